@@ -1,0 +1,10 @@
+"""What bin/harness runs. Python starts isolated, so the package has to put itself on the path."""
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+
+from harness.cli import main
+
+sys.exit(main(sys.argv[1:]))

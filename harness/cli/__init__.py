@@ -1,0 +1,45 @@
+"""The `harness` command. A subcommand is a module here with `configure(parser)` and `run(args)`, imported on use."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+
+from harness import UserError, __version__
+
+COMMANDS = {
+    "explain": "show what the guard makes of a shell command",
+    "bounded": "mark this branch as a small task that needs no plan",
+    "hook": "run one hook by hand, with its payload on stdin",
+    "install": "install, upgrade, check or remove the kit",
+}
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="harness", description="A guard, a memory and a process for coding agents.")
+    parser.add_argument("--version", action="version", version=f"harness {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if argv[:1] == [name]:
+            module = importlib.import_module(f"harness.cli.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    if "run" not in args:
+        parser.print_help()
+        return 0
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `harness ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        print(f"harness: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,11 @@
+"""The launcher's way into the package. Python compiles this file on every call, so it stays this short."""
+
+import sys
+
+sys.path.insert(0, __file__.rsplit("/", 2)[0])
+try:
+    from harness.events import main
+except Exception:
+    print('{"systemMessage":"harness: the guard is OFF, because the kit is damaged. Run install.sh again."}')
+else:
+    main(sys.argv[1:])
