@@ -8,3 +8,7 @@ KIT = __file__.rsplit("/", 2)[0]
 
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the fix, and is shown without a traceback."""
+
+
+class LimitError(Exception):
+    """A call is too big to judge. The message finishes the sentence "This call cannot be judged: …"."""

@@ -1,0 +1,417 @@
+"""The upper half of the parser: lists, pipelines, compound commands and redirections."""
+
+from __future__ import annotations
+
+from harness.shell.nodes import (
+    Assignment,
+    Case,
+    Function,
+    Group,
+    If,
+    Loop,
+    Parameter,
+    Pipeline,
+    Redirect,
+    Simple,
+    Statement,
+    Text,
+    Word,
+)
+from harness.shell.words import NAME_CHARACTERS, SEPARATORS, ShellSyntaxError, WordReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.shell.nodes import Body, Command
+
+CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
+# Longest first. `>!` is zsh's `>|`, and needs the space: to bash, `>!x` writes the file `!x`.
+REDIRECTIONS = ("<<<", "<<-", "&>>", ">>|", ">! ", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
+SAME_AS = {">! ": ">", ">|": ">", ">>|": ">>"}
+
+
+def parse(text: str, depth: int = 0) -> Body:
+    """What the shell would run: after a syntax error, the complete lines before it. Raises only LimitError."""
+    return Parser(text, depth).script()
+
+
+def assignment_in(word: Word) -> Assignment | None:
+    """`word` as an assignment, if it has that form."""
+    first = word.parts[0]
+    if not isinstance(first, Text) or first.quoted or "=" not in first.value:
+        return None
+    target, _, value = first.value.partition("=")
+    name, subscript, _ = target.rstrip("+").partition("[")
+    if not name or name[0].isdigit() or not NAME_CHARACTERS.issuperset(name):
+        return None
+    parts = [Text(value, False), *word.parts[1:]]
+    if subscript:  # setting one element is near enough to adding one
+        return Assignment(name, Word((), None, [Word(parts)]), True)
+    return Assignment(name, Word(parts, None, word.array), target.endswith("+"))
+
+
+def _literal(value: str) -> Word:
+    return Word([Text(value, True)], value)
+
+
+def _alone(command: Command) -> Body:
+    return [Statement([Pipeline("", [command])])]
+
+
+class Parser(WordReader):
+    def __init__(self, text: str, depth: int) -> None:
+        super().__init__(text, depth)
+        self.heredocs: list[tuple[Redirect, str, bool]] = []  # waiting for the line's end: delimiter, is it quoted
+        self.open_substitutions = 0
+
+    # Between words
+
+    def peek(self) -> str:
+        """The next character after blanks and a comment; empty at the end."""
+        text, position = self.text, self.position
+        while True:
+            character = text[position : position + 1]
+            if character in (" ", "\t"):
+                position += 1
+            elif character == "\\" and text.startswith("\n", position + 1):
+                position += 2
+            elif character == "#":
+                position = text.find("\n", position) % (len(text) + 1)
+            else:
+                self.position = position
+                return character
+
+    def take(self, operator: str) -> bool:
+        found = self.peek() == operator[0] and self.text.startswith(operator, self.position)
+        if found:
+            self.position += len(operator)
+        return found
+
+    def keyword(self) -> str:
+        """The next few characters up to a separator, unread: enough to tell a reserved word."""
+        self.peek()
+        ahead = self.text[self.position : self.position + 9]
+        for length, character in enumerate(ahead):
+            if character in SEPARATORS:
+                return ahead[:length]
+        return ahead
+
+    def take_keyword(self, keyword: str) -> bool:
+        return self.keyword() == keyword and self.take(keyword)
+
+    def expect(self, token: str) -> None:
+        if not (self.take(token) if token in SEPARATORS else self.take_keyword(token)):
+            raise ShellSyntaxError(f"expected {token}")
+
+    def newlines(self) -> bool:
+        found = False
+        while self.take("\n"):
+            found = True
+            self.heredoc_bodies()
+        return found
+
+    def required_word(self) -> Word:
+        self.peek()
+        word = self.word()
+        if word is None:
+            raise ShellSyntaxError("expected a word")
+        return word
+
+    def words(self, across_lines: bool) -> list[Word]:
+        words: list[Word] = []
+        while True:
+            if across_lines:
+                self.newlines()
+            word = self.word() if self.peek() else None
+            if word is None:
+                return words
+            words.append(word)
+
+    # Lists
+
+    def script(self) -> Body:
+        statements: Body = []
+        complete = 0
+        try:
+            while True:
+                if self.newlines():
+                    complete = len(statements)
+                if not self.peek():
+                    self.heredoc_bodies()
+                    return statements
+                statements.append(self.statement())
+        except ShellSyntaxError:
+            return statements[:complete]
+
+    def body(self) -> Body:
+        """Statements up to whatever closes the enclosing command."""
+        self.descend()
+        statements = []
+        while True:
+            self.newlines()
+            if self.peek() in ("", ")", ";") or self.keyword() in CLOSING_WORDS:
+                self.depth -= 1
+                return statements
+            statements.append(self.statement())
+
+    def body_until(self, closer: str) -> Body:
+        body = self.body()
+        self.expect(closer)
+        return body
+
+    def substitution_body(self) -> Body:
+        waiting, self.heredocs = self.heredocs, []  # a newline in here does not start the outer line's heredocs
+        self.open_substitutions += 1
+        try:
+            return self.body_until(")")
+        finally:
+            self.open_substitutions -= 1
+            self.heredocs = waiting + self.heredocs
+
+    def statement(self) -> Statement:
+        pipelines = [self.pipeline("")]
+        while True:
+            character = self.peek()
+            if character not in ("&", "|") or not self.take(character * 2):
+                break
+            self.newlines()
+            pipelines.append(self.pipeline(character * 2))
+        if character == "&":
+            self.position += 2 if self.text.startswith(("&|", "&!"), self.position) else 1
+        elif character == ";":
+            if not self.text.startswith((";;", ";&", ";|"), self.position):
+                self.position += 1
+        elif character not in ("", "\n", ")") and self.keyword() not in CLOSING_WORDS:
+            raise ShellSyntaxError(f"unexpected {character}")
+        return Statement(pipelines, character == "&")
+
+    def pipeline(self, joiner: str) -> Pipeline:
+        negated = False
+        while self.peek() in ("!", "t", "c"):
+            if self.take_keyword("!"):
+                negated = not negated
+            elif self.take_keyword("time"):
+                self.take_keyword("-p")
+                if self.peek() in ("", "\n", ";"):
+                    return Pipeline(joiner, [Simple([], [], [])])
+            elif not self.take_keyword("coproc"):
+                break
+        commands = [self.command()]
+        while self.peek() == "|" and not self.text.startswith("||", self.position):
+            self.position += 2 if self.text.startswith("|&", self.position) else 1
+            self.newlines()
+            commands.append(self.command())
+        return Pipeline(joiner, commands, negated)
+
+    # Commands
+
+    def command(self) -> Command:
+        compound = self.compound()
+        if compound is None:
+            return self.simple()
+        redirects = []
+        while (redirect := self.redirect()) is not None:
+            redirects.append(redirect)
+        if not redirects:
+            return compound
+        group = compound if isinstance(compound, Group) else Group(_alone(compound), False)
+        group.redirects = redirects
+        return group
+
+    def compound(self) -> Command | None:
+        keyword = self.keyword()
+        if not keyword and self.peek() == "(":
+            arithmetic = self.arithmetic()
+            if arithmetic:
+                return Simple([], [_literal("(("), Word([arithmetic])], [])
+            self.position += 1
+            return Group(self.body_until(")"), True)
+        if keyword in CLOSING_WORDS:
+            raise ShellSyntaxError(f"unexpected {keyword}")
+        read = COMPOUNDS.get(keyword)
+        if read is None:
+            return None
+        self.position += len(keyword)
+        return read(self)
+
+    def simple(self) -> Command:
+        command = Simple([], [], [])
+        while self.peek():
+            redirect = self.redirect()
+            if redirect:
+                command.redirects.append(redirect)
+                continue
+            word = self.word()
+            if word is None:
+                break
+            if self.text.startswith("=(", self.position - 1):
+                self.position += 1
+                word.array, word.literal = self.words(across_lines=True), None
+                self.expect(")")
+            assignment = None if command.words else assignment_in(word)
+            if assignment:
+                command.assignments.append(assignment)
+            else:
+                command.words.append(word)
+        if len(command.words) == 1 and command.words[0].literal and self.take("("):
+            self.expect(")")
+            return self.function_body(command.words[0].literal)
+        if not (command.words or command.assignments or command.redirects):
+            raise ShellSyntaxError("expected a command")
+        return command
+
+    def function(self) -> Command:
+        name = self.required_word().literal or ""
+        if self.peek() == "(" and self.empty_parentheses():
+            self.position = self.text.index(")", self.position) + 1
+        return self.function_body(name)
+
+    def function_body(self, name: str) -> Function:
+        self.newlines()
+        self.descend()
+        function = Function(name, self.command())
+        self.depth -= 1
+        return function
+
+    def braces(self) -> Command:
+        body = self.body_until("}")
+        if self.take_keyword("always"):  # zsh's try block
+            self.expect("{")
+            body += self.body_until("}")
+        return Group(body, False)
+
+    def if_(self) -> Command:
+        branches = [(self.body_until("then"), self.body())]
+        while self.take_keyword("elif"):
+            branches.append((self.body_until("then"), self.body()))
+        if self.take_keyword("else"):
+            branches.append(([], self.body()))
+        self.expect("fi")
+        return If(branches)
+
+    def while_(self) -> Command:
+        return Loop("", [], self.body_until("do"), self.body_until("done"))
+
+    def for_(self) -> Command:
+        self.peek()
+        arithmetic = self.arithmetic()
+        if arithmetic:
+            return Loop("", [Word([arithmetic])], [], self.loop_body())
+        name = self.name()
+        self.newlines()
+        if self.take("("):  # zsh
+            words = self.words(across_lines=True)
+            self.expect(")")
+        elif self.take_keyword("in"):
+            words = self.words(across_lines=False)
+        else:
+            words = [Word([Parameter("@", True)])]
+        return Loop(name, words, [], self.loop_body())
+
+    def loop_body(self) -> Body:
+        self.take(";")
+        self.newlines()
+        if self.take_keyword("do"):
+            return self.body_until("done")
+        self.descend()
+        body = [Statement([self.pipeline("")])]  # braces, or zsh's short form
+        self.depth -= 1
+        return body
+
+    def case(self) -> Command:
+        subject = self.required_word()
+        self.newlines()
+        self.expect("in")
+        arms: list[tuple[list[Word], Body]] = []
+        while True:
+            self.newlines()
+            if self.take_keyword("esac"):
+                return Case(subject, arms)
+            self.take("(")
+            patterns = [self.required_word()]
+            while self.take("|"):
+                patterns.append(self.required_word())
+            self.expect(")")
+            arms.append((patterns, self.body()))
+            if not any(self.take(ending) for ending in (";;&", ";;", ";&", ";|")) and self.keyword() != "esac":
+                raise ShellSyntaxError("expected ;; or esac")
+
+    def double_brackets(self) -> Command:
+        words = [_literal("[[")]
+        while True:
+            self.newlines()
+            if self.take_keyword("]]"):
+                return Simple([], [*words, _literal("]]")], [])
+            if not self.peek():
+                raise ShellSyntaxError("expected ]]")
+            word = self.word()
+            if word is None:  # in here `<`, `(` and `&&` belong to the test
+                word = _literal(self.text[self.position])
+                self.position += 1
+            words.append(word)
+
+    # Redirections
+
+    def redirect(self) -> Redirect | None:
+        character = self.peek()
+        text, start = self.text, self.position
+        if character not in "<>&{0123456789":
+            return None
+        if character == "{":
+            self.position += 1
+            end = self.position + 1 if self.name() and text.startswith("}", self.position) else start
+            self.position = start
+        else:
+            end = start
+            while text[end : end + 1].isdigit():
+                end += 1
+        operator = next((each for each in REDIRECTIONS if text.startswith(each, end)), "")
+        if not operator or text.startswith(("<(", ">("), end) or (end > start and operator[0] == "&"):
+            return None
+        self.position = end + len(operator)
+        redirect = Redirect(text[start:end], SAME_AS.get(operator, operator), self.required_word())
+        if operator in ("<<", "<<-"):
+            parts = redirect.target.parts
+            delimiter = "".join(
+                part.value if isinstance(part, Text) else "$" + getattr(part, "name", "") for part in parts
+            )
+            self.heredocs.append((redirect, delimiter, any(getattr(part, "quoted", False) for part in parts)))
+        return redirect
+
+    def heredoc_bodies(self) -> None:
+        waiting, self.heredocs = self.heredocs, []
+        for redirect, delimiter, quoted in waiting:
+            body = self.lines_until(delimiter, redirect.operator == "<<-")
+            redirect.target = _literal(body)
+            if not quoted and ("$" in body or "`" in body or "\\" in body):
+                try:
+                    redirect.target = Word(Parser(body, self.depth).parts_until("", True))
+                except ShellSyntaxError:
+                    pass  # the shell finds this out only when it gets there, and goes on with the next command
+
+    def lines_until(self, delimiter: str, strip_tabs: bool) -> str:
+        text = self.text
+        lines = []
+        while self.position < len(text):
+            end = text.find("\n", self.position) % (len(text) + 1)
+            line = text[self.position : end].lstrip("\t") if strip_tabs else text[self.position : end]
+            self.position = min(end + 1, len(text))
+            if line == delimiter:
+                break
+            if self.open_substitutions and line.startswith(delimiter + ")"):
+                self.position = end - len(line) + len(delimiter)
+                break
+            lines.append(line + "\n")
+        return "".join(lines)
+
+
+COMPOUNDS = {
+    "{": Parser.braces,
+    "if": Parser.if_,
+    "while": Parser.while_,
+    "until": Parser.while_,
+    "for": Parser.for_,
+    "select": Parser.for_,
+    "case": Parser.case,
+    "function": Parser.function,
+    "[[": Parser.double_brackets,
+}

@@ -1,0 +1,239 @@
+"""The lower half of the parser: one word, with its quotes and expansions."""
+
+from __future__ import annotations
+
+from harness import LimitError
+from harness.shell.nodes import Arithmetic, Parameter, Substitution, Text, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.shell.nodes import Body, Part
+
+MAX_DEPTH = 128
+
+SEPARATORS = frozenset(" \t\n;&|<>()")
+WORD_STOPS = SEPARATORS | frozenset("\\'\"$`")
+NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+SPECIAL_PARAMETERS = frozenset("0123456789@*#?$!-")
+EXPANDING = frozenset("*?[{~(")
+OPERATORS = (":-", ":=", ":+", ":?", "##", "%%", "//", "-", "=", "+", "?", "#", "%", "/")
+
+
+class ShellSyntaxError(Exception):
+    pass
+
+
+class WordReader:
+    """A cursor over the text. Every method starts at `position` and leaves it just past what it read."""
+
+    def __init__(self, text: str, depth: int) -> None:
+        self.text = text
+        self.position = 0
+        self.depth = depth
+        self.not_arithmetic: set[int] = set()
+
+    def substitution_body(self) -> Body:
+        """The commands up to and including the closing parenthesis."""
+        raise NotImplementedError
+
+    def script(self) -> Body:
+        raise NotImplementedError
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise LimitError(f"it nests more than {MAX_DEPTH} levels deep")
+
+    def run_until(self, stops: frozenset[str]) -> str:
+        text, start = self.text, self.position
+        end, length = start, len(text)
+        while end < length and text[end] not in stops:
+            end += 1
+        self.position = end
+        return text[start:end]
+
+    def word(self) -> Word | None:
+        """The word that starts here, or None at an operator or the end."""
+        text, start = self.text, self.position
+        parts: list[Part] = []
+        literal = True
+        while True:
+            plain = self.run_until(WORD_STOPS)
+            if plain:
+                parts.append(Text(plain, False))
+                literal = literal and EXPANDING.isdisjoint(plain) and plain != "="
+            here = self.position
+            character = text[here : here + 1]
+            if text.startswith(("<(", ">("), here) or (character == "(" and text[start:here] == "="):
+                if character == "(":  # zsh's =(…)
+                    parts.pop()
+                self.position = text.index("(", here) + 1
+                parts.append(Substitution(">(" if character == ">" else "<(", self.substitution_body(), False))
+            elif character == "(" and plain and not plain.endswith("=") and not self.empty_parentheses():
+                parts.append(Text(self.pattern_group(), False))
+                literal = False
+            elif not character or character in SEPARATORS:
+                break
+            else:
+                self.quote_or_expansion(parts, False)
+        if not parts:
+            return None
+        values = [part.value for part in parts if isinstance(part, Text)]
+        if (literal and len(values) == len(parts)) or text[start : self.position] in ("[", "=", "{}"):
+            return Word(parts, "".join(values))
+        return Word(parts)
+
+    def empty_parentheses(self) -> bool:
+        return self.text[self.position + 1 : self.position + 9].lstrip(" \t").startswith(")")
+
+    def pattern_group(self) -> str:
+        """The parentheses of an extended glob, `!(a|b)`, or of a zsh qualifier, `*(N)`."""
+        start, open_groups = self.position, 0
+        while True:
+            self.run_until(frozenset("()\n"))
+            character = self.text[self.position : self.position + 1]
+            if character in ("", "\n"):
+                raise ShellSyntaxError("unclosed (")
+            self.position += 1
+            open_groups += 1 if character == "(" else -1
+            if not open_groups:
+                return self.text[start : self.position]
+
+    def quote_or_expansion(self, parts: list[Part], quoted: bool) -> None:
+        """Read what starts with a backslash, a quote, a dollar or a backtick."""
+        text, start = self.text, self.position
+        character, following = text[start], text[start + 1 : start + 2]
+        self.position += 1
+        if character == "\\":
+            self.position += len(following)
+            if following != "\n":
+                keeps_slash = not following or (quoted and following not in '$`"\\')
+                parts.append(Text("\\" + following if keeps_slash else following, True))
+        elif character == "'":
+            end = text.find("'", start + 1)
+            if end < 0:
+                raise ShellSyntaxError("unclosed '")
+            parts.append(Text(text[start + 1 : end], True))
+            self.position = end + 1
+        elif character == '"':
+            parts.extend(self.parts_until('"', True) or [Text("", True)])
+            self.position += 1
+        elif character == "`":
+            inner = self.escaped_until("`", '`$\\"' if quoted else "`$\\")
+            self.descend()
+            parts.append(Substitution("$(", type(self)(inner, self.depth).script(), quoted))
+            self.depth -= 1
+        elif quoted or following != '"':  # $"…" is a plain double-quoted string
+            parts.append(self.dollar(following, quoted))
+
+    def parts_until(self, closers: str, quoted: bool) -> list[Part]:
+        """Text and expansions up to, but not including, one of `closers`; with none, up to the end."""
+        stops = frozenset(closers + ("\\$`" if closers in ('"', "") else '\\$`"' if quoted else "\\$`\"'"))
+        parts: list[Part] = []
+        while True:
+            plain = self.run_until(stops)
+            if plain:
+                parts.append(Text(plain, quoted))
+            character = self.text[self.position : self.position + 1]
+            if not character and closers:
+                raise ShellSyntaxError(f"missing {closers[-1]}")
+            if not character or character in closers:
+                return parts
+            if not closers and self.text.startswith('\\"', self.position):  # in a heredoc the backslash stays
+                parts.append(Text('\\"', True))
+                self.position += 2
+            else:
+                self.quote_or_expansion(parts, quoted)
+
+    def escaped_until(self, closer: str, unescaped: str) -> str:
+        """The text up to an unescaped `closer`. Only the characters in `unescaped` lose their backslash."""
+        stops = frozenset(closer + "\\")
+        pieces = []
+        while True:
+            pieces.append(self.run_until(stops))
+            pair = self.text[self.position : self.position + 2]
+            if pair[:1] == closer:
+                self.position += 1
+                return "".join(pieces)
+            if len(pair) < 2:
+                raise ShellSyntaxError(f"unclosed {closer}")
+            pieces.append(pair[1] if pair[1] in unescaped else pair)
+            self.position += 2
+
+    def dollar(self, following: str, quoted: bool) -> Part:
+        if following == "(":
+            arithmetic = self.arithmetic()
+            if arithmetic:
+                return arithmetic
+            self.position += 1
+            return Substitution("$(", self.substitution_body(), quoted)
+        if following == "{":
+            self.position += 1
+            return self.braced_parameter(quoted)
+        if following == "'" and not quoted:
+            from harness.shell.escapes import unescape
+
+            self.position += 1
+            return Text(unescape(self.escaped_until("'", "")).partition("\0")[0], True)
+        if following in SPECIAL_PARAMETERS:
+            self.position += 1
+            return Parameter(following, quoted)
+        name = self.name()
+        return Parameter(name, quoted) if name else Text("$", True)
+
+    def name(self) -> str:
+        text, start = self.text, self.position
+        end = start
+        while text[end : end + 1] in NAME_CHARACTERS:
+            end += 1
+        self.position = end
+        return text[start:end]
+
+    def braced_parameter(self, quoted: bool) -> Parameter:
+        self.descend()
+        text = self.text
+        name = self.name()
+        if not name and text[self.position : self.position + 1] in SPECIAL_PARAMETERS:
+            name = text[self.position]
+            self.position += 1
+        index = ""
+        if text.startswith("[", self.position):
+            inside, bracket, _ = text[self.position + 1 : self.position + 6].partition("]")
+            if bracket and (inside in ("@", "*") or (inside.isascii() and inside.isdigit())):
+                index = inside
+                self.position += len(inside) + 2
+        operator = next((each for each in OPERATORS if name and text.startswith(each, self.position)), "")
+        self.position += len(operator)
+        # A pattern stays a pattern inside double quotes, and single quotes work in it.
+        argument = self.parts_until("}", quoted and operator[:1] not in ("#", "%", "/"))
+        self.position += 1
+        self.depth -= 1
+        return Parameter(name, quoted, index, operator or ("other" if argument else ""), argument)
+
+    def arithmetic(self) -> Arithmetic | None:
+        """`((…))`, or None with the cursor unmoved where the two parentheses open subshells."""
+        start, depth = self.position, self.depth
+        if not self.text.startswith("((", start) or start in self.not_arithmetic:
+            return None
+        self.descend()
+        self.position += 2
+        parts: list[Part] = []
+        open_groups = 0
+        try:
+            while True:
+                parts += self.parts_until("()", False)
+                bracket = self.text[self.position]
+                open_groups += 1 if bracket == "(" else -1
+                self.position += 1
+                if open_groups < 0:
+                    break
+                parts.append(Text(bracket, False))
+        except ShellSyntaxError:
+            pass
+        self.depth = depth
+        if open_groups < 0 and self.text.startswith(")", self.position):
+            self.position += 1
+            return Arithmetic(parts)
+        self.not_arithmetic.add(start)  # never tried twice, or nesting would take exponential time
+        self.position = start
+        return None
