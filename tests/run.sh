@@ -1,0 +1,138 @@
+#!/usr/bin/env bash
+# Usage: bash tests/run.sh [NAME [ARG...]]
+#
+# With no NAME, runs every part. The pinned tools of tests/tools/ are installed into .tools/ on first use.
+#   lint       ruff, mypy and shellcheck
+#   python     the pytest suite, less the real-client tests
+#   scripts    the bats suite
+#   client     real Claude Code against a scripted model
+#   versions   the guard's tests on the oldest and the newest Python at hand
+# Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
+set -euo pipefail
+shopt -s nullglob
+
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+export PATH=$tools/venv/bin:$tools/node_modules/.bin:$PATH
+
+die() {
+  echo "tests/run.sh: $*" >&2
+  exit 1
+}
+
+# need_venv FOLDER PYTHON PINS...: a virtual environment, made anew when the pins change or its Python is gone.
+need_venv() {
+  local venv=$tools/$1 python=$2 pins
+  shift 2
+  pins=$(cat "$@")
+  if [[ -x $venv/bin/python && -f $venv/pins && $(<"$venv/pins") == "$pins" ]]; then return; fi
+  echo "Setting up ${venv#"$PWD"/}"
+  rm -rf "$venv"
+  hash -r
+  "$python" -m venv "$venv" || die "$python cannot make a virtual environment. Install its venv module."
+  echo "$pins" >"$venv/wanted"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$venv/wanted"
+  mv "$venv/wanted" "$venv/pins"
+}
+
+need_python_tools() {
+  need_venv venv python3 tests/tools/tests.txt tests/tools/linters.txt
+}
+
+need_node_tools() {
+  if cmp -s tests/tools/package.json "$tools/node_modules/.pins"; then return; fi
+  command -v npm >/dev/null || die "npm was not found. Install Node.js: bats and Claude Code come from npm."
+  echo "Setting up .tools/node_modules"
+  mkdir -p "$tools"
+  cp tests/tools/package.json "$tools/"
+  npm install --prefix "$tools" --no-package-lock --no-audit --no-fund --loglevel error
+  # The client's binary is put in place by an install script, which npm can be set to skip.
+  env -i HOME="$tools" PATH="$PATH" claude --version || die "Claude Code does not start. Let npm run its install script."
+  cp tests/tools/package.json "$tools/node_modules/.pins"
+}
+
+# Every Python from 3.8 on that can make a virtual environment, oldest first, as "minor path".
+pythons() {
+  local python folder folders
+  IFS=: read -ra folders <<<"$PATH"
+  for folder in "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin "${folders[@]}"; do
+    [[ $folder != */shims && $folder != "$tools"/* ]] || continue
+    for python in "$folder"/python3 "$folder"/python3.[0-9] "$folder"/python3.[0-9][0-9]; do
+      "$python" -c 'import ensurepip, sys; assert sys.version_info >= (3, 8); print(sys.version_info[1], sys.executable)' \
+        2>/dev/null || true
+    done
+  done | sort -n -u
+}
+
+part_lint() {
+  need_python_tools
+  local status=0 file scripts=(.ci/run bin/*)
+  while IFS= read -r file; do
+    [[ ! -f $file ]] || scripts+=("$file")
+  done < <(git ls-files --cached --others --exclude-standard '*.sh' '*.bash' '*.bats')
+  ruff check --quiet . || status=1
+  ruff format --check --quiet . || status=1
+  mypy harness hooks/*.py skills/*/scripts/*.py || status=1
+  shellcheck --external-sources "${scripts[@]}" || status=1
+  return $status
+}
+
+part_python() {
+  need_python_tools
+  pytest -n auto --ignore tests/client "$@"
+}
+
+part_scripts() {
+  need_python_tools
+  need_node_tools
+  bats "$@" tests/scripts
+}
+
+part_client() {
+  need_python_tools
+  need_node_tools
+  pytest -n auto tests/client "$@"
+}
+
+part_versions() {
+  need_python_tools
+  local minor python status=0
+  while read -r minor python <&3; do
+    echo "Python 3.$minor"
+    need_venv "venv-3.$minor" "$python" tests/tools/tests.txt
+    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard}*/ tests/test_*.py "$@" || status=1
+  done 3< <(pythons | sed -n '1p;$p' | uniq)
+  return $status
+}
+
+run_all() {
+  local part failed=
+  for part in lint python scripts client versions; do
+    printf '\n== %s\n' "$part"
+    "$BASH" tests/run.sh "$part" || failed="$failed $part" # a process of its own, or `||` would turn `set -e` off
+  done
+  [[ -z $failed ]] || die "failed:$failed"
+}
+
+run_named() {
+  local name=$1 path
+  shift
+  need_python_tools
+  for path in "$name" "tests/$name" "tests/scripts/$name.bats"; do
+    [[ $path == *tests/* && -e ${path%%::*} ]] || continue
+    case $path in
+      *.bats) need_node_tools && exec bats "$@" "$path" ;;
+      *tests/client*) need_node_tools ;;
+    esac
+    exec pytest "$path" "$@"
+  done
+  need_node_tools
+  pytest -k "$name" "$@"
+}
+
+case ${1-} in
+  "") run_all ;;
+  -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' tests/run.sh ;;
+  lint | python | scripts | client | versions) "part_$1" "${@:2}" ;;
+  *) run_named "$@" ;;
+esac
