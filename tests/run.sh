@@ -13,7 +13,7 @@ shopt -s nullglob
 
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
-export PATH=$tools/venv/bin:$tools/node_modules/.bin:$PATH
+export PATH=$tools/venv/bin:$tools/node_modules/.bin:$tools/node_modules/bats/bin:$PATH # npm does not link bats
 
 die() {
   echo "tests/run.sh: $*" >&2
@@ -100,7 +100,7 @@ part_versions() {
   while read -r minor python <&3; do
     echo "Python 3.$minor"
     need_venv "venv-3.$minor" "$python" tests/tools/tests.txt
-    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard}*/ tests/test_*.py "$@" || status=1
+    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard} tests/test_*.py "$@" || status=1
   done 3< <(pythons | sed -n '1p;$p' | uniq)
   return $status
 }
@@ -118,15 +118,13 @@ run_named() {
   local name=$1 path
   shift
   need_python_tools
-  for path in "$name" "tests/$name" "tests/scripts/$name.bats"; do
-    [[ $path == *tests/* && -e ${path%%::*} ]] || continue
-    case $path in
-      *.bats) need_node_tools && exec bats "$@" "$path" ;;
-      *tests/client*) need_node_tools ;;
-    esac
-    exec pytest "$path" "$@"
-  done
   need_node_tools
+  for path in "$name" "tests/$name" "tests/scripts/$name.bats"; do
+    case $path in
+      *tests/*.bats) [[ ! -e $path ]] || exec bats "$@" "$path" ;;
+      *tests/*) [[ ! -e ${path%%::*} ]] || exec pytest "$path" "$@" ;;
+    esac
+  done
   pytest -k "$name" "$@"
 }
 
