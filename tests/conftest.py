@@ -1,0 +1,50 @@
+"""Three sandboxes, each built once per worker. harness/corpus/sandbox.py lists their places and files."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("support")
+
+from support.box import Box  # noqa: E402
+
+# The same examples on every run. HYPOTHESIS_PROFILE=deep looks for new ones.
+settings.register_profile("deep", max_examples=5000, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("quick", settings.get_profile("deep"), max_examples=100, derandomize=True, database=None)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def box():
+    """For tests that only judge."""
+    with Box() as sandbox:
+        yield sandbox
+        assert not sandbox.changes("home/code"), "a test changed `box`: use `fresh`"
+
+
+@pytest.fixture
+def fresh(_changeable):
+    """For a test that changes something. It is put back afterwards."""
+    yield _changeable
+    _changeable.reset()
+
+
+@pytest.fixture
+def installed(_installed):
+    """Like `fresh`, after install.sh. Its verdicts come from the registered hook, in a process of its own."""
+    yield _installed
+    _installed.reset()
+
+
+@pytest.fixture(scope="session")
+def _changeable():
+    with Box() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+def _installed():
+    with Box() as sandbox:
+        sandbox.install()
+        yield sandbox

@@ -1,0 +1,12 @@
+import pytest
+
+from harness.corpus.cases import load
+from harness.corpus.command import failure
+from harness.corpus.runner import run_case
+from support import CASES
+
+
+@pytest.mark.parametrize("case", load(CASES), ids=lambda case: case.id)
+def test_case(fresh, case):
+    outcome = run_case(fresh, case)
+    assert outcome.meets(case.expect), failure(case, outcome)

@@ -1,0 +1,46 @@
+"""The sandbox, with short ways to ask the guard. `at` is a place, "place/sub/folder" or a Path."""
+
+import json
+import shlex
+
+from harness.corpus.runner import payload, send
+from harness.corpus.sandbox import Sandbox, write_files
+from harness.corpus.snapshot import snapshot
+from support import KIT
+
+
+class Box(Sandbox):
+    hook = None  # the registered command line, once the kit is installed
+
+    def judge(self, tool, tool_input, at="feature", project=None, **fields):
+        """The Outcome (verdict, message, warning) of one call. `fields` go into the payload."""
+        if project is None:
+            project = at.partition("/")[0] if isinstance(at, str) else at
+        return send(self, payload(self, tool, tool_input, at, **fields), project, self.hook)
+
+    def bash(self, command, at="feature", **options):
+        """The Outcome of a Bash call. The command is judged, never run."""
+        return self.judge("Bash", {"command": command}, at, **options)
+
+    def verdict(self, command, at="feature", **options):
+        """Just "pass", "ask" or "deny"."""
+        outcome = self.bash(command, at, **options)
+        assert not outcome.warning  # or a crashed rule would look like a pass
+        return outcome.verdict
+
+    def write(self, at, files):
+        write_files(self.path(at), files)
+
+    def changes(self, at="home"):
+        """The paths under `at`, relative to it, that differ from the saved state."""
+        prefix = f"{self.path(at)}/"
+        now = snapshot(self.path(at))
+        paths = {path for path in (*now, *self.saved) if path.startswith(prefix)}
+        return sorted(path[len(prefix) :] for path in paths if now.get(path) != self.saved.get(path))
+
+    def install(self, *flags):
+        self.run(shlex.join(["bash", str(KIT / "install.sh"), *flags]))
+        settings = json.loads((self.home / ".claude/settings.json").read_text())
+        ((hook,),) = (group["hooks"] for group in settings["hooks"]["PreToolUse"])
+        self.hook = shlex.join([hook["command"], *hook["args"]]) if "args" in hook else hook["command"]
+        self.save()
