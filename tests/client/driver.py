@@ -1,0 +1,92 @@
+"""Run the real `claude -p` in a sandbox against a scripted model. The scripted calls really run.
+
+The client and the model share a worker process, which on Linux gets a network of its own with only loopback in it.
+"""
+
+import contextlib
+import fcntl
+import functools
+import json
+import os
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from typing import NamedTuple
+
+from client.model import Model, serve
+from support import KIT
+
+CLAUDE = KIT / ".tools/node_modules/.bin/claude"
+SECONDS = 120
+SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+
+
+class Result(NamedTuple):
+    """What the model was told about one call."""
+
+    text: str
+    is_error: bool
+
+
+def drive(box, at, *calls):
+    """One session in the place `at`. Returns a Result per call; a subagent's come before that of its Agent call."""
+    # Everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
+    argv = [str(CLAUDE), "-p", "--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Read,Agent"]
+    job = {
+        "argv": [*argv, "--", "Run the scripted steps."],
+        "cwd": str(box.path(at)),
+        "env": {**box.env, "SHELL": shutil.which("bash"), "TERM": "dumb"},
+        "calls": json.loads(box.fill(json.dumps(calls))),
+        "isolated": bool(isolation()),
+    }
+    worker = [*isolation(), sys.executable, "-m", "client.driver"]
+    done = subprocess.run(worker, cwd=KIT / "tests", input=json.dumps(job), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return [Result(**result) for result in json.loads(done.stdout)]
+
+
+@functools.lru_cache(maxsize=None)
+def isolation():
+    """The command prefix that gives a network namespace, if this system has one to give."""
+    for prefix in (["unshare", "-n"], ["unshare", "-rn"]) if shutil.which("unshare") else ():
+        if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
+            return prefix
+    return []
+
+
+def play(argv, cwd, env, calls, isolated):
+    if isolated:  # a new namespace starts with loopback down
+        with socket.socket() as handle:
+            fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    model = Model(calls)
+    # A file, not a pipe: a background hook that holds a pipe open would stall the run.
+    with serve(model) as url, tempfile.TemporaryFile("w+") as output:
+        env.update(
+            ANTHROPIC_BASE_URL=url,
+            ANTHROPIC_API_KEY="dummy-key-for-a-scripted-model",
+            CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+            CLAUDE_CODE_DISABLE_BACKGROUND_TASKS="1",  # a subagent finishes before the next call
+            CLAUDE_CODE_MAX_RETRIES="0",
+            DISABLE_AUTOUPDATER="1",
+        )
+        client = subprocess.Popen(
+            argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                client.wait(SECONDS)
+        finally:
+            if client.poll() is None:
+                os.killpg(client.pid, signal.SIGKILL)
+        if client.wait() or model.main or model.subagent:
+            output.seek(0)
+            sys.exit(f"claude exited {client.returncode}, unplayed: {model.main + model.subagent}\n{output.read()}")
+    return list(model.results.values())
+
+
+if __name__ == "__main__":
+    json.dump(play(**json.load(sys.stdin)), sys.stdout)

@@ -1,0 +1,89 @@
+"""A Messages API on loopback that plays a script of tool calls and keeps the client's answers."""
+
+import contextlib
+import json
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SUBAGENT_MARK = "cc_is_subagent=true"
+
+
+class Model:
+    """Makes one call a turn, then says "Done.". A call that starts a subagent holds its script under "subagent"."""
+
+    def __init__(self, calls):
+        self.main = list(calls)
+        self.subagent = []
+        self.results = {}  # by call id, in the order of the answers
+
+    def answer(self, request):
+        for message in request["messages"]:
+            for block in message["content"] if isinstance(message["content"], list) else []:
+                if block["type"] == "tool_result":
+                    result = {"text": text_of(block), "is_error": bool(block.get("is_error"))}
+                    self.results.setdefault(block["tool_use_id"], result)
+        script = self.subagent if SUBAGENT_MARK in text_of(request.get("system")) else self.main
+        call = script.pop(0) if script and request.get("tools") else None  # the client's side requests have no tools
+        if call:
+            self.subagent += call.get("subagent", [])
+        return stream(call, request["model"])
+
+
+def text_of(value):
+    """API content (a string, a block or a list of them) as the text that a model would read."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_of, value)))
+    if isinstance(value, dict):
+        return text_of([value.get("text"), value.get("content")])
+    return value or ""
+
+
+def stream(call, model):
+    """The events of a message with one block."""
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": call["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["input"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    usage = {"input_tokens": 1000, "output_tokens": 10}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model}
+    return [
+        {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+@contextlib.contextmanager
+def serve(model):
+    """Yields the base URL."""
+    lock = threading.Lock()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if not self.path.partition("?")[0].endswith("/messages"):
+                self.send_error(404)
+                return
+            with lock:
+                events = model.answer(json.loads(request))
+            data = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
