@@ -384,7 +384,7 @@ class Parser(WordReader):
             redirect.target = _literal(body)
             if not quoted and ("$" in body or "`" in body or "\\" in body):
                 try:
-                    redirect.target = Word(Parser(body, self.depth).parts_until("", True))
+                    redirect.target = Word(self.inner(body).parts_until("", True))
                 except ShellSyntaxError:
                     pass  # the shell finds this out only when it gets there, and goes on with the next command
 

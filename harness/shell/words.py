@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.shell.nodes import Body, Part
 
-MAX_DEPTH = 128
+MAX_DEPTH = 50  # a level takes up to 14 of the 1,000 frames that Python allows
 
 SEPARATORS = frozenset(" \t\n;&|<>()")
 WORD_STOPS = SEPARATORS | frozenset("\\'\"$`")
@@ -30,7 +30,13 @@ class WordReader:
         self.text = text
         self.position = 0
         self.depth = depth
-        self.not_arithmetic: set[int] = set()
+        self.not_arithmetic: set[tuple[str, int]] = set()
+
+    def inner(self, text: str) -> WordReader:
+        """A reader for what stands in backticks or a heredoc. It shares what has been tried."""
+        reader = type(self)(text, self.depth)
+        reader.not_arithmetic = self.not_arithmetic
+        return reader
 
     def substitution_body(self) -> Body:
         """The commands up to and including the closing parenthesis."""
@@ -121,7 +127,7 @@ class WordReader:
         elif character == "`":
             inner = self.escaped_until("`", '`$\\"' if quoted else "`$\\")
             self.descend()
-            parts.append(Substitution("$(", type(self)(inner, self.depth).script(), quoted))
+            parts.append(Substitution("$(", self.inner(inner).script(), quoted))
             self.depth -= 1
         elif quoted or following != '"':  # $"…" is a plain double-quoted string
             parts.append(self.dollar(following, quoted))
@@ -213,7 +219,7 @@ class WordReader:
     def arithmetic(self) -> Arithmetic | None:
         """`((…))`, or None with the cursor unmoved where the two parentheses open subshells."""
         start, depth = self.position, self.depth
-        if not self.text.startswith("((", start) or start in self.not_arithmetic:
+        if not self.text.startswith("((", start) or (self.text, start) in self.not_arithmetic:
             return None
         self.descend()
         self.position += 2
@@ -234,6 +240,6 @@ class WordReader:
         if open_groups < 0 and self.text.startswith(")", self.position):
             self.position += 1
             return Arithmetic(parts)
-        self.not_arithmetic.add(start)  # never tried twice, or nesting would take exponential time
+        self.not_arithmetic.add((self.text, start))  # never tried twice, or nesting would take exponential time
         self.position = start
         return None
