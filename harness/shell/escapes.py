@@ -7,7 +7,7 @@ HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}
 
 
 def unescape(text: str) -> str:
-    pieces = []
+    pieces: list[str] = []
     position = 0
     while True:
         slash = text.find("\\", position)

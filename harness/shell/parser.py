@@ -145,7 +145,7 @@ class Parser(WordReader):
     def body(self) -> Body:
         """Statements up to whatever closes the enclosing command."""
         self.descend()
-        statements = []
+        statements: Body = []
         while True:
             self.newlines()
             if self.peek() in ("", ")", ";") or self.keyword() in CLOSING_WORDS:
