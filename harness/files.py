@@ -1,0 +1,42 @@
+"""Writing files so that a crash leaves the old content or the new, never a part. Not for the per-call path."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+# Ends the name of a write in progress. Only a killed process leaves one behind.
+TEMP_SUFFIX = ".harness-tmp"
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace the file that `path` leads to, through any symlink. It keeps its owner and, by default, its mode."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    old = target.stat() if target.exists() else None
+    if mode is None and old:
+        mode = old.st_mode & 0o7777
+    temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    # Private until its mode is set: the content may be secret.
+    descriptor = os.open(temp, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            if old:
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(descriptor, old.st_uid, old.st_gid)
+            if mode is not None:
+                os.fchmod(descriptor, mode)
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temp, target)
+    finally:
+        temp.unlink(missing_ok=True)
