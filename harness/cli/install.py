@@ -1,0 +1,78 @@
+"""`harness install`, which is also what install.sh runs."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import shutil
+
+from harness import UserError, __version__
+from harness.install import check, plan, selftest, settings, steps, userfile
+from harness.install.places import Places
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False  # the guard knows these flags by their full names
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--check", action="store_true", help="report on this machine and the install; change nothing")
+    mode.add_argument("--uninstall", action="store_true", help="remove what the installer added; keep ~/.harness")
+    parser.add_argument("--dry-run", action="store_true", help="list what would change; change nothing")
+    parser.add_argument("--no-permissions", action="store_true", help="leave the allow rules as they are")
+
+
+def run(args: argparse.Namespace) -> int:
+    places = Places.find()
+    if args.check:
+        return _report(list(check.findings(places, not args.no_permissions)))
+    with steps.lock(places.home):
+        work = plan.uninstall(places) if args.uninstall else plan.install(places, not args.no_permissions)
+        if not args.dry_run:
+            work.apply()
+    _describe(work, places, args.dry_run)
+    if args.dry_run:
+        print("This was a dry run: nothing was changed.")
+    elif not args.uninstall:
+        return _finish(places, changed=bool(work.changes))
+    elif work.changes:
+        print("Uninstalled. Backups and your data in ~/.harness are kept. Restart Claude Code.")
+    else:
+        print(f"Nothing is installed in {places.config}.")
+    return 0
+
+
+def _report(findings: list[check.Finding]) -> int:
+    for level, subject, detail in findings:
+        print(f"{level:<5} {subject:<12} {detail}")
+    return int(any(finding.level == check.FAIL for finding in findings))
+
+
+def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
+    inside = [] if in_full else [step for step in work.changes if places.mirror in step.path.parents]
+    if inside:
+        print(f"  {inside[0].verb:<7}{places.mirror} ({len(inside)} {'file' if len(inside) == 1 else 'files'})")
+    for step in work.changes:
+        if step not in inside:
+            print(f"  {step.verb:<7}{step.path}")
+    for note in work.notes:
+        print(f"Note: {note}")
+
+
+def _finish(places: Places, changed: bool) -> int:
+    state = "is installed" if changed else "is already up to date"
+    print(f"claude-harness {__version__} {state} in {places.config}.")
+    failure = selftest.failure(places)
+    if failure:
+        raise UserError(f"the guard is OFF: {failure}\nRun install.sh again from a fresh checkout.")
+    if _report(list(check.blockers(settings.parse(userfile.read(places.settings), places.settings)))):
+        return 1
+    print("The guard answered a test call.")
+    if changed:
+        print("Next: restart Claude Code, so that it loads the hooks.")
+    found = shutil.which("harness")
+    if not found or not os.path.samefile(found, places.cli):
+        folder = '"$HOME/.local/bin"' if places.linked else shlex.quote(str(places.cli.parent))
+        print(
+            f'To put `harness` on your PATH, add this to your shell\'s start-up file:\n  export PATH={folder}:"$PATH"'
+        )
+    return 0

@@ -1,0 +1,1 @@
+"""The installer. `plan` works out every change without making one; `steps` carries them out."""

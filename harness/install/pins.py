@@ -1,0 +1,40 @@
+"""The programs that the hook runs with, fixed at install time so that no PATH or variable can choose them later."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from harness import UserError
+
+
+def python() -> str:
+    """The running interpreter, by a path that outlives a virtual environment or a Homebrew upgrade."""
+    real = Path(os.path.realpath(sys.executable))
+    venv = real.parent.parent / "pyvenv.cfg"  # found only when the environment holds a copy, not a link
+    home = re.search(r"^home *= *(.+)$", venv.read_text("utf-8"), re.M) if venv.is_file() else None
+    if home:
+        bases = (Path(home[1], name) for name in (f"python3.{sys.version_info[1]}", "python3", "python"))
+        real = next((base.resolve() for base in bases if base.is_file()), real)
+    stable = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", str(real))
+    return stable if os.path.isfile(stable) else str(real)
+
+
+def bash() -> str:
+    return "/bin/bash" if os.access("/bin/bash", os.X_OK) else _required("bash")
+
+
+def content(home: Path) -> bytes:
+    """The file `pins`, which the launcher reads."""
+    lines = [python(), str(home), os.path.dirname(_required("git"))]
+    return os.fsencode("".join(f"{line}\n" for line in lines))
+
+
+def _required(program: str) -> str:
+    found = shutil.which(program)
+    if not found:
+        raise UserError(f"{program} was not found on PATH. Install it, then try again.")
+    return os.path.abspath(found)

@@ -1,0 +1,163 @@
+"""What an install or an uninstall has to change. Nothing here writes, so every refusal comes before the first write."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Callable, Iterable
+
+from harness import UserError, __version__
+from harness.files import read_if_present
+from harness.install import block, contents, jsonfile, pins, settings, steps, userfile
+from harness.install.manifest import Manifest, digest
+from harness.install.places import Places
+from harness.install.steps import Plan, Step
+
+
+def install(places: Places, permissions: bool = True) -> Plan:
+    plan, old = Plan(), Manifest.load(places)
+    files = {**contents.read(places.source), "harness/pins": pins.content(places.home)}
+    files = _without_the_users(files, places, old, plan)
+    new = replace(old, version=__version__, files={name: [digest(data)] for name, data in files.items()})
+    new.originals = dict(old.originals)
+
+    launcher = (places.config if contents.LAUNCHER in files else places.mirror) / contents.LAUNCHER
+    text = userfile.read(places.settings)
+    merged = settings.parse(text, places.settings)
+    theirs = settings.sections(merged)
+    settings.set_hooks(merged, settings.kit_hooks(places.source, pins.bash(), launcher))
+    if permissions:
+        new.rules = settings.set_rules(merged, settings.kit_rules(places.source), old.rules)
+    settings.prune(merged, old.sections)
+    new.sections = [name for name in settings.sections(merged) if name in old.sections or name not in theirs]
+    body = (places.source / "global/CLAUDE.md").read_text("utf-8")
+    edited = {
+        places.instructions: block.put(userfile.read(places.instructions), body, places.instructions),
+        places.settings: jsonfile.update(text, merged),
+    }
+
+    # The code is in place before the settings name it, and stale code goes only after they have stopped.
+    work = [step for name, data in files.items() for step in _copy(places, name, data, old)]
+    work += [steps.precompile(pins.python(), places.mirror / "harness"), *_link(places, plan)]
+    for path, strip in _strippers(places, new).items():
+        work += userfile.change(path, edited[path], strip, new)
+    work += _remove(places, [name for name in old.files if name not in files], old, plan)
+
+    parents = {parent for step in work if step.verb for parent in step.path.parents if not os.path.lexists(parent)}
+    new.folders = sorted({*old.folders, *(os.path.relpath(parent, places.config) for parent in parents)})
+    plan.steps = _sweep(places, [*old.files, *files])
+    if read_if_present(places.manifest) != new.encode():
+        # Claimed before it is done, so that the run after a killed one knows our files from the user's.
+        work = [_record(places, _both(old, new)), *work, _record(places, new)]
+    plan.steps += work
+    return plan
+
+
+def uninstall(places: Places) -> Plan:
+    plan, manifest = Plan(), Manifest.load(places)
+    plan.steps = _sweep(places, manifest.files)
+    for path, strip in _strippers(places, manifest).items():
+        plan.steps += userfile.restore(path, strip, manifest)
+    if places.linked:
+        plan.steps.append(steps.remove(places.link))
+    plan.steps += _remove(places, list(manifest.files), manifest, plan)
+    if manifest.files:
+        plan.steps += [steps.remove(places.manifest), steps.remove_if_empty(places.mirror)]
+    folders = {Path(os.path.normpath(places.config / name)) for name in manifest.folders}
+    plan.steps += map(steps.remove_if_empty, sorted(folders, reverse=True))
+    return plan
+
+
+def _strippers(places: Places, manifest: Manifest) -> dict[Path, Callable[[str], str]]:
+    """For each file that we share with the user, the function that takes our part out of its text."""
+
+    def strip_settings(text: str) -> str:
+        value = settings.parse(text, places.settings)
+        settings.set_hooks(value, {})
+        settings.set_rules(value, [], manifest.rules)
+        settings.prune(value, manifest.sections)
+        return jsonfile.update(text, value)
+
+    return {places.settings: strip_settings, places.instructions: lambda text: block.remove(text, places.instructions)}
+
+
+def _without_the_users(files: dict[str, bytes], places: Places, old: Manifest, plan: Plan) -> dict[str, bytes]:
+    """Leave out every script, skill, role or agent whose name the user has taken."""
+    ours = {contents.unit(name) for name in old.files}
+    taken = set()
+    for unit in sorted({contents.unit(name) for name in files}):
+        path = places.config / unit
+        if path.is_symlink() or (path.exists() and unit not in ours):
+            if unit.startswith("harness/"):
+                raise UserError(f"{path} was not put there by this installer. Move {places.mirror} away and try again.")
+            taken.add(unit)
+            plan.notes.append(f"{path} is yours, so it stays. Ours is at {places.mirror / unit}.")
+    # The scripts in hooks/ call the launcher beside them, and it finds the kit through `..`.
+    if contents.LAUNCHER in taken or (places.config / "hooks").is_symlink():
+        taken |= {contents.unit(name) for name in files if name.startswith("hooks/")}
+    return {name: data for name, data in files.items() if contents.unit(name) not in taken}
+
+
+def _copy(places: Places, name: str, data: bytes, old: Manifest) -> list[Step]:
+    path, mode = places.config / name, contents.mode(data)
+    present = read_if_present(path)
+    if present == data and (not mode & 0o100 or path.stat().st_mode & 0o100):
+        return []
+    edited = present is not None and present != data and digest(present) not in old.files.get(name, [])
+    return [*([_save_edit(places, name)] if edited else []), steps.copy(path, data, mode)]
+
+
+def _save_edit(places: Places, name: str) -> Step:
+    """Not beside the file, where the backup would keep a skill's folder alive after an uninstall."""
+    return steps.back_up(places.config / name, steps.backup_name(places.config / "harness-backups" / name))
+
+
+def _remove(places: Places, names: list[str], manifest: Manifest, plan: Plan) -> list[Step]:
+    work, folders = [], set()
+    for name in names:
+        path = places.config / name
+        if path.is_symlink() or (places.config / contents.unit(name)).is_symlink():
+            continue  # the user has put a link of their own in its place
+        folders |= {places.config / parent for parent in list(Path(name).parents)[:-2]}
+        present = read_if_present(path)
+        if present is None:
+            continue
+        if digest(present) in manifest.files[name]:
+            work.append(steps.remove(path))
+        elif name.startswith("harness/"):
+            work += [_save_edit(places, name), steps.remove(path)]
+        else:
+            plan.notes.append(f"You have changed {path}, so it stays.")
+    return work + [steps.remove_if_empty(folder) for folder in sorted(folders, reverse=True)]
+
+
+def _link(places: Places, plan: Plan) -> list[Step]:
+    if places.linked:
+        return []
+    folder = steps.nearest_folder(places.link)
+    if os.path.lexists(places.link):
+        plan.notes.append(f"{places.link} is yours, so it stays. Ours is at {places.cli}.")
+    elif folder.is_dir() and os.access(folder, os.W_OK):
+        return [steps.link(places.link, places.cli)]
+    else:
+        plan.notes.append(f"{folder} cannot be written to, so there is no link to {places.cli}.")
+    return []
+
+
+def _sweep(places: Places, names: Iterable[str]) -> list[Step]:
+    shared = {Path(os.path.realpath(path)).parent for path in (places.settings, places.instructions)}
+    folders = {places.config, places.mirror, *shared, *((places.config / name).parent for name in names)}
+    return [steps.sweep(folder) for folder in folders]
+
+
+def _both(old: Manifest, new: Manifest) -> Manifest:
+    """What is ours at any moment of the way from `old` to `new`."""
+    files = {name: sorted({*old.files.get(name, []), *new.files.get(name, [])}) for name in {*old.files, *new.files}}
+    return replace(
+        new, files=files, rules=sorted({*old.rules, *new.rules}), sections=sorted({*old.sections, *new.sections})
+    )
+
+
+def _record(places: Places, manifest: Manifest) -> Step:
+    return replace(steps.copy(places.manifest, manifest.encode(), 0o644), verb="")
