@@ -60,7 +60,7 @@ def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
 
 def _finish(places: Places, changed: bool) -> int:
     state = "is installed" if changed else "is already up to date"
-    print(f"claude-harness {__version__} {state} in {places.config}.")
+    print(f"claude-harness {__version__} {state} in {places.config}.", flush=True)
     failure = selftest.failure(places)
     if failure:
         raise UserError(f"the guard is OFF: {failure}\nRun install.sh again from a fresh checkout.")

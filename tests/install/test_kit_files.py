@@ -22,9 +22,8 @@ def test_uninstall_empties_a_home_that_was_empty(site):
 
 
 def test_the_users_files_of_the_same_name_stay(site):
-    theirs = dict.fromkeys(
-        (".claude/skills/demo/notes.md", ".claude/hooks/harness.sh", ".local/bin/harness", ".harness/data"), b"mine"
-    )
+    names = (".claude/skills/demo/notes.md", ".claude/hooks/harness.sh", ".local/bin/harness", ".harness/data")
+    theirs = dict.fromkeys(names, b"mine")
     for name, data in theirs.items():
         site.write(site.home / name, data)
     assert len(site.install().notes) == 3
