@@ -109,9 +109,10 @@ class If:
 class Loop:
     """`for name in words`, or with no name, a loop on a condition."""
 
-    __slots__ = ("name", "words", "condition", "body")
+    __slots__ = ("name", "words", "condition", "body", "until")
 
-    def __init__(self, name: str, words: list[Word], condition: Body, body: Body) -> None:
+    def __init__(self, name: str, words: list[Word], condition: Body, body: Body, until: bool = False) -> None:
+        self.until = until
         self.name = name
         self.words = words
         self.condition = condition

@@ -289,7 +289,8 @@ class Parser(WordReader):
         return If(branches)
 
     def while_(self) -> Command:
-        return Loop("", [], self.body_until("do"), self.body_until("done"))
+        until = self.text.endswith("until", 0, self.position)
+        return Loop("", [], self.body_until("do"), self.body_until("done"), until)
 
     def for_(self) -> Command:
         self.peek()
