@@ -10,5 +10,5 @@ class UserError(Exception):
     """Something the user can put right. The message names the cause and the fix, and is shown without a traceback."""
 
 
-class LimitError(Exception):
-    """A call is too big to judge. The message finishes the sentence "This call cannot be judged: …"."""
+class LimitError(BaseException):
+    """A call is too big to judge. Like an interrupt, it must get past every `except Exception`."""

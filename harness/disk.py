@@ -1,0 +1,99 @@
+"""Paths and files for the per-call path, on `posix` alone: importing `os` costs a tenth of a Python start."""
+
+from __future__ import annotations
+
+import posix
+
+FILE, FOLDER, LINK = 0o100000, 0o040000, 0o120000
+TYPE_BITS = 0o170000
+
+
+def join(folder: str, path: str) -> str:
+    return path if path.startswith("/") else f"{folder.rstrip('/')}/{path}"
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def name(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]
+
+
+def normal(path: str) -> str:
+    """`path` without `.`, `..` and doubled slashes, going by its text alone."""
+    kept: list[str] = []
+    for part in path.split("/"):
+        if part == "..":
+            del kept[-1:]
+        elif part not in ("", "."):
+            kept.append(part)
+    return "/" * path.startswith("/") + "/".join(kept)
+
+
+def below(path: str, folder: str) -> bool:
+    return path != folder and path.startswith(folder.rstrip("/") + "/")
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or below(path, folder)
+
+
+def relative(path: str, folder: str) -> str:
+    """`path`, which is within `folder`, as seen from there."""
+    return path[len(folder) :].lstrip("/") or "."
+
+
+def status(path: str, follow: bool = False) -> posix.stat_result | None:
+    try:
+        return posix.stat(path, follow_symlinks=follow)
+    except (OSError, ValueError):
+        return None
+
+
+def kind(path: str, follow: bool = False) -> int:
+    """FILE, FOLDER, LINK or another file type; 0 if there is nothing."""
+    found = status(path, follow)
+    return found.st_mode & TYPE_BITS if found else 0
+
+
+def modified(path: str) -> int:
+    """Nanoseconds; 0 if there is nothing."""
+    found = status(path, follow=True)
+    return found.st_mtime_ns if found else 0
+
+
+def entries(folder: str) -> list[str]:
+    try:
+        return posix.listdir(folder)
+    except (OSError, ValueError):
+        return []
+
+
+def read_all(descriptor: int) -> bytes:
+    chunks = []
+    while chunk := posix.read(descriptor, 1 << 18):
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[posix.write(descriptor, rest) :]
+
+
+def read_bytes(path: str, limit: int = 1 << 22) -> bytes:
+    """The start of a regular file. Anything else reads as empty: opening a FIFO could wait for ever."""
+    found = status(path, follow=True)
+    if not found or found.st_mode & TYPE_BITS != FILE:
+        return b""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(min(found.st_size, limit)) or b""
+    except OSError:
+        return b""
+
+
+def read_text(path: str, limit: int = 1 << 22) -> str:
+    return read_bytes(path, limit).decode("utf-8", "surrogateescape").lstrip("\ufeff")

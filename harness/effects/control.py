@@ -1,0 +1,99 @@
+"""`if`, `case` and loops."""
+
+from __future__ import annotations
+
+from harness.effects import expansion
+from harness.effects.model import GAP
+from harness.effects.values import Stream, stream
+from harness.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.effects.interpreter import Interpreter
+    from harness.shell.nodes import Body, Case, Loop
+
+MAX_REPEATS = 256  # past this, a loop is walked once, with its variable standing for every item
+
+
+def run_if(shell: Interpreter, branches: list[tuple[Body, Body]]) -> None:
+    ways: list[Callable[[], object]] = []
+    for condition, body in branches:
+        before = shell.site
+        shell.scope.values["-e"], errexit = "on", shell.scope.get("-e")  # the body runs only if a `cd` here worked
+        status = shell.body(condition) if condition else True
+        shell.scope.values["-e"] = errexit
+        after, shell.site = shell.site, before
+
+        def way(body: Body = body, site: object = after) -> None:
+            shell.site = site  # type: ignore[assignment]
+            shell.body(body)
+
+        if status is not False:
+            ways.append(way)
+        if status:
+            break
+    else:
+        ways.append(lambda: None)
+    shell.either(ways)
+
+
+def run_case(shell: Interpreter, case: Case) -> None:
+    subject = expansion.text(shell, case.subject.parts)
+    certain = GAP not in subject and shell.alternatives == 1
+    ways: list[Callable[[], object]] = []
+    for words, body in case.arms:
+        patterns = [expansion.pattern(shell, word.parts) for word in words]
+        fits = any(matches(pattern, subject) for pattern in patterns)
+        if fits or not certain or any(GAP in pattern or "(" in pattern for pattern in patterns):
+            ways.append(lambda body=body: shell.body(body))  # type: ignore[misc]
+        if (fits and certain) or "*" in patterns:
+            break
+    else:
+        ways.append(lambda: None)
+    shell.alternatives = 1
+    shell.either(ways)
+
+
+def run_loop(shell: Interpreter, loop: Loop) -> None:
+    items = expansion.arguments(shell, loop.words)
+    if not loop.name:
+        _run_while(shell, loop)
+        return
+    if len(items) * shell.repeats > MAX_REPEATS:
+        every = "\n".join(items)
+        items = [stream(load=lambda: every)]
+    repeats = shell.repeats
+    shell.repeats *= max(len(items), 1)
+    for item in items:
+        shell.scope.values[loop.name] = item
+        if not _once(shell, loop.body, certain=not isinstance(item, Stream)):
+            break
+    shell.repeats = repeats
+
+
+def _run_while(shell: Interpreter, loop: Loop) -> None:
+    """Once, unless the loop is eating the script's arguments: then for as long as it does."""
+    while True:
+        arguments = shell.scope.get("@")
+        status = shell.body(loop.condition)
+        if status is not None and status == loop.until:
+            return
+        if not _once(shell, loop.body, certain=status is not None):
+            return
+        left = shell.scope.get("@")
+        if not (isinstance(arguments, list) and isinstance(left, list) and len(left) < len(arguments)):
+            return
+
+
+def _once(shell: Interpreter, body: Body, certain: bool) -> bool:
+    """Walk a loop's body; False if the loop ends there."""
+    if certain:
+        shell.body(body)
+    else:
+        shell.either([lambda: shell.body(body), lambda: None])
+    leaving = shell.leaving
+    if leaving in ("break", "continue"):
+        shell.leaving = ""
+    return leaving in ("", "continue")

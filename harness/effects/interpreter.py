@@ -1,0 +1,301 @@
+"""Walk a syntax tree as the shell would, running nothing, and collect the effects.
+
+A status is True or False only where the disk settles it: a `test`, a `cd`, a branch switch. Otherwise it is None,
+both ways on are judged, and the walk goes on as after a success.
+"""
+
+from __future__ import annotations
+
+from harness import LimitError, disk
+from harness.effects import expansion
+from harness.effects.files import Files, Planned
+from harness.effects.invocation import Invocation
+from harness.effects.model import CONVERSATION, GAP, Action, Read, Site
+from harness.effects.programs import handler_for
+from harness.effects.scope import Scope
+from harness.effects.values import Stream, joined, sources_of, stream
+from harness.shell.nodes import Case, Function, Group, If, Loop, Simple
+from harness.shell.parser import assignment_in, parse
+from harness.shell.words import MAX_DEPTH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Optional, TypeVar
+
+    from harness.effects.model import Effect
+    from harness.shell.nodes import Assignment, Body, Command, Pipeline, Statement, Substitution
+    from harness.workspace import Workspace
+
+    Status = Optional[bool]
+    AnEffect = TypeVar("AnEffect", bound=Effect)
+
+DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
+KNOWN_VARIABLES = ("HOME", "USER", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
+
+
+class Interpreter:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.files = Files(workspace)
+        self.effects: list[Effect] = []
+        self.site = Site(workspace.cwd, {})
+        self.scope = Scope(None)
+        self.scope.export({name: workspace.env[name] for name in KNOWN_VARIABLES if name in workspace.env})
+        self.scope.export({"TMPDIR": workspace.env.get("TMPDIR") or "/tmp"})
+        self.scope.values.update({"@": [], "$": "1234", "RANDOM": "12345"})
+        self.stdin: str | None = None
+        self.output: list[str] = []
+        self.site_on_failure: Site | None = None  # set by a `cd` or a switch that may well fail
+        self.leaving = ""  # exit, return, break or continue, on its way out
+        self.at_exit: list[str] = []
+        self.active: list[str] = []  # the functions and scripts being walked
+        self.depth = 0
+        self.repeats = 1  # how often the enclosing loops walk this command
+        self.alternative = 0  # which value to take of a variable that may have several
+        self.alternatives = 1
+        self.settled = True  # no program has run yet that could have made a file behind our back
+
+    def stamp(self, effect: AnEffect, by: str, site: Site | None = None) -> AnEffect:
+        effect.by, effect.site = by, site or self.site
+        return effect
+
+    def flow(self, value: str | None, to: str) -> None:
+        """Record that whatever `value` was read from goes `to` somewhere."""
+        for source in sources_of(value):
+            read = Read(source.origin, source.subject, to, source.lets_through)
+            self.effects.append(self.stamp(read, source.by, source.site))
+
+    def finish(self) -> list[Effect]:
+        self.run_traps()
+        self.flow(joined(self.output), CONVERSATION)
+        return self.effects
+
+    # Shells inside the shell
+
+    def text(self, text: str) -> Status:
+        return self.body(parse(text, self.depth))
+
+    def subshell(self, walk: Callable[[], Status]) -> Status:
+        scope, site, at_exit = self.scope, self.site, self.at_exit
+        self.scope, self.at_exit = Scope(scope), []
+        status = walk()
+        self.run_traps()
+        # A branch switch is on the disk, so it outlives the subshell. The folder and the variables do not.
+        self.site = Site(site.cwd, self.site.switched, site.host, site.script)
+        self.scope, self.at_exit, self.site_on_failure = scope, at_exit, None
+        return status
+
+    def run_traps(self) -> None:
+        traps, self.at_exit = self.at_exit, []
+        for text in traps:
+            self.leaving = ""
+            self.text(text)
+        self.leaving = ""
+
+    def captured(self, walk: Callable[[], Status]) -> tuple[Status, str]:
+        output, self.output = self.output, []
+        status = walk()
+        output, self.output = self.output, output
+        return status, joined(output)
+
+    def substitute(self, substitution: Substitution) -> str:
+        output = self.captured(lambda: self.subshell(lambda: self.body(substitution.body)))[1]
+        if substitution.opener == "$(":
+            return output if isinstance(output, Stream) else output.rstrip("\n")
+        path = f"/dev/fd/{len(self.files.planned) + 63}"
+        self.files.put(path, Planned(disk.FILE, output))
+        return path
+
+    def either(self, ways: list[Callable[[], object]]) -> None:
+        """Judge each of the ways, of which one will be taken, and go on with what they may leave behind."""
+        scope, site = self.scope, self.site
+        scopes, sites, leavings = [], [], []
+        for way in ways:
+            self.scope, self.site, self.leaving = Scope(scope), site, ""
+            way()
+            leavings.append(self.leaving)
+            if self.leaving != "exit":
+                scopes.append(self.scope)
+                sites.append(self.site)
+        scope.merge(scopes)
+        self.scope = scope
+        self.site = next((each for each in sites if each is not site), site)
+        self.leaving = max(leavings, key=len) if all(leavings) else ""
+
+    # Lists
+
+    def body(self, body: Body) -> Status:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise LimitError(f"it nests more than {MAX_DEPTH} levels deep")
+        status = None
+        for statement in body:
+            if self.leaving:
+                break
+            if statement.background:
+                self.subshell(lambda: self.statement(statement))  # noqa: B023 (called at once)
+                status = None
+            else:
+                status = self.statement(statement)
+        self.depth -= 1
+        return status
+
+    def statement(self, statement: Statement) -> Status:
+        before = self.site
+        status = self.pipeline(statement.pipelines[0])
+        for pipeline in statement.pipelines[1:]:
+            wanted = pipeline.joiner == "&&"
+            if self.leaving or status is (not wanted):
+                continue
+            if not wanted and self.site_on_failure:
+                status = self.recover(pipeline, self.site_on_failure)
+            elif status is wanted:
+                before, status = self.site, self.pipeline(pipeline)
+            elif wanted:
+                before, failure = self.site, self.site_on_failure
+                status = self.pipeline(pipeline) and None
+                self.site_on_failure, self.leaving = failure or self.site_on_failure, ""
+            else:
+                after, self.site = self.site, before
+                self.either([lambda: self.pipeline(pipeline), lambda: None])  # noqa: B023 (called at once)
+                self.site, self.site_on_failure = self.site if after is before else after, None
+        if self.site_on_failure and not self.scope.get("-e"):
+            self.site = self.site_on_failure
+        self.site_on_failure = None
+        return status
+
+    def recover(self, pipeline: Pipeline, failed_at: Site) -> Status:
+        """The right side of `cd missing || …`. If that leaves the shell, whatever follows runs only after a success."""
+        hoped_for, self.site, self.site_on_failure = self.site, failed_at, None
+        status = self.pipeline(pipeline)
+        if self.leaving:
+            self.site, self.leaving = hoped_for, ""
+        return status
+
+    def pipeline(self, pipeline: Pipeline) -> Status:
+        if len(pipeline.commands) == 1:
+            status = self.command(pipeline.commands[0])
+            return not status if pipeline.negated and status is not None else status
+        stdin = self.stdin
+        for command in pipeline.commands:
+            self.stdin = self.captured(lambda: self.subshell(lambda: self.command(command)))[1]  # noqa: B023
+        self.output.append(self.stdin or "")
+        self.stdin = stdin
+        return None
+
+    # Commands
+
+    def command(self, command: Command) -> Status:
+        if isinstance(command, Simple):
+            return self.simple_for_each_alternative(command)
+        if isinstance(command, Function):
+            self.scope.values[command.name + "()"] = command
+            return None
+        if isinstance(command, Group):
+            from harness.effects.redirects import redirected
+
+            def walk() -> Status:
+                return self.subshell(lambda: self.body(command.body)) if command.subshell else self.body(command.body)
+
+            return redirected(self, command.redirects, "", walk)
+        from harness.effects import control
+
+        if isinstance(command, If):
+            control.run_if(self, command.branches)
+        elif isinstance(command, Loop):
+            control.run_loop(self, command)
+        elif isinstance(command, Case):
+            control.run_case(self, command)
+        return None
+
+    def simple_for_each_alternative(self, command: Simple) -> Status:
+        outer = self.alternative, self.alternatives
+        self.alternative, self.alternatives = 0, 1
+        site = self.site
+        statuses = {self.simple(command)}
+
+        def again(alternative: int) -> None:
+            self.alternative, self.site = alternative, site
+            statuses.add(self.simple(command))
+
+        if self.alternatives > 1:
+            others = [lambda each=each: again(each) for each in range(1, self.alternatives)]
+            self.either([lambda: None, *others])
+        self.alternative, self.alternatives = outer
+        return statuses.pop() if len(statuses) == 1 else None
+
+    def simple(self, command: Simple) -> Status:
+        words = command.words
+        name = words[0].literal if words else ""
+        if name in DECLARATIONS and len(words) > 1:
+            return self.declare(command)
+        # The wildcards of a program that we know nothing about are not worth a look at the disk.
+        globs = not name or (name != "[[" and bool(handler_for(name) or self.scope.get(name + "()")))
+        argv = expansion.arguments(self, words, globs)
+        env = {each.name: expansion.text(self, each.value.parts) for each in command.assignments if argv}
+        for assignment in command.assignments if not argv else ():
+            self.assign(assignment)
+        if not command.redirects:
+            return self.run(argv, env)
+        from harness.effects.redirects import redirected
+
+        return redirected(self, command.redirects, disk.name(argv[0]) if argv else "", lambda: self.run(argv, env))
+
+    def declare(self, command: Simple) -> Status:
+        """`export` and its kin, whose arguments are assignments and so are not split."""
+        flags = "".join([word.literal for word in command.words if word.literal and word.literal[0] == "-"])
+        for word in command.words[1:]:
+            assignment = assignment_in(word)
+            if assignment:
+                self.assign(assignment)
+                name = assignment.name
+            else:
+                name, equals, value = expansion.text(self, word.parts).partition("=")
+                if equals:
+                    self.scope.values[name] = value
+            if command.words[0].literal == "export" or "x" in flags:
+                self.scope.values["export " + name] = "yes"
+            elif command.words[0].literal == "local":
+                self.scope.values["local " + name] = "yes"
+        return None
+
+    def assign(self, assignment: Assignment) -> None:
+        before = self.scope.get(assignment.name) if assignment.append else None
+        if assignment.value.array is not None:
+            items = expansion.arguments(self, assignment.value.array)
+            self.scope.values[assignment.name] = [*before, *items] if isinstance(before, list) else items
+            return
+        value = expansion.text(self, assignment.value.parts)
+        if assignment.append:
+            value = joined([before if isinstance(before, str) else GAP, value])
+        self.scope.values[assignment.name] = value
+
+    def run(self, argv: list[str], env: dict[str, str]) -> Status:
+        if not argv:
+            return None
+        function = self.scope.get(argv[0] + "()")
+        if not isinstance(function, Function):
+            call = Invocation(self, argv, env)
+            call.dispatch()
+            self.output.append(call.output)
+            return call.status
+        if function.name in self.active:
+            if self.stdin is not None and len(self.active) == 1 and not argv[1:]:
+                self.effects.append(self.stamp(Action("halt", "start copies of itself without end"), function.name))
+            self.output.append(stream())
+            return None
+        outer = self.scope
+        inner = self.scope = Scope(outer)
+        inner.export(env)
+        inner.values["@"] = argv[1:]
+        self.active.append(function.name)
+        status = self.command(function.body)
+        self.active.pop()
+        self.scope = outer
+        for name, value in inner.values.items():
+            if not (name == "@" or name in env or name.startswith("local ") or f"local {name}" in inner.values):
+                outer.values[name] = value
+        if self.leaving == "return":
+            self.leaving, status = "", None
+        return status

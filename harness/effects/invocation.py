@@ -1,0 +1,212 @@
+"""One run of one program: what a handler in `programs/` is given, and its words for saying what the program does."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.files import STREAMS, Planned
+from harness.effects.model import (
+    CONVERSATION,
+    EXECUTED,
+    GAP,
+    NETWORK,
+    REMOTE_HOME,
+    Action,
+    Delete,
+    Read,
+    Run,
+    Site,
+    Write,
+)
+from harness.effects.programs import handler_for
+from harness.effects.scope import Scope
+from harness.effects.values import Matched, joined, loaded, possibilities, sources_of, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.effects.interpreter import Interpreter, Status
+    from harness.effects.model import Effect, LineTest
+
+SINKS = ("/dev/null", "/dev/zero")
+TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
+
+
+class Invocation:
+    """A handler reads `args` and `stdin`, calls the methods below, and may set `output`, `status` and `by`."""
+
+    def __init__(self, shell: Interpreter, argv: list[str], env: dict[str, str]) -> None:
+        self.shell = shell
+        self.files = shell.files
+        self.site = shell.site
+        self.program = argv[0]
+        self.name = self.by = disk.name(argv[0])
+        self.args = argv[1:]
+        self.env = env
+        self.stdin = shell.stdin
+        self.output: str = GAP
+        self.status: Status = None
+        self.record = Run(self.name, self.args, False)
+
+    def dispatch(self) -> None:
+        self.emit(self.record)
+        handler = handler_for(self.program)
+        if handler:
+            handler(self)
+        else:
+            self.opaque()
+
+    def emit(self, effect: Effect) -> None:
+        self.shell.effects.append(self.shell.stamp(effect, self.by, self.site))
+
+    def opaque(self) -> None:
+        """The program may write files that we cannot name."""
+        self.record.opaque = True
+        self.shell.settled = False
+
+    def act(self, kind: str, what: str) -> None:
+        self.emit(Action(kind, f"{what} on {self.site.host}" if self.site.host else what))
+
+    def variable(self, name: str) -> str:
+        """A variable of the program's environment, as far as this call set it; else empty."""
+        scope = self.shell.scope
+        return self.env.get(name, scope.text(name) if scope.get("export " + name) else "")
+
+    # Paths
+
+    def path(self, arg: str, follow: bool = True) -> str:
+        path = arg if arg.startswith(GAP) else disk.join(self.site.cwd, arg)
+        return path if self.site.host else self.files.real(path, follow)
+
+    def paths(self, arg: str, follow: bool = True) -> list[str]:
+        """The local files that an argument may name."""
+        return [] if self.site.host else [self.path(each, follow) for each in possibilities(arg) if each]
+
+    def kind(self, arg: str) -> int:
+        """disk.FILE, disk.FOLDER or 0."""
+        return 0 if self.site.host or not arg else self.files.kind(self.path(arg))
+
+    def enter(self, folder: str) -> None:
+        """Resolve this program's paths from another folder, as `-C` does."""
+        self.site = self.site.at(self.path(loaded(folder).rstrip("\n")))
+
+    # Files
+
+    def source(self, origin: str, subject: str, lets_through: LineTest | None = None) -> Read:
+        return self.shell.stamp(Read(origin, subject, "", lets_through), self.by, self.site)
+
+    def read(self, arg: str) -> str:
+        """A file's content. It counts as read only where it then goes: to `output`, a file or the network."""
+        if arg in ("-", "/dev/stdin"):
+            return GAP if self.stdin is None else self.stdin
+        if self.site.host:
+            return stream([self.source("file", self.path(arg))])
+        return joined([self._content(path) for path in self.paths(arg)])
+
+    def _content(self, path: str) -> str:
+        planned = self.files.content(path)
+        if planned is not None:
+            return planned
+        origin = self.files.on_disk(path)
+
+        def load() -> str:
+            return disk.read_text(origin) if disk.kind(origin, follow=True) == disk.FILE else GAP
+
+        return stream([self.source("file", origin or path)], load)
+
+    def write(self, arg: str, how: str = "replace", content: str = GAP, tree: bool = False) -> None:
+        self.open(arg, how, tree)(content)
+
+    def open(self, arg: str, how: str, tree: bool = False) -> Callable[[str], None]:
+        """Write a file, and give back what takes its content once that is known."""
+        if arg.startswith(("/dev/tcp/", "/dev/udp/")):
+            return lambda content: self.shell.flow(content, NETWORK)
+        if arg.startswith(TERMINALS):
+            return lambda content: self.shell.flow(content, CONVERSATION)
+        paths = [path for path in self.paths(arg) if path not in SINKS]
+        for path in paths:
+            self.emit(Write(path, how, tree))
+
+        def receive(content: str) -> None:
+            for path in paths:
+                self.shell.flow(content, path)
+                if how == "mkdir" or tree:
+                    self.files.make_folder(path)
+                    self.shell.settled = self.shell.settled and not tree
+                elif how == "replace" or not self.files.kind(path):
+                    self.files.put(path, Planned(disk.FILE, "" if how == "touch" else content))
+                elif how == "append":
+                    self.files.put(path, Planned(disk.FILE, joined([self._content(path), content])))
+
+        return receive
+
+    def delete(self, arg: str, recursive: bool = False, moved_to: str = "") -> None:
+        if self.site.host:
+            if recursive or isinstance(arg, Matched):
+                self.emit(Action("remote-delete", self.path(arg)))
+            return
+        for each in filter(None, possibilities(arg)):
+            # `rm -r link/` goes through the link; `rm link` removes the link alone.
+            path = self.path(each, follow=each.endswith("/"))
+            if not recursive and not moved_to and disk.kind(self.files.on_disk(path)) == disk.FOLDER:
+                continue
+            origin = self.files.on_disk(path, moved_only=True)
+            sweeping = not moved_to and (recursive or isinstance(each, Matched))
+            for gone in dict.fromkeys([path, origin or path]):  # what was moved here earlier is lost from its old place
+                self.emit(Delete(gone, sweeping, moved_to))
+            self.files.put(path, Planned(0))
+
+    def send(self, content: str | None) -> None:
+        self.shell.flow(content, NETWORK)
+
+    def executes(self, content: str | None) -> None:
+        self.shell.flow(content, EXECUTED)
+
+    def passes_on(self, *contents: str | None) -> None:
+        """The output is made from these, in a way that is not followed."""
+        self.output = stream([source for content in contents for source in sources_of(content)])
+
+    # Other programs
+
+    def run(self, argv: list[str], env: dict[str, str] | None = None, host: str = "") -> None:
+        """Start another program, with this one's input and output."""
+        if argv:
+            self._child(lambda: self.shell.run(argv, {}), env or {}, host, "")
+
+    def run_shell(
+        self,
+        text: str,
+        args: list[str] | None = None,
+        env: dict[str, str] | None = None,
+        host: str = "",
+        script: str = "",
+    ) -> None:
+        """Start a shell on `text`, with `args` as `$0`, `$1` and so on."""
+
+        def walk() -> Status:
+            zero, *rest = args or ["sh"]
+            self.shell.scope.values.update({"0": zero, "BASH_SOURCE": zero, "@": rest})
+            return self.shell.text(loaded(text))
+
+        self.executes(text)
+        self._child(walk, env or {}, host, script)
+
+    def _child(self, walk: Callable[[], Status], env: dict[str, str], host: str, script: str) -> None:
+        shell = self.shell
+
+        def start() -> Status:
+            shell.scope.export({**self.env, **env})
+            shell.scope = Scope(None if host else shell.scope, is_process=True)
+            shell.scope.values.update({"$": "1234", "RANDOM": "12345"})
+            shell.site = Site(self.site.cwd, shell.site.switched, self.site.host, script or self.site.script)
+            if host:
+                shell.scope.export({"HOME": REMOTE_HOME, **env})
+                shell.site = shell.site.on(host)
+            return walk()
+
+        stdin, shell.stdin = shell.stdin, self.stdin
+        shell.depth += 1
+        self.status, output = shell.captured(lambda: shell.subshell(start))
+        shell.depth -= 1
+        shell.stdin = stdin
+        self.output = output if self.output is GAP else joined([self.output, output])

@@ -1,0 +1,73 @@
+"""The operators of `${name…}`."""
+
+from __future__ import annotations
+
+from harness.effects import expansion
+from harness.effects.model import GAP, Read
+from harness.effects.values import each_line, stream
+from harness.patterns import escape, matches
+from harness.shell.nodes import Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.interpreter import Interpreter
+    from harness.shell.nodes import Parameter
+
+MAX_TRIMMED = 4096  # matching is quadratic, and no path is longer
+
+
+def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:
+    """`values` is None for a variable that nothing is known about."""
+    operator = parameter.operator
+    action = operator.lstrip(":")
+    is_set = values is not None and (any(values) or operator == action)
+    if action in ("-", "="):
+        if values is not None and is_set and values != [""]:
+            return values
+        default = expansion.text(shell, parameter.argument)
+        if values is None and (not default or parameter.name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))):
+            return [stream([shell.stamp(Read("variable", parameter.name), "$" + parameter.name)])]
+        if action == "=":
+            shell.scope.values[parameter.name] = default
+        return [default]  # an unknown variable is most likely unset: that is what the default is for
+    if action == "+":
+        if values and is_set and parameter.index:  # ${list[@]+"${list[@]}"}
+            return values
+        alternative = expansion.text(shell, parameter.argument)
+        return [GAP if values is None else alternative if is_set else ""]
+    if action == "?" and values is not None:
+        return values
+    if action[:1] == "/":
+        return [_replace(shell, parameter, value) for value in values or [GAP]]
+    pattern = expansion.pattern(shell, parameter.argument)
+    if values is None or GAP in pattern or action[:1] not in ("#", "%"):
+        return [GAP]
+    return [each_line(value, lambda line: _trim(line, operator, pattern)) for value in values]
+
+
+def _trim(value: str, operator: str, pattern: str) -> str:
+    if len(value) > MAX_TRIMMED:
+        return GAP
+    lengths = range(len(value) + 1)
+    for length in reversed(lengths) if len(operator) == 2 else lengths:
+        cut = length if operator[0] == "#" else len(value) - length
+        removed, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
+        if matches(pattern, removed):
+            return kept
+    return value
+
+
+def _replace(shell: Interpreter, parameter: Parameter, value: str) -> str:
+    """`${name/old/new}`, where `old` is plain text."""
+    parts = list(parameter.argument)
+    old_parts, new_parts = parts, []
+    for index, part in enumerate(parts):
+        if isinstance(part, Text) and not part.quoted and "/" in part.value:
+            before, _, after = part.value.partition("/")
+            old_parts, new_parts = [*parts[:index], Text(before, False)], [Text(after, True), *parts[index + 1 :]]
+            break
+    old, new = expansion.text(shell, old_parts), expansion.text(shell, new_parts)
+    if not old or GAP in old or escape(old) != old or old[0] in "#%":
+        return GAP
+    count = -1 if parameter.operator == "//" else 1
+    return each_line(value, lambda line: line.replace(old, new, count) if len(line) <= MAX_TRIMMED else GAP)

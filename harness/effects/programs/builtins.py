@@ -1,0 +1,110 @@
+"""The shell's own commands: they change the folder, the variables and the way on."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.values import Stream, each_line, loaded, sources_of, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+
+@program("cd pushd chdir")
+def cd(call: Invocation) -> None:
+    shell = call.shell
+    options = Options(call.args)
+    target = (options.operands or [shell.scope.text("HOME") or GAP])[0]
+    target = shell.scope.text("OLDPWD") or GAP if target == "-" else loaded(target).strip("\n")
+    before = shell.site
+    if "\n" in target or GAP in target:
+        folder = call.path(target if "\n" not in target else GAP)
+    else:  # `..` undoes the last step as typed, even one through a symlink
+        folder = call.path(target) if options.has("-P") else disk.normal(disk.join(before.cwd, target))
+    shell.site, call.output = before.at(folder), ""
+    shell.scope.values["OLDPWD"] = before.cwd
+    if call.name == "pushd":
+        stack = shell.scope.get("DIRSTACK")
+        shell.scope.values["DIRSTACK"] = [before.cwd, *(stack if isinstance(stack, list) else ())]
+    if GAP not in folder and not before.host:
+        if call.kind(folder) == disk.FOLDER:
+            call.status = True
+        else:
+            shell.site_on_failure = shell.site_on_failure or before
+
+
+@program("popd")
+def popd(call: Invocation) -> None:
+    stack = call.shell.scope.get("DIRSTACK")
+    if isinstance(stack, list) and stack:
+        call.shell.site = call.site.at(stack[0])
+        call.shell.scope.values["DIRSTACK"] = stack[1:]
+
+
+@program("pwd")
+def pwd(call: Invocation) -> None:
+    call.output = (call.path(".") if "-P" in call.args else call.site.cwd) + "\n"
+
+
+@program("true false : (( wait jobs ulimit umask shopt setopt unsetopt hash alias unalias disown sleep")
+@program("export local declare typeset readonly")  # with arguments, the interpreter takes these itself
+def silent(call: Invocation) -> None:
+    call.output = ""
+
+
+@program("exit return break continue")
+def leave(call: Invocation) -> None:
+    call.shell.leaving, call.output = call.name, ""
+
+
+@program("set")
+def set_(call: Invocation) -> None:
+    options = Options(call.args, valued="-o", ordered=True)
+    if options.has("-e") or "errexit" in options.values("-o") or "+e" in call.args:
+        call.shell.scope.values["-e"] = "" if "+e" in call.args else "on"
+    if options.dashes is not None or (options.operands and not options.operands[0].startswith("+")):
+        call.shell.scope.values["@"] = options.operands
+    call.output = "" if call.args else stream([call.source("environment", "")])
+
+
+@program("shift")
+def shift(call: Invocation) -> None:
+    arguments, count = call.shell.scope.get("@"), (call.args or ["1"])[0]
+    if isinstance(arguments, list):
+        call.shell.scope.values["@"] = arguments[int(count) :] if count.isdecimal() else [GAP]
+
+
+@program("unset")
+def unset(call: Invocation) -> None:
+    for name in Options(call.args).operands:
+        call.shell.scope.values[name + "()" if "-f" in call.args else name] = None if "-f" in call.args else ""
+
+
+@program("read mapfile readarray getopts let")
+def read(call: Invocation) -> None:
+    """The variable stands for every line of the input."""
+    options = Options(call.args, valued="-a -d -i -n -N -p -u" + " -t" * (call.name == "read"))
+    names = [name.partition("=")[0].strip("+- ") for name in options.operands + options.values("-a")] or ["REPLY"]
+    given = GAP if call.stdin is None or call.name in ("getopts", "let") else call.stdin
+    lines = (
+        stream(sources_of(given), lambda: given)
+        if isinstance(given, Stream) or "\n" in given.strip()
+        else given.strip()
+    )
+    for index, name in enumerate(names):
+        value = lines
+        if len(names) > 1:
+            separator = call.env.get("IFS", "")[:1] or None
+            value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
+        call.shell.scope.values[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
+    call.output = ""
+
+
+@program("trap")
+def trap(call: Invocation) -> None:
+    operands = Options(call.args, ordered=True).operands
+    if len(operands) > 1 and operands[0] != "-":
+        call.shell.at_exit.append(operands[0])

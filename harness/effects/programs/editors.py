@@ -1,0 +1,126 @@
+"""Stream editors, which print their input or rewrite it in place."""
+
+from __future__ import annotations
+
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+
+def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
+    call.by = f"{call.name} -i"
+    for name in names:
+        if backup and GAP not in name:
+            call.write(name + backup)
+        call.write(name, "edit")
+    call.output = ""
+
+
+@program("sed gsed")
+def sed(call: Invocation) -> None:
+    args = list(call.args)
+    for index, arg in enumerate(args[:-1]):
+        following = args[index + 1]
+        is_suffix = following == "" or (
+            following.startswith(".") and following[1:].isalnum() and not call.kind(following)
+        )
+        if arg.startswith("-") and arg.endswith("i") and arg[1:].isalpha() and is_suffix:  # BSD: -i '' and -i .bak
+            args[index : index + 2] = [arg + following]
+            break
+    options = Options(args, valued="-e -f -l --expression --file", optional="-i -I")
+    scripts, names = options.values("-e --expression"), options.operands
+    if not options.has("-e -f --expression --file"):
+        scripts, names = names[:1], names[1:]
+    if options.has("-i -I --in-place"):
+        _in_place(call, names, options.value("-i -I --in-place"))
+    elif not any("=.*" in script and "&" not in script and "\\2" not in script for script in scripts):  # masks values
+        call.passes_on(*[call.read(name) for name in names or ["-"]])
+    for line in "\n".join(scripts).split("\n"):
+        before, command, name = line.rpartition("w ")
+        ends_a_command = (
+            not before or before.rstrip("gp0123456789, ") in ("", "$") or before.rstrip("gp ").endswith("/")
+        )
+        if command and ends_a_command and " " not in name.strip() and not name.rstrip("gpI").endswith("/"):
+            call.write(name.strip(), content=call.output)
+
+
+@program("awk gawk mawk nawk")
+def awk(call: Invocation) -> None:
+    options = Options(call.args, valued="-F -v -f -i --include", ordered=True)
+    script, *rest = [""] * options.has("-f") + options.operands or [""]
+    names = [name for name in rest if not name.partition("=")[0].isidentifier() or "=" not in name]
+    if "inplace" in options.values("-i --include"):
+        _in_place(call, names)
+    elif not (options.value("-F") == "=" and "$1" in script and "$2" not in script and "$0" not in script):
+        call.passes_on(*[call.read(name) for name in names or ["-"]])
+    pieces = script.replace('\\"', "'").split('"')  # code and strings, by turns
+    code = ""
+    for before, string, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
+        code = (code + before).replace("{", ";").replace("}", ";").rpartition(";")[2].strip()
+        string += "" if after.lstrip()[:1] in ("", ";", "}", ")", "\n") else GAP
+        if code.endswith("system("):
+            call.run_shell(string)
+        elif code.endswith(">") and "print" in code and code.count("(") == code.count(")"):
+            call.write(string, "append" if code.endswith(">>") else "replace")
+
+
+@program("perl ruby")
+def perl(call: Invocation) -> None:
+    options = Options(call.args, valued="-e -E -I -r", optional="-i -M -m -F -C -x", ordered=True)
+    names = options.operands if options.has("-e -E") else options.operands[1:]
+    if options.has("-i"):
+        _in_place(call, names, options.value("-i"))
+    elif options.has("-p -n"):
+        call.passes_on(*[call.read(name) for name in names or ["-"]])
+    else:
+        call.opaque()
+        if not options.has("-e -E -v -c"):
+            call.executes(call.read((options.operands or ["-"])[0]))
+
+
+@program("sd")
+def sd(call: Invocation) -> None:
+    options = Options(call.args, valued="-f -n --flags --max-replacements")
+    if options.operands[2:] and not options.has("-p --preview"):
+        _in_place(call, options.operands[2:])
+
+
+@program("ed ex dos2unix unix2dos")
+def rewrite(call: Invocation) -> None:
+    for name in Options(call.args, valued="-c -p").operands:
+        if not name.startswith("+"):
+            call.write(name, "edit")
+
+
+@program("sponge")
+def sponge(call: Invocation) -> None:
+    for name in Options(call.args).operands:
+        call.write(name, "append" if "-a" in call.args else "edit", call.read("-"))
+
+
+@program("patch")
+def patch(call: Invocation) -> None:
+    from harness.effects.patches import apply_diff
+
+    options = Options(call.args, valued="-p -i -d -o -r -F -B -z --strip --input --directory --output")
+    if options.has("--dry-run --check -C --help --version"):
+        return
+    for folder in options.values("-d --directory"):
+        call.enter(folder)
+    diff = call.read(options.value("-i --input") or [*options.operands[1:], "-"][0])
+    strip, named = options.value("-p --strip"), options.values("-o --output") or options.operands[:1]
+    for name in named:
+        call.write(name, "edit")
+    if not named and not apply_diff(call, diff, int(strip) if strip.isdecimal() else None, options.has("-R --reverse")):
+        call.write("./" + GAP, "edit")
+
+
+@program("apply_patch applypatch")
+def apply_patch(call: Invocation) -> None:
+    from harness.effects.patches import apply_envelope
+
+    apply_envelope(call, call.args[0] if call.args else call.read("-"))

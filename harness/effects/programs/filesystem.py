@@ -1,0 +1,179 @@
+"""Making, copying, moving and removing files."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.files import Planned
+from harness.effects.model import GAP, Write
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.values import possibilities
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+TARGET = "-t --target-directory"
+
+
+@program("rm grm unlink shred srm")
+def rm(call: Invocation) -> None:
+    options = Options(call.args, valued="-n -s --iterations --size" if call.name == "shred" else "")
+    for name in options.operands if not options.has("--help --version") else ():
+        call.delete(name, recursive=options.has("-r -R --recursive"))
+    call.output = ""
+
+
+@program("rimraf del-cli premove")
+def rimraf(call: Invocation) -> None:
+    from harness.effects.globs import expand_glob
+    from harness.patterns import is_wild
+
+    for pattern in Options(call.args).operands:
+        for name in expand_glob(call.files, call.site, pattern, pattern) if is_wild(pattern) else [pattern]:
+            call.delete(name, recursive=True)
+
+
+@program("trash trash-put")
+def trash(call: Invocation) -> None:
+    for name in Options(call.args).operands:
+        call.delete(name, moved_to=call.shell.workspace.home + "/.Trash")
+
+
+@program("rmdir")
+def rmdir(call: Invocation) -> None:
+    """Only empty folders go, and git does not track those."""
+
+
+@program("touch")
+def touch(call: Invocation) -> None:
+    options = Options(call.args, valued="-d -t -r --date --reference")
+    for name in options.operands:
+        if call.kind(name) or not options.has("-c --no-create"):
+            call.write(name, "touch")
+
+
+@program("mkdir")
+def mkdir(call: Invocation) -> None:
+    for name in Options(call.args, valued="-m --mode").operands:
+        if not call.kind(name):
+            call.write(name, "mkdir")
+
+
+@program("truncate fallocate")
+def truncate(call: Invocation) -> None:
+    for name in Options(call.args, valued="-s -r -l -o --size --reference --length").operands:
+        call.write(name)
+
+
+@program("dd")
+def dd(call: Invocation) -> None:
+    from harness.effects.values import tail
+
+    given = {arg.partition("=")[0]: tail(arg, arg.find("=") + 1) for arg in call.args}
+    call.output = call.read(given.get("if", "-"))
+    if "of" in given:
+        call.write(given["of"], "edit" if "notrunc" in given.get("conv", "") else "replace", call.output)
+        call.output = ""
+
+
+@program("cp gcp mv gmv install ginstall ditto")
+def transfer(call: Invocation) -> None:
+    installing = call.name.endswith("install")
+    options = Options(call.args, valued=TARGET + " -S --suffix" + " -m -o -g --mode --owner --group" * installing)
+    if installing and options.has("-d --directory"):
+        for name in options.operands:
+            call.write(name, "mkdir")
+        return
+    moving = call.name.endswith("mv")
+    for source, target in pairs(call, options):
+        if options.has("-n --no-clobber") and call.kind(target) == disk.FILE:
+            continue
+        if (
+            call.kind(source) != disk.FOLDER
+            or moving
+            or call.name == "ditto"
+            or options.has("-r -R -a --recursive --archive")
+        ):
+            copy(call, source, target, moving)
+    call.output = ""
+
+
+@program("ln")
+def ln(call: Invocation) -> None:
+    options = Options(call.args, valued=TARGET)
+    if len(options.operands) == 1 and not options.has(TARGET):
+        options.operands.append(".")
+    for source, target in pairs(call, options):
+        link(call, source if options.has("-s --symbolic") else call.path(source), target, options.has("-f --force"))
+
+
+def link(call: Invocation, points_to: str, name: str, force: bool) -> None:
+    for path in call.paths(name, follow=False):
+        if force or not call.files.kind(path):
+            call.emit(Write(path, "replace"))
+            call.files.put(path, Planned(disk.LINK, points_to))
+
+
+def pairs(call: Invocation, options: Options) -> list[tuple[str, str]]:
+    """Each source with the name it gets, for programs that take `SOURCE… TARGET`."""
+    names = options.operands + options.values(TARGET)[-1:]
+    if len(names) < 2:
+        return []
+    sources, targets = [each for name in names[:-1] for each in possibilities(name)], possibilities(names[-1])
+    if len(targets) == len(sources) > 1:  # `mv "$f" "$f.bak"`, for each line of a listing
+        return [(source, inside(call, source, target)) for source, target in zip(sources, targets)]
+    on_link = options.has("-n -h") and call.name == "ln" and disk.kind(call.path(names[-1], follow=False)) == disk.LINK
+    if options.has("-T --no-target-directory") or on_link:
+        return [(sources[0], target) for target in targets if sources]
+    several = len(sources) > 1 or options.has(TARGET)
+    if options.has("--parents"):
+        return [(source, f"{target}/{source}") for source in sources for target in targets]
+    return [(source, inside(call, source, target + "/" * several)) for source in sources for target in targets]
+
+
+def inside(call: Invocation, source: str, target: str) -> str:
+    """The name that `source` gets when it is copied to `target`, which may be a folder."""
+    renames_folder = call.kind(source) == disk.FOLDER and not call.kind(target)
+    if call.kind(target) == disk.FOLDER or (target.endswith("/") and not renames_folder):
+        return f"{target.rstrip('/')}/{disk.name(source)}"
+    return target
+
+
+def copy(call: Invocation, source: str, target: str, moving: bool = False) -> None:
+    if call.site.host:
+        return
+    origin, destination = call.path(source, follow=not moving), call.path(target, follow=not moving)
+    if origin == destination:
+        return
+    if moving and destination.startswith("/dev/"):
+        call.delete(source, recursive=call.kind(source) == disk.FOLDER)
+        return
+    if call.kind(source) == disk.FOLDER:
+        overwrite_collisions(call, origin, destination)
+        call.emit(Write(destination, "touch", tree=True))
+    elif moving:
+        call.emit(Write(destination, "replace"))
+        call.shell.flow(call.read(source), destination)
+    else:
+        call.write(target, "replace", call.read(source))
+    if GAP not in origin:
+        call.files.copy(origin, destination, moving)
+    if moving:
+        call.delete(source.rstrip("/") or "/", moved_to=destination)
+
+
+def overwrite_collisions(call: Invocation, origin: str, destination: str) -> None:
+    """The files that a folder, copied onto an existing one, would replace."""
+    from harness.effects.trees import walk
+
+    def visit(name: str, kind: int, depth: int) -> bool:
+        there = call.files.kind(f"{destination}/{name}")
+        if there and kind != disk.FOLDER:
+            call.emit(Write(f"{destination}/{name}", "replace"))
+        elif not there and depth == 1:
+            call.emit(Write(f"{destination}/{name}", "touch", tree=kind == disk.FOLDER))
+        return bool(there)
+
+    if call.files.kind(destination) == disk.FOLDER:
+        walk(call.files, origin, visit)

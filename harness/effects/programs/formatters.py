@@ -1,0 +1,117 @@
+"""Formatters and linters, in the modes that rewrite files."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.patterns import is_wild
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+VALUED = (
+    "--config --config-path --ignore-path --ignore-pattern --exclude --extend-exclude --include --select --ignore"
+    " --extend-select --line-length --target-version --parser --plugin --ext --format --rule --max-warnings --profile"
+    " --settings-path --edition --style --stdin-filename --stdin-filepath --log-level --timeout --output-format"
+    " --tab-width --print-width --cache-location -local"
+)
+CHECKS = (
+    "--check --check-only --diff --dry-run --dry --help -h --version -V --stdin --stdin-filename --stdin-filepath"
+    " -check --test --lint --verify-no-changes --check-formatted --show-settings --no-fix"
+)
+# `program` or `program subcommand`: the flags that make it write (none: it always does), and its own valued options.
+WRITERS = {
+    "black": ("", "-l -t -c"),
+    "isort": ("", "-l -p"),
+    "ruff format": ("", ""),
+    "ruff check": ("--fix --fix-only --add-noqa", ""),
+    "ruff": ("--fix", ""),
+    "autopep8": ("-i --in-place", ""),
+    "autoflake": ("-i --in-place", ""),
+    "yapf": ("-i --in-place", ""),
+    "docformatter": ("-i --in-place", ""),
+    "pyupgrade": ("", ""),
+    "codespell": ("-w --write-changes", "-L -S"),
+    "typos": ("-w --write-changes", ""),
+    "prettier": ("-w --write", ""),
+    "eslint": ("--fix", "-c -f"),
+    "oxlint": ("--fix", "-c"),
+    "stylelint": ("--fix", "-c"),
+    "standard": ("--fix", ""),
+    "xo": ("--fix", ""),
+    "markdownlint": ("-f --fix", "-c"),
+    "markdownlint-cli2": ("--fix", ""),
+    "mdformat": ("", ""),
+    "biome format": ("--write --fix", ""),
+    "biome check": ("--write --fix --apply --apply-unsafe", ""),
+    "biome lint": ("--write --fix --apply --apply-unsafe", ""),
+    "dprint fmt": ("", "-c"),
+    "deno fmt": ("", ""),
+    "deno lint": ("--fix", ""),
+    "gofmt": ("-w", "-r"),
+    "gofumpt": ("-w", ""),
+    "goimports": ("-w", ""),
+    "go fmt": ("", ""),
+    "go fix": ("", ""),
+    "golangci-lint run": ("--fix", "-c -E -D"),
+    "golangci-lint fmt": ("", "-c"),
+    "rustfmt": ("", ""),
+    "cargo fmt": ("", "-p --package --manifest-path"),
+    "cargo fix": ("", "-p --package --manifest-path"),
+    "cargo clippy": ("--fix", "-p --package --manifest-path -D -W -A"),
+    "clang-format": ("-i", ""),
+    "clang-tidy": ("--fix -fix", "-p"),
+    "shfmt": ("-w --write", "-i -ln"),
+    "rubocop": ("-a -A -x --autocorrect --auto-correct --autocorrect-all", "-c"),
+    "standardrb": ("--fix", ""),
+    "terraform fmt": ("", ""),
+    "tofu fmt": ("", ""),
+    "dotnet format": ("", ""),
+    "dart format": ("", "-o"),
+    "mix format": ("", ""),
+    "zig fmt": ("", ""),
+    "swiftformat": ("", ""),
+    "ktlint": ("-F --format", ""),
+    "google-java-format": ("-i -r --replace", ""),
+    "php-cs-fixer fix": ("", ""),
+    "stylua": ("", ""),
+    "taplo fmt": ("", ""),
+    "sqlfluff fix": ("", "-d --dialect"),
+    "buf format": ("-w --write", ""),
+}
+HAVE_A_FAMILY = ("go", "cargo", "deno", "terraform", "tofu", "dotnet", "mix")  # their handlers call `reformat`
+
+
+@program(" ".join({name.split()[0] for name in WRITERS} - set(HAVE_A_FAMILY)))
+def formatter(call: Invocation) -> None:
+    reformat(call)
+
+
+def reformat(call: Invocation) -> bool:
+    """Record what the program would rewrite. False if this is not one of its formatting commands."""
+    words = [call.name, *[arg for arg in call.args if not arg.startswith(("-", "+"))][:1]]
+    key = " ".join(words) if " ".join(words) in WRITERS else call.name
+    if key not in WRITERS:
+        return False
+    flags, valued = WRITERS[key]
+    args = [arg for arg in call.args if arg != "--" and not arg.startswith("+")]
+    valued = " ".join([option for option in f"{VALUED} {valued}".split() if option not in flags.split()])
+    options = Options(args, valued, clusters=not call.name.startswith(("go", "terraform", "tofu", "clang")))
+    checks = CHECKS + {"isort": " -c", "black": " -c", "stylua": " -c"}.get(key, "")
+    if options.has(flags) and not options.has("--diff --dry-run --help") if flags else not options.has(checks):
+        call.by = key
+        for name in options.operands[key.count(" ") :] or ["."]:
+            _rewrite(call, name)
+    return True
+
+
+def _rewrite(call: Invocation, name: str) -> None:
+    if name.endswith("..."):  # a Go package pattern
+        name = name[:-3] or "."
+    if (is_wild(name) or "{" in name) and not call.kind(name):  # a glob that the program expands itself
+        name = name[: min(name.find(each) % (len(name) + 1) for each in "*?[{")].rpartition("/")[0] or "."
+    if name != "-":
+        call.write(name, "edit", tree=GAP not in name and call.kind(name) == disk.FOLDER)

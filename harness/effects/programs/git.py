@@ -1,0 +1,150 @@
+"""Git's own options, and the subcommands that only read. The rest are in the `git_*` modules."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import handler_for, program
+from harness.effects.values import loaded, possibilities, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+    from harness.workspace.repository import Checkout
+
+HARMLESS = frozenset(
+    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch for-each-ref ls-remote ls-tree"
+    " cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag fsck range-diff whatchanged var"
+    " diff-tree diff-index diff-files merge-tree help version remote tag notes bisect lfs hash-object".split()
+)
+RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
+HOOK_SWITCHES = {"HUSKY": ("0",), "LEFTHOOK": ("0", "false"), "HUSKY_SKIP_HOOKS": ("1",), "OVERCOMMIT_DISABLE": ("1",)}
+
+
+@program("git hub")
+def git(call: Invocation) -> None:
+    options = Options(call.args, valued="-C -c --git-dir --work-tree --namespace --config-env", ordered=True)
+    if not options.operands or options.has("--help --version -h"):
+        return
+    subcommand, *call.args = options.operands
+    call.by = f"git {subcommand}"
+    if (subcommand in HARMLESS and "--output" not in "".join(call.args)) or call.args[:1] in (["--help"], ["-h"]):
+        return
+    for folder in options.values("-C"):
+        call.enter(folder or ".")
+    git_dir = options.value("--git-dir") or call.variable("GIT_DIR")
+    work_tree = options.value("--work-tree") or call.variable("GIT_WORK_TREE")
+    if work_tree or git_dir:
+        root = call.path(work_tree) if work_tree else disk.parent(call.path(git_dir))
+        if not disk.within(call.path("."), root):
+            call.enter(root)
+    # Settings given with -c travel as variables, under git's own lower-case names.
+    call.env = {**call.env, **{each.partition("=")[0].lower(): each.partition("=")[2] for each in options.values("-c")}}
+    if subcommand in RUN_HOOKS:
+        _check_hooks(call, subcommand)
+    handler = handler_for("git:" + ("diff" if subcommand in HARMLESS else subcommand))
+    if handler:
+        handler(call)
+    else:
+        _alias(call, subcommand)
+
+
+def _check_hooks(call: Invocation, subcommand: str) -> None:
+    valued = "-m -F -C -c -t --message --file --author --date -o --push-option -X -s" if subcommand != "commit" else ""
+    options = Options(call.args, valued or "-m -F -C -c -t --message --file --author --date", optional="-u -S")
+    ways = [f"{name}={call.variable(name)}" for name, off in HOOK_SWITCHES.items() if call.variable(name) in off]
+    ways += ["SKIP"] * bool(call.env.get("SKIP"))
+    ways += ["--no-verify"] * options.has("--no-verify --no-verif" + " -n" * (subcommand == "commit"))
+    ways += ["core.hooksPath"] * ("core.hookspath" in (*call.env, call.variable("GIT_CONFIG_KEY_0").lower()))
+    if ways:
+        call.act("skip-hooks", f"skip the repository's git hooks ({ways[0]})")
+
+
+def _alias(call: Invocation, name: str) -> None:
+    checkout = checkout_of(call)
+    repository = checkout.repository if checkout else None
+    meaning = call.env.get(f"alias.{name.lower()}", "")
+    if not meaning and repository and GAP not in name:
+        meaning = repository.line("config", "--get", f"alias.{name}")
+    if not meaning or f"git {name}" in call.shell.active:
+        call.opaque()
+        return
+    call.shell.active.append(f"git {name}")
+    if meaning.startswith("!") and checkout:
+        call.enter(checkout.root)
+    call.run_shell((meaning[1:] if meaning.startswith("!") else f"git {meaning}") + ' "$@"', ["git", *call.args])
+    call.shell.active.pop()
+
+
+def checkout_of(call: Invocation) -> Checkout | None:
+    """What git would work on; None outside a repository, on another machine, or in a folder that is not known."""
+    if call.site.host or call.site.cwd.startswith(GAP):
+        return None
+    return call.shell.workspace.checkout(call.path("."), call.site.switched)
+
+
+def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
+    """Paths as git takes them at the root. One that is not known stands for everything it could be."""
+    specs = []
+    for name in [each for name in names for each in possibilities(name)]:
+        path = call.path(name, follow=False)
+        if name.startswith(":") or not checkout:
+            specs.append(name.replace(GAP, "*"))
+        elif disk.within(path, checkout.root) or path.startswith(GAP):
+            specs.append(disk.relative(path, checkout.root).replace(GAP, "*") if path[0] != GAP else ".")
+    return specs
+
+
+def asked_later(call: Invocation, *args: str) -> str:
+    """The output of a git command that only reads, if a later command turns out to need it."""
+
+    def load() -> str:
+        from harness.workspace.git import run_git
+
+        words = tuple(loaded(arg) for arg in args)
+        answer = None if call.site.host else run_git(call.shell.workspace, call.path("."), words)
+        return GAP if answer is None else answer.replace("\0", "\n")
+
+    return stream(load=load)
+
+
+@program("git:rev-parse")
+def rev_parse(call: Invocation) -> None:
+    if call.args == ["--show-toplevel"] or call.args == ["--abbrev-ref", "HEAD"]:
+        checkout = checkout_of(call)
+        if checkout:
+            call.output = checkout.root if len(call.args) == 1 else checkout.branch or "HEAD"
+    elif "--git-dir" in call.args or "--git-common-dir" in call.args:
+        call.output = asked_later(call, "rev-parse", *call.args)
+
+
+@program("git:ls-files")
+def ls_files(call: Invocation) -> None:
+    call.output = asked_later(call, "ls-files", *call.args)
+
+
+@program("git:grep")
+def grep(call: Invocation) -> None:
+    if "-l" in call.args and not any(arg.startswith(("-O", "--open")) for arg in call.args):
+        call.output = asked_later(call, "grep", *call.args)
+
+
+@program("git:diff")
+def diff(call: Invocation) -> None:
+    options = Options(call.args, valued="--output")
+    for name in options.values("--output"):
+        call.write(name)
+    if options.has("--no-index"):
+        call.passes_on(*[call.read(name) for name in options.operands])
+    elif options.has("--name-only") and not options.has("--output") and call.by == "git diff":
+        call.output = asked_later(call, "diff", "--no-ext-diff", "--no-textconv", *call.args)
+
+
+@program("git:show git:cat-file")
+def show(call: Invocation) -> None:
+    names = [arg.partition(":")[2] for arg in call.args if ":" in arg and not arg.startswith("-")]
+    checkout = checkout_of(call) if names else None
+    if checkout:
+        paths = [call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}") for name in names]
+        call.output = stream([call.source("revision", path) for path in paths])

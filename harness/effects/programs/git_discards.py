@@ -1,0 +1,117 @@
+"""The git commands that can throw work away. Whether any would be lost is for the workspace to say."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP, Git
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.programs.git import checkout_of, pathspecs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+
+def discard_changes(call: Invocation, names: list[str], source: str, index: bool, worktree: bool = True) -> None:
+    """Put `names` back as they are in `source`, or with no source in the index."""
+    checkout = checkout_of(call)
+    flags = ("index",) * index + ("worktree",) * worktree
+    specs = pathspecs(call, checkout, names)
+    if specs:
+        call.emit(Git("discard", "changes", checkout, specs, flags))
+    if worktree and source not in ("", "HEAD", "@"):  # content from elsewhere is a write like any other
+        for name in names:
+            call.write("." if name.startswith(":") else name, "touch", tree=call.kind(name) == disk.FOLDER)
+
+
+@program("git:restore")
+def restore(call: Invocation) -> None:
+    options = Options(call.args, valued="-s --source --pathspec-from-file --conflict")
+    names = options.operands + [GAP] * options.has("--pathspec-from-file")
+    staged = options.has("-S --staged")
+    if (not staged or options.has("-W --worktree")) and not options.has("-p --patch --ours --theirs -m --merge"):
+        discard_changes(call, names, options.value("-s --source"), index=staged)
+
+
+@program("git:reset")
+def reset(call: Invocation) -> None:
+    options = Options(call.args)
+    names = options.operands
+    has_paths = len(names) > 1 or (options.dashes is not None and bool(names[options.dashes :]))
+    if options.has("--hard"):
+        discard_changes(call, [":/"], "HEAD", index=True)
+    if names and not has_paths and not options.has("-p --patch") and names[0] not in ("HEAD", "@"):
+        if options.has("--hard --soft --mixed --keep --merge") or not call.kind(names[0]):
+            call.emit(Git("move-branch", "reset", checkout_of(call), names))
+
+
+@program("git:clean")
+def clean(call: Invocation) -> None:
+    options = Options(call.args, valued="-e --exclude")
+    forced = options.has("-f --force") or call.env.get("clean.requireforce") == "false"
+    if forced and not options.has("-n --dry-run -i --interactive"):
+        checkout = checkout_of(call)
+        flags = [flag for flag in ("-d", "-x", "-X") if options.has(flag)] + ["-ff"] * (
+            len(options.values("-f --force")) > 1
+        )
+        flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude") if GAP not in pattern]
+        specs = pathspecs(call, checkout, options.operands or ["."])
+        call.emit(Git("discard", "untracked", checkout, specs, (*flags, *["named"] * bool(options.operands))))
+
+
+@program("git:rm")
+def rm(call: Invocation) -> None:
+    options = Options(call.args)
+    checkout = checkout_of(call)
+    if options.has("-n --dry-run --cached") or not checkout:
+        return
+    if options.has("-f --force"):
+        discard_changes(call, options.operands, "HEAD", index=True)
+    specs = pathspecs(call, checkout, options.operands)
+    for name in checkout.repository.names("ls-files", "-z", "--", *specs) if checkout.repository and specs else ():
+        call.delete(f"{checkout.root}/{name}", moved_to=checkout.root + "/.git")  # git refuses if it lacks the content
+
+
+@program("git:stash")
+def stash(call: Invocation) -> None:
+    options = Options(call.args, valued="-m --message")
+    verb, *rest = options.operands if options.operands and options.dashes != 0 else ["push", *options.operands]
+    if verb in ("drop", "clear"):
+        names = [f"stash@{{{name}}}" if name.isdecimal() else name for name in rest or ["0"]]
+        call.emit(Git("discard", "stash", checkout_of(call), names if verb == "drop" else []))
+    elif verb in ("pop", "apply") or (verb in ("push", "save") and not options.has("-p --patch -S --staged")):
+        checkout = checkout_of(call)
+        flags = ("untracked",) * options.has("-u -a --include-untracked --all") + ("ignored",) * options.has("-a --all")
+        specs = pathspecs(call, checkout, rest) if verb == "push" else []
+        call.emit(Git("stash", "push" if verb == "save" else verb, checkout, specs or ["."], flags))
+    elif verb == "branch" and rest:
+        call.run(["git", "switch", "-c", rest[0]])
+
+
+@program("git:reflog git:gc git:prune git:filter-branch git:filter-repo")
+def history(call: Invocation) -> None:
+    options = Options(call.args)
+    verb = call.by.partition(" ")[2]
+    if options.has("-n --dry-run --analyze"):
+        return
+    expiries = [*options.values("--prune"), *[value for name, value in call.env.items() if name.startswith("gc.")]]
+    if verb.startswith("filter"):
+        call.emit(Git("discard", "history", checkout_of(call), []))
+    elif verb == "prune" or options.operands[:1] in (["expire"], ["delete"]) or {"now", "all"} & set(expiries):
+        call.emit(Git("discard", "unreachable", checkout_of(call), []))
+
+
+@program("git:submodule")
+def submodule(call: Invocation) -> None:
+    options = Options(call.args, valued="-b --name --depth", ordered=call.args[:1] == ["foreach"])
+    verb, *rest = options.operands or [""]
+    checkout = checkout_of(call)
+    if verb == "add":
+        call.write(f"{checkout.root if checkout else '.'}/.gitmodules", "append")
+    elif verb == "foreach" or (verb in ("deinit", "update") and options.has("-f --force")):
+        command = " ".join(Options(rest, ordered=True).operands) if verb == "foreach" else "git reset --hard"
+        for name in checkout.repository.submodules() if checkout and checkout.repository else ():
+            call.enter(f"{checkout.root if checkout else '.'}/{name}")
+            if call.kind(".git"):
+                call.run_shell(command)

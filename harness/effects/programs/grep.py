@@ -1,0 +1,96 @@
+"""Searches: they show lines of files, or list the files for the next command."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.search import line_test
+from harness.effects.values import joined, loaded, sources_of, stream
+from harness.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+    from harness.effects.model import LineTest
+
+VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
+RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
+SEARCHED_BYTES = 1 << 26
+
+
+@program("grep egrep fgrep ggrep zgrep rg ag ack")
+def grep(call: Invocation) -> None:
+    classic = call.name.endswith("grep")
+    options = Options(call.args, valued=VALUED if classic else RIPGREP_VALUED)
+    patterns, names = options.values("-e --regexp") + [GAP] * options.has("-f --file"), options.operands
+    if not patterns:
+        patterns, names = ([""], names) if options.has("--files") else (names[:1], names[1:])
+    extended = not classic or call.name == "egrep" or options.has("-E -P --extended-regexp --perl-regexp")
+    syntax = (
+        "fixed" if call.name == "fgrep" or options.has("-F --fixed-strings") else "extended" if extended else "basic"
+    )
+    test = line_test(patterns, syntax, options.has("-i --ignore-case"), options.has("-v --invert-match"))
+    recursive = options.has("-r -R --recursive") if classic else bool(names) or call.stdin is None
+    names = names or ["." if recursive else "-"]
+
+    if options.has("-l --files-with-matches --files"):
+        call.output = stream(load=lambda: _matching_files(call, options, names, test))
+    elif not options.has("-q -c -L --quiet --silent --count --files-without-match") and not _names_only(
+        options, patterns
+    ):
+        folders = [name for name in names if recursive and call.kind(name) == disk.FOLDER]
+        content = joined([call.read(name) for name in names if name not in folders])
+        sources = [
+            call.source("variable", " ".join(patterns))
+            if each.origin == "environment" and not options.has("-v")
+            else each
+            for each in sources_of(content)
+        ]
+        if (classic or options.values("-u")[1:] or options.has("--no-ignore")) and not _skips(options, ".env"):
+            sources += [call.source("tree", call.path(name), test) for name in folders]
+        whole_lines = not folders and not options.has("-o -n --only-matching")
+        load = lambda: "\n".join([line for line in loaded(content).split("\n") if GAP in line or test(line)])
+        call.output = stream(sources, load if whole_lines else None)
+
+
+def _names_only(options: Options, patterns: list[str]) -> bool:
+    """`grep -o '^[A-Z_]*='` shows which settings there are, and none of their values."""
+    return options.has("-o --only-matching") and all(
+        pattern.startswith("^") and "." not in pattern and "=" not in pattern.replace("[^=]", "").rstrip("=")
+        for pattern in patterns
+    )
+
+
+def _skips(options: Options, name: str) -> bool:
+    globs = options.values("-g --glob --iglob")
+    wanted = options.values("--include") + [glob for glob in globs if not glob.startswith("!")]
+    unwanted = options.values("--exclude") + [glob[1:] for glob in globs if glob.startswith("!")]
+    if any(matches(pattern, name) for pattern in unwanted):
+        return True
+    return bool(wanted) and not any("{" in pattern[:2] or matches(disk.name(pattern), name) for pattern in wanted)
+
+
+def _matching_files(call: Invocation, options: Options, names: list[str], test: LineTest) -> str:
+    from harness.effects.trees import files_below
+
+    def skipped(name: str) -> bool:
+        base = disk.name(name)
+        hidden = not call.name.endswith("grep") and (base.startswith(".") or base == "node_modules")
+        return hidden or base == ".git" or any(matches(pattern, base) for pattern in options.values("--exclude-dir"))
+
+    found, budget = [], SEARCHED_BYTES
+    for name in "\n".join([loaded(name) for name in names]).split("\n"):
+        candidates = [name]
+        if call.kind(name) == disk.FOLDER:
+            below = files_below(call.files, call.path(name), skipped)
+            candidates = [f"{name.rstrip('/')}/{each}" for each in ([GAP] if below is None else below)]
+        for candidate in candidates:
+            if _skips(options, disk.name(candidate)):
+                continue
+            text = loaded(call.read(candidate)) if budget > 0 else GAP
+            budget -= len(text) + 4096
+            if text == GAP or test(text):
+                found.append(candidate)
+    return "\n".join(found)

@@ -1,0 +1,56 @@
+"""HTTP clients: what they save, what they send, and that their output is a download."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.values import stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+CURL_VALUED = (
+    "-o -d -F -H -X -u -A -b -c -e -m -T -w -x -K -D -z -Q -r -E -C --output --output-dir --data --data-raw"
+    " --data-binary --data-ascii --data-urlencode --json --form --header --request --user --user-agent --cookie"
+    " --cookie-jar --max-time --connect-timeout --upload-file --write-out --proxy --config --dump-header --retry --url"
+    " --cacert --cert --key --resolve --retry-delay --proto"
+)
+WGET_VALUED = (
+    "-O -o -P -T -t -U -i -e --output-document --output-file --directory-prefix --header --timeout --tries"
+    " --post-file --post-data --body-file --method --user --password"
+)
+
+
+def _file_name(url: str) -> str:
+    return disk.name(url.partition("?")[0].partition("://")[2].partition("/")[2]) or "index.html"
+
+
+@program("curl")
+def curl(call: Invocation) -> None:
+    options = Options(call.args, CURL_VALUED)
+    urls = options.operands + options.values("--url")
+    call.output = stream([call.source("download", url) for url in urls])
+    names = options.values("-o --output") + [_file_name(url) for url in urls if options.has("-O --remote-name")]
+    for name in names:
+        if name != "-":
+            call.write(
+                disk.join(options.value("--output-dir"), name) if options.has("--output-dir") else name,
+                content=call.output,
+            )
+    for name in options.values("-c -D --cookie-jar --dump-header"):
+        if name != "-":
+            call.write(name)
+
+
+@program("wget")
+def wget(call: Invocation) -> None:
+    options = Options(call.args, WGET_VALUED)
+    call.output = stream([call.source("download", url) for url in options.operands])
+    folder = options.value("-P --directory-prefix", ".")
+    for name in options.values("-O --output-document"):
+        if name != "-":
+            call.write(name, content=call.output)
+    for url in options.operands if not options.has("-O --output-document --spider") else ():
+        call.write(f"{folder}/{_file_name(url)}", "append", call.output)  # an existing file is kept

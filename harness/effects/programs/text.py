@@ -1,0 +1,151 @@
+"""Programs that print: what they show matters, as a secret or as the input of the next command."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.values import joined, loaded, sources_of, spaced, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+# Filters, with the options that take a value. The first kind prints whole lines of its input; the second reshapes it.
+SELECTING = {
+    "head": "-n -c --lines --bytes",
+    "tail": "-n -c --lines --bytes -s --pid",
+    "sort": "-k -t -o -S -T --key --output",
+    "uniq": "-f -s -w",
+    "tac": "-s",
+    "less": "-p -x",
+    "more": "-n",
+    "bat": "-l -r --language --style --line-range",
+}
+RESHAPING = {
+    "cut": "-d -f -c -b --delimiter --fields",
+    "base64": "-w -b -o",
+    "xxd": "-l -s -c -g",
+    "od": "-A -t -N -j",
+    "strings": "-n",
+    "column": "-s -c",
+    "paste": "-d",
+    "fold": "-w",
+    "diff": "-U -C -I -x -X --label --exclude",
+    "iconv": "-f -t -o",
+    **dict.fromkeys(
+        "nl rev hexdump comm join expand fmt pr sdiff colordiff zcat gzcat bzcat xzcat envsubst".split(), ""
+    ),
+}
+
+
+@program(
+    "wc stat file du df tree which whereis type whoami id uname hostname date uptime nproc free cal man tty groups"
+    " cmp md5 md5sum shasum sha1sum sha256sum sha512sum cksum expr bc tput clear locale getconf arch sw_vers"
+)
+def reports(call: Invocation) -> None:
+    """These change nothing, and show no file's content."""
+
+
+@program("echo print")
+def echo(call: Invocation) -> None:
+    args, flags = call.args, ""
+    while args and len(args[0]) > 1 and args[0][0] == "-" and not args[0][1:].strip("neE"):
+        args, flags = args[1:], flags + args[0]
+    if "e" in flags:
+        from harness.shell.escapes import unescape
+
+        args = [arg if GAP in arg else unescape(arg) for arg in args]
+    call.output = joined([spaced(args), "" if "n" in flags else "\n"])
+
+
+@program("printf")
+def printf(call: Invocation) -> None:
+    from harness.shell.escapes import unescape
+
+    options = Options(call.args, valued="-v", ordered=True)
+    template, *values = options.operands or [""]
+    first, *conversions = unescape(template.replace("\\0", "\\n")).replace("%%", "\uffff").split("%")
+    pieces: list[str] = []
+    for start in range(0, max(len(values), 1) if conversions else 1, len(conversions) or 1):
+        pieces.append(first)
+        for value, conversion in zip(values[start : start + len(conversions)] + [""] * len(conversions), conversions):
+            pieces += [value, conversion.lstrip("-+ #.0123456789")[1:]]
+    text = joined([piece.replace("\uffff", "%") if "\uffff" in piece else piece for piece in pieces])
+    call.output = stream(sources_of(template)) if sources_of(template) else text
+    for name in options.values("-v"):
+        call.shell.scope.values[name], call.output = call.output, ""
+
+
+@program("cat")
+def cat(call: Invocation) -> None:
+    call.output = joined([call.read(name) for name in Options(call.args).operands or ["-"]])
+
+
+@program("tee")
+def tee(call: Invocation) -> None:
+    options = Options(call.args)
+    call.output = call.read("-")
+    for name in options.operands:
+        call.write(name, "append" if options.has("-a --append") else "replace", call.output)
+
+
+@program(" ".join([*SELECTING, *RESHAPING]))
+def filter_(call: Invocation) -> None:
+    options = Options(call.args, valued=SELECTING.get(call.name) or RESHAPING.get(call.name, ""))
+    names, outputs = options.operands, options.values("-o --output") if call.name in ("sort", "base64", "iconv") else []
+    if call.name in ("uniq", "xxd"):
+        names, outputs = names[:1], names[1:]
+    content = joined([call.read(name) for name in names or ["-"]])
+    if call.name in SELECTING:
+        call.output = stream(sources_of(content), lambda: content)
+    elif call.name == "cut" and (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1"):
+        call.output = GAP  # the names of settings, without their values
+    elif not (call.name == "diff" and options.has("-q --brief")):
+        call.passes_on(content)
+    for name in outputs:
+        call.write(name, "edit" if name in names else "replace", call.output)
+        call.output = ""
+
+
+@program("tr")
+def tr(call: Invocation) -> None:
+    content = call.read("-")
+    call.passes_on(content)
+    if call.args in (["\\n", "\\0"], ["\\0", "\\n"], ["\\n", " "]):  # the same list, for `xargs`
+        call.output = stream(sources_of(content), lambda: content)
+
+
+@program("jq yq gojq")
+def jq(call: Invocation) -> None:
+    args = list(call.args)
+    for index, arg in enumerate(args):
+        if arg in ("--arg", "--argjson", "--slurpfile", "--rawfile"):  # two values each
+            args[index + 1 : index + 3] = ["-c"] * len(args[index + 1 : index + 3])
+    options = Options(args, valued="--indent -L -I -o -p --output-format")
+    expression, *names = [each for each in options.operands if each not in ("e", "eval", "ea", "eval-all")] or ["."]
+    if call.name == "yq" and options.has("-i --inplace --in-place"):
+        for name in names or [expression]:
+            call.write(name, "edit")
+    elif not expression.rstrip("[] ").endswith(("keys", "length", "type")):
+        call.passes_on(*[call.read(name) for name in names or ["-"]])
+
+
+@program("ls")
+def ls(call: Invocation) -> None:
+    options = Options(call.args, valued="-I")
+
+    def listing() -> str:
+        names = []
+        for name in options.operands or ["."]:
+            if call.kind(name) == disk.FOLDER and not options.has("-d"):
+                names += [
+                    each for each in call.files.entries(call.path(name)) if each[0] != "." or options.has("-a -A")
+                ]
+            elif call.kind(name) or GAP in call.path(name):
+                names.append(loaded(name))
+        return "\n".join(names)
+
+    if not call.site.host and not options.has("-l -R"):
+        call.output = stream(load=listing)

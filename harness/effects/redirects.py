@@ -1,0 +1,51 @@
+"""Redirections: the files they write, and what they feed to a command and take from it."""
+
+from __future__ import annotations
+
+from harness.effects import expansion
+from harness.effects.invocation import Invocation
+from harness.effects.model import CONVERSATION, GAP
+from harness.effects.values import joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.effects.interpreter import Interpreter, Status
+    from harness.shell.nodes import Redirect
+
+WRITES = {">": "replace", ">&": "replace", "&>": "replace", ">>": "append", "&>>": "append", "<>": "touch"}
+
+
+def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk: Callable[[], Status]) -> Status:
+    stdin = shell.stdin
+    receivers: list[Callable[[str], None]] = []  # what takes the command's output in place of the pipe
+    for redirect in redirects:
+        operator, parts = redirect.operator, redirect.target.parts
+        if operator in ("<<", "<<-", "<<<"):
+            text = expansion.text(shell, parts)
+            shell.stdin = joined([text, "\n"]) if operator == "<<<" else text
+            continue
+        call = Invocation(shell, [program], {})
+        call.by = f"{program} {operator}".strip()
+        is_stdout = redirect.descriptor in ("", "1") and operator[-1] != "<"
+        for target in expansion.arguments(shell, [redirect.target]):
+            if operator == "<":
+                shell.stdin = call.read(target)
+                if not program:  # $(<file)
+                    shell.output.append(shell.stdin)
+            elif operator == "<&" or (operator == ">&" and (target.rstrip("-").isdecimal() or target in ("-", GAP))):
+                if is_stdout and target == "2":
+                    receivers.append(lambda output: shell.flow(output, CONVERSATION))
+            elif is_stdout:
+                receivers.append(call.open(target, WRITES[operator]))
+            else:
+                call.write(target, WRITES[operator])
+    if receivers:
+        status, output = shell.captured(walk)
+        for receive in receivers:  # all of them, as in zsh
+            receive(output)
+    else:
+        status = walk()
+    shell.stdin = stdin
+    return status

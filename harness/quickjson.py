@@ -1,0 +1,44 @@
+"""JSON for the per-call path. `import json` pulls in `re` and `enum`, which doubles the cost of a Python start."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Settings:
+    """What the C scanner reads from a `json.JSONDecoder`. It is private API, so tests run it on every Python."""
+
+    strict = False
+    object_hook = object_pairs_hook = array_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_scan = _json.make_scanner(_Settings)  # type: ignore[arg-type]
+
+
+def loads(text: str) -> Any:
+    text = text.strip()
+    try:
+        value, end = _scan(text, 0)
+        if end == len(text):
+            return value
+    except Exception:  # without `json` loaded, the scanner cannot even raise its own error
+        pass
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object) -> str:
+    if isinstance(value, str):
+        return _json.encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{dumps(key)}:{dumps(item)}" for key, item in value.items()]) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join([dumps(item) for item in value]) + "]"
+    return "null" if value is None else str(value).lower()

@@ -1,0 +1,27 @@
+"""Effects and facts to findings. A module here is imported only when an effect of a kind that it looks at appears."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from harness.rules.model import Rule
+
+# Each module, with the kinds of effect that its RULES look at.
+MODULES = {
+    "process": ("write", "delete", "move-branch"),
+    "trouble": ("unreadable",),
+}
+
+
+def rules_for(kinds: Iterable[str] | None = None) -> list[Rule]:
+    """The rules that look at any of these kinds; with none given, all of them."""
+    rules: list[Rule] = []
+    for name, wanted in MODULES.items():
+        if kinds is None or any(kind in wanted for kind in kinds):
+            __import__(f"{__name__}.{name}")
+            rules += sys.modules[f"{__name__}.{name}"].RULES
+    return rules

@@ -1,0 +1,61 @@
+"""A rule is one record, and what it finds is another."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, Iterable, List, Tuple, Union
+
+    from harness.effects.model import Effect
+    from harness.workspace import Workspace
+
+    Check = Callable[[List[Effect], Workspace], Iterable["Finding"]]
+    # A command, judged in the sandbox's `feature` repository; or a place, a command and perhaps a set-up.
+    Example = Union[str, Tuple[str, str], Tuple[str, str, str]]
+
+ASK, DENY = "ask", "deny"
+
+
+class Finding:
+    """`what` follows "`command` would". `verdict` and `instead` are set where they differ from the rule's."""
+
+    rule: Rule
+
+    def __init__(self, effect: Effect, what: str, verdict: str = "", instead: str = "") -> None:
+        self.effect = effect
+        self.what = what
+        self.verdict = verdict
+        self.instead = instead
+
+
+class Rule:
+    """`check` gets all of a call's effects, in order. The tests judge every example in `stops` and `passes`."""
+
+    def __init__(
+        self,
+        id: str,
+        subject: str,
+        verdict: str,
+        check: Check,
+        why: str,
+        instead: str = "",
+        stops: tuple[Example, ...] = (),
+        passes: tuple[Example, ...] = (),
+    ) -> None:
+        self.id = id
+        self.subject = subject
+        self.verdict = verdict
+        self.check = check
+        self.why = why
+        self.instead = instead
+        self.stops = stops
+        self.passes = passes
+
+
+def actions(*kinds: str) -> Check:
+    """The check of a rule that stops every action of these kinds."""
+
+    def check(effects: list[Effect], workspace: Workspace) -> list[Finding]:
+        return [Finding(effect, getattr(effect, "what", "")) for effect in effects if effect.kind in kinds]
+
+    return check

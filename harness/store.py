@@ -1,0 +1,96 @@
+"""The user's data folder, `~/.harness`: private folders, atomic writes, and lines that never tear."""
+
+from __future__ import annotations
+
+import posix
+
+from harness import UserError, disk
+
+FORMAT = 1
+LOG_BYTES = 1 << 20
+
+
+def digest(text: str) -> str:
+    """A short, stable name for `text` (64-bit FNV-1a). Stored folder names depend on it."""
+    value = 0xCBF29CE484222325
+    for byte in text.encode("utf-8", "surrogateescape"):
+        value = ((value ^ byte) * 0x100000001B3) & 0xFFFFFFFFFFFFFFFF
+    return f"{value:016x}"
+
+
+class Store:
+    """Names are relative to the data folder."""
+
+    def __init__(self, home: str) -> None:
+        self.root = disk.join(home, ".harness")
+
+    def path(self, name: str) -> str:
+        return disk.join(self.root, name)
+
+    def read(self, name: str) -> str:
+        return disk.read_text(self.path(name))
+
+    def write(self, name: str, data: bytes) -> None:
+        path = self.path(name)
+        draft = f"{path}.{posix.getpid()}.tmp"
+        try:
+            self._put(draft, posix.O_TRUNC, data)
+            posix.rename(draft, path)
+        except OSError:
+            if disk.kind(draft):
+                posix.unlink(draft)
+            raise
+
+    def cache(self, name: str, data: bytes) -> None:
+        """Keep what can be worked out again. A full disk or a read-only home only makes things slower."""
+        try:
+            self.write(f"cache/{name}", data)
+        except (OSError, UserError):
+            pass
+
+    def append(self, name: str, line: str) -> None:
+        """One write to a file opened for appending, so that parallel sessions never mix their lines."""
+        self._put(self.path(name), posix.O_APPEND, line.encode("utf-8", "replace") + b"\n")
+
+    def log(self, name: str, line: str) -> None:
+        """Append to a log of which two files are kept. Failing to log never changes a verdict."""
+        path = self.path(name)
+        try:
+            found = disk.status(path)
+            if found and found.st_size > LOG_BYTES:
+                posix.rename(path, path + ".1")
+            self.append(name, line)
+        except (OSError, UserError):
+            pass
+
+    def folder(self, name: str) -> str:
+        """The path of a folder, made if need be."""
+        path = self.path(name).rstrip("/")
+        if not disk.kind(path, follow=True):
+            if path != self.root:
+                self.folder(disk.parent(path))
+            try:
+                posix.mkdir(path, 0o700)
+            except FileExistsError:
+                pass
+        return path
+
+    def _put(self, path: str, mode: int, data: bytes) -> None:
+        self._check_format()
+        self.folder(disk.parent(path))
+        descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | mode, 0o600)
+        try:
+            disk.write_all(descriptor, data)
+        finally:
+            posix.close(descriptor)
+
+    def _check_format(self) -> None:
+        found = self.read("format").strip()
+        if found.isdecimal() and int(found) > FORMAT:
+            raise UserError(f"{self.root} has data format {found}, and this release knows {FORMAT}. Upgrade the kit.")
+        if not found:
+            descriptor = posix.open(self.folder("") + "/format", posix.O_WRONLY | posix.O_CREAT, 0o600)
+            try:
+                posix.write(descriptor, b"%d\n" % FORMAT)
+            finally:
+                posix.close(descriptor)

@@ -1,0 +1,1 @@
+"""The development process: small tasks, plans, work, review and release."""

@@ -1,0 +1,28 @@
+"""Mark a branch as a small task."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from harness import UserError, disk
+from harness.files import write_atomic
+from harness.workspace.plans import BOUNDED
+from harness.workspace.repository import Repository
+
+
+def mark_bounded(repository: Repository, reason: str) -> None:
+    checkout = repository.checkout()
+    if checkout.is_protected:
+        raise UserError(f"{checkout.branch or 'A detached HEAD'} takes no changes. First: git switch -c fix/<topic>")
+    if not reason.strip():
+        raise UserError('Give a reason, such as: harness bounded "fix a typo"')
+    marker = Path(repository.root, BOUNDED)
+    exclude = Path(repository.common_dir, "info", "exclude")
+    # The clone's own exclude file: .gitignore would be a change for the user to commit.
+    if repository.unignored([str(marker)]) and f"/{BOUNDED}" not in disk.read_text(str(exclude)).splitlines():
+        exclude.parent.mkdir(exist_ok=True)
+        with exclude.open("a", encoding="utf-8") as file:
+            file.write(f"\n/{BOUNDED}\n")
+    others = [line for line in disk.read_text(str(marker)).splitlines() if line.split()[:1] != [checkout.branch]]
+    lines = [*others, f"{checkout.branch} # {' '.join(reason.split())}", ""]
+    write_atomic(marker, "\n".join(lines).encode("utf-8", "surrogateescape"))

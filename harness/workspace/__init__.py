@@ -1,0 +1,130 @@
+"""Facts about the disk, as one call finds it. Nothing here outlives the call."""
+
+from __future__ import annotations
+
+import posix
+
+from harness import disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace.repository import Checkout, Repository
+
+TEMP_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders")
+MAX_LINKS = 40
+
+
+class Workspace:
+    """Paths given to its methods are absolute and, except for `real`, free of symlinks."""
+
+    def __init__(self, cwd: str, env: dict[str, str]) -> None:
+        self.cwd = cwd
+        self.env = env
+        self.git_hangs = False
+        self._real_folders = {"/": "/"}
+        self._repositories: dict[str, Repository | None] = {}
+        self._project: str | None = None
+        self.home = self.real(disk.join("/", env.get("HOME") or "/nonexistent"))
+
+    def real(self, path: str, follow: bool = True, hops: int = 0) -> str:
+        """The path as the disk spells it. It need not exist. Without `follow`, a final symlink stays itself."""
+        known = self._real_folders.get(path)
+        if known and follow:
+            return known
+        folder, _, name = path.rpartition("/")
+        folder = self._real_folders.get(folder or "/") or self.real(folder, True, hops)
+        if name in ("", ".", ".."):
+            return disk.parent(folder) if name == ".." else folder
+        result = disk.join(folder, name)
+        found = disk.status(result)
+        if found and found.st_mode & disk.TYPE_BITS == disk.LINK and follow and hops < MAX_LINKS:
+            result = self.real(disk.join(folder, posix.readlink(result)), True, hops + 1)
+        elif found:
+            result = disk.join(folder, _stored_name(folder, name, found.st_ino))
+        if follow:
+            self._real_folders[path] = result
+        return result
+
+    def repository(self, path: str) -> Repository | None:
+        """The innermost repository whose work tree holds `path`."""
+        if path not in self._repositories:
+            found = None
+            if disk.kind(disk.join(path, ".git"), follow=True):
+                from harness.workspace.repository import open_repository
+
+                found = open_repository(self, path)
+            self._repositories[path] = found or (None if path == "/" else self.repository(disk.parent(path)))
+        return self._repositories[path]
+
+    def checkout(self, path: str, switched: dict[str, Checkout]) -> Checkout | None:
+        """What is checked out at `path`, given the work trees that earlier commands `switched` or made."""
+        repository = self.repository(path)
+        while switched and path != "/" and (not repository or disk.within(path, repository.root)):
+            if path in switched:
+                return switched[path]
+            path = disk.parent(path)
+        return repository.checkout() if repository else None
+
+    @property
+    def project(self) -> str:
+        """The folder the session works on; empty if that is the home folder or above it."""
+        if self._project is None:
+            start = self.real(disk.join(self.cwd, self.env.get("CLAUDE_PROJECT_DIR") or "."))
+            repository = self.repository(start)
+            root = repository.root if repository and repository.root != self.home else start
+            self._project = "" if disk.within(self.home, root) else root
+        return self._project
+
+    def in_project(self, path: str) -> bool:
+        return bool(self.project) and disk.within(path, self.project)
+
+    @property
+    def temp(self) -> str:
+        """`$TMPDIR`. A repository can set it, so one that names the user's own folders is not believed."""
+        given = self.env.get("TMPDIR", "")
+        folder = self.real(given) if given.startswith("/") else "/"
+        if disk.within(self.home, folder) or self.repository(folder):
+            return "/tmp"
+        own_part = disk.relative(folder, self.home) if disk.below(folder, self.home) else folder
+        return (
+            folder
+            if any(hint in own_part.lower() for hint in ("tmp", "temp", "scratch", "cache", "/var/f"))
+            else "/tmp"
+        )
+
+    def temp_folder(self, path: str) -> str:
+        """The temp folder that holds `path`, if any."""
+        return next((folder for folder in (self.temp, *TEMP_FOLDERS) if disk.below(path, folder)), "")
+
+    def is_scratch(self, path: str) -> bool:
+        folder = self.temp_folder(path)
+        if not folder or (disk.within(path, self.home) and disk.below(self.home, folder)):
+            return False
+        repository = self.repository(path)
+        if repository and disk.below(repository.root, folder):
+            return not self.temp_folder(self.project) and bool(self.temp_folder(repository.common_dir))
+        return not (self.in_project(path) and disk.below(self.project, folder))
+
+    def show(self, path: str) -> str:
+        """`path` for a message."""
+        if self.home != "/" and disk.within(path, self.home):
+            path = "~" + path[len(self.home) :]
+        return path.replace("\0", "…")
+
+    def quote(self, path: str) -> str:
+        """`path` for a command in a message."""
+        import shlex
+
+        if disk.below(path, self.home):
+            return "~/" + shlex.quote(disk.relative(path, self.home))
+        return shlex.quote(path)
+
+
+def _stored_name(folder: str, name: str, inode: int) -> str:
+    """On a case-insensitive disk `SRC` opens `src`; rules compare names, so they need the stored one."""
+    other = name.swapcase()
+    twin = disk.status(disk.join(folder, other)) if other != name else None
+    if not twin or twin.st_ino != inode:
+        return name
+    names = disk.entries(folder)
+    return name if name in names else next((each for each in names if each.lower() == name.lower()), name)

@@ -1,0 +1,71 @@
+"""The search for a branch's plan. Plans do not name their branch, so there are three ways to tell."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.workspace.plans import PLAN_FOLDERS, is_plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.workspace.repository import Checkout, Repository
+
+OTHER_BASES = ("develop", "dev", "trunk")  # not protected, yet what feature branches start from
+
+
+def search(checkout: Checkout, repository: Repository) -> str:
+    plans = sorted((name for folder in PLAN_FOLDERS for name in _files(checkout.root, folder)), reverse=True)
+    if not plans and checkout.is_current:
+        return ""
+    slug = disk.name(checkout.branch).lower()
+    endings = (f"-{slug}", "-" + slug.replace("worktree-", "", 1))
+    for name in plans:
+        if ("-" + disk.name(name).lower()).rpartition(".")[0].endswith(endings):
+            return name
+    for name in _new_or_changed(checkout, repository, plans):
+        if is_plan(name) and (name in plans or not checkout.is_current):
+            return name
+    return next((name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch)), "")
+
+
+def _files(root: str, folder: str) -> Iterator[str]:
+    for entry in disk.entries(f"{root}/{folder}"):
+        name = f"{folder}/{entry}"
+        if disk.kind(f"{root}/{name}") == disk.FOLDER:
+            yield from _files(root, name)
+        elif is_plan(name):
+            yield name
+
+
+def _new_or_changed(checkout: Checkout, repository: Repository, plans: list[str]) -> Iterator[str]:
+    bases = [name for name in (*repository.protected_branches(), *OTHER_BASES) if name != checkout.branch]
+    # A glob needs a wildcard, or git appends `/*`; `[m]ain` is one, and matches nothing else.
+    globs = [f"--glob=refs/{place}/[{name[0]}]{name[1:]}" for name in bases for place in ("heads", "remotes/*")]
+    own_commits = (checkout.revision, "--not", *globs)
+    if checkout.root == repository.root:
+        for entry in repository.names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *PLAN_FOLDERS):
+            yield entry[3:]
+    listing = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AM")
+    yield from repository.names(*listing, *own_commits, "--", *PLAN_FOLDERS)
+    # Git has no history for plans that it ignores: those count if written after the commit the branch left.
+    tracked = repository.unignored([f"{repository.root}/{name}" for name in plans])
+    ignored = set(plans) - {disk.relative(path, repository.root) for path in tracked}
+    if ignored:
+        first = repository.line("rev-list", *own_commits).rpartition("\n")[2]
+        left_at = repository.line("log", "-1", "--format=%ct", f"{first}^" if first else checkout.revision)
+        for name in sorted(ignored, reverse=True):
+            if disk.modified(f"{checkout.root}/{name}") >= int(left_at or 0) * 10**9:
+                yield name
+
+
+def _names(text: str, branch: str) -> bool:
+    """Whether `text` holds the whole branch name. A name that is an everyday word has to be called a branch."""
+    for line in text.splitlines():
+        if branch in line and (not branch.isalpha() or "branch" in line.lower() or f"`{branch}`" in line):
+            words = "".join(
+                each if each.isalnum() or each in "-_./" or each in branch else " " for each in line
+            ).split()
+            if any(word.rstrip(".") in (branch, f"origin/{branch}") for word in words):
+                return True
+    return False

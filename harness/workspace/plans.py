@@ -1,0 +1,82 @@
+"""Which folders hold code, and whether a branch has a plan or is marked as a small task."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.store import Store, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace.repository import Checkout, Repository
+
+PLAN_FOLDERS = ("docs/superpowers/plans", "docs/plans")
+BOUNDED = ".bounded"
+
+
+def code_prefixes(root: str) -> list[str]:
+    """The folders listed in `.claude/code-paths`, in lower case."""
+    lines = disk.read_text(root + "/.claude/code-paths").lower().splitlines()
+    listed = (f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/") for line in lines)
+    return [disk.normal(line.rstrip("*")).lstrip("/") or "." for line in listed if line]
+
+
+def is_code(name: str, prefixes: list[str]) -> bool:
+    """Whether `name`, relative to the root, is in a code folder. A folder's own name ends in a slash."""
+    if "/src/" in f"/{name}":
+        return True
+    if name == BOUNDED or is_plan(name):  # the way out must stay open where all of the repository is code
+        return False
+    return any(prefix == "." or disk.within(name.lower().rstrip("/"), prefix) for prefix in prefixes)
+
+
+def is_plan(name: str) -> bool:
+    return any(disk.below(name, folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
+
+
+def is_bounded(checkout: Checkout) -> bool:
+    marker = disk.join(checkout.root, BOUNDED)
+    repository = checkout.repository
+    if not repository or not disk.kind(marker):
+        return False
+    named = bounded_branches(disk.read_text(marker), repository)
+    if named:
+        return checkout.branch in named
+    return checkout.is_current and disk.modified(marker) >= repository.switched_at()
+
+
+def bounded_branches(text: str, repository: Repository) -> list[str]:
+    """The branches that a `.bounded` names. A line is `<branch> # <reason>`, or free text."""
+    named = []
+    for line in text.splitlines():
+        before, comment, _ = f" {line}".partition(" #")
+        words = [word.strip(":,.;`'\"()") for word in before.split()]
+        if len(words) == 1 and (comment or ("/" in words[0] and not disk.kind(disk.join(repository.root, words[0])))):
+            named += words
+        else:
+            named += [
+                word for word in words if repository.has_ref(f"refs/heads/{word}") and not repository.protects(word)
+            ]
+    return named
+
+
+def plan_of(checkout: Checkout) -> str:
+    """The branch's plan file, relative to the root; empty if it has none."""
+    repository = checkout.repository
+    if not repository:
+        return ""
+    store = Store(repository.workspace.home)
+    key = "plans/" + digest(checkout.root)
+
+    def stamp(name: str) -> str:
+        return f"{checkout.branch} {repository.switched_at()} {disk.modified(disk.join(checkout.root, name))}\n{name}"
+
+    remembered = store.read("cache/" + key)
+    name = remembered.partition("\n")[2]
+    if name and checkout.is_current and remembered == stamp(name):
+        return name
+    from harness.workspace.plan_search import search
+
+    name = search(checkout, repository)
+    if name and checkout.is_current:
+        store.cache(key, stamp(name).encode("utf-8", "surrogateescape"))
+    return name

@@ -1,0 +1,171 @@
+"""A git repository. HEAD and refs are read from their files; git itself is asked only when a verdict hangs on it."""
+
+from __future__ import annotations
+
+from harness import disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace import Workspace
+
+PROTECTED = ("main", "master")
+
+
+class Checkout:
+    """A work tree and its branch, now or after earlier commands of the same call.
+
+    `branch` is empty for a detached HEAD. `revision` names its commit for git; it is empty before the first commit.
+    `repository` is None for one that the call itself makes.
+    """
+
+    __slots__ = ("root", "branch", "revision", "repository", "previous")
+
+    def __init__(
+        self, root: str, branch: str, revision: str, repository: Repository | None, previous: str = ""
+    ) -> None:
+        self.root = root
+        self.branch = branch
+        self.revision = revision
+        self.repository = repository
+        self.previous = previous
+
+    @property
+    def is_current(self) -> bool:
+        """Whether this is what the disk has now."""
+        return self.repository is not None and self.repository.checkout() is self
+
+    @property
+    def is_protected(self) -> bool:
+        if not self.revision:
+            return False
+        if not self.branch:
+            return True
+        return self.repository.protects(self.branch) if self.repository else self.branch in PROTECTED
+
+    def unignored(self, paths: list[str]) -> list[str]:
+        """As `Repository.unignored`, also for a worktree that is yet to be added."""
+        if not self.repository:
+            return paths
+        twins = {self.repository.root + path[len(self.root) :]: path for path in paths}
+        return [twins[twin] for twin in self.repository.unignored(list(twins))]
+
+
+def open_repository(workspace: Workspace, root: str) -> Repository | None:
+    git_dir = disk.join(root, ".git")
+    pointer = disk.read_text(git_dir, 4096)
+    if pointer.startswith("gitdir:"):  # a linked worktree or a submodule
+        git_dir = workspace.real(disk.join(root, pointer[7:].strip()))
+    head = disk.read_text(git_dir + "/HEAD", 4096).strip()
+    return Repository(workspace, root, git_dir, head) if head else None
+
+
+class Repository:
+    def __init__(self, workspace: Workspace, root: str, git_dir: str, head: str) -> None:
+        self.workspace = workspace
+        self.root = root
+        self.git_dir = git_dir
+        common = disk.read_text(git_dir + "/commondir").strip()
+        self.common_dir = workspace.real(disk.join(git_dir, common)) if common else git_dir
+        self._head = head
+        self._reftable = head == "ref: refs/heads/.invalid"  # its refs are in no file that we can read
+        self._checkout: Checkout | None = None
+        self._default_branches: list[str] | None = None
+        self._answers: dict[tuple[str, ...], str | None] = {}
+
+    def git(self, *args: str, stdin: str = "") -> str | None:
+        """What a read-only git command prints; None if it fails, hangs or is missing."""
+        key = (stdin, *args)
+        if key not in self._answers:
+            from harness.workspace.git import run_git
+
+            self._answers[key] = run_git(self.workspace, self.root, args, stdin)
+        return self._answers[key]
+
+    def line(self, *args: str) -> str:
+        return (self.git(*args) or "").strip()
+
+    def names(self, *args: str, stdin: str = "") -> list[str]:
+        """The output of a git command that was given `-z`."""
+        return [name for name in (self.git(*args, stdin=stdin) or "").split("\0") if name]
+
+    def checkout(self) -> Checkout:
+        if self._checkout is None:
+            branch = self._branch()
+            unborn = branch and not self.has_ref(f"refs/heads/{branch}") and not self.workspace.git_hangs
+            self._checkout = Checkout(self.root, branch, "" if unborn else "HEAD", self)
+            if not branch:
+                self._checkout.branch = self._branch_behind_detached_head()
+        return self._checkout
+
+    def _branch(self) -> str:
+        ref = self.line("symbolic-ref", "-q", "HEAD") if self._reftable else self._head
+        return ref.partition("refs/heads/")[2]
+
+    def _branch_behind_detached_head(self) -> str:
+        for state in ("rebase-merge", "rebase-apply"):
+            rebased = disk.read_text(f"{self.git_dir}/{state}/head-name").strip()
+            if rebased:
+                return rebased.partition("refs/heads/")[2]
+        outer = self.workspace.repository(disk.parent(self.root))
+        if outer and disk.relative(self.root, outer.root) in outer.submodules():
+            return outer.checkout().branch
+        return ""
+
+    def switched_at(self) -> int:
+        """When this work tree last changed its branch, in nanoseconds."""
+        if not self._reftable:
+            return disk.modified(self.git_dir + "/HEAD")
+        latest = self.line("reflog", "-1", "--date=unix", "--format=%gd", "--grep-reflog=^checkout: ", "HEAD")
+        return int(latest.partition("{")[2].rstrip("}") or 0) * 10**9
+
+    def submodules(self) -> list[str]:
+        pairs = (line.partition("=") for line in disk.read_text(self.root + "/.gitmodules").splitlines())
+        return [value.strip().strip('"') for key, _, value in pairs if key.strip() == "path"]
+
+    def has_ref(self, ref: str) -> bool:
+        if self._reftable:
+            return self.git("show-ref", "--verify", "-q", ref) is not None
+        if disk.kind(f"{self.common_dir}/{ref}") == disk.FILE:
+            return True
+        packed = disk.read_bytes(self.common_dir + "/packed-refs", 1 << 28)
+        return f" {ref}\n".encode("utf-8", "surrogateescape") in packed
+
+    def remotes(self) -> list[str]:
+        return self.line("remote").split()
+
+    def default_branches(self) -> list[str]:
+        """The branch that each remote's HEAD names."""
+        if self._default_branches is None:
+            if self._reftable:
+                refs = self.line("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD").split()
+            else:
+                folder = self.common_dir + "/refs/remotes"
+                refs = [disk.read_text(f"{folder}/{remote}/HEAD").strip() for remote in disk.entries(folder)]
+            self._default_branches = [ref.split("/", 3)[3] for ref in refs if ref.count("/") >= 3]
+        return self._default_branches
+
+    def protected_branches(self) -> list[str]:
+        return [*PROTECTED, *self.default_branches()]
+
+    def protects(self, branch: str) -> bool:
+        return branch in self.protected_branches()
+
+    def in_progress(self, *states: str) -> bool:
+        """Whether git's folder holds one of these state files, such as MERGE_HEAD or BISECT_LOG."""
+        return any(disk.kind(f"{self.git_dir}/{state}") for state in states)
+
+    def commit(self, revision: str) -> str:
+        """The commit id that `revision` names; empty if none."""
+        if "\0" in revision or revision.startswith("-"):
+            return ""
+        return self.line("rev-parse", "--verify", "-q", revision + "^{commit}")
+
+    def unignored(self, paths: list[str]) -> list[str]:
+        """Those of `paths` that belong to the work tree: tracked, or not ignored. A folder may end in a slash."""
+        names = {path: disk.relative(path, self.root).replace("\0", "X") for path in paths}
+        if self.root == self.workspace.home:  # a dotfiles repository owns only what it tracks
+            tracked = set(self.names("ls-files", "-z"))
+            return [path for path, name in names.items() if name in tracked]
+        asked = "".join(f"./{name}\0" for name in names.values())
+        ignored = set(self.names("check-ignore", "-z", "--stdin", stdin=asked))
+        return [path for path, name in names.items() if f"./{name}" not in ignored]
