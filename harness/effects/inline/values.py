@@ -1,0 +1,101 @@
+"""What is known about a value in a program that is read and never run."""
+
+from __future__ import annotations
+
+from itertools import islice, product
+
+from . import UNKNOWN, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterable, Sequence
+
+# A program can double a string or a list on every line, so everything that grows has a limit.
+MAX_TEXT = 65536
+MAX_ITEMS = 1000
+MAX_CHOICES = 16
+
+
+class Value:
+    __slots__ = ("text", "name", "leaks", "items", "fields", "choices", "code")
+
+    def __init__(
+        self,
+        text: str = UNKNOWN,
+        name: str = "",
+        leaks: tuple[Step, ...] = (),
+        items: list[Value] | None = None,
+        fields: dict[str, Value] | None = None,
+        choices: Sequence[Value] = (),
+        code: Any = None,
+    ) -> None:
+        self.text = text  # a string, or the path of a path, file or database
+        self.name = name  # a library name, "os.path", or a type in angle brackets, "<path>"
+        self.leaks = leaks  # the steps that printing or executing this value would be
+        self.items = items
+        self.fields = fields
+        self.choices = choices  # it is one of these, depending on a branch
+        self.code = code  # the program's own function
+
+
+ANY = Value()
+NONE = Value(name="<none>")
+TRUE = Value(name="<true>")
+FALSE = Value(name="<false>")
+
+
+def leaks_of(values: Iterable[Value]) -> tuple[Step, ...]:
+    found = [step for value in values for step in value.leaks]
+    return tuple(dict.fromkeys(found))[:MAX_CHOICES] if len(found) > 1 else tuple(found)
+
+
+def derived(*values: Value) -> Value:
+    """Something unknown that was made from these values."""
+    leaks = leaks_of(values)
+    return Value(leaks=leaks) if leaks else ANY
+
+
+def listing(items: list[Value]) -> Value:
+    items = items if len(items) <= MAX_ITEMS else [*items[:MAX_ITEMS], ANY]
+    return Value(items=items, leaks=leaks_of(items))
+
+
+def record(fields: dict[str, Value]) -> Value:
+    return Value(fields=fields, leaks=leaks_of(fields.values()))
+
+
+def concat(*parts: Value, between: str = "") -> Value:
+    texts = [part.text for part in parts]
+    return Value(between.join(texts) if sum(map(len, texts)) <= MAX_TEXT else UNKNOWN, leaks=leaks_of(parts))
+
+
+def elements(value: Value) -> list[Value]:
+    """What a loop over the value sees. An empty list may have been filled in a way that was not followed."""
+    if value.choices:
+        return [item for choice in value.choices for item in elements(choice)][:MAX_ITEMS]
+    if value.fields:
+        return [Value(key) for key in islice(value.fields, MAX_ITEMS)]
+    return value.items[:] if value.items else [derived(value)]
+
+
+def either(*values: Value) -> Value:
+    distinct = {
+        (v.text, v.name, id(v.items), id(v.fields), id(v.code)): v
+        for value in values
+        for v in value.choices or (value,)
+        if v is not NONE
+    }
+    choices, leaks = list(distinct.values()), leaks_of(values)
+    if len(choices) > 1:
+        return Value(leaks=leaks, choices=choices if len(choices) <= MAX_CHOICES else ())
+    only = choices[0] if choices else NONE
+    return only if only.leaks == leaks else Value(only.text, only.name, leaks, only.items, only.fields)
+
+
+def spread(function: Callable[..., Value], *values: Value) -> Value:
+    """Apply the function to each combination of choices."""
+    for value in values:
+        if value.choices:
+            combinations = islice(product(*(v.choices or (v,) for v in values)), MAX_CHOICES)
+            return either(*(function(*combination) for combination in combinations))
+    return function(*values)
