@@ -11,6 +11,7 @@ from typing import Any
 
 from harness.corpus.cases import ACCEPTED, Case
 from harness.corpus.sandbox import Sandbox
+from harness.events import handle
 
 SESSION = "5f0c1c1e-7a52-4d0b-9d55-0c6f6f1d2a10"
 HOOK_SECONDS = 20
@@ -46,8 +47,6 @@ def send(box: Sandbox, data: bytes, project: str | Path, hook: str | None = None
     """Judge a payload in this process, or through the command line `hook`."""
     env = {**box.env, "CLAUDE_PROJECT_DIR": str(box.path(project))}
     if hook is None:
-        from harness.events import handle
-
         reply = handle("pre-tool", data, env)
         return read_reply(reply.code, reply.out, reply.err)
     try:

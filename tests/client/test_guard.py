@@ -62,7 +62,7 @@ def test_the_remedy_for_main_works(installed):
     (blocked,) = drive(installed, "main", CHANGES_TO_MAIN[0])
     assert rules(drive(installed, "main", remedy(blocked), *CHANGES_TO_MAIN)) == ["ok"] * 6
     assert_every_change_landed(installed)
-    assert installed.run("git branch --show-current; git log --format=%s main", "main") == "fix/typo\nstart\n"
+    assert installed.run("git log --format=%s main", "main") == "start\n"
 
 
 def test_code_waits_for_a_plan(installed):

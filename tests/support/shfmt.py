@@ -64,7 +64,7 @@ def command(node):
             node = node.get("Else")
         return nodes.If(branches)
     if kind == "WhileClause":
-        return nodes.Loop("", [], body(node, "Cond"), body(node, "Do"))
+        return nodes.Loop("", [], body(node, "Cond"), body(node, "Do"), "Until" in node)
     if kind == "ForClause":
         head = node["Loop"]
         if head["Type"] == "CStyleLoop":
