@@ -48,7 +48,7 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
 
 
 def _log(event: Event, part: str, error: Exception) -> str:
-    """Log a fault, and word it for the user. The error's text may quote the call, so only its type and place are kept."""
+    """Log a fault, and word it for the user. Its text may quote the call, so only its type and place are kept."""
     import time
 
     from harness.store import Store

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`
-import sys
 
 from harness import LimitError
 from harness.effects import effects_of
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
-FRAMES = 6000  # enough for the deepest nesting that the parser takes
 
 
 class Verdict:
@@ -44,7 +42,6 @@ class Verdict:
 def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "") -> Verdict:
     """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
     verdict = Verdict()
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES))
     earlier = _signal.signal(_signal.SIGALRM, _out_of_time)
     _signal.setitimer(_signal.ITIMER_REAL, SECONDS)
     try:

@@ -15,7 +15,6 @@ from harness.effects import targets  # noqa: E402
 
 if len(sys.argv) not in (3, 4) or sys.argv[1] != "targets":
     sys.exit(__doc__)
-sys.setrecursionlimit(6000)
 try:
     for path in targets(sys.argv[2], sys.argv[3] if sys.argv[3:] else "."):
         print(path)

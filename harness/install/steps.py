@@ -114,7 +114,12 @@ def link(path: Path, target: Path) -> Step:
 
 
 def precompile(python: str, package: Path) -> Step:
-    argv = [python, "-I", "-S", "-m", "compileall", "-qq", str(package)]
+    """By the pinned interpreter, since compiled code suits one version only."""
+    script = (
+        "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2); sys.path.insert(0, sys.argv[2]);"
+        "from harness import bundle; bundle.build()"
+    )
+    argv = [python, "-I", "-S", "-c", script, str(package), str(package.parent)]
     return Step("", package, lambda: subprocess.run(argv, stdin=subprocess.DEVNULL, check=False))
 
 

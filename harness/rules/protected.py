@@ -56,18 +56,16 @@ def move_of_protected(effect: Git, checkout: Checkout, workspace: Workspace) -> 
         if effect.verb == "commit" or "resume" in effect.flags:
             return
     what = f"{MOVES.get(effect.verb, effect.verb)} in {workspace.show(checkout.root)}, {_place(checkout)}"
+    source = (effect.targets or [""])[0]
     if effect.verb == "merge" and checkout.branch and repository and not repository.remotes():
         yield Finding(effect, f"{what}, and there is no remote for a pull request", ASK, "Leave the merge to the user.")
-    elif (
-        effect.verb == "merge"
-        and effect.targets
-        and repository
-        and repository.has_ref(f"refs/heads/{effect.targets[0]}")
-    ):
+    elif effect.verb == "merge" and repository and repository.remotes() and repository.has_ref(f"refs/heads/{source}"):
         import shlex
 
-        push = f"git -C {workspace.quote(checkout.root)} push -u {repository.remotes()[0]} {shlex.quote(effect.targets[0])}"
-        yield Finding(effect, what, instead=f"{push}    then open a pull request.")
+        push = shlex.join(["push", "-u", repository.remotes()[0], source])
+        yield Finding(
+            effect, what, instead=f"git -C {workspace.quote(checkout.root)} {push}    then open a pull request."
+        )
     else:
         yield Finding(effect, what, instead=f"{branch_off(checkout, '', workspace)}    then run the same call again.")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from harness import LimitError
 from harness.shell.nodes import Arithmetic, Parameter, Substitution, Text, Word
 
@@ -9,7 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.shell.nodes import Body, Part
 
-MAX_DEPTH = 50  # a level takes up to 14 of the 1,000 frames that Python allows
+MAX_DEPTH = 128
+# Reading a level, and later walking it, takes a few dozen frames. Python allows 1,000 in all unless told otherwise.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 48 * MAX_DEPTH))
 
 SEPARATORS = frozenset(" \t\n;&|<>()")
 WORD_STOPS = SEPARATORS | frozenset("\\'\"$`")

@@ -69,7 +69,7 @@ class Search:
             self.take(")")
             return group
         if word in EXECS:
-            argv = []
+            argv: list[str] = []
             while self.words and not self.take(";") and not (argv[-1:] == ["{}"] and self.take("+")):
                 argv.append(self.words.pop())
             return self.action(word, argv)
@@ -119,7 +119,7 @@ class Search:
         def load() -> str:
             if not self.done:
                 self.done = True
-                for start in [each for start in self.starts for each in possibilities(start)]:
+                for start in [each for given in self.starts for each in possibilities(given)]:
                     self.search(start)
             return "\n".join(paths)
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout
 
 HARMLESS = frozenset(
-    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch for-each-ref ls-remote ls-tree"
-    " cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag fsck range-diff whatchanged var"
+    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch for-each-ref ls-remote"
+    " ls-tree cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag fsck range-diff whatchanged var"
     " diff-tree diff-index diff-files merge-tree help version remote tag notes bisect lfs hash-object".split()
 )
 RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
@@ -87,7 +87,7 @@ def checkout_of(call: Invocation) -> Checkout | None:
 def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
     """Paths as git takes them at the root. One that is not known stands for everything it could be."""
     specs = []
-    for name in [each for name in names for each in possibilities(name)]:
+    for name in [each for given in names for each in possibilities(given)]:
         path = call.path(name, follow=False)
         if name.startswith(":") or not checkout:
             specs.append(name.replace(GAP, "*"))

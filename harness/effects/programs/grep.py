@@ -51,8 +51,11 @@ def grep(call: Invocation) -> None:
         if (classic or options.values("-u")[1:] or options.has("--no-ignore")) and not _skips(options, ".env"):
             sources += [call.source("tree", call.path(name), test) for name in folders]
         whole_lines = not folders and not options.has("-o -n --only-matching")
-        load = lambda: "\n".join([line for line in loaded(content).split("\n") if GAP in line or test(line)])
-        call.output = stream(sources, load if whole_lines else None)
+        call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
+
+
+def _matching_lines(content: str, test: LineTest) -> str:
+    return "\n".join([line for line in loaded(content).split("\n") if GAP in line or test(line)])
 
 
 def _names_only(options: Options, patterns: list[str]) -> bool:
