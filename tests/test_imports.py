@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from support import KIT
 
 from harness import quickjson
+from support import KIT
 
 LAYERS = ["shell", "workspace", "effects", "rules", "guard", "clients", "events", "cli"]
 # Compiled into Python or as good as free. Anything else must earn its place here by a measurement.

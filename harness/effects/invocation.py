@@ -130,6 +130,8 @@ class Invocation:
         def receive(content: str) -> None:
             for path in paths:
                 self.shell.flow(content, path)
+                if how == "mode":
+                    continue
                 if how == "mkdir" or tree:
                     self.files.make_folder(path)
                     self.shell.settled = self.shell.settled and not tree

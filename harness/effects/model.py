@@ -63,7 +63,7 @@ class Run(Effect):
 
 
 class Write(Effect):
-    """`how` is replace, edit, append, touch or mkdir. With `tree`, any file below `path` may be written."""
+    """`how` is replace, edit, append, touch, mkdir or mode. With `tree`, any file below `path` may be written."""
 
     kind = "write"
 

@@ -13,15 +13,19 @@ if TYPE_CHECKING:
     # A command, judged in the sandbox's `feature` repository; or a place, a command and perhaps a set-up.
     Example = Union[str, Tuple[str, str], Tuple[str, str, str]]
 
-ASK, DENY = "ask", "deny"
+PASS, ASK, DENY = "pass", "ask", "deny"
 
 
 class Finding:
-    """`what` follows "`command` would". `verdict` and `instead` are set where they differ from the rule's."""
+    """`what` follows "`command` would". `verdict` and `instead` are set where they differ from the rule's.
+
+    A finding whose verdict is PASS is only logged. A `firm` one holds whatever is granted or configured.
+    """
 
     rule: Rule
 
-    def __init__(self, effect: Effect, what: str, verdict: str = "", instead: str = "") -> None:
+    def __init__(self, effect: Effect, what: str, verdict: str = "", instead: str = "", firm: bool = False) -> None:
+        self.firm = firm
         self.effect = effect
         self.what = what
         self.verdict = verdict

@@ -83,11 +83,12 @@ def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
             continue  # settling a conflict is not new work
         for path in checkout.unignored(code)[:1]:
             branch = workspace.show(checkout.branch)
+            mark = f'cd {workspace.quote(checkout.root)} && {workspace.cli} bounded "small change"'
             yield Finding(
                 changes[path],
                 f"{describe(changes[path], checkout, workspace)}, and the branch {branch} has no plan",
-                instead=f'cd {workspace.quote(checkout.root)} && harness bounded "small change"    if this is a small'
-                f" task, giving your own reason; otherwise write a plan to {plans.PLAN_FOLDERS[0]}/<date>-<topic>.md.",
+                instead=f"{mark}    if this is a small task, giving your own reason;"
+                f" otherwise write a plan to {plans.PLAN_FOLDERS[0]}/<date>-<topic>.md.",
             )
 
 

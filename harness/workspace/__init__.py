@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posix
 
-from harness import disk
+from harness import KIT, disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,6 +110,13 @@ class Workspace:
         if self.home != "/" and disk.within(path, self.home):
             path = "~" + path[len(self.home) :]
         return path.replace("\0", "…")
+
+    @property
+    def cli(self) -> str:
+        """How to spell `harness` in a message, so that the command works whether or not it is on PATH."""
+        folders = self.env.get("PATH", "").split(":")
+        on_path = any(disk.kind(folder + "/harness", follow=True) == disk.FILE for folder in folders)
+        return "harness" if on_path else self.quote(self.real(disk.join(self.cwd, KIT + "/bin/harness")))
 
     def quote(self, path: str) -> str:
         """`path` for a command in a message."""

@@ -149,7 +149,7 @@ def test_a_case_insensitive_disk(box, monkeypatch):
 def test_the_remedy_passes_and_works(installed, at, command):
     remedy = re.search(r"Instead: (.*?)    ", installed.bash(command, at).message)[1]
     assert installed.verdict(remedy, at) == "pass"
-    installed.run(f"PATH=~/.local/bin:$PATH; {remedy}", at)
+    installed.run(remedy, at)
     assert installed.verdict(command, at) == "pass"
 
 

@@ -5,10 +5,10 @@ import shutil
 import subprocess
 
 import pytest
-from support import KIT
 
 from harness import events, guard
 from harness.rules import process
+from support import KIT
 
 
 def hook(box, script, payload, *args, at="main", **env):

@@ -1,0 +1,89 @@
+"""Describe a program with subcommands as data: a table from the shape of a command to what it does.
+
+A shape is words. Plain words match the leading operands in order; `a|b` gives alternatives, `*` is a wildcard, and
+`...` skips any number of operands. A word that starts with a dash is an option that must be given, `--flag=value` one
+with that value, and `!--flag` one that must not be. The first shape that fits decides.
+
+A meaning is `(kind, what)` for an action, where `{}` in `what` takes the operands left over; or a function, which gets
+the call, its options and those operands; or None, for a command that is harmless.
+"""
+
+from __future__ import annotations
+
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, Dict, List, Tuple, Union
+
+    from harness.effects.invocation import Invocation
+    from harness.effects.programs import Handler
+
+    Meaning = Union[Tuple[str, str], Callable[[Invocation, Options, List[str]], None], None]
+    Table = Dict[str, Meaning]
+
+
+def tool(module: str, names: str, table: Table, valued: str = "", harmless: str = "", clusters: bool = True) -> Handler:
+    """Register programs described by `table`. Any option in `harmless`, such as a dry run, makes a command harmless."""
+
+    def handler(call: Invocation) -> None:
+        if not consult(call, table, Options(call.args, valued, clusters=clusters), harmless):
+            call.opaque()
+
+    return program(names, module.rpartition(".")[2])(handler)
+
+
+def consult(call: Invocation, table: Table, options: Options, harmless: str = "") -> bool:
+    """Apply the meaning of the first shape that fits; False if none does."""
+    if any(_given(options, name) for name in f"--help -help {harmless}".split()) or options.operands[:1] == ["help"]:
+        return True
+    for shape, meaning in table.items():
+        words = shape.split()
+        rest = _operands_after([word for word in words if word[0] not in "-!"], options.operands)
+        if rest is None or not all(_option_fits(options, word) for word in words if word[0] in "-!"):
+            continue
+        if meaning is not None:
+            call.by = " ".join([call.name, *options.operands[: len(options.operands) - len(rest)]])
+            if callable(meaning):
+                meaning(call, options, rest)
+            else:
+                call.act(meaning[0], meaning[1].replace("{}", " ".join(rest[:4])).strip())
+        return True
+    return False
+
+
+def prints(what: str) -> Meaning:
+    """The meaning of a command whose output is a credential. It stops only where that output is shown or sent."""
+
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        from harness.effects.values import stream
+
+        call.output = stream([call.source("credential", what)])
+
+    return meaning
+
+
+def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
+    for index, word in enumerate(words):
+        if word == "...":
+            tries = (_operands_after(words[index + 1 :], operands[start:]) for start in range(index, len(operands) + 1))
+            return next((rest for rest in tries if rest is not None), None)
+        if index >= len(operands):
+            return None
+        choices = word.split("|")
+        if not (any(matches(each, operands[index]) for each in choices) if "*" in word else operands[index] in choices):
+            return None
+    return operands[len(words) :]
+
+
+def _option_fits(options: Options, word: str) -> bool:
+    return any(_given(options, choice) for choice in word.lstrip("!").split("|")) != word.startswith("!")
+
+
+def _given(options: Options, option: str) -> bool:
+    """`--dry-run=false` and `--dry-run=none` are as good as no `--dry-run`."""
+    name, equals, pattern = option.partition("=")
+    values = [value.lower() for value in options.values(name)]
+    return any(matches(pattern.lower(), value) if equals else value not in ("false", "none") for value in values)
