@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import stream
@@ -21,6 +22,24 @@ WGET_VALUED = (
     "-O -o -P -T -t -U -i -e --output-document --output-file --directory-prefix --header --timeout --tries"
     " --post-file --post-data --body-file --method --user --password"
 )
+
+
+def host_of(address: str) -> str:
+    """The host in a URL or in `user@host:port`."""
+    authority = address.split("://", 1)[-1].partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
+    return authority[1:].partition("]")[0] if authority.startswith("[") else authority.partition(":")[0]
+
+
+def is_local(address: str) -> bool:
+    host = host_of(address)
+    loopback = host.startswith("127.") and host.replace(".", "").isdecimal()
+    return loopback or host in ("", "localhost", "::1", "0.0.0.0") or host.endswith((".localhost", ".test"))
+
+
+def request(call: Invocation, method: str, url: str) -> None:
+    """One HTTP request, from any client. A host that cannot be worked out is not taken for a remote one."""
+    if method.upper() == "DELETE" and not is_local(url) and not host_of(url).startswith(GAP):
+        call.act("hosted", f"send DELETE to {url.partition('?')[0]}")
 
 
 def _file_name(url: str) -> str:
