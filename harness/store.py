@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import posix
 
-from harness import UserError, disk
+from harness import UserError, disk, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FORMAT = 1
 LOG_BYTES = 1 << 20
@@ -19,7 +23,7 @@ def digest(text: str) -> str:
 
 
 class Store:
-    """Names are relative to the data folder."""
+    """Names are relative to the data folder, or absolute."""
 
     def __init__(self, home: str) -> None:
         self.root = disk.join(home, ".harness")
@@ -29,6 +33,14 @@ class Store:
 
     def read(self, name: str) -> str:
         return disk.read_text(self.path(name))
+
+    def record(self, name: str) -> dict[str, Any]:
+        """The JSON object in a file; empty if the file is missing or damaged."""
+        try:
+            value = quickjson.loads(self.read(name) or "{}")
+        except ValueError:
+            return {}
+        return value if isinstance(value, dict) else {}
 
     def write(self, name: str, data: bytes) -> None:
         path = self.path(name)
@@ -58,7 +70,10 @@ class Store:
         try:
             found = disk.status(path)
             if found and found.st_size > LOG_BYTES:
-                posix.rename(path, path + ".1")
+                _rotate(path)
+        except OSError:  # another process has just done it
+            pass
+        try:
             self.append(name, line)
         except (OSError, UserError):
             pass
@@ -94,3 +109,15 @@ class Store:
                 posix.write(descriptor, b"%d\n" % FORMAT)
             finally:
                 posix.close(descriptor)
+
+
+def _rotate(path: str) -> None:
+    """Under a lock: a second process that saw the full log would put the new, empty one in place of the old."""
+    descriptor = posix.open(path, posix.O_WRONLY)
+    try:
+        posix.lockf(descriptor, posix.F_LOCK, 0)
+        found = disk.status(path)
+        if found and found.st_size > LOG_BYTES and found.st_ino == posix.fstat(descriptor).st_ino:
+            posix.rename(path, path + ".1")
+    finally:
+        posix.close(descriptor)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posix
 
 from harness import KIT, disk
+from harness.config import Config, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Workspace:
         self._real_folders = {"/": "/"}
         self._repositories: dict[str, Repository | None] = {}
         self._project: str | None = None
+        self._session_root = ""
+        self.configs: dict[str, Config] = {}  # those that this call has needed so far, by root
         self.home = self.real(disk.join("/", env.get("HOME") or "/nonexistent"))
 
     def real(self, path: str, follow: bool = True, hops: int = 0) -> str:
@@ -65,15 +68,38 @@ class Workspace:
             path = disk.parent(path)
         return repository.checkout() if repository else None
 
+    def work_tree(self, path: str) -> str:
+        """The root of the work tree that holds `path`, if any. A dotfiles repository in the home folder is none."""
+        repository = self.repository(path)
+        return repository.root if repository and repository.root != self.home else ""
+
+    @property
+    def session_root(self) -> str:
+        """The work tree that the session started in or, outside any, its folder."""
+        if not self._session_root:
+            start = self.real(disk.join(self.cwd, self.env.get("CLAUDE_PROJECT_DIR") or "."))
+            self._session_root = self.work_tree(start) or start
+        return self._session_root
+
+    def config(self, root: str = "") -> Config:
+        """The settings for the work tree at `root`; by default, the session's."""
+        root = root or self.session_root
+        if root not in self.configs:
+            self.configs[root] = load(self, root)
+        return self.configs[root]
+
     @property
     def project(self) -> str:
         """The folder the session works on; empty if that is the home folder or above it."""
         if self._project is None:
-            start = self.real(disk.join(self.cwd, self.env.get("CLAUDE_PROJECT_DIR") or "."))
-            repository = self.repository(start)
-            root = repository.root if repository and repository.root != self.home else start
-            self._project = "" if disk.within(self.home, root) else root
+            moved = self.config().values.get("harness.project_root")
+            roots = [self.expand(moved, self.session_root)] if moved else []
+            self._project = next((root for root in (*roots, self.session_root) if not disk.within(self.home, root)), "")
         return self._project
+
+    def expand(self, path: str, folder: str) -> str:
+        """The real path for one that the user wrote: absolute, from `~`, or from `folder`."""
+        return self.real(self.home + path[1:] if (path + "/").startswith("~/") else disk.join(folder, path))
 
     def in_project(self, path: str) -> bool:
         return bool(self.project) and disk.within(path, self.project)

@@ -1,0 +1,167 @@
+"""One config file, read and checked against the schema."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import json
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness import __version__, disk
+from harness.config import PROJECT_FILES, toml
+from harness.config.schema import CUSTOM, CUSTOM_KEYS, KEYS, RULE_VERDICT, SETTINGS_TABLES, Key
+
+MAX_BYTES = 1 << 20
+TYPE_NAMES = {bool: "true or false", int: "a whole number from 0", str: "text in quotes", list: "a list of texts"}
+
+
+def builtin_verdicts() -> dict[str, str]:
+    from harness.rules import rules_for
+
+    return {rule.id: rule.verdict for rule in rules_for()}
+
+
+def spelled(name: str, known: Iterable[str]) -> str:
+    """The known name that `name` is in any letter case; empty if there is none."""
+    return next((each for each in known if each.lower() == name.lower()), "")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    names = {each.lower(): each for each in known}
+    last = name.lower().rpartition(".")[2]
+    close = [each for each in names if each.rpartition(".")[2] == last]  # the right key in the wrong table
+    close = difflib.get_close_matches(name.lower(), close or list(names), 1, 0 if close else 0.5)
+    return f"did you mean {names[close[0]]}?" if close else f"the choices are {', '.join(names.values())}"
+
+
+class ConfigFile:
+    """`values` has the valid settings by dotted key, `custom` the valid custom rules by index, `errors` the rest."""
+
+    def __init__(self, path: str, label: str) -> None:
+        self.path = path
+        self.label = label
+        self.is_shared = path.endswith(tuple("/" + name for name in PROJECT_FILES[1:]))
+        self.data = b""
+        self.text = ""
+        self.values: dict[str, Any] = {}
+        self.places: dict[str, toml.Place] = {}
+        self.custom: dict[int, dict[str, Any]] = {}
+        self.errors: list[str] = []
+        for name, value in self._parse().items():
+            self._table(name, value)
+        self._check_version()
+
+    def about(self, place: toml.Place, cause: str) -> str:
+        """A sentence that names the file, the line and the key."""
+        line = next((self._lines[place[:end]] for end in range(len(place), 0, -1) if place[:end] in self._lines), 0)
+        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+        return f"{self.label}{f', line {line}' if line else ''}: {key[:80]}: {cause}"
+
+    def reject(self, place: toml.Place, cause: str) -> None:
+        self.errors.append(self.about(place, cause))
+
+    @cached_property
+    def _lines(self) -> dict[toml.Place, int]:
+        return toml.key_lines(self.text)
+
+    def _parse(self) -> toml.Table:
+        try:
+            if disk.kind(self.path, follow=True) != disk.FILE or Path(self.path).stat().st_size > MAX_BYTES:
+                raise OSError(0, "it is not a plain file of at most 1 MB")
+            self.data = Path(self.path).read_bytes()
+            is_wide = self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            self.text = self.data.decode("utf-16" if is_wide else "utf-8-sig")
+            if not self.path.endswith("/settings.json"):
+                return toml.loads(self.text)
+            settings = json.loads(self.text) if any(name in self.text for name in SETTINGS_TABLES) else {}
+            return {name: settings[name] for name in SETTINGS_TABLES if isinstance(settings, dict) and name in settings}
+        except OSError as error:
+            cause = f": cannot be read: {error.strerror}"
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            cause = f", line {line}: this is not UTF-8 text"
+        except toml.TomlError as error:
+            cause = f", line {error.line}: not valid TOML: {error}"
+        except json.JSONDecodeError as error:
+            cause = f", line {error.lineno}: not valid JSON: {error.msg}"
+        except (RecursionError, ValueError):
+            cause = ": a value is too deeply nested or too long"
+        self.errors.append(self.label + cause)
+        return {}
+
+    def _table(self, given: str, table: Any) -> None:
+        tables = dict.fromkeys([*(key.partition(".")[0] for key in KEYS), "rules", CUSTOM])
+        name = spelled(given, tables)
+        if not name:
+            if not self.is_shared:
+                known = tables if isinstance(table, dict) else [*KEYS, CUSTOM]
+                self.reject((given,), f"unknown name; {suggestion(given, known)}")
+        elif name == CUSTOM and isinstance(table, list) and all(isinstance(entry, dict) for entry in table):
+            for index, entry in enumerate(table):
+                self._custom_rule((given, index), index, entry)
+        elif name == CUSTOM:
+            self.reject((given,), f"each rule must start with [[{CUSTOM}]], in double brackets")
+        elif not isinstance(table, dict):
+            self.reject((given,), f"must be a table, [{name}]")
+        else:
+            keys = {f"rules.{rule}": RULE_VERDICT for rule in builtin_verdicts()} if name == "rules" else KEYS
+            for key, value in table.items():
+                if self.is_shared and name == "hooks" and isinstance(value, (list, dict)):
+                    continue  # Codex keeps its own hooks in a table of the same name
+                for full, checked in self._setting((given, key), f"{name}.{key}", value, keys).items():
+                    self.values[full], self.places[full] = checked, (given, key)
+
+    def _setting(self, place: toml.Place, given: str, value: Any, keys: dict[str, Key]) -> dict[str, Any]:
+        """The setting as the schema spells it; nothing if it is not valid."""
+        name = spelled(given, keys)
+        if not name:
+            self.reject(place, f"unknown key; {suggestion(given, keys)}")
+            return {}
+        key = keys[name]
+        kind = type(key.default)
+        if kind is str and key.choices and isinstance(value, str):
+            value = value.lower()
+        texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
+        if type(value) is not kind or (kind is int and value < 0) or not all(isinstance(each, str) for each in texts):
+            self.reject(place, f"must be {TYPE_NAMES[kind]}, such as {json.dumps((key.choices or [key.example])[-1])}")
+        elif key.choices and value not in key.choices:
+            self.reject(place, f"must be one of {', '.join(map(str, key.choices))}, not {json.dumps(value[:40])}")
+        elif any("\0" in each or not each.strip() for each in texts) and value != key.default:
+            self.reject(place, "must not have a blank text or a NUL")
+        else:
+            return {name: value}
+        return {}
+
+    def _custom_rule(self, place: toml.Place, index: int, entry: toml.Table) -> None:
+        errors = len(self.errors)
+        rule: dict[str, Any] = {name: key.default for name, key in CUSTOM_KEYS.items()}
+        for name, value in entry.items():
+            rule.update(self._setting((*place, name), name, value, CUSTOM_KEYS))
+        if len(self.errors) > errors:
+            return
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", rule["id"]):
+            self.reject((*place, "id"), "a rule needs an id of letters, digits, - and _")
+        elif spelled(rule["id"], ["all", *builtin_verdicts(), *(other["id"] for other in self.custom.values())]):
+            self.reject((*place, "id"), f"{rule['id']} is taken; choose another id")
+        elif not rule["message"]:
+            self.reject((*place, "message"), "a rule needs a message that says why")
+        elif bool(rule["path"]) == bool(rule["program"] or rule["args"]):
+            self.reject(place, "a rule needs either a path, or a program or args")
+        elif re.search(r"[\s/]", rule["program"]):
+            self.reject((*place, "program"), "must be the program's bare name; its arguments go in args")
+        else:
+            self.custom[index] = rule
+
+    def _check_version(self) -> None:
+        def numbers(version: str) -> list[int]:
+            return [*map(int, re.findall(r"\d+", version)), 0, 0][:3]
+
+        wanted = self.values.get("harness.version")
+        if wanted and not re.fullmatch(r"v?\d{1,9}(\.\d{1,9}){0,2}", wanted):
+            self.reject(self.places["harness.version"], f'must be a version, such as "{__version__}"')
+        elif wanted and numbers(wanted) > numbers(__version__):
+            self.reject(self.places["harness.version"], f"needs release {wanted}, and this is {__version__}; upgrade")

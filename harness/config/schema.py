@@ -1,0 +1,100 @@
+"""Every setting, once. The defaults, the checks, `harness init` and docs/config.md all come from here."""
+
+from __future__ import annotations
+
+# Who may set a key, in the words of the reference page.
+ANYONE = "any file"
+TIGHTENS = "any file; to loosen, a trusted one"  # `choices` then run from the loosest to the strictest
+TRUSTED = "a trusted file"
+USER = "your own file only"
+
+VERDICTS = ("pass", "ask", "deny")
+SWITCH = (False, True)
+CUSTOM = "custom_rules"
+SETTINGS_TABLES = ("branchIsolation", "modelSelection")  # all that is read from .claude/settings.json
+
+
+class Key:
+    """Its type is that of `default`. Lists start empty and add up over the layers. Numbers are whole, from 0.
+
+    A text with `is_path` is taken from the work tree's root, or in the user's own file from that file's folder.
+    """
+
+    def __init__(
+        self,
+        default: object,
+        about: str,
+        who: str = ANYONE,
+        choices: tuple[object, ...] = (),
+        example: object = None,
+        is_path: bool = False,
+    ) -> None:
+        self.default = default
+        self.about = about
+        self.who = who
+        self.choices = choices
+        self.example = default if example is None else example
+        self.is_path = is_path
+
+
+KEYS = {
+    "harness.version": Key(
+        "", "The oldest release of the kit that this file suits. An older kit warns.", example="0.1"
+    ),
+    "harness.backend": Key(
+        "auto",
+        "The client you work with. Where both clients have a config.toml, this one's wins; auto means claude.",
+        choices=("auto", "claude", "codex"),
+    ),
+    "harness.project_root": Key(
+        ".", "The folder that counts as inside the project, from the work tree's root.", TRUSTED, example=".."
+    ),
+    "guard.protected_branches": Key(
+        [], "Branch names or patterns to protect, besides main, master and a remote's default.", example=["release/*"]
+    ),
+    "guard.secret_paths": Key([], "Patterns of further files that hold secrets.", example=["config/master.yml"]),
+    "guard.regenerable_paths": Key(
+        [], "Patterns of further build output, which may be deleted freely.", TRUSTED, example=["generated"]
+    ),
+    "guard.wrappers": Key([], "Further programs that run the command after them.", TRUSTED, example=["with-env"]),
+    "plan.scope": Key(
+        "all",
+        "Where code needs a plan: in all repositories, or only in adopted ones, which have a harness.toml, a"
+        ' .claude/code-paths or the section "OpenSpec and superpowers" in CLAUDE.md.',
+        TIGHTENS,
+        ("adopted", "all"),
+    ),
+    "plan.code_folders": Key([], "Code folders, besides any src/ and those in .claude/code-paths.", example=["lib"]),
+    "hooks.enable": Key(True, "False turns every hook off, and with them every rule.", TIGHTENS, SWITCH),
+    "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),
+    "hooks.post_tool_use": Key(True, "Follow up on a call that ran: remember an approved script.", TIGHTENS, SWITCH),
+    "hooks.permission_request": Key(False, "Approve prompts for read-only commands inside the project.", USER),
+    "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster."),
+    "logging.level": Key(
+        "info",
+        "What the stop log gets: error nothing, warn stops, info also what was lifted or only noted, debug every call.",
+        TIGHTENS,
+        ("error", "warn", "info", "debug"),
+    ),
+    "logging.file": Key(
+        "~/.harness/logs/stops.jsonl",
+        "The stop log. A relative path starts at the work tree's root, or in your own file at ~/.harness.",
+        TRUSTED,
+        is_path=True,
+    ),
+}
+
+RULE_VERDICT = Key("", "A built-in rule's verdict, by its id. `harness rules` lists them.", TIGHTENS, VERDICTS)
+
+# The keys of one [[custom_rules]] entry.
+CUSTOM_KEYS = {
+    "id": Key("", "Its name in messages and for `harness allow`: letters, digits, - and _.", example="no-prod-seed"),
+    "program": Key("", "A pattern for the program's name.", example="make"),
+    "args": Key([], "Patterns that must each fit some argument, in any order.", example=["seed", "ENV=prod*"]),
+    "path": Key("", "In place of program and args: a pattern of files not to be written or deleted."),
+    "verdict": Key("ask", "With pass, a match is only logged.", choices=VERDICTS, example="deny"),
+    "message": Key("", "Why it is stopped. Required.", example="Seeding replaces the production data."),
+    "instead": Key("", "What to do instead.", example="make seed ENV=dev"),
+    "stops": Key([], "Commands that it must match. They are judged, never run.", example=["make ENV=prod seed"]),
+    "passes": Key([], "Commands that it must not match.", example=["make seed ENV=dev"]),
+}

@@ -1,0 +1,41 @@
+"""Which config files the user has vouched for: a marker per file and content, shared by a repository's worktrees."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from pathlib import Path
+
+from harness import disk
+from harness.config import TRUST_STAMP
+from harness.config.file import ConfigFile
+from harness.projects import data_folder
+from harness.store import Store
+from harness.workspace import Workspace
+
+
+def _marker(root: str, file: ConfigFile) -> str:
+    name = disk.relative(file.path, root).encode()
+    return "trusted/" + hashlib.sha256(name + b"\0" + file.data).hexdigest()
+
+
+def is_trusted(workspace: Workspace, root: str, file: ConfigFile) -> bool:
+    return bool(disk.kind(f"{data_folder(workspace, root)}/{_marker(root, file)}"))
+
+
+def trust(workspace: Workspace, root: str, file: ConfigFile) -> None:
+    Store(workspace.home).write(f"{data_folder(workspace, root, create=True)}/{_marker(root, file)}", b"")
+    _changed(workspace)
+
+
+def revoke(workspace: Workspace, root: str) -> bool:
+    """Forget every content trusted here. Returns whether there was any."""
+    markers = list(Path(data_folder(workspace, root), "trusted").glob("*"))
+    for marker in markers:
+        marker.unlink(missing_ok=True)
+    _changed(workspace)
+    return bool(markers)
+
+
+def _changed(workspace: Workspace) -> None:
+    Store(workspace.home).write(TRUST_STAMP, b"%d\n" % time.time_ns())
