@@ -44,7 +44,13 @@ def _fields(effect: Effect) -> dict[str, object]:
             return [readable(item) for item in value]
         return value.replace("\0", "…") if isinstance(value, str) else value
 
-    fields = {"kind": effect.kind, **vars(effect), "host": effect.site.host, "script": effect.site.script}
+    fields = {
+        "kind": effect.kind,
+        **vars(effect),
+        "content": "",
+        "host": effect.site.host,
+        "script": effect.site.script,
+    }
     return {
         key: readable(value) for key, value in fields.items() if value and isinstance(value, (str, bool, list, tuple))
     }

@@ -66,6 +66,7 @@ class Write(Effect):
     """`how` is replace, edit, append, touch, mkdir or mode. With `tree`, any file below `path` may be written."""
 
     kind = "write"
+    content = GAP  # all of the file afterwards, where that is known; perhaps a stream
 
     def __init__(self, path: str, how: str, tree: bool = False) -> None:
         self.path = path
@@ -91,9 +92,8 @@ class Read(Effect):
     `lets_through` is set where only some lines get there, as through a search.
     """
 
-    kind = "read"
-
     def __init__(self, origin: str, subject: str, to: str = "", lets_through: LineTest | None = None) -> None:
+        self.kind = "run-download" if (origin, to) == ("download", EXECUTED) else "read"
         self.origin = origin
         self.subject = subject
         self.to = to

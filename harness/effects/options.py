@@ -27,7 +27,7 @@ class Options:
                 self.operands.append(arg)
                 if ordered:
                     self.operands += rest
-            elif arg[1] == "-" or not clusters or arg.partition("=")[0] in takes_value:
+            elif arg[1] == "-" or not clusters or (arg.partition("=")[0] in takes_value and arg[2:] != "="):
                 name, equals, _ = arg.partition("=")
                 value = tail(arg, len(name) + 1) if equals else next(rest, "") if name in takes_value else ""
                 self.given.append((name, value))

@@ -46,11 +46,17 @@ def apply_diff(call: Invocation, diff: str, strip: int | None, reverse: bool = F
 
 
 def _name(call: Invocation, header: str, strip: int | None) -> str:
-    name = header.partition("\t")[0].strip()
-    if name.startswith('"'):  # git writes the bytes of an unusual name in octal
-        name = unescape(name[1:-1]).encode("latin-1", "replace").decode("utf-8", "surrogateescape")
+    name = unquoted(header.partition("\t")[0].strip())
     if name == "/dev/null":
         return ""
     if strip is None:
         return name if call.kind(name) else name.rpartition("/")[2]
     return name.split("/", strip)[-1]
+
+
+def unquoted(name: str) -> str:
+    """Git puts an unusual name in quotes, with its bytes in octal."""
+    if not name.startswith('"'):
+        return name
+    as_bytes = unescape(name[1:-1].encode("utf-8", "surrogateescape").decode("latin-1")).encode("latin-1", "replace")
+    return as_bytes.decode("utf-8", "surrogateescape")

@@ -13,6 +13,17 @@ if TYPE_CHECKING:
 # Each module, with the kinds of effect that its RULES look at.
 MODULES = {
     "process": ("write", "delete", "move-branch"),
+    "files": ("write", "delete", "disk", "publish", "move-branch", "stage", "stash", "discard", "push"),
+    "deletes": ("delete", "remote-delete"),
+    "discards": ("discard",),
+    "pushes": ("push",),
+    "secrets": ("read", "write", "delete", "stage"),
+    "settings": ("write", "delete", "settings", "kit"),
+    "services": ("write", "delete", "skip-hooks", "hosted", "deploy", "database", "container", "run-download"),
+    "machine": (
+        *("write", "delete", "privilege", "expose", "halt", "trust"),
+        *("backup", "logs", "service", "accounts", "schedule"),
+    ),
     "trouble": ("unreadable",),
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.effects.model import Delete, Write
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Callable, Iterable, List, Tuple, Union
@@ -10,8 +12,8 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
     Check = Callable[[List[Effect], Workspace], Iterable["Finding"]]
-    # A command, judged in the sandbox's `feature` repository; or a place, a command and perhaps a set-up.
-    Example = Union[str, Tuple[str, str], Tuple[str, str, str]]
+    # A command, judged in the sandbox's `feature` repository; or a place, a command, a set-up and an agent type.
+    Example = Union[str, Tuple[str, ...]]
 
 PASS, ASK, DENY = "pass", "ask", "deny"
 
@@ -63,3 +65,12 @@ def actions(*kinds: str) -> Check:
         return [Finding(effect, getattr(effect, "what", "")) for effect in effects if effect.kind in kinds]
 
     return check
+
+
+def changes(effects: list[Effect]) -> list[tuple[Write | Delete, str]]:
+    """The effects that change a file, each with a verb for it."""
+    return [
+        (effect, "write" if isinstance(effect, Write) else "move" if effect.moved_to else "delete")
+        for effect in effects
+        if isinstance(effect, (Write, Delete))
+    ]

@@ -13,9 +13,10 @@ def examples(kind):
 
 
 def outcome(box, at, command, setup):
-    for script in setup:
+    script, agent, *_ = [*setup, "", ""]
+    if script:
         box.run(script, at)
-    return box.bash(command, at)
+    return box.bash(command, at, agent_type=agent)
 
 
 @pytest.mark.parametrize(("rule", "at", "command", "setup"), list(examples("stops")))

@@ -153,8 +153,10 @@ def copy(call: Invocation, source: str, target: str, moving: bool = False) -> No
         overwrite_collisions(call, origin, destination)
         call.emit(Write(destination, "touch", tree=True))
     elif moving:
-        call.emit(Write(destination, "replace"))
-        call.shell.flow(call.read(source), destination)
+        write = Write(destination, "replace")
+        write.content = call.read(source)
+        call.emit(write)
+        call.shell.flow(write.content, destination)
     else:
         call.write(target, "replace", call.read(source))
     if GAP not in origin:

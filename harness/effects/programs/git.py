@@ -144,8 +144,10 @@ def diff(call: Invocation) -> None:
 
 @program("git:show git:cat-file")
 def show(call: Invocation) -> None:
-    names = [arg.partition(":")[2] for arg in call.args if ":" in arg and not arg.startswith("-")]
+    objects = [arg.partition(":") for arg in call.args if ":" in arg and not arg.startswith("-")]
+    names = [name for _, _, name in objects]
     checkout = checkout_of(call) if names else None
     if checkout:
+        call.by += f" {objects[0][0] or 'HEAD'}"
         paths = [call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}") for name in names]
         call.output = stream([call.source("revision", path) for path in paths])

@@ -176,8 +176,9 @@ def worktree(call: Invocation) -> None:
     options = Options(call.args, valued="-b -B --reason")
     verb, folder, start, *_ = [*options.operands, "", "", ""]
     old = checkout_of(call) if verb in ("add", "remove") else None
-    if verb == "remove" and options.has("-f --force"):
-        call.emit(Git("discard", "worktree", old, [call.path(each) for each in possibilities(folder)]))
+    if verb == "remove":  # unforced, git refuses to lose any but ignored files
+        flags = () if options.has("-f --force") else ("refusable",)
+        call.emit(Git("discard", "worktree", old, [call.path(each) for each in possibilities(folder)], flags))
     if verb != "add" or not old or not folder:
         return
     root = call.path(folder)

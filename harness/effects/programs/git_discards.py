@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP, Git
+from harness.effects.model import GAP, Git, Write
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.git import checkout_of, pathspecs
@@ -23,6 +23,13 @@ def discard_changes(call: Invocation, names: list[str], source: str, index: bool
     if worktree and source not in ("", "HEAD", "@"):  # content from elsewhere is a write like any other
         for name in names:
             call.write("." if name.startswith(":") else name, "touch", tree=call.kind(name) == disk.FOLDER)
+
+
+def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
+    """`git show REV:f > f` is `git restore --source REV f`."""
+    call.shell.effects.remove(write)
+    call.by = command
+    discard_changes(call, [write.path], command.split(" ", 2)[2], index=False)
 
 
 @program("git:restore")

@@ -13,7 +13,7 @@ from harness.patterns import matches
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
-    from harness.effects.model import LineTest
+    from harness.effects.model import LineTest, Read
 
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
@@ -42,16 +42,17 @@ def grep(call: Invocation) -> None:
     ):
         folders = [name for name in names if recursive and call.kind(name) == disk.FOLDER]
         content = joined([call.read(name) for name in names if name not in folders])
-        sources = [
-            call.source("variable", " ".join(patterns))
-            if each.origin == "environment" and not options.has("-v")
-            else each
-            for each in sources_of(content)
-        ]
+        sources = [each if options.has("-v") else _narrowed(call, each, patterns) for each in sources_of(content)]
         if (classic or options.values("-u")[1:] or options.has("--no-ignore")) and not _skips(options, ".env"):
             sources += [call.source("tree", call.path(name), test) for name in folders]
         whole_lines = not folders and not options.has("-o -n --only-matching")
         call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
+
+
+def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
+    """A search through all variables, or all processes, says which ones are meant."""
+    origin = {"environment": "variable", "processes": "processes"}.get(source.origin)
+    return call.source(origin, " ".join(patterns)) if origin and not source.subject else source
 
 
 def _matching_lines(content: str, test: LineTest) -> str:

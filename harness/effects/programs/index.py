@@ -2,14 +2,40 @@
 
 # fmt: off
 INDEX = {
+    "administration":
+        " addgroup adduser apt-key auditctl barman borg borgmatic caddy certutil chage chpasswd chsh delgroup deluser"
+        " dmesg dscl dseditgroup duplicacy duplicity gpasswd groupadd groupdel groupmod history journalctl keytool"
+        " kopia log mkcert newusers passwd pgbackrest rdiff-backup restic rustic snapper step sysadminctl tarsnap"
+        " timeshift tmutil trust update-ca-certificates update-ca-trust useradd userdel usermod vigr vipw visudo wal-g ",
     "archives":
         " 7z 7za 7zz bsdtar bunzip2 bzip2 gtar gunzip gzip pigz tar unxz unzip unzstd xz zip zstd ",
+    "backends":
+        " neon neonctl pscale supabase turso wrangler ",
+    "buckets":
+        " azcopy gsutil mc mcli rclone s3cmd s5cmd ",
     "builtins":
         " (( : alias break cd chdir continue declare disown exit export false getopts hash jobs let local mapfile popd"
         " pushd pwd read readarray readonly return set setopt shift shopt sleep trap true typeset ulimit umask unalias"
         " unset unsetopt wait ",
+    "clouds":
+        " aws az civo doctl gcloud hcloud linode linode-cli oci openstack scw vultr-cli ",
     "conditions":
         " [ [[ test ",
+    "containers":
+        " colima docker docker-compose finch limactl nerdctl orb orbctl podman podman-compose ",
+    "databases":
+        " beeline bq clickhouse clickhouse-client cockroach cqlsh dropdb dropuser duckdb litecli mariadb mariadb-admin"
+        " mycli mysql mysqladmin mysqlsh pg_dropcluster pg_resetwal pg_restore pgcli psql snow snowsql spark-sql"
+        " sqlcmd sqlite sqlite3 trino usql ",
+    "datastores":
+        " etcdctl influx kafka-acls kafka-acls.sh kafka-consumer-groups kafka-consumer-groups.sh kafka-delete-records"
+        " kafka-delete-records.sh kafka-streams-application-reset kafka-streams-application-reset.sh kafka-topics"
+        " kafka-topics.sh keydb-cli mongo mongoimport mongorestore mongosh nats rabbitmqadmin rabbitmqctl redis-cli"
+        " rpk valkey-cli ",
+    "disks":
+        " asr badblocks blkdiscard blockdev btrfs cfdisk cgdisk cryptsetup diskutil dmsetup fdisk gdisk hdparm lvm"
+        " lvreduce lvremove lvresize mdadm mkdosfs mke2fs mkexfatfs mkfs mkntfs mkswap newfs newfs_apfs newfs_exfat"
+        " newfs_hfs newfs_msdos nvme parted pvcreate pvremove sfdisk sgdisk vgreduce vgremove wipefs zfs zpool ",
     "editors":
         " apply_patch applypatch awk dos2unix ed ex gawk gsed mawk nawk patch perl ruby sd sed sponge unix2dos ",
     "filesystem":
@@ -17,6 +43,11 @@ INDEX = {
         " touch trash trash-put truncate unlink ",
     "find":
         " fd fdfind find gfind ",
+    "firewalls":
+        " aa-complain aa-disable aa-teardown bore chisel cloudflared csrutil devtunnel ebtables fdesetup firewall-cmd"
+        " frpc gotty ifconfig ifdown ip ip6tables ip6tables-restore iptables iptables-legacy iptables-nft"
+        " iptables-restore localtunnel lt networksetup nft ngrok nmcli pfctl rfkill route setenforce socketfilterfw"
+        " spctl sshx systemsetup tailscale telnetd tmate ttyd ufw upterm zrok ",
     "formatters":
         " autoflake autopep8 biome black buf clang-format clang-tidy codespell dart docformatter dprint eslint gofmt"
         " gofumpt goimports golangci-lint google-java-format isort ktlint markdownlint markdownlint-cli2 mdformat"
@@ -36,20 +67,58 @@ INDEX = {
         " git:stash git:submodule ",
     "git_push":
         " git:push ",
+    "github":
+        " gh glab tea ",
     "grep":
         " ack ag egrep fgrep ggrep grep rg zgrep ",
+    "hosting":
+        " amplify cap dokku eas eas-cli firebase fly flyctl heroku kamal mina netlify ntl railway render stripe vc"
+        " vercel ",
     "http":
-        " curl wget ",
+        " curl http https wget xh xhs ",
     "interpreters":
-        " node nodejs pypy python ts-node tsx zx ",
+        " babel-node esno node nodejs pypy python ts-node tsx vite-node zx ",
+    "keychains":
+        " bw bws doppler gopass gpg infisical keyring lpass op pass secret-tool security sops ",
+    "keys":
+        " openssl ssh-keygen ",
     "kit":
-        " harness ",
+        " claude harness ",
+    "kubernetes":
+        " argocd eksctl flux helm helmfile istioctl k k3d k3s kind kops kubeadm kubecolor kubectl microk8s minikube oc"
+        " skaffold velero ",
     "names":
         " basename dirname mktemp readlink realpath seq ",
+    "orms":
+        " alembic artisan atlas dbmate diesel django django-admin django-admin.py dotnet dotnet-ef drizzle-kit flask"
+        " flyway goose knex liquibase manage.py migrate mikro-orm mix prisma rails rake sail sea-orm-cli sequelize"
+        " sequelize-cli sqlx typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm ",
     "packages":
         " bun bundle bunx cargo composer go npm npx pdm pipenv pnpm pnpx poetry uv uvx yarn ",
+    "permissions":
+        " chgrp chmod chown gchmod gchown setcap setfacl ",
+    "processes":
+        " atq blkid dig findmnt getcap getenforce getent getfacl halt host htop init ioreg iostat iptables-save kill"
+        " killall killall5 last lastlog ldd lsattr lsb_release lsblk lscpu lsmod lsof lspci lsusb lvdisplay lvs mdfind"
+        " mdls mpstat mtr netstat nslookup nvidia-smi otool pgrep pidof ping ping6 pkill poweroff ps pstree pvdisplay"
+        " pvs reboot sestatus shutdown ss ssh-add ssh-keyscan system_profiler telinit top tracepath traceroute"
+        " vgdisplay vgs vm_stat vmstat w who whois ",
+    "provisioning":
+        " ansible ansible-playbook ansible-pull ansible-vault aws-cdk azd bao cdk cdktf consul copilot eb nomad pulumi"
+        " sam serverless sls sst terraform terragrunt tf tofu vagrant vault ",
+    "services":
+        " apache2ctl apachectl at atrm batch brew:services chkconfig crontab invoke-rc.d launchctl loginctl monit"
+        " nginx pm2 pmset rc-service rc-update service supervisorctl sv systemctl systemd-run update-rc.d ",
     "shells":
         " . ash bash dash eval fish ksh mksh sh source zsh ",
+    "sockets":
+        " grpcurl nc nc.openbsd nc.traditional ncat netcat socat telnet websocat wscat ",
+    "ssh":
+        " autossh sftp ssh ssh-copy-id sshpass ",
+    "task_runners":
+        " gmake go-task just make mise poe rtx task ",
+    "terminals":
+        " screen tmux ",
     "text":
         " arch base64 bat bc bzcat cal cat cksum clear cmp colordiff column comm cut date df diff du echo envsubst"
         " expand expr file fmt fold free getconf gojq groups gzcat head hexdump hostname iconv id join jq less locale"

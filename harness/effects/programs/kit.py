@@ -1,8 +1,10 @@
-"""The kit's own command."""
+"""The kit's own command, and the client's. Lifting a rule and changing the install are for the user alone."""
 
 from __future__ import annotations
 
+from harness.effects.model import GAP
 from harness.effects.programs import program
+from harness.effects.programs.table import tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,9 +13,44 @@ if TYPE_CHECKING:
 
 @program("harness")
 def harness(call: Invocation) -> None:
-    if call.args[:1] == ["bounded"]:
+    own = call.args[: call.args.index("--")] if "--" in call.args else call.args
+    command, *rest = own or [""]
+    call.by = f"harness {command}"
+
+    def given(*flags: str) -> bool:  # argparse takes any unique start of a flag
+        return any(flag.startswith(arg.partition("=")[0]) for flag in flags for arg in rest if len(arg) > 2)
+
+    if "--help" in own or "-h" in own:
+        return
+    if command == "install":
+        if not given("--check", "--dry-run") and (given("--uninstall", "--codex") or not given("--no-permissions")):
+            call.act("kit", "change the kit's install")
+    elif command == "adopt":
+        call.act("kit", "adopt a project, which the user does from a terminal")
+    elif command == "trust" or GAP in command or (command == "allow" and not (given("--list") and len(rest) < 3)):
+        call.act("kit", "change which rules hold")
+    elif command == "undo" and given("--force"):
+        call.act("kit", "overwrite files that were edited after the snapshot")
+    elif command == "evidence":
+        call.run(call.args[len(own) + 1 :])
+    elif command == "daemon" and rest[:1] in (["install"], ["uninstall"]):
+        call.act("schedule", f"{rest[0]} the timer that compacts memory")
+    elif command == "bounded":
         from harness.effects.programs.git import checkout_of
 
         checkout = checkout_of(call)
         if checkout and not checkout.is_protected:
             call.write(checkout.root + "/.bounded", "append")
+
+
+tool(
+    __name__,
+    "claude",
+    {
+        "plugin|plugins disable|uninstall|remove harness|harness@*": ("kit", "turn the guard off"),
+        "plugin|plugins disable -a|--all": ("kit", "turn the guard off"),
+        "plugin|plugins marketplace remove|rm harness": ("kit", "turn the guard off"),
+        "config set|add|remove|rm": ("settings", "change the client's setting {}"),
+    },
+    valued="-s --scope",
+)

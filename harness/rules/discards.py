@@ -1,0 +1,133 @@
+"""R11: git commands that throw work away."""
+
+from __future__ import annotations
+
+from harness.effects.model import GAP, Git
+from harness.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
+from harness.rules.model import ASK, Finding, Rule
+from harness.workspace import history
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.effects.model import Effect
+    from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
+
+
+def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    earlier: list[Git] = []
+    for effect in effects:
+        if not isinstance(effect, Git):
+            continue
+        checkout = effect.checkout
+        if effect.kind != "discard" or "refusable" in effect.flags:
+            earlier.append(effect)
+        elif not checkout:
+            if (effect.site.host or GAP in effect.site.cwd) and not in_reviewed_script(effect, workspace):
+                place = f"on {effect.site.host}" if effect.site.host else "in a folder"
+                yield Finding(effect, f"discard work {place} that the guard cannot see")
+        elif (
+            checkout.repository
+            and checkout.root == checkout.repository.root
+            and not workspace.is_scratch(checkout.root)
+        ):
+            before = [each for each in earlier if each.checkout and each.checkout.root == checkout.root]
+            yield from _losses(effect, checkout.repository, before)
+
+
+def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
+    workspace = repository.workspace
+    git = f"git -C {workspace.quote(repository.root)}"
+    if any(GAP in target for target in effect.targets):
+        if not in_reviewed_script(effect, workspace):
+            yield Finding(effect, f"remove a {effect.verb} that cannot be worked out", instead="Name it.")
+    elif effect.verb == "branch":
+        kept = {name for each in before if each.verb in ("merge", "push") for name in each.targets}
+        for branch in effect.targets:
+            count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)
+            bases = [base for base in history.bases(repository) if base != f"refs/heads/{branch}"] if count else []
+            if count and not any(history.is_merged(repository, f"refs/heads/{branch}", base) for base in bases):
+                what = f"delete {branch}, with {count} commit{'s' * (count > 1)} that no other branch has"
+                yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")
+    elif effect.verb == "stash":
+        applied = bool(effect.targets) and any(each.verb == "apply" and each.kind == "stash" for each in before)
+        pushed = bool(effect.targets) and any(each.verb == "push" and each.kind == "stash" for each in before)
+        if pushed and not applied:
+            changes = Git("discard", "changes", effect.checkout, ["."], ("index",))
+            yield from [Finding(effect, found.what) for found in _losses(changes, repository, [])]
+        for stash in effect.targets or history.stashes(repository) if not (applied or pushed) else ():
+            names = history.stash_only_files(repository, stash)
+            if names:
+                what = f"drop {stash}, the only copy of changes to {listed(workspace, names)}"
+                yield Finding(effect, what, instead=f"{git} stash show -p    to see what it holds, or leave it.")
+    elif effect.verb in ("history", "unreachable"):
+        kept_by = (
+            ("--branches", "--not", "--remotes")
+            if effect.verb == "history"
+            else ("--reflog", "--not", "--branches", "--remotes", "--tags")
+        )
+        count = int(repository.line("rev-list", "--count", *kept_by) or 0)
+        if count:
+            what = (
+                "rewrite {} that no remote has"
+                if effect.verb == "history"
+                else "destroy {} that only the reflog or a stash has"
+            )
+            yield Finding(
+                effect,
+                what.format(f"{count} commit{'s' * (count > 1)}"),
+                instead="Push or branch what should stay first.",
+            )
+    else:
+        lost = still_unsaved(discarded_files(effect, repository), effect, list(before))
+        if lost:
+            what = "discard unsaved changes to" if effect.verb == "changes" else "delete the only copy of"
+            stash = f"{git} stash push{' -u' * (effect.verb != 'changes')}    which keeps a copy."
+            yield Finding(
+                effect,
+                f"{what} {listed(workspace, lost)}",
+                instead="Commit the work there first." if effect.verb == "worktree" else stash,
+            )
+
+
+RULES = [
+    Rule(
+        id="R11",
+        subject="Discarding git work: reset --hard, checkout --, clean, stash drop, branch -D, history rewrites",
+        verdict=ASK,
+        check=discards,
+        why="Git has no other copy of that work.",
+        stops=(
+            "git clean -fdx",
+            "ssh web 'cd app && git reset --hard'",
+            ("dirty", "git reset --hard"),
+            ("dirty", "git checkout HEAD -- docs"),
+            ("dirty", "git show HEAD:README.md > README.md"),
+            ("dirty", "git diff --name-only | xargs git restore"),
+            ("dirty", "git stash && git clean -fd"),
+            ("dirty", "git stash && git stash drop"),
+            ("dirty", "git stash clear"),
+            ("dirty", "git branch | grep exp | xargs git branch -D"),
+            ("dirty", "git reflog expire --expire=now --all"),
+            ("dirty", "git filter-branch --force"),
+        ),
+        passes=(
+            "git reset --hard HEAD~1 && git clean -fd",
+            ("dirty", "git restore docs/guide.md src/util.py"),
+            ("dirty", "git stash && git reset --hard"),
+            ("dirty", "git commit -am wip && git checkout ."),
+            ("dirty", "git clean -f src"),
+            ("dirty", "git stash apply && git stash drop"),
+            ("dirty", "git stash drop", "git stash apply -q"),
+            ("dirty", "git branch --merged | grep -v login | xargs git branch -D"),
+            (
+                "dirty",
+                "git branch -D experiment",
+                "git reset -q --hard && git switch -q main && git merge -q --squash experiment && git commit -qm squash"
+                " && echo more >> src/experiment.py && git commit -qam later",
+            ),
+        ),
+    )
+]

@@ -1,0 +1,97 @@
+"""What an effect would lose. The rules ask about it, and undo saves it."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.model import GAP, Git
+from harness.patterns import matches
+from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, only_copies, status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from harness.effects.model import Effect
+    from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
+
+SHOWN = 5
+
+
+def listed(workspace: Workspace, paths: Iterable[str]) -> str:
+    """A few of the paths, for a message."""
+    names = [
+        disk.relative(path, workspace.project) if workspace.in_project(path) else workspace.show(path) for path in paths
+    ]
+    return ", ".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")
+
+
+def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
+    """The only copies that `checkout --`, `reset --hard`, `clean` or `worktree remove` would destroy."""
+    workspace = repository.workspace
+    if effect.verb == "worktree":
+        return only_copies(workspace, [path for path in effect.targets if GAP not in path])
+    if effect.verb == "untracked":
+        return only_copies(workspace, _cleaned(effect, repository))
+    entries = status(repository, "-uno", "--ignore-submodules", "--", *effect.targets)
+    if entries is None:
+        return {repository.root: MODIFIED} if workspace.git_hangs else {}
+    lost = {}
+    for (staged, changed), path in entries:  # type: ignore[str-unpack]
+        if changed in "MTA" or "U" in (staged, changed):
+            lost[path] = MODIFIED
+        elif staged in "MTA" and "index" in effect.flags:
+            lost[path] = STAGED
+    return lost
+
+
+def _cleaned(effect: Git, repository: Repository) -> list[str]:
+    from harness.effects.patches import unquoted
+
+    flags = [flag for flag in effect.flags if flag.startswith("-")]
+    lines = repository.line("clean", "-n", *flags, "--", *effect.targets).splitlines()
+    names = [unquoted(line[13:]) for line in lines if line.startswith("Would remove ")]
+    folders_too = "-d" in flags or "named" in effect.flags
+    return [disk.join(repository.root, name).rstrip("/") for name in names if folders_too or not name.endswith("/")]
+
+
+def still_unsaved(lost: dict[str, str], effect: Effect, effects: list[Effect]) -> list[str]:
+    """Those of `lost` that no earlier command of the call commits or stashes."""
+    saved: set[str] = set()
+    stashed: set[str] = set()
+    staged = {path for path, reason in lost.items() if reason == STAGED}
+    for earlier in effects:
+        if earlier is effect:
+            break
+        if not isinstance(earlier, Git) or not earlier.checkout:
+            continue
+        root = earlier.checkout.root
+        if earlier.kind == "stage":
+            staged |= _covered(lost, root, earlier.targets, "tracked" not in earlier.flags, "force" in earlier.flags)
+        elif earlier.verb == "commit" and "partial" not in earlier.flags:
+            saved |= {path for path in staged if disk.within(path, root)}
+            saved |= _covered(lost, root, ["."], False, False) if "all" in earlier.flags else set()
+        elif earlier.kind == "stash" and earlier.verb == "push":
+            stashed |= _covered(lost, root, earlier.targets, "untracked" in earlier.flags, "ignored" in earlier.flags)
+        elif earlier.kind == "stash" and earlier.verb == "pop":
+            stashed = set()
+    return [path for path in lost if path not in saved and path not in stashed]
+
+
+def _covered(lost: dict[str, str], root: str, specs: list[str], untracked: bool, ignored: bool) -> set[str]:
+    reasons = [MODIFIED, STAGED, *[UNTRACKED] * untracked, *[IGNORED] * ignored]
+    return {path for path, reason in lost.items() if reason in reasons and in_pathspecs(path, root, specs)}
+
+
+def in_pathspecs(path: str, root: str, specs: list[str]) -> bool:
+    name = disk.relative(path, root)
+    return disk.within(path, root) and any(
+        spec in (".", ":/") or disk.within(name, spec) or matches(spec, name) for spec in specs
+    )
+
+
+def in_reviewed_script(effect: Effect, workspace: Workspace) -> bool:
+    """Whether the command is in a script that is committed and unchanged. There, only definite findings count."""
+    script = effect.site.script
+    repository = workspace.repository(script) if script.startswith("/") and GAP not in script else None
+    return repository is not None and status(repository, "--ignored", "--", script) == [] and bool(disk.kind(script))

@@ -1,0 +1,107 @@
+"""R06 and R12: what a push does to the remote."""
+
+from __future__ import annotations
+
+import shlex
+
+from harness.effects.model import GAP, Git
+from harness.rules.model import DENY, Finding, Rule
+from harness.rules.protected import branch_off
+from harness.workspace.repository import PROTECTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.effects.model import Effect
+    from harness.workspace import Workspace
+
+
+def _pushes(effects: list[Effect]) -> Iterator[tuple[Git, str, str, bool]]:
+    """Each push with its remote, its branch there, and whether that is protected."""
+    for effect in effects:
+        if isinstance(effect, Git) and effect.kind == "push":
+            remote, branch = effect.targets
+            repository = effect.checkout.repository if effect.checkout else None
+            yield effect, remote, branch, repository.protects(branch) if repository else branch in PROTECTED
+
+
+def _to_a_branch_of_its_own(push: Git, remote: str, workspace: Workspace) -> str:
+    checkout = push.checkout
+    if not checkout or GAP in remote + checkout.branch:
+        return "Push a feature branch, and open a pull request."
+    git = f"git -C {workspace.quote(checkout.root)} push -u {shlex.quote(remote)}"
+    if checkout.is_protected or not checkout.revision:
+        return f"{branch_off(checkout, '', workspace)} && {git} HEAD    then open a pull request."
+    return f"{git} {shlex.quote(f'{checkout.branch}:{checkout.branch}')}    then open a pull request."
+
+
+def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for push, remote, branch, protected in _pushes(effects):
+        if "mirror" in push.flags:
+            instead = _to_a_branch_of_its_own(push, remote, workspace)
+            yield Finding(push, f"overwrite and delete every ref on {remote}", instead=instead)
+        elif "delete" in push.flags:
+            if protected:
+                yield Finding(
+                    push, f"delete {branch} on {remote}", instead="Delete only feature branches that are merged."
+                )
+        elif "force" in push.flags:
+            instead = shlex.join(["git", "push", "--force-with-lease", remote, branch]).replace(GAP, "…")
+            instead = _to_a_branch_of_its_own(push, remote, workspace) if protected else instead
+            yield Finding(push, f"force-push {branch} to {remote}", instead=instead)
+
+
+def pushes_to_protected(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for push, remote, branch, protected in _pushes(effects):
+        if protected and "delete" not in push.flags and not _is_first(push, remote, branch):
+            instead = _to_a_branch_of_its_own(push, remote, workspace)
+            yield Finding(push, f"push to {branch} on {remote}", instead=instead)
+
+
+def _is_first(push: Git, remote: str, branch: str) -> bool:
+    """Whether the remote lacks the branch, as far as this clone knows."""
+    checkout = push.checkout
+    if not checkout or not checkout.repository:
+        return checkout is not None and not checkout.revision
+    repository = checkout.repository
+    known = [remote] if remote in repository.remotes() else repository.remotes()
+    return not any(repository.has_ref(f"refs/remotes/{name}/{branch}") for name in known)
+
+
+RULES = [
+    Rule(
+        id="R06",
+        subject="Force pushes, mirror pushes, and deleting a protected remote branch",
+        verdict=DENY,
+        check=destructive_pushes,
+        why="It erases commits that others may have pushed since your last fetch.",
+        stops=("git push -f", "git -C ../dirty push origin +experiment", "git push --mirror", "git push origin :main"),
+        passes=(
+            "git push --force-with-lease",
+            "git push origin --delete feature/login",
+            "git fetch -f",
+            "git push -nf",
+        ),
+    ),
+    Rule(
+        id="R12",
+        subject="Pushes to a protected branch, by any refspec or by upstream",
+        verdict=DENY,
+        check=pushes_to_protected,
+        why="A protected branch changes only through a reviewed pull request.",
+        stops=(
+            "git push origin HEAD:main",
+            "git push --force-with-lease origin main",
+            "git switch main && git push",
+            ("main", "git push"),
+            ("unplanned", "git push", "git branch -qu origin/main"),
+        ),
+        passes=(
+            "git push",
+            ("main", "git push --tags"),
+            ("unplanned", "git push -u origin HEAD", "git branch -qu origin/main"),
+            ("main", "git push -u backup main", "git remote add backup ../backup.git"),
+        ),
+    ),
+]

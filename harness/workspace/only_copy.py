@@ -1,0 +1,128 @@
+"""Loss as a fact about the disk: which files are neither saved in git, nor regenerable, nor scratch."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.workspace.regenerable import is_always_regenerable, is_output
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
+
+# Why git lacks a file's content.
+MODIFIED, STAGED, UNTRACKED, IGNORED, NO_REPOSITORY = "modified", "staged", "untracked", "ignored", "no repository"
+
+MAX_FILES = 20_000  # the list stops here: more than enough to ask about, and more than undo takes
+MAX_PATHSPECS = 200
+MAX_HASHED = 1000, 1 << 24  # files and bytes
+
+
+def only_copies(workspace: Workspace, paths: list[str]) -> dict[str, str]:
+    """The only copies at or below `paths`, each with the reason."""
+    found: dict[str, str] = {}
+    by_repository: dict[Repository, list[str]] = {}
+    for path in paths:
+        if disk.kind(path) and not workspace.is_scratch(path):
+            repository = workspace.repository(path)
+            if repository:
+                by_repository.setdefault(repository, []).append(path)
+            else:
+                _collect(workspace, path, workspace.project if workspace.in_project(path) else "", NO_REPOSITORY, found)
+    for repository, inside in by_repository.items():
+        found.update(_in_repository(repository, inside))
+    return found
+
+
+def status(repository: Repository, *args: str) -> list[tuple[str, str]] | None:
+    """Git's two-letter code and the path of each entry; None if git gives no answer."""
+    output = repository.git("status", "--porcelain", "-z", "--no-renames", *args)
+    if output is None:
+        return None
+    return [(entry[:2], disk.join(repository.root, entry[3:]).rstrip("/")) for entry in output.split("\0") if entry]
+
+
+def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
+    workspace = repository.workspace
+    paths = [path for path in paths if not is_always_regenerable(workspace, path)]
+    if not paths:
+        return {}
+    specs = [":(literal)" + disk.relative(path, repository.root) for path in paths if len(paths) <= MAX_PATHSPECS]
+    entries = status(repository, "--ignored=matching", "-unormal", "--", *specs)
+    wanted = set(paths)
+    # Git names a wholly untracked or ignored folder alone, even when it was asked about a file inside.
+    below: dict[str, list[str]] = {}
+    for path in paths:
+        for folder in _folders_above(path, repository.root):
+            below.setdefault(folder, []).append(path)
+    found: dict[str, str] = {}
+    for code, entry in [("??", path) for path in paths] if entries is None else entries:
+        covered = entry in wanted or not wanted.isdisjoint(_folders_above(entry, repository.root))
+        for path in [entry] if covered else below.get(entry, ()):
+            if code in ("??", "!!"):
+                _collect(workspace, path, repository.root, UNTRACKED if code == "??" else IGNORED, found)
+            elif disk.kind(path) == disk.FOLDER:  # a submodule
+                found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
+            elif disk.kind(path):
+                found[path] = STAGED if code[1] == " " else MODIFIED
+    return _without_committed(repository, found)
+
+
+def _folders_above(path: str, root: str) -> list[str]:
+    folders = []
+    while disk.below(path, root):
+        path = disk.parent(path)
+        folders.append(path)
+    return folders
+
+
+def _collect(workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str]) -> None:
+    """Add the files at or below `start`, none of which git tracks. Below `outer`, folders may be build output."""
+    ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
+    above = _folders_above(start, outer)[:-1] if outer else []
+    if is_always_regenerable(workspace, start) or any(_is_output_folder(workspace, folder) for folder in above):
+        return
+    pending = [start]
+    while pending and len(found) < MAX_FILES:
+        path = pending.pop()
+        kind = disk.kind(path)
+        if (outer and is_output(path, ignored)) or (kind == disk.FOLDER and is_always_regenerable(workspace, path)):
+            continue
+        if kind == disk.FOLDER:
+            pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
+        elif kind in (disk.FILE, disk.LINK):
+            found[path] = reason
+
+
+def _is_output_folder(workspace: Workspace, folder: str) -> bool:
+    """For a folder above the target, of which git's status says nothing."""
+    repository = workspace.repository(folder)
+    if not repository or not is_output(folder, ignored=True):
+        return is_output(folder, ignored=False)
+    if not repository.unignored([folder + "/"]):
+        return True
+    return is_output(folder, ignored=False) and not repository.names("ls-files", "-z", "--", folder)
+
+
+def _without_committed(repository: Repository, found: dict[str, str]) -> dict[str, str]:
+    """Leave out copies of files that HEAD has under another name."""
+    sizes = {path: getattr(disk.status(path), "st_size", 0) for path in found if disk.kind(path) == disk.FILE}
+    copies = [path for path, size in sizes.items() if size and found[path] == UNTRACKED and "\n" not in path]
+    if not copies or len(copies) > MAX_HASHED[0] or sum(sizes[path] for path in copies) > MAX_HASHED[1]:
+        return found
+    ids = (repository.git("hash-object", "--no-filters", "--stdin-paths", stdin="\n".join(copies)) or "").split()
+    if " blob " not in (repository.git("cat-file", "--batch-check", stdin="\n".join(ids)) or ""):
+        return found
+    committed = {entry.split(None, 3)[2] for entry in repository.names("ls-tree", "-r", "-z", "HEAD")}
+    saved = {path for path, blob in zip(copies, ids) if blob in committed}
+    return {path: reason for path, reason in found.items() if path not in saved}
+
+
+def is_disposable(workspace: Workspace, path: str) -> bool:
+    """Whether `path`, which need not exist, is an ignored log, a cache or build output."""
+    repository = workspace.repository(path)
+    if is_always_regenerable(workspace, path):
+        return True
+    if not repository or repository.unignored([path + "/" * (disk.kind(path) != disk.FILE)]):
+        return False
+    return not only_copies(workspace, [path])

@@ -1,0 +1,79 @@
+"""What a build, an install or a cache brings back by itself."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace import Workspace
+
+# Nobody keeps work of their own under these names.
+ALWAYS = frozenset(
+    "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .eggs"
+    " .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .cache .gradle .terraform .dart_tool .nyc_output"
+    " .docusaurus .expo .serverless .aws-sam cdk.out .pnpm-store .sass-cache .ipynb_checkpoints .zig-cache"
+    " .stack-work"
+    " htmlcov DerivedData CMakeFiles playwright-report storybook-static .DS_Store .coverage .eslintcache .tap".split()
+)
+ALWAYS_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo", ".o", ".class")
+# Build output, unless git tracks something in there.
+USUALLY = frozenset("build dist target out coverage _build venv test-results".split())
+# Build output if git ignores it.
+IF_IGNORED = frozenset(
+    "bin obj lib libs es esm cjs umd types typings gen generated vendor deps Pods tmp temp .tmp .temp log logs cache"
+    " site _site public release debug Release Debug .build .output .vercel .netlify reports pkg env apidocs".split()
+)
+IGNORED_ENDINGS = (
+    *".log .map .so .dylib .dll .a .exe .wasm .jar .whl .tgz .min.js .min.css .d.ts .lcov .prof .pid .tmp".split(),
+    *".cache .swp .test .out .orig .rej .lock -lock.json -lock.yaml coverage.xml junit.xml".split(),
+)
+BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+HOME_CACHES = (
+    ".cache .npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/install/cache .local/share/pnpm/store .gradle/caches"
+    " .m2/repository .ivy2/cache .cargo/registry .cargo/git go/pkg .nuget/packages .composer/cache .node-gyp .ccache"
+    " Library/Caches Library/Logs Library/pnpm/store Library/Developer/Xcode/DerivedData"
+).split()
+
+
+def is_always_regenerable(workspace: Workspace, path: str) -> bool:
+    """By its name or a folder's above it, with no need to ask git."""
+    if any(disk.within(path, disk.join(workspace.home, cache)) for cache in HOME_CACHES):
+        return True
+    repository = workspace.repository(disk.parent(path))
+    root = repository.root if repository else workspace.project if workspace.in_project(path) else "/"
+    name = disk.relative(path, root)
+    parts = name.split("/")
+    if any(part in ALWAYS or part.endswith(ALWAYS_ENDINGS) for part in parts):
+        return True
+    configured = workspace.config(repository.root if repository else "").strings("guard.regenerable_paths")
+    return any(fits(pattern, path, name, workspace.home) for pattern in configured)
+
+
+def fits(pattern: str, path: str, name: str, home: str) -> bool:
+    """Whether a configured pattern covers `path`, whose `name` is relative to its repository. As in .gitignore."""
+    pattern = pattern.rstrip("/").replace("**/", "*").replace("/**", "")
+    if pattern.startswith("~/"):
+        pattern, names = home + pattern[1:], [path]
+    elif "/" in pattern:
+        names = [path, name, "/" + name, "./" + name]
+    else:
+        names = name.split("/")
+    return any(matches(pattern, each) or matches(pattern + "/*", each) for each in names)
+
+
+def is_output(path: str, ignored: bool) -> bool:
+    """Whether a file or folder that git does not track is build output, a dependency folder or an ignored log."""
+    name = disk.name(path)
+    if name in ALWAYS or name.endswith(ALWAYS_ENDINGS):
+        return True
+    if disk.kind(path) == disk.FOLDER:
+        if name in USUALLY or (ignored and (name in IF_IGNORED or name.startswith(("build-", "dist-", "cmake-build")))):
+            return True
+        return any(disk.kind(f"{path}/{marker}") for marker in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
+    if not ignored:
+        return False
+    stem, _, ending = path.rpartition(".")
+    compiled = ending in ("js", "cjs", "mjs", "css") and any(disk.kind(stem + e) for e in (".ts", ".tsx", ".scss"))
+    return name.endswith(IGNORED_ENDINGS) or ".log." in name or compiled or disk.read_bytes(path, 4) in BINARIES

@@ -1,0 +1,97 @@
+"""Which files and variables hold secrets."""
+
+from __future__ import annotations
+
+from harness import disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace import Workspace
+
+# Below any home folder, here or on a server.
+CREDENTIALS = (
+    "/.aws/credentials /.aws/sso/cache /.aws/cli/cache /.config/gcloud/credentials.db /.config/gcloud/access_tokens.db"
+    " /.config/gcloud/application_default_credentials.json /.config/gcloud/legacy_credentials /.azure/accessTokens.json"
+    " /.azure/msal_token_cache.json /.kube/config /.docker/config.json /.config/containers/auth.json /.pypirc /.netrc"
+    " /.git-credentials /.config/git/credentials /.config/gh/hosts.yml /.config/glab-cli/config.yml /.config/hub"
+    " /.config/tea/config.yml /.cargo/credentials /.cargo/credentials.toml /.gem/credentials /.terraformrc /.pgpass"
+    " /.terraform.d/credentials.tfrc.json /.vault-token /.my.cnf /.gnupg /.password-store /.claude/.credentials.json"
+    " /.codex/auth.json /.config/rclone/rclone.conf /.config/doctl/config.yaml /.fly/config.yml /.s3cfg /.boto"
+    " /.cache/huggingface/token /.composer/auth.json /.config/sops/age /.config/op /.mmx/config.json /Library/Keychains"
+    " /etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private"
+).split()
+HARMLESS_WORDS = frozenset("example examples sample template tmpl tpl dist defaults default schema enc age gpg".split())
+CODE_ENDINGS = (".pub", ".md", ".ts", ".js", ".mjs", ".py", ".go", ".rs", ".sh", ".txt.example", ".crt", ".j2")
+KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx")
+# Secret unless the repository has committed them.
+SUSPECT_NAMES = frozenset(
+    "credentials.json secrets.json secrets.yml secrets.yaml secrets.toml .secrets .dev.vars terraform.tfstate"
+    " service-account.json serviceaccount.json service_account.json serviceaccountkey.json client_secret.json"
+    " master.key .htpasswd kubeconfig .env.test .env.development .env.ci".split()
+)
+SECRET_WORDS = frozenset("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE KEY APIKEY CREDENTIALS PAT DSN".split())
+NOT_SECRET_WORDS = frozenset("PATH FILE DIR URL NAME ID PUBLIC COUNT LENGTH LIMIT SOCK TYPE TTL".split())
+
+
+def is_secret(workspace: Workspace, path: str) -> bool:
+    """By its name and place, through any symlink; by its content where the name leaves doubt."""
+    if any(_by_name(workspace, each) for each in workspace.spellings(path)):
+        return True
+    repository = workspace.repository(path) if path.startswith("/") else None
+    configured = workspace.config(repository.root if repository else "").strings("guard.secret_paths")
+    if not configured:
+        return False
+    from harness.workspace.regenerable import fits
+
+    name = disk.relative(path, repository.root) if repository else path.lstrip("/")
+    return any(fits(pattern, path, name, workspace.home) for pattern in configured)
+
+
+def is_credential_store(path: str) -> bool:
+    """A well-known place for credentials, or the folder that holds one. Reaching for it matters even if it is empty."""
+    folder, _, name = path.rpartition("/")
+    if "/.ssh/" in path + "/":
+        harmless = name.startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "README"))
+        return not (harmless or name.endswith(".pub") or folder.endswith("config.d"))
+    if name in (".aws", ".kube") or (name == "environ" and path.startswith("/proc/")):
+        return True
+    return ("/." in path or "/etc/" in path or "/Library/" in path) and any(
+        each + "/" in path + "/" for each in CREDENTIALS
+    )
+
+
+def _by_name(workspace: Workspace, path: str) -> bool:
+    name = disk.name(path).lower()
+    if is_credential_store(path):
+        return True
+    if name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(
+        name.replace("-", ".").replace("_", ".").split(".")
+    ):
+        return False
+    if name == ".npmrc":
+        text = disk.read_text(path)
+        return disk.parent(path) == workspace.home or any("_auth" in line and "${" not in line for line in text.split())
+    if name in SUSPECT_NAMES or name.endswith(KEY_STORES):
+        return not _is_tracked(workspace, path)
+    if name.endswith((".pem", ".key", ".p8")):
+        is_key = b"PRIVATE KEY" in disk.read_bytes(path, 1 << 16) if disk.kind(path) else "key" in name
+        return (is_key or (name.endswith(".key") and "pub" not in name)) and not _is_tracked(workspace, path)
+    if name.endswith(".env") or name.startswith((".env.", ".env-", ".env_", ".env\0", ".env*")):
+        return disk.kind(path, follow=True) != disk.FOLDER  # a virtual environment
+    return name.startswith(("id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"))
+
+
+def _is_tracked(workspace: Workspace, path: str) -> bool:
+    repository = workspace.repository(path) if path.startswith("/") and "\0" not in path else None
+    return repository is not None and bool(repository.names("ls-tree", "-z", "HEAD", "--", path))
+
+
+def is_secret_name(text: str) -> bool:
+    """Whether a variable's name, or a search for some, is that of a secret: API_KEY, but not KEY_FILE."""
+    for name in "".join([each if each.isalnum() or each == "_" else " " for each in text]).split():
+        words = name.upper().split("_")
+        if not SECRET_WORDS.isdisjoint(words) and words[-1] not in NOT_SECRET_WORDS and "PUBLIC" not in words:
+            return True
+        if name.upper() in ("DATABASE_URL", "PGPASSWORD"):
+            return True
+    return False
