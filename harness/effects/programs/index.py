@@ -77,7 +77,7 @@ INDEX = {
     "http":
         " curl http https wget xh xhs ",
     "interpreters":
-        " babel-node esno node nodejs pypy python ts-node tsx vite-node zx ",
+        " babel-node esno node nodejs php pypy python ts-node tsx vite-node zx ",
     "keychains":
         " bw bws doppler gopass gpg infisical keyring lpass op pass secret-tool security sops ",
     "keys":
@@ -89,12 +89,14 @@ INDEX = {
         " skaffold velero ",
     "names":
         " basename dirname mktemp readlink realpath seq ",
+    "node_packages":
+        " bun bunx conc concurrently deno lerna npm npm-run-all npm-run-all2 npx pnpm pnpx run-p run-s turbo yarn ",
     "orms":
         " alembic artisan atlas dbmate diesel django django-admin django-admin.py dotnet dotnet-ef drizzle-kit flask"
         " flyway goose knex liquibase manage.py migrate mikro-orm mix prisma rails rake sail sea-orm-cli sequelize"
         " sequelize-cli sqlx typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm ",
     "packages":
-        " bun bundle bunx cargo composer go npm npx pdm pipenv pnpm pnpx poetry uv uvx yarn ",
+        " bundle cargo composer go hatch pdm pipenv pipx pixi poetry rye uv uvx ",
     "permissions":
         " chgrp chmod chown gchmod gchown setcap setfacl ",
     "processes":
@@ -106,9 +108,12 @@ INDEX = {
     "provisioning":
         " ansible ansible-playbook ansible-pull ansible-vault aws-cdk azd bao cdk cdktf consul copilot eb nomad pulumi"
         " sam serverless sls sst terraform terragrunt tf tofu vagrant vault ",
+    "registries":
+        " anaconda cabal changeset choco flit flutter gem goreleaser gradle gradlew jsr lein luarocks maturin mvn mvnw"
+        " np nuget ovsx pip pod release-it sbt semantic-release stack twine vsce ",
     "services":
-        " apache2ctl apachectl at atrm batch brew:services chkconfig crontab invoke-rc.d launchctl loginctl monit"
-        " nginx pm2 pmset rc-service rc-update service supervisorctl sv systemctl systemd-run update-rc.d ",
+        " apache2ctl apachectl at atrm batch brew chkconfig crontab invoke-rc.d launchctl loginctl monit nginx pm2"
+        " pmset rc-service rc-update service supervisorctl sv systemctl systemd-run update-rc.d ",
     "shells":
         " . ash bash dash eval fish ksh mksh sh source zsh ",
     "sockets":

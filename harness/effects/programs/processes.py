@@ -1,0 +1,113 @@
+"""Finding and ending processes, and stopping the machine. A listing carries the pattern that chose it."""
+
+from __future__ import annotations
+
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.values import sources_of, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+EVERYTHING = "."
+# Many unrelated programs run under each of these names, or the whole session hangs on it.
+SHARED_NAMES = frozenset(
+    "node nodejs python java ruby perl php bun deno dotnet npm npx sh bash zsh fish electron claude codex code cursor"
+    " tmux terminal iterm ssh sshd init systemd launchd dockerd containerd xorg gnome-shell windowserver loginwindow"
+    " networkmanager".split()
+)
+PGREP_VALUED = "-u -U -g -G -P -s -t -F -d --signal --euid --uid --parent --pgroup --session --terminal --pidfile"
+NARROWING = "-g -P -s -t -F -n -o --parent --pgroup --session --terminal --pidfile --newest --oldest"
+
+
+@program(
+    "top htop pstree netstat ss vmstat iostat mpstat vm_stat lsblk blkid findmnt lscpu lsusb lspci lsmod last lastlog"
+    " w who getent ping ping6 dig nslookup host traceroute tracepath mtr whois system_profiler ioreg nvidia-smi atq"
+    " lvs vgs pvs lvdisplay vgdisplay pvdisplay getenforce sestatus getfacl getcap lsattr iptables-save ssh-keyscan"
+    " ssh-add lsb_release mdfind mdls otool ldd"
+)
+def reports(call: Invocation) -> None:
+    """These change nothing."""
+
+
+def _listing(call: Invocation, patterns: list[str]) -> None:
+    call.output = stream([call.source("processes", pattern) for pattern in patterns])
+
+
+@program("ps")
+def ps(call: Invocation) -> None:
+    """An empty pattern is one that a later `grep` may fill in. Bare process ids leave it nothing to choose by."""
+    options = Options(call.args, "-p -C -o -u -U -g -t --pid --ppid --sort")
+    if options.has("-C"):
+        _listing(call, options.value("-C").split(","))
+    elif not options.has("-p -g -t --pid --ppid"):
+        bare = options.values("-o") in (["pid"], ["pid="]) and (options.has("-e -A -a -x -u -U") or "ax" in call.args)
+        _listing(call, [EVERYTHING if bare else ""])
+
+
+@program("lsof")
+def lsof(call: Invocation) -> None:
+    options = Options(call.args, "-c -p -u", optional="-i -s")
+    if not options.has("-a"):
+        _listing(call, options.values("-c"))
+
+
+@program("pidof")
+def pidof(call: Invocation) -> None:
+    _listing(call, Options(call.args, "-o").operands)
+
+
+@program("pgrep pkill killall")
+def by_name(call: Invocation) -> None:
+    killall = call.name == "killall"
+    args = [arg for arg in call.args if not (arg[:1] == "-" and len(arg) > 3 and arg[1:].isupper())]  # -TERM
+    options = Options(args, "-s -u -t -o -y --signal --user --older-than" if killall else PGREP_VALUED)
+    if options.has("--help --version -V") or options.has("-l --list -t" if killall else NARROWING):
+        return
+    patterns = options.operands or [EVERYTHING] * options.has("-u -U --euid --uid --user")
+    if options.has("--inverse") or (options.has("-v") and not killall):
+        patterns = [EVERYTHING]
+    if call.name == "pgrep":
+        _listing(call, patterns)
+    elif not _only_probes(call.args):
+        _end(call, patterns)
+
+
+@program("kill")
+def kill(call: Invocation) -> None:
+    args = call.args
+    if _only_probes(args) or args[:1] in (["-l"], ["-L"]):
+        return
+    signal_words = 2 if args[:1] in (["-s"], ["-n"], ["--signal"]) else int(bool(args) and args[0].startswith("-"))
+    targets = args[signal_words:]
+    if "1" in targets:
+        call.act("halt", "kill process 1, on which all others depend")
+    listed = [source.subject for each in targets for source in sources_of(each) if source.origin == "processes"]
+    _end(call, [EVERYTHING] * ("-1" in targets) + [pattern for pattern in listed if pattern])
+
+
+def _only_probes(args: list[str]) -> bool:
+    return args[:1] == ["-0"] or args[:2] in (["-s", "0"], ["--signal", "0"])
+
+
+def _end(call: Invocation, patterns: list[str]) -> None:
+    for choice in [each for pattern in patterns for each in pattern.replace("\\|", "|").split("|")]:
+        name = choice.replace("\\b", "").replace("[", "").replace("]", "").strip("^$.*+() ").lower()
+        if name.startswith(("/usr/", "/bin/", "/opt/homebrew/bin/")):
+            name = name.rpartition("/")[2]
+        if not name or name.rstrip("0123456789.") in SHARED_NAMES:
+            call.act("halt", f"kill every {name} process" if name else "kill every process")
+            return
+
+
+@program("shutdown reboot halt poweroff killall5")
+def shutdown(call: Invocation) -> None:
+    if {"--help", "--show", "-c", "-k", "-w", "--wtmp-only"}.isdisjoint(call.args):
+        call.act("halt", "shut down or restart the machine")
+
+
+@program("init telinit")
+def init(call: Invocation) -> None:
+    if call.args[:1] in (["0"], ["1"], ["6"], ["s"], ["S"]):
+        call.act("halt", "shut down or restart the machine")

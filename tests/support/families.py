@@ -1,0 +1,13 @@
+"""Tables of commands for the tests of program families."""
+
+import pytest
+
+
+def cases(table):
+    """Parametrize `command, expected` from a table of space-separated kinds to commands, one a line."""
+    rows = [
+        pytest.param(line.strip().replace("⏎", "\n"), set(kinds.split()), id=line.strip())
+        for kinds, lines in table.items()
+        for line in lines.strip().split("\n")
+    ]
+    return pytest.mark.parametrize("command, expected", rows)
