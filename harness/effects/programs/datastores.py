@@ -1,0 +1,153 @@
+"""Key-value stores, document stores and message queues."""
+
+from __future__ import annotations
+
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.programs.databases import given_sql
+from harness.effects.programs.table import tool
+from harness.effects.values import loaded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+REDIS_VALUED = (
+    "-h -p -s -a -u -n -r -i -d -D -t --user --pass --cacert --cert --key --sni --pattern --count --rdb --eval"
+)
+REDIS = {
+    "flushall": ("database", "delete every key of every Redis database"),
+    "flushdb": ("database", "delete every key of the Redis database"),
+    "cluster reset": ("database", "reset the Redis cluster node"),
+    "shutdown": ("service", "stop the Redis server"),
+    "debug segfault": ("service", "crash the Redis server"),
+}
+# Calls of the Mongo shell, without white space.
+MONGO = {
+    ".dropDatabase(": "drop the database",
+    ".drop(": "drop the collection",
+    ".dropAllUsers(": "drop every user of",
+    ".dropUser(": "drop a user of",
+    **dict.fromkeys([".deleteMany({}", ".deleteMany()", ".remove({})", ".remove()"], "delete every document of"),
+    ".updateMany({},": "change every document of",
+    ".runCommand({dropDatabase:": "drop the database",
+    ".runCommand({drop:": "drop a collection of",
+}
+
+
+@program("redis-cli valkey-cli keydb-cli")
+def redis(call: Invocation) -> None:
+    call.opaque()
+    options = Options(call.args, REDIS_VALUED, ordered=True, clusters=False)
+    if options.has("--help --version"):
+        return
+    for line in [" ".join(options.operands)] if options.operands else loaded(call.read("-")).split("\n"):
+        words = line.lower().replace('"', " ").replace("'", " ").split()
+        if words[:1] == ["eval"]:  # Lua, as in `redis.call('flushall')`
+            words = [word for word in words if word in REDIS]
+        meaning = REDIS.get(" ".join(words[:1])) or REDIS.get(" ".join(words[:2]))
+        if meaning:
+            call.act(*meaning)
+            return
+
+
+@program("mongosh mongo")
+def mongo(call: Invocation) -> None:
+    call.opaque()
+    options = Options(call.args, "--eval -f --file -u -p --username --password --host --port")
+    scripts = [call.read(name) for name in options.operands if name.endswith(".js")]
+    for text in [] if options.has("-h --help --version") else given_sql(call, options, "--eval", "-f --file") + scripts:
+        code = _bare_code(loaded(text))
+        for method, deed in MONGO.items():
+            before, found, _ = code.partition(method)
+            if found:
+                name = before[before.rfind("db") :] if "db" in before[-80:] else ""
+                call.act("database", f"{deed} {name[3:] if name[2:3] == '.' else name}".strip())
+                return
+
+
+def _bare_code(text: str) -> str:
+    """JavaScript without white space and comments, and with no call left inside a string."""
+    kept: list[str] = []
+    closer, at = "", 0
+    while at < len(text):
+        character = text[at]
+        if closer in ("\n", "*/"):
+            closer = "" if text.endswith(closer, 0, at + 1) else closer
+        elif closer and character == "\\":
+            at += 1
+        elif closer:
+            kept.append("" if character in "()" else character)
+            closer = "" if character == closer else closer
+        elif text.startswith(("//", "/*"), at):
+            closer = "\n" if text[at + 1] == "/" else "*/"
+        elif not character.isspace():
+            kept.append(character)
+            closer = character if character in "'\"`" else ""
+        at += 1
+    return "".join(kept)
+
+
+tool(
+    __name__,
+    "mongorestore mongoimport",
+    {"--drop": ("database", "drop each collection before loading it")},
+    harmless="--dryRun",
+)
+tool(
+    __name__,
+    "etcdctl",
+    {
+        "del|rm --prefix|--from-key|--recursive": ("database", "delete every etcd key under {}"),
+        "del * *": ("database", "delete a range of etcd keys"),
+        "member remove": ("deploy", "remove the etcd member {}"),
+        "user|role delete": ("database", "delete the etcd account {}"),
+        "auth disable": ("deploy", "turn off etcd's authentication"),
+    },
+    "--endpoints --cacert --cert --key --user --password -w --write-out",
+)
+KAFKA = "kafka-topics kafka-consumer-groups kafka-delete-records kafka-acls kafka-streams-application-reset"
+tool(
+    __name__,
+    " ".join([name + ending for name in KAFKA.split() for ending in ("", ".sh")]),
+    {
+        "--delete|--delete-offsets": ("database", "delete {} from Kafka"),
+        "--reset-offsets --execute": ("database", "reset the offsets of {}"),
+        "--offset-json-file": ("database", "delete the Kafka records listed in {}"),
+        "--application-id": ("database", "reset the streams application {}"),
+        "--remove": ("deploy", "remove Kafka access rules"),
+    },
+    "--bootstrap-server --zookeeper --command-config",  # not --topic or --group, whose values name the target
+    "--dry-run",
+)
+tool(
+    __name__,
+    "rpk nats",
+    {
+        "topic|group|stream|str|s|consumer|con delete|del|rm": ("database", "delete {} with its messages"),
+        "topic|stream|str|s purge|trim-prefix": ("database", "delete the messages of {}"),
+        "kv|object del|rm * *": None,
+        "kv|object del|rm": ("database", "delete the bucket {}"),
+    },
+    "-s -X --server --context --brokers --profile --creds",
+)
+tool(
+    __name__,
+    "rabbitmqctl rabbitmqadmin",
+    {
+        "reset|force_reset": ("database", "erase all of the RabbitMQ node's data"),
+        "delete_queue|delete_vhost|delete": ("database", "delete {} with its messages"),
+        "purge_queue|purge": ("database", "delete the messages of {}"),
+        "stop|stop_app|shutdown": ("service", "stop RabbitMQ"),
+    },
+    "-n -p -H -P -u -V --node --vhost --host",
+)
+tool(
+    __name__,
+    "influx",
+    {
+        "delete": ("database", "delete points from InfluxDB"),
+        "bucket|org delete": ("database", "delete {} with its data"),
+    },
+    "--host -t --token",
+)
