@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from harness import LimitError, disk
 from harness.effects.model import CONVERSATION, GAP, Action, Delete, Effect, Read, Site, Write
+from harness.effects.values import stream
 from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+    from harness.effects.interpreter import Interpreter
 
 MAX_COMMAND = 1 << 22
 EDITING_TOOLS = {"Write": "replace", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit"}
@@ -20,6 +24,13 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
 
     if tool in ("Bash", "Monitor"):
         return command_effects(field("command"), workspace)
+    if tool == "apply_patch":
+        patch = field("command", "patch", "input")
+        return walked(workspace, [patch], lambda shell: shell.run([tool, patch], {}))
+    if tool.startswith("mcp__"):
+        from harness.effects.mcp import mcp_effects
+
+        return mcp_effects(tool, given, workspace)
     named = field("file_path", "notebook_path", "path")
     if named == "~" or named.startswith("~/"):
         named = workspace.home + named[1:]
@@ -27,10 +38,16 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
     effect: Effect
     if tool in EDITING_TOOLS and named:
         effect = Write(path, EDITING_TOOLS[tool])
+        effect.content = field("content") if tool == "Write" else stream(load=lambda: _edited(path, given))
     elif tool == "Read" and named:
         effect = Read("file", path, CONVERSATION)
-    elif tool == "Grep" and field("output_mode") == "content":
+    elif tool == "Grep" and field("output_mode") == "content" and disk.kind(path) != disk.FOLDER:
+        # On a folder it is ripgrep, which skips the ignored files that secrets are kept in.
         effect = Read("file", path, CONVERSATION)
+    elif (
+        tool == "Grep" and field("output_mode") == "content" and disk.name(field("glob")).lstrip("*").startswith(".env")
+    ):
+        effect = Read("file", path + "/.env", CONVERSATION)  # a glob overrides .gitignore
     elif tool == "PowerShell":
         effect = Action("unreadable", "run PowerShell, which the guard cannot judge")
     else:
@@ -39,13 +56,27 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
     return [effect]
 
 
+def _edited(path: str, given: dict[str, Any]) -> str:
+    """The file's text after an Edit or a MultiEdit."""
+    text = disk.read_text(path)
+    for edit in given.get("edits") or [given]:
+        old, new = str(edit.get("old_string", "")), str(edit.get("new_string", GAP))
+        text = text.replace(old, new, -1 if edit.get("replace_all") else 1) if old in text else text + new
+    return text
+
+
 def command_effects(command: str, workspace: Workspace) -> list[Effect]:
+    return walked(workspace, [command], lambda shell: shell.text(command))
+
+
+def walked(workspace: Workspace, texts: list[str], walk: Callable[[Interpreter], object]) -> list[Effect]:
+    """The effects of `walk` in a new shell. `texts` are what it will read."""
     from harness.effects.interpreter import Interpreter
 
-    if len(command) > MAX_COMMAND:
+    if sum(map(len, texts)) > MAX_COMMAND:
         raise LimitError(f"it is longer than {MAX_COMMAND >> 20} MB")
     shell = Interpreter(workspace)
-    shell.text(command)
+    walk(shell)
     return shell.finish()
 
 

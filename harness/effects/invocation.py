@@ -50,11 +50,19 @@ class Invocation:
 
     def dispatch(self) -> None:
         self.emit(self.record)
-        handler = handler_for(self.program)
-        if handler:
-            handler(self)
+        if "/" in self.program:
+            from harness.effects.scripts import run_path
+
+            run_path(self)
         else:
-            self.opaque()
+            (handler_for(self.program) or Invocation.unknown)(self)
+
+    def unknown(self) -> None:
+        self.opaque()
+        if self.name in self.shell.workspace.config().strings("guard.wrappers"):
+            # Its options are not known, so the command starts after `--`, or else at the first program that is.
+            known = (index for index, arg in enumerate(self.args) if handler_for(arg) or "/" in arg[:2])
+            self.run(self.args[self.args.index("--") + 1 if "--" in self.args else next(known, len(self.args)) :])
 
     def emit(self, effect: Effect) -> None:
         self.shell.effects.append(self.shell.stamp(effect, self.by, self.site))
@@ -90,6 +98,16 @@ class Invocation:
         """Resolve this program's paths from another folder, as `-C` does."""
         self.site = self.site.at(self.path(loaded(folder).rstrip("\n")))
 
+    def nearest(self, *names: str) -> str:
+        """The path of the first of these in this folder or the closest one above, within the repository; else empty."""
+        folder = self.path(".")
+        while not self.site.host and GAP not in folder:
+            found = next((name for name in names if self.kind(disk.join(folder, name))), "")
+            if found or folder == "/" or self.kind(folder + "/.git"):
+                return found and disk.join(folder, found)
+            folder = disk.parent(folder)
+        return ""
+
     # Files
 
     def source(self, origin: str, subject: str, lets_through: LineTest | None = None) -> Read:
@@ -123,12 +141,17 @@ class Invocation:
             return lambda content: self.shell.flow(content, NETWORK)
         if arg.startswith(TERMINALS):
             return lambda content: self.shell.flow(content, CONVERSATION)
-        paths = [path for path in self.paths(arg) if path not in SINKS]
-        for path in paths:
-            self.emit(Write(path, how, tree))
+        writes = {path: Write(path, how, tree) for path in self.paths(arg) if path not in SINKS}
+        for write in writes.values():
+            self.emit(write)
 
         def receive(content: str) -> None:
-            for path in paths:
+            for path, write in writes.items():
+                write.content = content if how == "replace" else GAP
+                if [(each.origin, each.subject) for each in sources_of(content)] == [("revision", path)]:
+                    from harness.effects.programs.git_discards import restore_by_redirect
+
+                    restore_by_redirect(self, write, sources_of(content)[0].by)
                 self.shell.flow(content, path)
                 if how == "mode":
                     continue

@@ -7,7 +7,7 @@
     move(src, dst)  copy(src, dst)  copy-tree(src, dst)  link(target, name)
     show(path)  show-variable(name)      the content or the value is printed
     shell(text)  run(*argv)  sql(database, statement)  http(method, url)
-    eval-input()  eval-download()        it executes what it read from stdin, or fetched
+    eval-input()  eval-download(url)     it executes what it read from stdin, or fetched
 """
 
 from __future__ import annotations

@@ -225,6 +225,8 @@ class Reader:
             operator, right = self.take(), self.binary(level + 1)
             if level <= 2:
                 node = ast.BoolOp(ast.And() if operator == "&&" else ast.Or(), [node, right])
+            elif operator in ("==", "===", "!=", "!=="):
+                node = ast.Compare(node, [ast.NotEq() if "!" in operator else ast.Eq()], [right])
             else:
                 node = ast.BinOp(node, ast.Add() if operator == "+" else ast.Sub(), right)
         return node

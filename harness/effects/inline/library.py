@@ -80,7 +80,6 @@ ENVIRONMENTS = ("os.environ", "process.env", "Bun.env")
 STREAMS = ("sys.stdout", "sys.stderr", "process.stdout", "process.stderr", "Bun.stdout")
 INPUTS = ("sys.stdin", "process.stdin", "Bun.stdin")
 INPUT = Value(leaks=(Step("eval-input"),))
-DOWNLOAD = Value(leaks=(Step("eval-download"),))
 
 
 def module(name: str) -> Value:
@@ -114,6 +113,7 @@ class Library:
         self.steps: list[Step] = []
         self.env = dict(env)
         self.known = known  # names such as sys.argv
+        self.arguments = [item for value in known.values() for item in value.items or ()]  # the command line
         self.cwd = env.get("PWD", UNKNOWN)
         self.files_read: set[str] = set()
 
@@ -297,15 +297,17 @@ class Library:
             verb = call.option("method").text if call.has("method") else "POST" if has_body else "GET"
         if call.verb == "Request":
             return Value(call.first.text, "<request>", fields={"method": Value(verb)})
-        self.emit("http", (call.first.fields or {}).get("method", Value(verb)).text.upper(), call.first.text)
-        return DOWNLOAD
+        return self.fetch((call.first.fields or {}).get("method", Value(verb)).text, call.first.text)
+
+    def fetch(self, verb: str, url: str) -> Value:
+        self.emit("http", verb.upper(), url)
+        return Value(leaks=(Step("eval-download", (url,)),))
 
     def on_request(self, call: Call) -> Value:
-        self.emit("http", call.first.text.upper(), call.second.text)
-        return DOWNLOAD
+        return self.fetch(call.first.text, call.second.text)
 
     def on_retrieve(self, call: Call) -> None:
-        self.emit("http", "GET", call.first.text)
+        self.fetch("GET", call.first.text)
         if call.second is not NONE:
             self.emit("replace", call.second.text)
 

@@ -1,7 +1,7 @@
 """Follows values through a syntax tree and hands each call to the library.
 
-The tree is Python's own. JavaScript is read into the same nodes, plus the three below. Both sides of every branch
-are walked, and a loop runs once for each element that is known.
+The tree is Python's own. JavaScript is read into the same nodes, plus the three below. Both sides of a branch
+are walked unless the command line settles it, and a loop runs once for each element that is known.
 """
 
 from __future__ import annotations
@@ -25,6 +25,8 @@ MAX_DEPTH = 20
 STAND_IN = "_uNkNoWn_"  # UNKNOWN, in a spelling that a parser takes both as a name and inside a string
 EACH = frozenset("forEach map flatMap filter find some every".split())
 KIND_TESTS = frozenset("isfile isdir exists is_file is_dir isFile isDirectory existsSync".split())
+# Answers about the command line, which no turn of a loop can change: `if sys.argv[-1] == "publish"`.
+CHOSEN, NOT_CHOSEN = Value(name="<true>"), Value(name="<false>")
 
 
 class Function(ast.expr):
@@ -143,7 +145,7 @@ class Walker:
     def on_Assign(self, node: Any) -> Value:
         value = self.value(node.value)
         for target in getattr(node, "targets", None) or [node.target]:
-            self.bind(target, value, declare=type(node) is not Store)
+            self.bind(target, ANY if value in (CHOSEN, NOT_CHOSEN) else value, declare=type(node) is not Store)
         return value
 
     on_AnnAssign = on_NamedExpr = on_Store = on_Assign
@@ -208,8 +210,23 @@ class Walker:
         value = self.value(node.operand)
         return Value("-" + value.text, value.name) if type(node.op) is ast.USub and value.name == "<number>" else ANY
 
+    def on_Compare(self, node: ast.Compare) -> Value:
+        left, right, *more = self.values([node.left, *node.comparators])
+        among = isinstance(node.ops[0], (ast.In, ast.NotIn)) and right.items is not None
+        sides = [left, *(right.items or [])] if among else [left, right]
+        if more or not (among or isinstance(node.ops[0], (ast.Eq, ast.NotEq))):
+            return ANY
+        if any(UNKNOWN in side.text for side in sides) or not any(side in self.library.arguments for side in sides):
+            return ANY
+        found = any(side.text == left.text for side in sides[1:])
+        return CHOSEN if found == isinstance(node.ops[0], (ast.Eq, ast.In)) else NOT_CHOSEN
+
     def on_BoolOp(self, node: ast.BoolOp) -> Value:
-        *earlier, last = self.values(node.values)
+        values = self.values(node.values)
+        decisive = NOT_CHOSEN if type(node.op) is ast.And else CHOSEN
+        if decisive in values or all(value in (CHOSEN, NOT_CHOSEN) for value in values):
+            return decisive if decisive in values else values[0]
+        *earlier, last = [ANY if value in (CHOSEN, NOT_CHOSEN) else value for value in values]
         if type(node.op) is ast.And:
             return last
         for value in earlier:
@@ -244,8 +261,9 @@ class Walker:
         self.bind(node.optional_vars, self.value(node.context_expr))
 
     def on_If(self, node: ast.If) -> None:
-        if self.value(node.test) is FALSE and isinstance(node.test, ast.Constant):
-            self.run(node.orelse)
+        answer = self.value(node.test)
+        if answer in (CHOSEN, NOT_CHOSEN) or (answer is FALSE and isinstance(node.test, ast.Constant)):
+            self.run(node.body if answer is CHOSEN else node.orelse)
             return
         outer, before = self.overwritten, {}
         outcomes: list[dict[tuple[int, str], Value]] = []

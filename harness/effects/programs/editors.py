@@ -76,9 +76,14 @@ def perl(call: Invocation) -> None:
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
         call.passes_on(*[call.read(name) for name in names or ["-"]])
+    elif options.has("-e -E"):
+        from harness.effects.inline.one_liners import scan
+        from harness.effects.programs.interpreters import interpret
+
+        interpret(call, scan, options.values("-e -E"), names)
     else:
         call.opaque()
-        if not options.has("-e -E -v -c"):
+        if not options.has("-v -c"):
             call.executes(call.read((options.operands or ["-"])[0]))
 
 

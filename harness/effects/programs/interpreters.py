@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from harness.effects.inline import Step
     from harness.effects.invocation import Invocation
 
+    Scan = Callable[[str, list[str], dict[str, str]], list[Step]]
+
 
 @program("python pypy")
 def python(call: Invocation) -> None:
@@ -27,20 +29,26 @@ def python(call: Invocation) -> None:
     module = options.value("-m")
     if module == "json.tool":
         call.passes_on(call.read((Options(rest, valued="--indent").operands or ["-"])[0]))
+    elif module and handler_for(module):
+        call.run([module, *rest])
     elif module:
-        call.run([module, *rest]) if handler_for(module) else call.opaque()
+        stem = module.replace(".", "/")
+        file = next((name for name in (stem + "/__main__.py", stem + ".py") if call.kind(name)), "")
+        interpret(call, _scan_python, [], [file, *rest]) if file else call.opaque()
     elif not options.has("-V -h --version --help"):
-        from harness.effects.inline.python import scan
+        if rest[:1] == ["setup.py"] and "upload" in rest:
+            call.act("publish", "publish this package to PyPI")
+        interpret(call, _scan_python, options.values("-c"), rest)
 
-        interpret(call, scan, options.values("-c"), rest)
 
-
-@program("node nodejs tsx ts-node zx")
+@program("node nodejs tsx ts-node zx esno vite-node babel-node")
 def node(call: Invocation) -> None:
-    args = ["-p" if arg == "-pe" else arg for arg in call.args]
-    valued = "-e -p -r --eval --print --require --import --loader --input-type --env-file"
-    options = Options(args, valued, ordered=True)
-    if options.has("--test --run"):
+    args = ["-p" if arg == "-pe" else arg for arg in call.args[call.name == "tsx" and call.args[:1] == ["watch"] :]]
+    valued = "-e -p -r -P -C --eval --print --require --import --loader --input-type --env-file --run --project"
+    options = Options(args, valued + " --tsconfig --conditions --experimental-loader", ordered=True)
+    if options.has("--run"):
+        call.run(["npm", "run", "--ignore-scripts", options.value("--run"), "--", *options.operands])
+    elif options.has("--test"):
         call.opaque()
     elif not options.has("-v -c -h --version --check --help"):
         printed = [f"console.log({code})" for code in options.values("-p --print")]
@@ -48,57 +56,101 @@ def node(call: Invocation) -> None:
 
 
 def javascript(call: Invocation, inline: list[str], operands: list[str]) -> None:
+    if operands and not inline and call.kind(operands[0]) != disk.FILE:
+        spellings = [operands[0] + ending for ending in (".js", ".ts", "/index.js", "/index.ts")]
+        operands = [next(filter(call.kind, spellings), operands[0]), *operands[1:]]
+    interpret(call, _scan_javascript, inline, operands)
+
+
+@program("php")
+def php(call: Invocation) -> None:
+    from harness.effects.scripts import run_script
+
+    options = Options(call.args, valued="-d -c -r -S -t", ordered=True)
+    name, *args = options.operands or ["-"]
+    if options.has("-r -S -l -v -m -i -h --version"):
+        call.opaque()
+    elif name.startswith(("vendor/bin/", "bin/")) or name == "composer.phar":
+        call.run(["composer" if name == "composer.phar" else name, *args])
+    else:
+        run_script(call, name, args, lambda _: call.opaque(), read=False)
+
+
+def _scan_python(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
+    from harness.effects.inline.python import scan
+
+    return scan(source, argv, env)
+
+
+def _scan_javascript(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
     from harness.effects.inline.javascript import scan
 
-    interpret(call, scan, inline, operands)
+    return scan(source, argv, env)
 
 
-def interpret(
-    call: Invocation,
-    scan: Callable[[str, list[str], dict[str, str]], list[Step]],
-    inline: list[str],
-    operands: list[str],
-) -> None:
+def interpret(call: Invocation, scan: Scan, inline: list[str], operands: list[str]) -> None:
     """The program is the `inline` code, or else the script that the operands start with, or else the input."""
-    call.opaque()  # whatever is found, the program may do more
+    from harness.effects.scripts import run_script, run_stdin
+
+    def walk(source: str, argv: list[str]) -> None:
+        call.opaque()  # whatever is found, the program may do more
+        env = {name: call.variable(name) for name in call.shell.scope.exported()}
+        steps = scan(source, argv, {**env, **call.env, "PWD": call.site.cwd})
+        shown = [_take(call, step.kind, list(step.args)) for step in steps]
+        call.passes_on(*shown, call.stdin if inline else None)
+        call.status = None
+
     if inline:
-        source, argv = inline[0], ["-c", *operands]
+        call.executes(inline[0])
+        walk(loaded(inline[0]), ["-c", *operands])
     elif operands[:1] in ([], ["-"]):
-        source, argv, call.stdin = call.stdin or "", operands or ["-"], None
+        run_stdin(call, lambda source: walk(source, operands or ["-"]))
     else:
-        call.executes(call.read(operands[0]))
-        return
-    call.executes(source)
-    env = {name: call.variable(name) for name in call.shell.scope.exported()}
-    steps = scan(loaded(source), argv, {**env, **call.env, "PWD": call.site.cwd})
-    shown = [_take(call, step.kind, list(step.args)) for step in steps]
-    call.passes_on(*shown, call.stdin if inline else None)
+        name, *args = operands
+        run_script(call, name, args, lambda source: walk(source, [call.path(name), *args]))
 
 
 def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     """Turn one step into effects. What it would print is given back."""
-    from harness.effects.inline import WILD
-    from harness.effects.programs.filesystem import copy, inside, link
-
     if kind in ("shell", "run"):
         call.output = GAP
-        call.run_shell(args[0]) if kind == "shell" else call.run(args)
+        call.run_shell(args[0]) if kind == "shell" else call.run([name for arg in args for name in _named(call, arg)])
         return call.output
     if kind == "show-variable":
         return stream([call.source("variable", args[0])])
     if kind == "eval-input":
         call.executes(call.stdin)
-    if not args or kind in ("sql", "http"):
-        return None
-    names = args[:1]
-    if args[0].startswith(WILD):
-        from harness.effects.globs import expand_glob
+    elif kind == "eval-download":
+        call.executes(stream([call.source("download", args[0])]))
+    elif kind == "http":
+        from harness.effects.programs.http import request
 
-        names = [
-            name
-            for name in expand_glob(call.files, call.site, args[0][1:], args[0][1:])
-            if GAP in name or call.kind(name)
-        ]
+        request(call, *args)
+    elif kind == "sql":
+        from harness.effects.programs.databases import is_disposable, run_sql
+
+        run_sql(call, args[1:], disposable=not args[0] or is_disposable(call, args[0]))
+    else:
+        return _on_files(call, kind, args)
+    return None
+
+
+def _named(call: Invocation, arg: str) -> list[str]:
+    """The files that a pattern from `glob` stands for; any other argument as it is."""
+    from harness.effects.globs import expand_glob
+    from harness.effects.inline import WILD
+
+    if not arg.startswith(WILD):
+        return [arg]
+    found = expand_glob(call.files, call.site, arg[1:], arg[1:])
+    return [name for name in found if GAP in name or call.site.host or call.kind(name)]
+
+
+def _on_files(call: Invocation, kind: str, args: list[str]) -> str | None:
+    from harness.effects.inline import WILD
+    from harness.effects.programs.filesystem import copy, inside, link
+
+    names = _named(call, args[0])
     target = args[-1] if not args[-1].startswith(WILD) else args[-1][1:].partition("*")[0] + GAP
     for name in names:
         if kind in ("replace", "append", "edit", "touch") or (kind == "mkdir" and not call.kind(name)):

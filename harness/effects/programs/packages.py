@@ -1,71 +1,137 @@
-"""Package managers: adding or removing a dependency edits the manifest, and most can run another program."""
+"""Package managers, but for JavaScript's: a change of dependencies edits the manifest, and most can run a program."""
 
 from __future__ import annotations
 
 from harness import disk
 from harness.effects.options import Options
-from harness.effects.programs import handler_for, program
+from harness.effects.programs import program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
 
-NODE_CHANGES = "add remove rm uninstall un update up upgrade"
-# The manifest, the subcommands that edit it, the options that take a value, and those of them that name the folder.
+
+class Manager:
+    """`edits` are the subcommands that change the `manifest`; one that ends in `+` does so only with an operand.
+
+    `runs` start another program, `valued` are the options that take a value, and `folder` those that say where to work.
+    """
+
+    def __init__(self, manifest: str, edits: str, runs: str = "", valued: str = "", folder: str = "") -> None:
+        self.manifest, self.edits, self.runs, self.folder = manifest, edits.split(), runs.split(), folder
+        self.valued = f"{valued} {folder}"
+
+
+UV_VALUED = (
+    "-p -w --python --with --with-editable --with-requirements --from --group --only-group --no-group --extra --package"
+    " --env-file --project --index --index-url --default-index --extra-index-url --config-file --cache-dir"
+)
+CARGO_VALUED = "-p -F -Z --package --features --manifest-path --config --color --token --version --target"
 MANAGERS = {
-    "npm": ("package.json", NODE_CHANGES, "-w --workspace --registry --tag", "--prefix -C"),
-    "pnpm": ("package.json", NODE_CHANGES, "-F --filter --registry", "-C --dir"),
-    "yarn": ("package.json", NODE_CHANGES, "--registry", "--cwd"),
-    "bun": ("package.json", NODE_CHANGES, "--filter", "--cwd"),
-    "uv": ("pyproject.toml", "add remove", "--with --python -p --group --extra --env-file --package", "--directory"),
-    "poetry": ("pyproject.toml", "add remove update", "-G --group", "-C --directory"),
-    "pdm": ("pyproject.toml", "add remove update", "-G --group", "-p"),
-    "pipenv": ("Pipfile", "uninstall update", "", ""),
-    "cargo": ("Cargo.toml", "add remove rm update", "-p --package -F --features", "-C"),
-    "go": ("go.mod", "get", "", "-C"),
-    "bundle": ("Gemfile", "add remove update", "", ""),
-    "composer": ("composer.json", "require remove update", "", "-d --working-dir"),
+    "uv": Manager("pyproject.toml", "add remove version+", "run", UV_VALUED, "--directory"),
+    "poetry": Manager(
+        "pyproject.toml", "add remove update version+", "run", "-G -r -P --group --project", "-C --directory"
+    ),
+    "pdm": Manager("pyproject.toml", "add remove update", "run", "-G -r --group --venv", "-p --project"),
+    "rye": Manager("pyproject.toml", "add remove version+", "run"),
+    "hatch": Manager("pyproject.toml", "version+", "run", "-e -p -r --env --project"),
+    "pixi": Manager("pixi.toml", "add remove upgrade", "run exec", "-e -s --environment --spec --manifest-path"),
+    "pipenv": Manager("Pipfile", "install+ uninstall update upgrade", "run", "-r --python --requirements --categories"),
+    "pipx": Manager("", "", "run", "--spec --python --pip-args --index-url"),
+    "cargo": Manager("Cargo.toml", "add remove rm update upgrade set-version", "", CARGO_VALUED, "-C"),
+    "go": Manager("go.mod", "get", "", "", "-C"),
+    "bundle": Manager("Gemfile", "add remove update", "exec", "--gemfile"),
+    "composer": Manager("composer.json", "require remove rm update upgrade bump", "exec", "", "-d --working-dir"),
 }
+LEAVE_THE_MANIFEST = "-g -h -n --global --no-save --dry-run --help -diff -print -json --script"
+REGISTRY_WORDS = frozenset("publish upload yank owner release smart-release workspaces ws config auth env".split())
 
 
 @program(" ".join(MANAGERS))
 def manager(call: Invocation) -> None:
-    manifest, changes, valued, folder_options = MANAGERS.get(call.name, ("", "", "", ""))
-    leading = Options(call.args, f"{valued} {folder_options}", ordered=True)
+    known = MANAGERS.get(call.name) or Manager("", "")
+    words = [arg for arg in call.args if call.name != "cargo" or not arg.startswith("+")]  # `+nightly`
+    leading = Options(words, known.valued, ordered=True)
     subcommand, *rest = leading.operands or [""]
-    runs = subcommand in ("run", "exec", "x", "dlx")
-    options = Options(rest, f"{valued} {folder_options}", ordered=runs)
-    for folder in leading.values(folder_options) + options.values(folder_options):
+    if call.name == "uv" and [subcommand, *rest[:1]] == ["tool", "run"]:
+        call.run(["uvx", *rest[1:]])
+        return
+    options = Options(rest, known.valued, ordered=subcommand in known.runs, clusters=call.name != "go")
+    for folder in leading.values(known.folder) + options.values(known.folder):
         call.enter(folder)
-    adds = subcommand in ("install", "i") and bool(options.operands) and manifest in ("package.json", "Pipfile")
-    if adds or subcommand in changes.split() or (call.name == "go" and [subcommand, *rest[:1]] == ["mod", "tidy"]):
-        if not (leading.has("-g --global") or options.has("-g --global --no-save --dry-run --help -diff")):
-            call.by = f"{call.name} {subcommand}"
-            call.write(nearest(call, manifest), "edit")
-    elif runs and call.name not in ("go", "cargo") and options.operands and handler_for(options.operands[0]):
-        call.run(options.operands)
-    elif call.name in ("yarn", "pnpm", "bun") and subcommand not in ("install", "test") and handler_for(subcommand):
-        call.run([subcommand, *rest])
-    elif subcommand in ("fmt", "fix", "clippy"):
+    edits = subcommand in known.edits or (f"{subcommand}+" in known.edits and bool(options.operands))
+    edits = edits or (subcommand == "mod" and rest[:1] in (["tidy"], ["edit"], ["init"])) or options.has("--bump")
+    if edits and not options.has(LEAVE_THE_MANIFEST):
+        call.enter(disk.parent(call.path(options.value("--manifest-path"))) if options.has("--manifest-path") else ".")
+        edit_manifest(call, subcommand, options.value("--project") + "/" * options.has("--project") + known.manifest)
+    elif subcommand in known.runs and options.operands:
+        _run(call, options)
+    elif subcommand in REGISTRY_WORDS:
+        from harness.effects.programs import registries
+
+        registries.uses_registry(call, registries.MANAGERS.get(call.name, {}), words, known.valued)
+    elif subcommand in ("fmt", "fix", "clippy") and call.name in ("go", "cargo"):
         from harness.effects.programs.formatters import reformat
 
+        call.args = [subcommand, *rest]
         reformat(call)
+    elif call.name == "composer" and subcommand:
+        _composer_script(call, options.operands if subcommand in ("run", "run-script") else leading.operands)
+    elif call.name == "cargo" and subcommand in ("sqlx", "diesel"):
+        call.run([subcommand, *rest])
     else:
         call.opaque()
 
 
-@program("npx bunx pnpx uvx")
-def runner(call: Invocation) -> None:
-    options = Options(call.args, valued="-p -c --package --call --from --with --python", ordered=True)
-    if options.has("-c --call"):
-        call.run_shell(options.value("-c --call"))
-    elif options.operands:
-        call.run([disk.name(options.operands[0]).partition("@")[0], *options.operands[1:]])
+def edit_manifest(call: Invocation, subcommand: str, name: str) -> None:
+    call.by = f"{call.name} {subcommand}"
+    call.write(call.nearest(name) or name, "edit")
+    call.opaque()  # the lock file, and whatever gets installed
 
 
-def nearest(call: Invocation, name: str) -> str:
-    """The file of that name in this folder or the closest one above; here, if there is none."""
-    folder = call.path(".")
-    while folder != "/" and not call.kind(f"{folder}/{name}") and not call.kind(folder + "/.git"):
-        folder = disk.parent(folder)
-    return f"{folder}/{name}" if call.kind(f"{folder}/{name}") else name
+def _run(call: Invocation, options: Options) -> None:
+    name, *args = options.operands
+    if call.name in ("pdm", "rye", "hatch", "pipenv", "pixi"):
+        from harness.effects.programs.task_runners import project_task
+
+        name = name.rpartition(":")[2] if call.name == "hatch" else name  # `env:command`
+        if project_task(call, call.name, [name, *args]):
+            return
+    if options.has("-m --module"):
+        call.run(["python", "-m", name, *args])
+    elif name.endswith(".py") or name == "-" or options.has("--script"):
+        call.run(["python", name, *args])
+    else:
+        call.run([unversioned(name) if call.name == "pipx" else name, *args])
+
+
+def _composer_script(call: Invocation, entry: list[str]) -> None:
+    from harness.effects.tasks import read_json, run_task, strings, table
+
+    file = call.nearest("composer.json")
+    scripts = table(read_json(call, file), "scripts")
+    lines = [
+        line[1:]
+        if line.startswith(("@php ", "@composer "))
+        else "composer run " + line[1:]
+        if line[:1] == "@"
+        else line
+        for line in strings(scripts.get(entry[0]) if entry else None)
+    ]
+    run_task(call, file, entry, lines, disk.parent(file)) if lines else call.opaque()
+
+
+@program("uvx")
+def uvx(call: Invocation) -> None:
+    argv = Options(call.args, UV_VALUED, ordered=True).operands
+    call.run([unversioned(name) for name in argv[:1]] + argv[1:])
+
+
+def unversioned(package: str) -> str:
+    """The program that `npx` and its kin start for `@scope/name@1`, `name==1` or `name[extra]`."""
+    if package.startswith((".", "/")):
+        return package
+    scope, _, name = package.rpartition("/")
+    for mark in "@=[<>":
+        name = name.partition(mark)[0]
+    return {"@changesets": "changeset"}.get(scope, scope[1:]) if name == "cli" else name

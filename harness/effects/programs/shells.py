@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness import disk
+from harness.effects.model import Site
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import loaded, spaced
@@ -9,37 +11,58 @@ from harness.effects.values import loaded, spaced
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
+    from harness.effects.scope import Value
+
+SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their variables and functions alone
 
 
 @program("sh bash zsh dash ksh ash mksh fish")
 def shell(call: Invocation) -> None:
-    args = ["-" + arg[1:] if arg in ("+e", "+x", "+u", "+o") else arg for arg in call.args]
+    args = ["-" + arg[1:] if arg in ("+x", "+u", "+o") else arg for arg in call.args if arg != "+e"]
     options = Options(args, valued="-o -O --rcfile --init-file", ordered=True)
     operands = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
     if options.has("-n --version --help"):
         return
     if options.has("-c"):
         call.run_shell((operands or [""])[0], operands[1:])
-    elif not operands or options.has("-s") or options.operands[0] == "-":
-        text, call.stdin = call.stdin or "", None
-        call.run_shell(text, ["sh", *operands])
+        return
+    from harness.effects.scripts import run_script, run_stdin
+
+    start = "set -e\n" * options.has("-e")
+    if not operands or options.has("-s") or options.operands[0] == "-":
+        run_stdin(call, lambda text: call.run_shell(start + text, ["sh", *operands]))
     else:
-        call.run_shell(call.read(operands[0]), operands, script=call.path(operands[0]))
+        run_script(call, operands[0], operands[1:], lambda text: call.run_shell(start + text, operands))
 
 
 @program("eval")
 def eval_(call: Invocation) -> None:
-    _in_this_shell(call, spaced(call.args))
+    text = spaced(call.args)
+    call.executes(text)
+    call.shell.text(loaded(text))
+    call.output = ""
 
 
 @program("source .")
 def source(call: Invocation) -> None:
-    if call.args:
-        _in_this_shell(call, call.read(call.args[0]))
+    from harness.effects.scripts import run_script
 
+    if not call.args:
+        return
+    shell, (name, *args) = call.shell, call.args
 
-def _in_this_shell(call: Invocation, text: str) -> None:
-    call.executes(text)
-    call.shell.text(loaded(text))
-    call.shell.leaving = "" if call.shell.leaving == "return" else call.shell.leaving
+    def walk(text: str) -> None:
+        own: dict[str, Value] = {"BASH_SOURCE": name, "@": args} if args else {"BASH_SOURCE": name}
+        outer, script = {each: shell.scope.get(each) for each in own}, shell.site.script
+        shell.scope.values.update(own)
+        shell.site = call.site
+        shell.text(text)
+        shell.scope.values.update(outer)
+        shell.site = Site(shell.site.cwd, shell.site.switched, shell.site.host, script)
+        shell.leaving = "" if shell.leaving == "return" else shell.leaving
+
+    base = disk.name(name)
+    is_settings = base in SETTINGS_FILES or base.endswith(".env") or base.startswith((".env.", "activate."))
+    is_start_up = base.startswith(".") and disk.parent(call.path(name, follow=False)) == shell.workspace.home
     call.output = ""
+    run_script(call, name, args, walk, read=not (is_settings or is_start_up))

@@ -1,0 +1,224 @@
+"""npm, pnpm, Yarn, Bun and Deno, and the tools that run their scripts."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.options import Options
+from harness.effects.programs import program
+from harness.effects.tasks import package_json, read_json, run_task, strings, table
+from harness.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+
+FOLDER = "--prefix -C --dir --cwd"
+FILTER = "-F --filter --workspace --include --from --scope"
+VALUED = (
+    f"{FOLDER} {FILTER} --registry --tag --access --otp --loglevel --reporter --omit --location --userconfig --cache"
+    " --package --call --message --preid --exclude --jobs --workspace-concurrency --network-timeout --cache-folder"
+    " --env-file --preload --before --save-prefix --install-strategy --store-dir --mutex --modules-folder"
+    " --network-concurrency --only --mode --backend --cpu --os --lockfile-version --fetch-timeout --fetch-retries"
+)
+OWN_VALUED = {"npm": " -w -c -m", "bun": " -e -p --eval --print", "yarn": " -j"}
+EDITS = "add a remove rm r uninstall un unlink update up upgrade upgrade-interactive".split()
+INSTALLS = ("install", "i", "in", "ci", "clean-install")
+RUNS = ("run", "run-script", "rum", "urn")
+SHORTHANDS = {"t": "test", "tst": "test", "test": "test", "start": "start", "stop": "stop", "restart": "restart"}
+REGISTRY_WORDS = frozenset(
+    "publish unpublish deprecate undeprecate dist-tag dist-tags tag owner author access team org token config c set get"
+    " npm".split()
+)
+# Their own commands, which come before a script or a program of the same name.
+BUILT_IN = frozenset(
+    "audit bin cache create dedupe env fetch help import info init licenses link list ls outdated patch patch-commit"
+    " plugin pm prune rebuild root setup store view why".split()
+)
+ON_INSTALL = "preinstall install postinstall prepare"
+ON_PACK = "prepack prepare postpack"
+
+
+@program("npm pnpm yarn bun")
+def manager(call: Invocation) -> None:
+    valued = VALUED + OWN_VALUED.get(call.name, "")
+    args = ["--workspaces" if arg == "-ws" else arg for arg in call.args]
+    leading = Options(args, valued, ordered=True)
+    subcommand, *rest = leading.operands or ["install" if call.name == "yarn" else ""]
+    picked: list[str] | None = None
+    if call.name == "yarn" and subcommand in ("workspace", "workspaces") and rest[1:]:
+        inner = Options(rest[rest[0] != "run" :], valued, ordered=True)
+        picked = rest[:1] if subcommand == "workspace" else inner.values(FILTER)
+        subcommand, *rest = inner.operands or [""]
+    is_own = subcommand in (*EDITS, *INSTALLS, *REGISTRY_WORDS, "version", "pack")
+    # npm takes options from anywhere before `--`. The others leave what follows a script's name to the script.
+    own_args = rest if is_own or subcommand in (*RUNS, "exec", "x", "dlx") or call.name == "npm" else ["--", *rest]
+    options = Options(own_args, valued, ordered=not is_own and call.name != "npm")
+    options.given[:0] = leading.given
+    if options.has("-h -v --help --version"):
+        return
+    for folder in options.values(FOLDER):
+        call.enter(folder)
+    if call.name == "pnpm" and options.has("-w --workspace-root"):
+        call.enter(package_json.workspace_root(call)[0])
+    filters = options.values(FILTER + " -w" * (call.name == "npm"))
+    if picked is None and not filters and not options.has("--workspaces --recursive" + " -r" * (call.name == "pnpm")):
+        _command(call, subcommand, options)
+        return
+    start = call.site
+    for file in package_json.workspaces(call, picked or filters) or [""]:
+        call.site = start.at(disk.parent(file)) if file else start
+        if file or subcommand not in (*RUNS, *SHORTHANDS):
+            _command(call, subcommand, options)
+    call.opaque()
+
+
+def _command(call: Invocation, subcommand: str, options: Options) -> None:
+    operands, file = options.operands, call.nearest("package.json")
+    hooks = not options.has("--ignore-scripts --dry-run")
+    is_local = not options.has("-g --global --no-save --dry-run") and options.value("--location") != "global"
+    sets_fields = subcommand == "pkg" and operands[:1] in (["set"], ["delete"], ["fix"])
+    bumps = subcommand == "version" and (bool(operands) or options.has("--new-version --major --minor --patch"))
+    fixes = subcommand == "audit" and operands[:1] == ["fix"]
+    if subcommand in EDITS or (subcommand in INSTALLS and operands) or sets_fields or bumps or fixes:
+        from harness.effects.programs.packages import edit_manifest
+
+        edit_manifest(call, subcommand, "package.json") if is_local else call.opaque()
+        package_json.run_scripts(call, file, "preversion version postversion" * (bumps and hooks))
+    elif subcommand in (*INSTALLS, "pack"):
+        call.opaque()
+        package_json.run_scripts(call, file, (ON_PACK if subcommand == "pack" else ON_INSTALL) * (hooks and is_local))
+    elif subcommand in REGISTRY_WORDS:
+        from harness.effects.programs.registries import DRY_RUNS, NPM
+        from harness.effects.programs.table import consult
+
+        asked = Options([])
+        asked.given, asked.operands = options.given, [subcommand] * (subcommand != "npm") + operands
+        consult(call, NPM, asked, DRY_RUNS)
+        package_json.run_scripts(
+            call, file, f"prepublishOnly {ON_PACK} postpublish" * (subcommand == "publish" and hooks)
+        )
+    elif subcommand in ("exec", "x", "dlx"):
+        _execute(call, options)
+    elif call.name == "bun" and options.has("-e -p --eval --print"):
+        call.run(["node", "-e", options.value("-e -p --eval --print")])
+    elif subcommand in BUILT_IN or (call.name == "bun" and subcommand in ("test", "build")):
+        call.opaque()
+    elif call.name == "npm" and subcommand not in (*RUNS, *SHORTHANDS):
+        call.opaque()
+    else:
+        name, *args = operands or [""] if subcommand in RUNS else [SHORTHANDS.get(subcommand, subcommand), *operands]
+        args = args[args[:1] == ["--"] and call.name != "npm" :]
+        if name and not package_json.run_script(call, file, name, args, not options.has("--ignore-scripts")):
+            _run_other(call, name, args)
+
+
+def _run_other(call: Invocation, name: str, args: list[str]) -> None:
+    """With no script of that name, all but npm look for a program, and Bun for a file."""
+    if call.name == "npm" or name in SHORTHANDS:
+        call.opaque()
+    elif call.name == "bun" and ("." in name or name == "-"):
+        call.run(["sh" if name.endswith(".sh") else "node", name, *args])
+    else:
+        call.run([name, *args])
+
+
+@program("npx bunx pnpx")
+def runner(call: Invocation) -> None:
+    _execute(call, Options(call.args, VALUED + " -p -c -w", ordered=True))
+
+
+def _execute(call: Invocation, options: Options) -> None:
+    from harness.effects.programs.packages import unversioned
+
+    if options.has("-c --call --shell-mode"):
+        call.run_shell(options.value("-c --call") or " ".join(options.operands))
+    elif options.operands:
+        call.run([unversioned(options.operands[0]), *options.operands[1:]])
+
+
+@program("run-s run-p npm-run-all npm-run-all2")
+def run_all(call: Invocation) -> None:
+    options = Options(call.args, valued="--max-parallel --npm-path")
+    for given in options.operands[: options.dashes]:
+        pattern, _, args = given.partition(" ")
+        for name in _matching_scripts(call, pattern):
+            call.run_shell(f'npm run "$1" -- {args[3:] if args.startswith("-- ") else args}', ["sh", name])
+
+
+def _matching_scripts(call: Invocation, pattern: str) -> list[str]:
+    """`*` stops at a colon, and `**` does not."""
+    names = package_json.script_names(call, call.nearest("package.json"))
+    return [
+        name for name in names if matches(pattern, name) and ("**" in pattern or name.count(":") == pattern.count(":"))
+    ]
+
+
+@program("concurrently conc")
+def concurrently(call: Invocation) -> None:
+    valued = "-n -c -p -s -m -l -t --names --prefix-colors --prefix --success --max-processes --restart-tries --hide"
+    options = Options(call.args, valued)
+    for command in options.operands[: options.dashes]:
+        runner_name, colon, rest = command.partition(":")
+        if colon and runner_name in ("npm", "pnpm", "yarn", "bun"):
+            pattern, _, args = rest.partition(" ")
+            for name in _matching_scripts(call, pattern.replace("*", "**")):
+                call.run_shell(f'{runner_name} run "$1" {args}', ["sh", name])
+        else:
+            call.run_shell(command)
+
+
+@program("turbo lerna")
+def monorepo(call: Invocation) -> None:
+    options = Options(call.args, f"{VALUED} --concurrency --since --ignore --cache-dir --dist-tag")
+    subcommand, *rest = options.operands[: options.dashes] or [""]
+    call.opaque()
+    if options.has("-h --help --dry --dry-run"):
+        return
+    if call.name == "lerna" and subcommand == "publish":
+        call.act("publish", "publish every changed package to a registry")
+    elif subcommand == "run" or call.name == "turbo":
+        for file in package_json.workspaces(call, options.values(FILTER)):
+            for name in rest if subcommand == "run" else [subcommand, *rest]:
+                package_json.run_script(call, file, name, [])
+
+
+@program("deno")
+def deno(call: Invocation) -> None:
+    from harness.effects.programs.formatters import reformat
+    from harness.effects.programs.packages import edit_manifest, unversioned
+
+    valued = "-c -L --config --import-map --cwd --cert --location --log-level"
+    subcommand, *rest = Options(call.args, valued, ordered=True).operands or [""]
+    options = Options(rest, valued, ordered=True)
+    operands = options.operands if subcommand in ("run", "serve", "task", "eval") else [subcommand, *rest]
+    if options.has("-h --help --dry-run") or not operands or reformat(call):
+        return
+    if subcommand == "task":
+        _deno_task(call, options.value("-c --config") or call.nearest("deno.json", "deno.jsonc"), operands)
+    elif subcommand == "eval":
+        call.run(["node", "-e", *operands])
+    elif subcommand == "publish":
+        call.act("publish", "publish this package to JSR")
+    elif subcommand in ("add", "remove") and not options.has("-g --global"):
+        edit_manifest(call, subcommand, "deno.json")
+    elif operands[0].startswith(("https://", "http://")):
+        from harness.effects.values import stream
+
+        call.executes(stream([call.source("download", operands[0])]))
+        call.opaque()
+    elif operands[0].startswith("npm:"):
+        call.run([unversioned(operands[0][4:]), *operands[1:]])
+    elif "." in operands[0] or operands[0] == "-":
+        call.run(["node", *operands])
+    else:
+        call.opaque()
+
+
+def _deno_task(call: Invocation, name: str, entry: list[str]) -> None:
+    file = name and call.path(name)
+    task = table(read_json(call, file), "tasks").get(entry[0])
+    needs = [f"deno task {need}" for need in strings(table(task).get("dependencies"))]
+    if task:
+        run_task(call, file, entry, needs + strings(table(task).get("command", task)), disk.parent(file))
+    elif not package_json.run_script(call, call.nearest("package.json"), entry[0], entry[1:]):
+        call.opaque()

@@ -1,0 +1,139 @@
+"""Forgiving readers for the TOML, YAML and commented JSON of task files. Every scalar is a string; nothing raises."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
+
+
+class Reader:
+    """Strings, lists and inline tables, which the three formats write alike."""
+
+    def __init__(self, text: str, comment: str = "#") -> None:
+        self.text, self.at, self.comment = text, 0, comment
+
+    def peek(self, skipped: str = " \t\n,") -> str:
+        """The next character that is neither one of these nor in a comment."""
+        while self.at < len(self.text):
+            if self.text[self.at] in skipped:
+                self.at += 1
+            elif self.text.startswith(self.comment, self.at):
+                self.until("\n")
+            elif self.comment == "//" and self.text.startswith("/*", self.at):
+                self.at = self.text.find("*/", self.at) % len(self.text) + 2
+            else:
+                break
+        return self.text[self.at : self.at + 1]
+
+    def until(self, stops: str) -> str:
+        start = self.at
+        while self.at < len(self.text) and self.text[self.at] not in stops:
+            self.at += 1
+        return self.text[start : self.at].strip()
+
+    def string(self) -> str:
+        mark = self.text[self.at]
+        quote = mark * 3 if self.text.startswith(mark * 3, self.at) else mark
+        self.at += len(quote)
+        found = []
+        while self.at < len(self.text) and not self.text.startswith(quote, self.at):
+            character, following = self.text[self.at], self.text[self.at + 1 : self.at + 2]
+            escaped = character == "\\" and mark == '"'
+            found.append(ESCAPES.get(following, following) if escaped else character)
+            self.at += 1 + escaped
+        self.at += len(quote)
+        return "".join(found).lstrip("\n")
+
+    def key(self, stops: str) -> list[str]:
+        """The parts of a dotted key. The mark that ends it is taken too."""
+        parts = []
+        while (mark := self.peek(" \t.")) and mark not in stops:
+            parts.append(self.string() if mark in "\"'" else self.until(stops + "."))
+        self.at += 1
+        return parts or [""]
+
+    def value(self) -> Any:
+        mark = self.peek(" \t\n")
+        if mark not in ("[", "{"):
+            return self.string() if mark in ('"', "'") else self.until(",]}\n#")
+        self.at += 1
+        items: list[Any] = []
+        fields: dict[str, Any] = {}
+        while self.peek() not in ("", "]", "}"):
+            if mark == "[":
+                items.append(self.value())
+            else:
+                *path, name = self.key("=:\n")
+                _below(fields, path)[name] = self.value()
+        self.at += 1
+        return items if mark == "[" else fields
+
+
+def _below(root: dict[str, Any], path: list[str]) -> dict[str, Any]:
+    for name in path:
+        if not isinstance(root.get(name), dict):
+            root[name] = {}
+        root = root[name]
+    return root
+
+
+def lenient_json(text: str) -> dict[str, Any]:
+    value = Reader(text, "//").value()
+    return value if isinstance(value, dict) else {}
+
+
+def toml(text: str) -> dict[str, Any]:
+    """`config.toml` checks what it reads, but needs `re`, which running a task should not pay for."""
+    root: dict[str, Any] = {}
+    reader, section = Reader(text), root
+    while mark := reader.peek(" \t\n,]}"):
+        if mark == "[":
+            reader.peek("[")
+            section = _below(root, reader.key("]\n"))
+        else:
+            *path, name = reader.key("=\n")
+            _below(section, path)[name] = reader.value()
+    return root
+
+
+def yaml(text: str) -> Any:
+    """Block mappings and lists, by their indentation."""
+    blocks: list[list[str]] = []  # each entry's first line, and the lines below it
+    indent = -1
+    for line in text.split("\n"):
+        content = line.lstrip()
+        depth = len(line) - len(content)
+        if not content or content == "---" or (content[0] == "#" and (not blocks or depth <= indent)):
+            continue
+        indent = depth if indent < 0 else indent
+        if depth > indent or (blocks and content[0] == "-" and blocks[-1][0][0] != "-"):
+            blocks[-1].append(line[indent:])
+        else:
+            blocks.append([content])
+    if blocks and blocks[0][0].startswith("-"):
+        return [_yaml_item(first[1:].lstrip(), below) for first, *below in blocks]
+    entries = [(*_yaml_key(first), below) for first, *below in blocks]
+    return {key: _yaml_value(rest, below) for key, rest, below in entries}
+
+
+def _yaml_key(line: str) -> tuple[str, str]:
+    key, _, rest = (line + " ").partition(": ")
+    return key.strip("\"' "), rest.strip()
+
+
+def _yaml_item(first: str, below: list[str]) -> Any:
+    is_mapping = first.partition(" ")[0].endswith(":") and first[0] not in "\"'{"
+    return yaml("\n".join(["  " + first, *below])) if is_mapping else _yaml_value(first, below)
+
+
+def _yaml_value(first: str, below: list[str]) -> Any:
+    if first[:1] in ("", "#"):
+        return yaml("\n".join(below))
+    if first[0] == "|":
+        indent = len(below[0]) - len(below[0].lstrip()) if below else 0
+        return "\n".join([line[indent:] for line in below])
+    text = " ".join([first * (first[0] != ">"), *[line.strip() for line in below if line.strip()[0] != "#"]]).strip()
+    return Reader(text).value() if text[:1] in ("[", "{", '"', "'") else text.partition(" #")[0]
