@@ -11,6 +11,14 @@ from harness.clients import Event, Reply, reply_to
 # A handler is `module:function`, imported only when its event arrives.
 HANDLERS = {
     "pre-tool": ("harness.events:guard_call",),
+    "post-tool": ("harness.events:note_approval",),
+    "post-tool-failure": ("harness.events:note_approval",),
+}
+# The setting that turns a hook off, besides `hooks.enable`.
+SWITCHES = {
+    "pre-tool": "hooks.pre_tool_use",
+    "post-tool": "hooks.post_tool_use",
+    "post-tool-failure": "hooks.post_tool_use",
 }
 
 
@@ -21,10 +29,26 @@ def guard_call(event: Event) -> None:
     if not isinstance(given, dict):
         _log(event, "payload", ValueError("it has no tool_input"))
         return
-    verdict = judge(event.text("tool_name"), given, event.workspace, *event.args[:1])
+    workspace, call = event.workspace, event.text("tool_use_id")
+    verdict = judge(event.text("tool_name"), given, workspace, "".join(event.args[:1]), event.text("session_id"))
     event.faults += verdict.faults
     if verdict.findings:
         event.decision, event.reason = verdict.decision, verdict.message
+    if verdict.decision == "ask" and verdict.on_approval and call:
+        event.marks.hold(call, verdict.on_approval)
+    if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":
+        from harness import stoplog
+
+        stoplog.record(event, verdict)
+    if any(config.problems or config.ignored for config in workspace.configs.values()):
+        from harness.config.notices import tell
+
+        tell(event)
+
+
+def note_approval(event: Event) -> None:
+    """A call that was asked about has run, so the user approved it."""
+    event.marks.release(event.text("tool_use_id"))
 
 
 def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None = None) -> Reply:
@@ -40,11 +64,13 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
     for handler in HANDLERS.get(name, ()):
         module, _, function = handler.partition(":")
         try:
+            if event.workspace.config().is_off("hooks.enable", SWITCHES.get(name, "")):
+                break
             __import__(module)
             getattr(sys.modules[module], function)(event)
         except Exception as error:
             event.faults.append((f"hook {name}", error))
-    return reply_to(event, [_log(event, part, error) for part, error in event.faults])
+    return reply_to(event, [*event.warnings, *[_log(event, part, error) for part, error in event.faults]])
 
 
 def _log(event: Event, part: str, error: Exception) -> str:

@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`
 
-from harness import LimitError
+from harness import LimitError, disk
 from harness.effects import effects_of
-from harness.effects.model import Action, Site
+from harness.effects.model import Action, Delete, Run, Site, Write
 from harness.rules import rules_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from harness.config import Config
     from harness.effects.model import Effect
-    from harness.rules.model import Finding
+    from harness.rules.model import Finding, Rule
     from harness.workspace import Workspace
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
 
 
 class Verdict:
-    """`decision` is pass, ask or deny. `findings` has the strictest first. `faults` are the guard's own errors."""
+    """`decision` is pass, ask or deny. `findings` has the strictest first. `faults` are the guard's own errors.
 
-    def __init__(self) -> None:
+    `noted` has the findings that stop nothing, each with what lifted it; with no reason if it is only to be logged.
+    `on_approval` has the marks that spare the session this ask from now on, should the user approve it.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.effects: list[Effect] = []
         self.findings: list[Finding] = []
+        self.noted: list[tuple[Finding, str]] = []
+        self.on_approval: list[str] = []
         self.faults: list[tuple[str, Exception]] = []
 
     @property
@@ -36,12 +44,12 @@ class Verdict:
     def message(self) -> str:
         from harness.rules.messages import message
 
-        return message(self.findings)
+        return message(self.findings, self.workspace)
 
 
-def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "") -> Verdict:
+def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "", session: str = "") -> Verdict:
     """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
-    verdict = Verdict()
+    verdict = Verdict(workspace)
     earlier = _signal.signal(_signal.SIGALRM, _out_of_time)
     _signal.setitimer(_signal.ITIMER_REAL, SECONDS)
     try:
@@ -56,8 +64,22 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
         unread = Action("unreadable", f"run without being judged: {reason}")
         unread.by, unread.site = tool, Site(workspace.cwd, {})
         _apply_rules(verdict, [unread], workspace, "")
+    if verdict.findings:
+        try:
+            from harness.lifting import Lifting
+
+            Lifting(verdict, session).apply()
+        except Exception as error:  # then nothing is lifted
+            verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
+            verdict.faults.append(("lifting", error))
     verdict.findings.sort(key=lambda finding: finding.verdict != "deny")
     return verdict
+
+
+def rules_at(config: Config) -> list[Rule]:
+    """Every rule that holds under a config: the built-in ones by id, then its own."""
+    built_in = sorted(rules_for(), key=lambda rule: rule.id.swapcase() if rule.id != "unjudged" else "~")
+    return [*built_in, *_custom_rules([config])]
 
 
 def _out_of_time(*_: object) -> None:
@@ -65,7 +87,7 @@ def _out_of_time(*_: object) -> None:
 
 
 def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
-    for rule in rules_for({effect.kind for effect in effects}):
+    for rule in [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]:
         try:
             for finding in rule.check(effects, workspace) if only in ("", rule.id) else ():
                 finding.rule = rule
@@ -73,3 +95,20 @@ def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, 
                 verdict.findings.append(finding)
         except Exception as error:  # one broken rule must not silence the others
             verdict.faults.append((f"rule {rule.id}", error))
+
+
+def _configs(effects: list[Effect], workspace: Workspace) -> list[Config]:
+    """The session's, and that of each work tree in which the call runs or changes something."""
+    places = {effect.site.cwd for effect in effects if isinstance(effect, Run) and not effect.site.host}
+    places.update([effect.path for effect in effects if isinstance(effect, (Write, Delete))])
+    roots = {workspace.work_tree(disk.join("/", place)) for place in places}
+    return [workspace.config(root) for root in sorted({"", *roots})]
+
+
+def _custom_rules(configs: list[Config]) -> list[Rule]:
+    entries = {str(entry): entry for config in configs for entry in config.values.get("custom_rules", ())}
+    if not entries:
+        return []
+    from harness.rules.custom import custom_rule
+
+    return [custom_rule(entry) for entry in entries.values()]

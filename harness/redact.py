@@ -63,7 +63,8 @@ def redact(text: str) -> str:
     data = text.encode("ascii", "replace")
     lower, mask = data.lower(), data.translate(WORD_MASK)
     spans = [*_key_blocks(data), *_tokens(data, mask), *_urls(data), *_named(data, lower, mask), *_forms(data, lower)]
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if start > done or not parts:
             parts += [text[done:start], MARK]

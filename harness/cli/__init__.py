@@ -12,6 +12,12 @@ from harness import UserError, __version__
 COMMANDS = {
     "explain": "show what the guard makes of a shell command",
     "bounded": "mark this branch as a small task that needs no plan",
+    "rules": "list the rules and their verdicts here",
+    "log": "show what the guard stopped, or would have",
+    "allow": "lift a rule, list what is lifted, or take a grant back",
+    "trust": "let this repository's config loosen the guard",
+    "init": "write a commented harness.toml",
+    "validate": "check config files",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",
 }

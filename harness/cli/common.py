@@ -5,6 +5,10 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
+import sys
+import time
+from collections.abc import Sequence
 
 from harness import UserError
 from harness.workspace import Workspace
@@ -13,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
 
+UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -20,6 +26,21 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """Text from a file or a command, on one line and unable to drive the terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        print(printable("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()))
+
+
+def warn(text: str) -> None:
+    print(*map(printable, f"harness: {text}".split("\n")), sep="\n", file=sys.stderr)
 
 
 def workspace_at(folder: str = ".") -> Workspace:
@@ -34,3 +55,27 @@ def repository_at(workspace: Workspace) -> Repository:
     if not repository:
         raise UserError(f"{workspace.show(workspace.cwd)} is not in a git repository. Run this inside one.")
     return repository
+
+
+def root_at(workspace: Workspace) -> str:
+    """The work tree that the command was run in or, outside any, its folder."""
+    folder = workspace.real(workspace.cwd)
+    return workspace.work_tree(folder) or folder
+
+
+def seconds_in(text: str) -> int:
+    """`90m`, `1.5h` or `1 day 2 hours` as seconds."""
+    part = r"\s*(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|w(?:eeks?)?)\s*"
+    parts = re.findall(part, text.lower())
+    seconds = sum(float(count) * UNITS[unit[0]] for count, unit in parts)
+    if re.sub(part, "", text.lower()) or not 1 <= seconds <= 5200 * UNITS["w"]:
+        raise UserError(f"{text!r} is not a length of time from a second to 99 years. Write it like 30m, 1h or 7d.")
+    return int(seconds)
+
+
+def utc(moment: float) -> str | None:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment)) if moment > 0 else None
+
+
+def until(moment: int) -> str:
+    return time.strftime("until %Y-%m-%d %H:%M", time.localtime(moment)) if moment else "until revoked"

@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from harness.marks import Marks
+
 
 class Event:
     """One hook call. Handlers read the payload and add to the answer."""
@@ -18,13 +20,23 @@ class Event:
         self.args = args
         cwd = self.text("cwd")
         self.workspace = Workspace(cwd if cwd.startswith("/") and "\0" not in cwd else env.get("PWD", "/"), env)
+        self.workspace.agent = self.text("agent_type")
+        self.workspace.client = "codex" if "turn_id" in payload else "claude"
         self.decision = "pass"
         self.reason = ""
+        self.answer: dict[str, object] = {}  # further fields of the JSON reply
+        self.warnings: list[str] = []  # for the user
         self.faults: list[tuple[str, Exception]] = []
 
     def text(self, key: str) -> str:
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
+
+    @property
+    def marks(self) -> Marks:
+        from harness.marks import Marks
+
+        return Marks(self.workspace.home, self.text("session_id"))
 
 
 class Reply:
@@ -41,6 +53,7 @@ def reply_to(event: Event, warnings: list[str]) -> Reply:
     if event.decision == "deny":
         return Reply(2, err="\n".join([event.reason, *warnings]) + "\n")
     answer: dict[str, object] = {"systemMessage": "\n".join(warnings)} if warnings else {}
+    answer.update(event.answer)
     if event.decision == "ask":
         answer["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",

@@ -55,7 +55,7 @@ class Config:
 
 
 def layer_paths(home: str, root: str) -> list[str]:
-    """The user's file, then the project's. The client files in the home folder are no project's."""
+    """The user's file, then the project's. The home folder is no project."""
     names = PROJECT_FILES if root not in ("", home) else ()
     return [disk.join(home, USER_FILE), *[disk.join(root, name) for name in names]]
 

@@ -122,14 +122,14 @@ class ConfigFile:
             self.reject(place, f"unknown key; {suggestion(given, keys)}")
             return {}
         key = keys[name]
-        kind = type(key.default)
+        kind: Any = type(key.default)
         if kind is str and key.choices and isinstance(value, str):
             value = value.lower()
         texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
         if type(value) is not kind or (kind is int and value < 0) or not all(isinstance(each, str) for each in texts):
             self.reject(place, f"must be {TYPE_NAMES[kind]}, such as {json.dumps((key.choices or [key.example])[-1])}")
         elif key.choices and value not in key.choices:
-            self.reject(place, f"must be one of {', '.join(map(str, key.choices))}, not {json.dumps(value[:40])}")
+            self.reject(place, f"must be one of {', '.join(map(str, key.choices))}, not {json.dumps(str(value)[:40])}")
         elif any("\0" in each or not each.strip() for each in texts) and value != key.default:
             self.reject(place, "must not have a blank text or a NUL")
         else:

@@ -69,7 +69,7 @@ KEYS = {
     "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),
     "hooks.post_tool_use": Key(True, "Follow up on a call that ran: remember an approved script.", TIGHTENS, SWITCH),
     "hooks.permission_request": Key(False, "Approve prompts for read-only commands inside the project.", USER),
-    "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster."),
+    "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster.", TIGHTENS, (True, False)),
     "logging.level": Key(
         "info",
         "What the stop log gets: error nothing, warn stops, info also what was lifted or only noted, debug every call.",

@@ -30,7 +30,7 @@ class TomlError(ValueError):
 
 
 def loads(text: str) -> Table:
-    if sys.version_info >= (3, 11):  # noqa: UP036
+    if sys.version_info >= (3, 11):
         import tomllib
 
         try:

@@ -66,7 +66,10 @@ def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
             continue
         from harness.workspace import plans
 
-        prefixes = plans.code_prefixes(checkout.repository.root if checkout.repository else checkout.root)
+        config = workspace.config(checkout.repository.root if checkout.repository else checkout.root)
+        if not plans.needs_plans(config):
+            continue
+        prefixes = plans.code_prefixes(config)
         code = []
         for path, effect in changes.items():
             name = path[len(checkout.root) + 1 :]

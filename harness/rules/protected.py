@@ -38,7 +38,8 @@ def writes_on_protected(
             return
         name = path[len(checkout.root) + 1 :]
         then = "then run the same call again."
-        if plans.is_code(name, plans.code_prefixes(checkout.root)):
+        config = workspace.config(checkout.root)
+        if plans.needs_plans(config) and plans.is_code(name, plans.code_prefixes(config)):
             then = f'then write a plan or, for a small task, run `{workspace.cli} bounded "<reason>"`, and try again.'
         what = f"{describe(changes[path], checkout, workspace)}, which is {_place(checkout)}"
         yield Finding(changes[path], what, instead=f"{branch_off(checkout, name, workspace)}    {then}")

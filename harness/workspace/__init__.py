@@ -22,6 +22,9 @@ class Workspace:
         self.cwd = cwd
         self.env = env
         self.git_hangs = False
+        self.client = "claude"
+        self.agent = ""  # the type of the subagent that makes the call
+        self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
         self._real_folders = {"/": "/"}
         self._repositories: dict[str, Repository | None] = {}
         self._project: str | None = None
@@ -41,12 +44,28 @@ class Workspace:
         result = disk.join(folder, name)
         found = disk.status(result)
         if found and found.st_mode & disk.TYPE_BITS == disk.LINK and follow and hops < MAX_LINKS:
-            result = self.real(disk.join(folder, posix.readlink(result)), True, hops + 1)
+            link, result = result, self.real(disk.join(folder, posix.readlink(result)), True, hops + 1)
+            self._links.setdefault(result, set()).add(link)
         elif found:
             result = disk.join(folder, _stored_name(folder, name, found.st_ino))
         if follow:
             self._real_folders[path] = result
         return result
+
+    def spellings(self, path: str) -> list[str]:
+        """`path`, and its names through the symlinks that this call followed: `~/.zshrc` may be `~/dotfiles/zshrc`."""
+        names, place = [path], path
+        while self._links and place != "/":
+            names += [link + path[len(place) :] for link in self._links.get(place, ())]
+            place = disk.parent(place)
+        return names
+
+    @property
+    def client_folder(self) -> str:
+        """`~/.claude`. An installed kit knows where it is, whatever the environment says."""
+        installed = disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
+        given = KIT + "/.." if installed else self.env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
+        return self.expand(given, self.cwd)
 
     def repository(self, path: str) -> Repository | None:
         """The innermost repository whose work tree holds `path`."""

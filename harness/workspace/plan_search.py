@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.patterns import is_wild
 from harness.workspace.plans import PLAN_FOLDERS, is_plan
 
 TYPE_CHECKING = False
@@ -39,9 +40,10 @@ def _files(root: str, folder: str) -> Iterator[str]:
 
 
 def _new_or_changed(checkout: Checkout, repository: Repository, plans: list[str]) -> Iterator[str]:
-    bases = [name for name in (*repository.protected_branches(), *OTHER_BASES) if name != checkout.branch]
+    names = (*repository.protected_branches(), *repository.configured_branches(), *OTHER_BASES)
     # A glob needs a wildcard, or git appends `/*`; `[m]ain` is one, and matches nothing else.
-    globs = [f"--glob=refs/{place}/[{name[0]}]{name[1:]}" for name in bases for place in ("heads", "remotes/*")]
+    bases = [name if is_wild(name) else f"[{name[0]}]{name[1:]}" for name in names if name != checkout.branch]
+    globs = [f"--glob=refs/{place}/{base}" for base in bases for place in ("heads", "remotes/*")]
     own_commits = (checkout.revision, "--not", *globs)
     if checkout.root == repository.root:
         for entry in repository.names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *PLAN_FOLDERS):

@@ -3,19 +3,42 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.config import OWN_FILE
 from harness.store import Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.config import Config
     from harness.workspace.repository import Checkout, Repository
 
 PLAN_FOLDERS = ("docs/superpowers/plans", "docs/plans")
 BOUNDED = ".bounded"
+CODE_PATHS = ".claude/code-paths"
+ADOPTED = "openspec and superpowers"  # the heading that marks a project's CLAUDE.md
 
 
-def code_prefixes(root: str) -> list[str]:
-    """The folders listed in `.claude/code-paths`, in lower case."""
-    lines = disk.read_text(root + "/.claude/code-paths").lower().splitlines()
+def needs_plans(config: Config) -> bool:
+    """Whether `plan.scope` takes in the config's work tree."""
+    root = config.root
+    if config.values.get("plan.scope") != "adopted" or any(
+        disk.kind(f"{root}/{name}") for name in (OWN_FILE, CODE_PATHS)
+    ):
+        return True
+    lines = [
+        line.strip()
+        for name in ("CLAUDE.md", ".claude/CLAUDE.md")
+        for line in disk.read_text(f"{root}/{name}").lower().splitlines()
+    ]
+    return any(line.startswith("#") and ADOPTED in line for line in lines)
+
+
+def code_prefixes(config: Config) -> list[str]:
+    """The folders listed in `.claude/code-paths` and `plan.code_folders`, in lower case."""
+    lines = (
+        "\n".join([disk.read_text(f"{config.root}/{CODE_PATHS}"), *config.strings("plan.code_folders")])
+        .lower()
+        .splitlines()
+    )
     listed = (f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/") for line in lines)
     return [disk.normal(line.rstrip("*")).lstrip("/") or "." for line in listed if line]
 

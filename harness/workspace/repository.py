@@ -145,10 +145,21 @@ class Repository:
         return self._default_branches
 
     def protected_branches(self) -> list[str]:
-        return [*PROTECTED, *self.default_branches()]
+        """Those known by name. The config may protect more by a pattern."""
+        named = [name for name in self.configured_branches() if not any(mark in name for mark in "*?[")]
+        return [*PROTECTED, *self.default_branches(), *named]
+
+    def configured_branches(self) -> list[str]:
+        return self.workspace.config(self.root).strings("guard.protected_branches")
 
     def protects(self, branch: str) -> bool:
-        return branch in self.protected_branches()
+        if branch in self.protected_branches():
+            return True
+        if not self.configured_branches():
+            return False
+        from harness.patterns import matches
+
+        return any(matches(pattern, branch) for pattern in self.configured_branches())
 
     def in_progress(self, *states: str) -> bool:
         """Whether git's folder holds one of these state files, such as MERGE_HEAD or BISECT_LOG."""

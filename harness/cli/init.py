@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+import argparse
+
+from harness import disk
+from harness.cli.common import root_at, workspace_at
+from harness.config import OWN_FILE, USER_FILE
+from harness.config.pages import template
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("root", nargs="?", help="the folder to write it in (default: this work tree's root)")
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at(args.root or ".")
+    folder = workspace.real(workspace.cwd) if args.root else root_at(workspace)
+    path = disk.join(folder, OWN_FILE)
+    try:
+        with open(path, "x", encoding="utf-8") as file:
+            file.write(template())
+    except FileExistsError:
+        print(f"{workspace.show(path)} already exists, and is left as it is.")
+        return 0
+    print(f"Wrote {workspace.show(path)}. Edit it, then run `harness validate config`.")
+    if folder != root_at(workspace) or folder == workspace.home:
+        print(f"Note: it is read only at a project's root. Settings for every project go in ~/{USER_FILE}.")
+    return 0

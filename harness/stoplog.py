@@ -1,0 +1,85 @@
+"""The log of what the guard stopped, or would have: a JSON object a line, redacted, in two files of capped size."""
+
+from __future__ import annotations
+
+import time
+
+from harness import disk, quickjson
+from harness.redact import redact
+from harness.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from harness.clients import Event
+    from harness.guard import Verdict
+    from harness.workspace import Workspace
+
+DEFAULT_FILE = "logs/stops.jsonl"
+MAX_TEXT = 2000
+MAX_ENTRIES = 10
+
+
+def log_path(workspace: Workspace) -> str:
+    """`logging.file`. Opening a FIFO could wait for ever, so anything but a plain file gives way to the default."""
+    chosen: str = workspace.config().values.get("logging.file", "")
+    is_usable = chosen.startswith("/") and disk.kind(chosen, follow=True) in (0, disk.FILE)
+    return chosen if is_usable else Store(workspace.home).path(DEFAULT_FILE)
+
+
+def record(event: Event, verdict: Verdict) -> None:
+    """One entry for each rule and outcome."""
+    from harness.rules.messages import headline
+
+    workspace = event.workspace
+    level = workspace.config().text("logging.level")
+    outcomes = [(finding, "") for finding in verdict.findings if level != "error"]
+    outcomes += verdict.noted if level in ("info", "debug") else []
+    messages: dict[tuple[str, str, str], str] = {}
+    for finding, lifted in outcomes:
+        if (finding.rule.id, finding.verdict, lifted) not in messages and len(messages) < MAX_ENTRIES:
+            messages[finding.rule.id, finding.verdict, lifted] = headline(finding)
+    if not messages and level == "debug":
+        messages["", "pass", ""] = ""
+    call = _call(event) if messages else {}
+    for (rule, decision, lifted), message in messages.items():
+        entry = {**call, "rule": rule, "verdict": decision, "lifted": lifted or None, "message": message}
+        Store(workspace.home).log(log_path(workspace), quickjson.dumps(entry))
+
+
+def _call(event: Event) -> dict[str, object]:
+    def safe(text: str) -> str:
+        text = redact(text)  # before the cut, which could leave half a secret that no longer looks like one
+        return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
+
+    def given(*names: str) -> str | None:
+        values = [event.payload["tool_input"].get(name) for name in names]
+        return next((safe(value) for value in values if isinstance(value, str)), None)
+
+    return {
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "session": safe(event.text("session_id")),
+        "tool_use_id": safe(event.text("tool_use_id")),
+        "cwd": safe(event.workspace.cwd),
+        "tool": safe(event.text("tool_name")),
+        "command": given("command", "cmd", "sql", "query"),
+        "path": given("file_path", "notebook_path", "path"),
+    }
+
+
+def entries(workspace: Workspace) -> list[dict[str, Any]]:
+    """Oldest first, from the default log and the configured one. A call that was judged twice counts once."""
+    found: dict[object, dict[str, Any]] = {}
+    for path in dict.fromkeys([Store(workspace.home).path(DEFAULT_FILE), log_path(workspace)]):
+        for line in f"{disk.read_text(path + '.1')}\n{disk.read_text(path)}".split("\n"):
+            try:
+                entry = quickjson.loads(line)
+                key = [
+                    entry[name] for name in ("tool_use_id", "session", "command", "path", "rule", "verdict", "lifted")
+                ]
+                if isinstance(entry["time"], str):
+                    found.setdefault(str(key) if key[0] else len(found), entry)
+            except (ValueError, KeyError, TypeError):  # cut off by a full disk, or not ours
+                pass
+    return sorted(found.values(), key=lambda entry: entry["time"])
