@@ -110,7 +110,7 @@ def test_a_script_is_opaque_if_anything_in_it_is(project):
 
 
 def test_a_script_without_end_is_given_up_and_the_rest_still_judged(project):
-    project.write("feature", {"slow.sh": "rm -rf dist; cd docs\n" + '../slow.sh "$@" $RANDOM; ./slow.sh "$@" a\n' * 9})
+    project.write("feature", {"slow.sh": "rm -rf dist; cd docs; ./slow.sh\n"})
     project.write("feature", {"docs/slow.sh": "".join(f'./slow.sh "$@" {n}\n' for n in range(9))})
     found = effects(project, "./slow.sh; ./slow.sh again; rm -rf data")
     assert found[0].opaque
