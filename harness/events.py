@@ -13,6 +13,7 @@ HANDLERS = {
     "pre-tool": ("harness.events:guard_call",),
     "post-tool": ("harness.events:note_approval",),
     "post-tool-failure": ("harness.events:note_approval",),
+    "permission": ("harness.permission:approve",),
 }
 # The setting that turns a hook off, besides `hooks.enable`.
 SWITCHES = {

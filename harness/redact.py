@@ -26,6 +26,7 @@ PREFIXES = tuple(
     b" glsa_ glc_ sntrys_ sntryu_ PMAK- NRAK- ATATT ATBB HRKU- LTAI AKCp key- xkeysib- tskey- pscale_ ops_ phx_ bkua_"
     b" CCIPAT_ CFPAT- pat-na1- pat-eu1- AGE-SECRET-KEY- ABSK".split()
 )
+PLAIN_PREFIXES = (b"secret_", b"key-", b"re_", b"ops_", b"fw_", b"dapi")  # these start ordinary names too
 DOTTED = (b"eyJ", b"SG.", b"ya29.", b"hvs.", b"hvb.", b"dp.pt.", b"dp.st.", b"sk.eyJ", b"sl.")  # JWTs and the like
 WORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"auth", b"credential", b"sig")
 STRONG = ("password", "passwd", "passphrase", "secret", "apikey", "sshpass")
@@ -38,6 +39,8 @@ NOT_SECRETS = (
 
 QUOTED = rb"""\\"(.*?)\\"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'"""
 VALUE = rb"(?:" + QUOTED + rb"""|["']?((?:[^\s"'`\\&;,]|[&;,](?![\s"']|$|[\w.-]{1,40}[ ]?[=:]))+))"""
+BARE = 5  # the group of a value without quotes, after a separator's
+MIXED = rb"(?=.*\d)(?=.*[A-Za-z])[^(\[]{6,}$"
 SEPARATOR = rb"""(?:\\?["'])?\]?(?:(?:: ?(?:str|string))?[ \t]*(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]*|>| is |[ \t]+)"""
 REFERENCE = rb"\$[{(]|\$[A-Za-z_]+\w?$|\$[A-Z_0-9]+$|\{|<|%[s({]|\[|\(|[*.]{3}|[|>][-+]?$|\\"
 ARGUMENTS = rb"\b[^\n|;&]{0,200}?\s"
@@ -45,12 +48,12 @@ ARGUMENTS = rb"\b[^\n|;&]{0,200}?\s"
 FORMS = (
     (b"authorization", rb"""authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:[a-z]{3,12} )([\w.~+/=:-]{6,})"""),
     (b"bearer ", rb"bearer (?=[\w.~+/-]{0,64}\d)([\w.~+/=-]{8,})"),
-    (b"cookie", rb"""cookie\\?["']?:? \\?["']?([\w.-]{1,64}=[^\n"'\\]+)"""),
-    (b"identified ", rb"identified (?:with \w+ )?by " + VALUE),
+    (b"cookie", rb"""cookie(?:\\?["']?: ?\\?["']?| ["'])([\w.-]{1,64}=[^\n"'\\]+)"""),
+    (b"identified ", rb"""identified (?:with \w+ )?by (?=\\?["'])""" + VALUE),
     (b"mysql", rb"mysql\w{0,8}" + ARGUMENTS + rb"(?-i:-p)" + VALUE),
     (b"mariadb", rb"mariadb" + ARGUMENTS + rb"(?-i:-p)" + VALUE),
     (b"sshpass -p", rb"sshpass -p ?" + VALUE),
-    (b" login ", rb" login" + ARGUMENTS + rb"(?:-p|password) " + VALUE),
+    (b" login ", rb" login" + ARGUMENTS + rb"(?:-p|password) (?!=)" + VALUE),
     (b"mongo", rb"mongo\w{0,8}" + ARGUMENTS + rb"-p " + VALUE),
     (b"redis-cli", rb"redis-cli" + ARGUMENTS + rb"-a " + VALUE),
     (b"curl ", rb"""curl\b[^|;&]{0,400}?\s(?:-[a-z]{0,4}u ?|--user[ =])["']?[^\s:]{0,64}:([^\s"']+)"""),
@@ -118,27 +121,34 @@ def _heading_length(rest: bytes) -> int:
 def _tokens(data: bytes, mask: bytes) -> Spans:
     end = 0
     while (start := mask.find(b"w" * SHORTEST_TOKEN, end)) >= 0:
-        end = _word_end(mask, start)
-        if data[start - 1 : start] in (b"\\", b"%") and start:  # after `\n` in JSON, or `%3D` in a URL
-            start += 1 + (data[start - 1] == 37)
+        before = data[max(end, start - 80) : start]
+        head = _past_escape(data, start - len(before) + len(before.rstrip(WORD + b".")))
+        start, end = _past_escape(data, start), _word_end(mask, start)
         word = data[start:end]
-        if word.startswith(PREFIXES):
-            prefix = next(each for each in PREFIXES if word.startswith(each))
-            if _looks_random(word[len(prefix) :]) or (prefix.startswith(b"gh") and word[4:].isalnum()):
-                yield start, end
-        elif word.startswith((b"AKIA", b"ASIA")) and len(word) == 20 and word.isalnum() and word.isupper():
+        if _is_vendors(word) or (word[:2] == b"AA" and len(word) > 32 and before[-9:-1].isdigit()):  # or Telegram's
             yield start, end
-        elif word.startswith(b"AA") and len(word) >= 33 and data[max(0, start - 9) : start].rstrip(b":").isdigit():
-            yield start, end  # a Telegram bot's
-        elif data[start - 1 : start] == b"." or word.startswith(b"eyJ"):
-            first = max(0, start - 40) + mask[max(0, start - 40) : start].rfind(b" ", 0, -1) + 1
-            for head in (first - 3, first, start):
-                if head >= 0 and data.startswith(DOTTED, head) and _looks_random(word):
-                    found = _match(rb"[\w-]+(?:\.[\w-]+)+", data, head)
-                    if found:
-                        end = max(end, found.end())
-                        yield head, end
-                        break
+            continue
+        for at in (head, start):
+            found = data.startswith(DOTTED, at) and _looks_random(word) and _match(rb"[\w-]+(?:\.[\w-]+)+", data, at)
+            if found:
+                end = max(end, found.end())
+                yield at, end
+                break
+
+
+def _past_escape(data: bytes, at: int) -> int:
+    """A word that follows `\\n` in JSON, or `%3D` in a URL, starts after the escape."""
+    return at + {b"\\": 1, b"%": 2}.get(data[at - 1 : at], 0)
+
+
+def _is_vendors(word: bytes) -> bool:
+    if word.startswith((b"AKIA", b"ASIA")):
+        return len(word) == 20 and word.isalnum() and word.isupper()
+    if not word.startswith(PREFIXES):
+        return False
+    prefix = next(each for each in PREFIXES if word.startswith(each))
+    rest = word[len(prefix) :]
+    return _looks_random(rest) or (len(rest) >= SHORTEST_TOKEN and rest.isalpha() and prefix not in PLAIN_PREFIXES)
 
 
 def _urls(data: bytes) -> Spans:
@@ -175,6 +185,8 @@ def _named(data: bytes, lower: bytes, mask: bytes) -> Spans:
             if name not in strengths:
                 strengths[name] = _strength(name.decode())
             if strengths[name] and _may_be_assigned(name, data[done : done + 40]):
+                if data.endswith(b"${", 0, done - len(name)):
+                    continue
                 start, end = _value(data, done, name, strengths[name] > 1)
                 if start < end:
                     done = end
@@ -186,7 +198,9 @@ def _may_be_assigned(name: bytes, rest: bytes) -> bool:
     if rest.lstrip(b"\\\"'] \t").startswith((b"=", b":", b">", b"?=")):
         return True
     words = rest.replace(b" is ", b" ", 1).split(None, 1)
-    return rest[:1] in b" \t" and bool(words) and (name[:1] == b"-" or not words[0].rstrip(b".,:;)").isalpha())
+    if rest[:1] not in b" \t" or not words or name.lower() == b"pass":
+        return False
+    return name[:1] == b"-" or not words[0].rstrip(b".,:;)").isalpha()
 
 
 def _strength(name: str) -> int:
@@ -201,9 +215,15 @@ def _strength(name: str) -> int:
     if last.endswith(STRONG) or (last == "key" and before in KINDS_OF_KEY):
         return 2
     if last.endswith("token") or last in ("pass", "pwd", "auth", "credential", "credentials"):
-        return 2 if (name.isupper() and name not in ("PWD", "PASS")) or before in (*KINDS_OF_KEY, "db") else 1
+        return (
+            2
+            if (name.isupper() and name not in ("PWD", "PASS") and last != "auth") or before in (*KINDS_OF_KEY, "db")
+            else 1
+        )
     if last.endswith("key"):
-        return int(before not in ("public", "pub", "cache", "primary") and (name.isupper() or len(last) > 8))
+        return int(
+            "pub" not in before + last and before not in ("cache", "primary") and (name.isupper() or len(last) > 8)
+        )
     return int(last == "authorization" or name in ("sig", "X-Amz-Signature", "X-Goog-Signature"))
 
 
@@ -211,45 +231,43 @@ def _value(data: bytes, at: int, name: bytes, is_strong: bool) -> tuple[int, int
     """Where the secret after a name stands; an empty span if what follows is code, prose or a placeholder."""
     pattern = b"(" + SEPARATOR + b")" + VALUE
     found = _match(pattern, data, at, 300)  # enough to judge by, and it keeps a row of near misses linear
+    if found and found.lastindex == BARE and data[found.start(BARE) - 1] in b"\"'":
+        found = _match(pattern, data, at)  # the closing quote may be further on
     if not found:
         return 0, 0
-    group = found.lastindex or 0
-    sign, value, is_quoted = found[1].strip(b"\\\"']"), found[group], group < 5
+    start, end = found.span(found.lastindex or 0)
+    sign, value, is_quoted = found[1].strip(b"\\\"']"), data[start:end], found.lastindex != BARE
     if sign == b">":  # XML
         value, closing, _ = value.partition(b"</")
-        return found.start(group), found.start(group) + len(value) * bool(closing and not _match(REFERENCE, value))
-    if not value or value.lower() in NOT_SECRETS or _match(REFERENCE, value):
+        return start, start + len(value) * bool(closing and not _match(REFERENCE, value))
+    if len(value) < 3 or value.lower().rstrip(b".)") in NOT_SECRETS or _match(REFERENCE, value):
         return 0, 0
-    if not is_strong and not (_looks_random(value) and b" " not in value and not value.startswith((b"/", b"~", b"."))):
-        if not (name.startswith(b"--") and name.endswith(b"token") and len(value) > 3 and not value.isalpha()):
-            return 0, 0
+    is_mixed = bool(_match(MIXED, value[:200]))
+    if not is_strong and (b" " in value or value[:1] in b"/~." or not (is_mixed or _looks_random(value))):
+        return 0, 0
     if sign.strip() in (b"", b"is"):
-        is_flag = name.startswith(b"-") and not value.startswith(b"-")
-        is_secret = (
-            is_flag or (is_quoted and name.isupper()) or bool(_match(rb"(?=.*\d)(?=.*[A-Za-z])[^(\[]{6,}$", value))
-        )
+        is_secret = not value.startswith(b"-") and (name.startswith(b"-") or is_mixed or (is_quoted and name.isupper()))
     else:
-        after = data[found.end() : found.end() + 1]
-        is_secret = len(value) > 2 and (is_quoted or not _is_code(value, name, sign, after))
-    if not is_secret:
-        return 0, 0
-    if is_quoted:
-        return found.span(group)
-    found = _match(pattern, data, at) or found
-    start, end = found.span(found.lastindex or 0)
+        is_secret = is_quoted or not _is_code(value, name, sign, data[end : end + 2])
+    if not is_secret or is_quoted:
+        return start, end if is_secret else 0
+    end = (_match(pattern, data, at) or found).end()
     return start, start + len(data[start:end].rstrip(b")]}"))
 
 
 def _is_code(value: bytes, name: bytes, sign: bytes, after: bytes) -> bool:
-    """Whether a value without quotes is an expression or a type, not a literal."""
+    """Whether a value without quotes is an expression, a type or prose, not a literal."""
     if _match(rb"[!*&@+-]*[A-Za-z_][\w.:?>-]*(?:[(\[<]|!\()", value):
         return True
-    if name.startswith(b"-") or (sign == b"=" and name.isupper() and after != b","):
+    if name.startswith(b"-") or (sign == b"=" and name.isupper() and after[:1] != b","):
         return False
-    if not _match(rb"[!*&]?[A-Za-z_]+\d?(?:\??\.[A-Za-z_]\w*)*[)\]}:!?]*$|[A-Za-z]+(?:_[A-Za-z]+\d*)+[)\]}]*$", value):
+    if not _match(rb"[!*&]?[A-Za-z_]+\d?(?:\??\.[A-Za-z_]\w*)*[)\]}:!?.]*$|[A-Za-z]+(?:_[A-Za-z]+\d*)+[)\]}]*$", value):
         return False
     if any(word in value.lower() for word in WORDS) and not value[-1:].isdigit():
-        return True
+        return name.upper() != name or not value.islower() or not value.isalpha()
     if value.isalnum() and not value.isalpha():  # hunter2
         return False
-    return not (value.isalpha() and value.islower() and sign in (b"=", b": ", b":") and after not in (b",", b";"))
+    # A plain word is a value in `name=word`, and where it ends a line of YAML.
+    ends_line = after[:1] in b"\r\n\\" or after == b" #"
+    is_word = value.isalpha() and (value.islower() or value.istitle())
+    return not is_word or not (after[:1] != b"," if sign == b"=" else sign.strip() == b":" and ends_line)
