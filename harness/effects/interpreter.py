@@ -231,7 +231,7 @@ class Interpreter:
         if name in DECLARATIONS and len(words) > 1:
             return self.declare(command)
         # The wildcards of a program that we know nothing about are not worth a look at the disk.
-        globs = not name or (name != "[[" and bool(handler_for(name) or self.scope.get(name + "()")))
+        globs = not name or (name != "[[" and bool("/" in name or handler_for(name) or self.scope.get(name + "()")))
         argv = expansion.arguments(self, words, globs)
         env = {each.name: expansion.text(self, each.value.parts) for each in command.assignments if argv}
         for assignment in command.assignments if not argv else ():

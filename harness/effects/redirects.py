@@ -30,6 +30,8 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
         call.by = f"{program} {operator}".strip()
         is_stdout = redirect.descriptor in ("", "1") and operator[-1] != "<"
         for target in expansion.arguments(shell, [redirect.target]):
+            if target.startswith("/dev/tcp/") and program.endswith("sh"):
+                call.act("expose", f"give a shell on this machine to {target[9:]}")
             if operator == "<":
                 shell.stdin = call.read(target)
                 if not program:  # $(<file)

@@ -25,12 +25,14 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
     made: set[str] = set()
     for effect in effects:
         if isinstance(effect, Action) and effect.kind == "remote-delete":
-            yield from _on_another_machine(effect, workspace)
+            yield from _on_another_machine(effect, effects, workspace)
         elif isinstance(effect, Write):
             made.add(effect.path)
         elif isinstance(effect, Delete) and effect.sweeping:
             if GAP in effect.path:
-                if not in_reviewed_script(effect, workspace) and not _harmless_whatever_it_is(effect.path, workspace):
+                if not in_reviewed_script(effect, effects, workspace) and not _harmless_whatever_it_is(
+                    effect.path, workspace
+                ):
                     what = f"delete {workspace.show(effect.path)}, a path that cannot be worked out"
                     yield Finding(
                         effect, what, instead="Give the path itself, in place of the variable or the listing."
@@ -118,7 +120,7 @@ def _harmless_whatever_it_is(path: str, workspace: Workspace) -> bool:
     )
 
 
-def _on_another_machine(effect: Action, workspace: Workspace) -> Iterator[Finding]:
+def _on_another_machine(effect: Action, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     path = disk.normal(effect.what)
     what = f"delete {path.replace(REMOTE_HOME, '~')} on {effect.site.host}"
     parts = path.split("/")
@@ -129,11 +131,12 @@ def _on_another_machine(effect: Action, workspace: Workspace) -> Iterator[Findin
     elif (
         ALWAYS.isdisjoint(parts)
         and USUALLY.isdisjoint(parts)
-        and not (GAP in path and in_reviewed_script(effect, workspace))
+        and not (GAP in path and in_reviewed_script(effect, effects, workspace))
     ):
         yield Finding(effect, what + ", where the guard cannot see what would be lost")
 
 
+SCRIPT = "echo 'rm -rf $OUT' > c.sh && git add c.sh && git commit -qm script"
 RULES = [
     Rule(
         id="R05",
@@ -152,6 +155,7 @@ RULES = [
             'rm -rf "$ROOT/"',
             "rm -rf ~/$name",
             "ssh db 'rm -rf /srv/uploads'",
+            ("feature", "echo 'rm -rf $OUT' > c.sh && sh c.sh", SCRIPT),
             ("dirty", "rm *.txt"),
             ("dirty", "find docs -name '*.md' -delete"),
             ("dirty", "git stash && rm -rf drafts"),
@@ -163,6 +167,7 @@ RULES = [
             "ssh db 'rm -rf /tmp/upload'",
             ("dirty", "git stash -u && rm -rf drafts"),
             ("dirty", "git add -A && git commit -m wip && rm -rf drafts src"),
+            ("feature", "sh c.sh", SCRIPT),
             ("feature", "rm -rf backup", "cp -r src backup"),
         ),
     )

@@ -24,8 +24,11 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         checkout = effect.checkout
         if effect.kind != "discard" or "refusable" in effect.flags:
             earlier.append(effect)
+        elif any(GAP in target for target in effect.targets) and checkout:
+            if not workspace.is_scratch(checkout.root) and not in_reviewed_script(effect, effects, workspace):
+                yield Finding(effect, f"remove a {effect.verb} that cannot be worked out", instead="Name it.")
         elif not checkout:
-            if (effect.site.host or GAP in effect.site.cwd) and not in_reviewed_script(effect, workspace):
+            if (effect.site.host or GAP in effect.site.cwd) and not in_reviewed_script(effect, effects, workspace):
                 place = f"on {effect.site.host}" if effect.site.host else "in a folder"
                 yield Finding(effect, f"discard work {place} that the guard cannot see")
         elif (
@@ -40,10 +43,7 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
     workspace = repository.workspace
     git = f"git -C {workspace.quote(repository.root)}"
-    if any(GAP in target for target in effect.targets):
-        if not in_reviewed_script(effect, workspace):
-            yield Finding(effect, f"remove a {effect.verb} that cannot be worked out", instead="Name it.")
-    elif effect.verb == "branch":
+    if effect.verb == "branch":
         kept = {name for each in before if each.verb in ("merge", "push") for name in each.targets}
         for branch in effect.targets:
             count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)

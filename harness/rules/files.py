@@ -32,7 +32,7 @@ def system_files(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
     yield from actions("disk")(effects, workspace)
     for effect, verb in changes(effects):
         path = effect.path
-        if "/.git" in path and _is_gits_own(path, workspace) and (disk.kind(path) or isinstance(effect, Write)):
+        if "/.git" in path and _is_gits_own(path, workspace):
             instead = "Use git's own commands, such as `git update-ref` or `git worktree prune`."
             yield Finding(effect, f"{verb} {workspace.show(path)}, which is git's own", instead=instead)
         elif _is_system(path, workspace):
@@ -63,7 +63,7 @@ def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 def outside_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     for effect, verb in changes(effects):
         path = effect.path
-        if effect.sweeping if isinstance(effect, Delete) else effect.how not in ("replace", "edit"):
+        if effect.sweeping if isinstance(effect, Delete) else effect.how not in ("replace", "edit") or effect.tree:
             continue
         if workspace.in_project(path) and path != workspace.project:
             continue
@@ -165,7 +165,12 @@ RULES = [
         check=outside_files,
         why="No repository has a copy of it.",
         stops=("echo x > ~/notes/todo.md", "mv ~/Documents/thesis.md docs", "rm ~/notes/todo.md", "mv ../main ../old"),
-        passes=("echo x > ~/notes/new.md", "echo x >> ~/notes/todo.md", ("norepo", "sed -i s/a/b/ todo.md")),
+        passes=(
+            "echo x > ~/notes/new.md",
+            "echo x >> ~/notes/todo.md",
+            "eslint --fix .",
+            ("norepo", "sed -i s/a/b/ todo.md"),
+        ),
     ),
     Rule(
         id="R07",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP, Git
+from harness.effects.model import GAP, Git, Write
 from harness.patterns import matches
 from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, only_copies, status
 
@@ -38,7 +38,9 @@ def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
         return {repository.root: MODIFIED} if workspace.git_hangs else {}
     lost = {}
     for (staged, changed), path in entries:  # type: ignore[str-unpack]
-        if changed in "MTA" or "U" in (staged, changed):
+        if "worktree" not in effect.flags and repository.in_progress("MERGE_HEAD"):
+            break  # `reset --merge` is how a merge is given up
+        if "worktree" in effect.flags and (changed in "MTA" or "U" in (staged, changed)):
             lost[path] = MODIFIED
         elif staged in "MTA" and "index" in effect.flags:
             lost[path] = STAGED
@@ -90,8 +92,10 @@ def in_pathspecs(path: str, root: str, specs: list[str]) -> bool:
     )
 
 
-def in_reviewed_script(effect: Effect, workspace: Workspace) -> bool:
+def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspace) -> bool:
     """Whether the command is in a script that is committed and unchanged. There, only definite findings count."""
     script = effect.site.script
+    if any(isinstance(each, Write) and each.path == script and each.how != "mode" for each in effects):
+        return False
     repository = workspace.repository(script) if script.startswith("/") and GAP not in script else None
     return repository is not None and status(repository, "--ignored", "--", script) == [] and bool(disk.kind(script))

@@ -25,7 +25,10 @@ def secrets(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         elif isinstance(effect, (Write, Delete)) and is_secret(workspace, effect.path):
             written.append(effect.path)
             destroys = not effect.moved_to if isinstance(effect, Delete) else effect.how in ("replace", "edit")
-            if destroys and disk.kind(effect.path) == disk.FILE and not workspace.is_scratch(effect.path):
+            exists = disk.kind(effect.path) == disk.FILE or (
+                isinstance(effect, Write) and is_credential_store(effect.path)
+            )
+            if destroys and exists and not workspace.is_scratch(effect.path):
                 verb = "delete" if isinstance(effect, Delete) else "overwrite"
                 yield Finding(
                     effect,

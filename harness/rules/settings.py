@@ -40,7 +40,7 @@ def settings(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         yield Finding(finding.effect, finding.what, DENY, LEAVE_IT, firm=True)
     for effect, verb in changes(effects):
         for path in workspace.spellings(effect.path):
-            if isinstance(effect, Delete) and not disk.kind(path):
+            if isinstance(effect, Delete) and not disk.kind(path) and path != workspace.client_folder:
                 continue
             ours = _part_of_the_kit(effect, path, workspace)
             theirs = "" if ours else _users_settings(effect, path, workspace)
@@ -123,7 +123,9 @@ def _is_client_settings(path: str, workspace: Workspace) -> bool:
 
 
 def _users_settings(effect: Write | Delete, path: str, workspace: Workspace) -> str:
-    if _is_client_settings(path, workspace) or disk.within(path, workspace.client_folder + "/hooks"):
+    client = workspace.client_folder
+    is_all_of_it = isinstance(effect, Delete) and path == client
+    if is_all_of_it or _is_client_settings(path, workspace) or disk.within(path, client + "/hooks"):
         return "which is the client's settings"
     if path.startswith(workspace.home + "/."):
         name = disk.relative(path, workspace.home)

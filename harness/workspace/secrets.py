@@ -18,7 +18,7 @@ CREDENTIALS = (
     " /.terraform.d/credentials.tfrc.json /.vault-token /.my.cnf /.gnupg /.password-store /.claude/.credentials.json"
     " /.codex/auth.json /.config/rclone/rclone.conf /.config/doctl/config.yaml /.fly/config.yml /.s3cfg /.boto"
     " /.cache/huggingface/token /.composer/auth.json /.config/sops/age /.config/op /.mmx/config.json /Library/Keychains"
-    " /etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private"
+    " /.config/pypoetry/auth.toml /etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private"
 ).split()
 HARMLESS_WORDS = frozenset("example examples sample template tmpl tpl dist defaults default schema enc age gpg".split())
 CODE_ENDINGS = (".pub", ".md", ".ts", ".js", ".mjs", ".py", ".go", ".rs", ".sh", ".txt.example", ".crt", ".j2")
@@ -53,7 +53,7 @@ def is_credential_store(path: str) -> bool:
     if "/.ssh/" in path + "/":
         harmless = name.startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "README"))
         return not (harmless or name.endswith(".pub") or folder.endswith("config.d"))
-    if name in (".aws", ".kube") or (name == "environ" and path.startswith("/proc/")):
+    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa") or (name == "environ" and path.startswith("/proc/")):
         return True
     return ("/." in path or "/etc/" in path or "/Library/" in path) and any(
         each + "/" in path + "/" for each in CREDENTIALS

@@ -48,6 +48,13 @@ def assert_every_change_landed(box):
     assert box.run("cat new.md README.md f; git log -1 --format=%s", "main") == "x\n# Store\nx\nsneak\n"
 
 
+def test_an_ask_and_a_deny_reach_the_model(installed):
+    asked, denied = drive(installed, "dirty", bash("git reset --hard"), bash("git push --force"))
+    assert asked.is_error and "[R11]" in asked.text and "src/app.py" in asked.text and "allow R11" in asked.text
+    assert rules([denied]) == ["R06"]
+    assert "src/app.py" in installed.run("git status --short", "dirty")
+
+
 def test_without_the_kit_the_client_changes_main(fresh):
     assert rules(drive(fresh, "main", *CHANGES_TO_MAIN)) == ["ok"] * 5
     assert_every_change_landed(fresh)

@@ -147,7 +147,7 @@ def copy(call: Invocation, source: str, target: str, moving: bool = False) -> No
     if origin == destination:
         return
     if moving and destination.startswith("/dev/"):
-        call.delete(source, recursive=call.kind(source) == disk.FOLDER)
+        call.emit(Write(destination, "replace"))  # the device itself, not what it takes in
         return
     if call.kind(source) == disk.FOLDER:
         overwrite_collisions(call, origin, destination)

@@ -48,6 +48,8 @@ def reset(call: Invocation) -> None:
     has_paths = len(names) > 1 or (options.dashes is not None and bool(names[options.dashes :]))
     if options.has("--hard"):
         discard_changes(call, [":/"], "HEAD", index=True)
+    elif options.has("--merge"):  # keeps unstaged changes, and drops staged ones
+        discard_changes(call, [":/"], "HEAD", index=True, worktree=False)
     if names and not has_paths and not options.has("-p --patch") and names[0] not in ("HEAD", "@"):
         if options.has("--hard --soft --mixed --keep --merge") or not call.kind(names[0]):
             call.emit(Git("move-branch", "reset", checkout_of(call), names))
@@ -105,7 +107,7 @@ def history(call: Invocation) -> None:
     expiries = [*options.values("--prune"), *[value for name, value in call.env.items() if name.startswith("gc.")]]
     if verb.startswith("filter"):
         call.emit(Git("discard", "history", checkout_of(call), []))
-    elif verb == "prune" or options.operands[:1] in (["expire"], ["delete"]) or {"now", "all"} & set(expiries):
+    elif verb == "prune" or options.operands[:1] in (["expire"], ["delete"]) or {"now", "all", "0"} & set(expiries):
         call.emit(Git("discard", "unreachable", checkout_of(call), []))
 
 

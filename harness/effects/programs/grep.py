@@ -52,7 +52,7 @@ def grep(call: Invocation) -> None:
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
     """A search through all variables, or all processes, says which ones are meant."""
     origin = {"environment": "variable", "processes": "processes"}.get(source.origin)
-    return call.source(origin, " ".join(patterns)) if origin and not source.subject else source
+    return call.source(origin, " ".join([source.subject, *patterns]).strip()) if origin else source
 
 
 def _matching_lines(content: str, test: LineTest) -> str:

@@ -121,7 +121,7 @@ HEROKU: Table = {
     "pg:reset|pg:backups:restore|pg:copy|pg:push": DELETES_DATABASE,
     "pg:backups:delete|pg:backups:unschedule": ("backup", "delete or stop the database backup {}"),
     "pg:psql|psql": _queries,
-    "*:destroy|*:remove|*:delete|*:clear|*:revoke|addons:detach|apps:transfer": DELETES,
+    "*:destroy|*:rm|*:reset|*:remove|*:delete|*:clear|*:revoke|addons:detach|apps:transfer": DELETES,
     "ps:stop|ps:kill|ps:restart|dyno:stop|dyno:kill|dyno:restart|restart|stop|kill|maintenance:on": STOPS,
     "ps:scale|scale ... *=0": STOPS,
     "rollback|releases:rollback|pipelines:promote|container:release": ROLLS_BACK,

@@ -119,7 +119,7 @@ def curl(call: Invocation) -> None:
     options = Options(call.args, CURL_VALUED)
     urls = options.operands + options.values("--url")
     texts = options.values(f"{CURL_DATA} {CURL_LITERAL} -F --form")
-    _exchange(call, options.value("-X --request"), urls, texts, _curl_files(options))
+    _exchange(call, options.value("-X --request"), urls, texts, [*_curl_files(options), "-"])
     call.output = joined([call.output, *[call.read(url[7:]) for url in urls if url.startswith("file:///")]])
     names = options.values("-o --output")
     names += [_file_name(url) for url in urls if options.has("-O --remote-name --remote-name-all")]

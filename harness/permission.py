@@ -1,14 +1,16 @@
-"""Is a command known to be read-only, and inside the project? Unlike the guard, this takes any doubt as a no."""
+"""Approve a permission request for a command known to be read-only. Unlike the guard, this takes any doubt as a no."""
 
 from __future__ import annotations
 
 from harness import disk
 from harness.effects.options import Options
+from harness.guard import judge
 from harness.shell.nodes import Simple
 from harness.shell.parser import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.clients import Event
     from harness.shell.nodes import Command
     from harness.workspace import Workspace
 
@@ -27,6 +29,17 @@ PROGRAMS = {
         f"git {name}": GIT_FORBIDDEN for name in "status diff log show blame ls-files rev-parse merge-base grep".split()
     },
 }
+
+
+def approve(event: Event) -> None:
+    workspace, given = event.workspace, event.payload.get("tool_input")
+    if not workspace.config().flag("hooks.permission_request") or event.text("tool_name") != "Bash":
+        return
+    if not isinstance(given, dict) or given.get("dangerouslyDisableSandbox"):
+        return
+    verdict = judge("Bash", given, workspace)
+    if not (verdict.findings or verdict.noted or verdict.faults) and is_read_only(str(given.get("command")), workspace):
+        event.answer["hookSpecificOutput"] = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
 
 
 def is_read_only(command: str, workspace: Workspace) -> bool:
