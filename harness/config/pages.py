@@ -77,7 +77,7 @@ def template() -> str:
         lines.append(f"# {table}" if keys is CUSTOM_KEYS else table)  # an empty rule would be an error
         for name, key in keys.items():
             if key.who != USER:
-                lines += textwrap.wrap(_about(key), 120, initial_indent="## ", subsequent_indent="## ")
+                lines += ["## " + line for line in textwrap.wrap(_about(key), 117, break_on_hyphens=False)]
                 lines.append(f"# {name} = {json.dumps(key.example)}")
         lines.append("")
     return "\n".join(lines)

@@ -185,3 +185,10 @@ def test_data_follows_a_move_but_not_a_clone(fresh, cli, script, follows):
     fresh.run(script)
     assert fresh.verdict("touch a", fresh.path("home/new")) == ("pass" if follows else "deny")
     assert cli("allow", "--list", "--json").data[0]["root"] == str(fresh.home / ("new" if follows else "old"))
+
+
+def test_a_self_test_is_neither_lifted_nor_logged(fresh, cli, mine):
+    mine("hooks.enable = false")
+    cli("allow", "all", "--everywhere")
+    assert fresh.judge("PowerShell", {"command": "Get-Date"}, "home", harness_self_test=True).verdict == "ask"
+    assert cli("log", "--json").data == []
