@@ -83,16 +83,24 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[posix.write(descriptor, rest) :]
 
 
-def read_bytes(path: str, limit: int = 1 << 22) -> bytes:
-    """The start of a regular file. Anything else reads as empty: opening a FIFO could wait for ever."""
+def read_bytes(path: str, limit: int = 1 << 22, offset: int = 0) -> bytes:
+    """Up to `limit` bytes of a regular file. Anything else reads as empty: opening a FIFO could wait for ever."""
     found = status(path, follow=True)
     if not found or found.st_mode & TYPE_BITS != FILE:
         return b""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(min(found.st_size, limit)) or b""
+        descriptor = posix.open(path, posix.O_RDONLY)
+        try:
+            return posix.pread(descriptor, min(found.st_size, limit), offset)
+        finally:
+            posix.close(descriptor)
     except OSError:
         return b""
+
+
+def read_tail(path: str, limit: int) -> bytes:
+    found = status(path, follow=True)
+    return read_bytes(path, limit, max(found.st_size - limit, 0)) if found else b""
 
 
 def read_text(path: str, limit: int = 1 << 22) -> str:

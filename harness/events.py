@@ -5,7 +5,7 @@ from __future__ import annotations
 import posix
 import sys
 
-from harness import disk, quickjson
+from harness import KIT, disk, quickjson, warm
 from harness.clients import Event, Reply, reply_to
 
 # A handler is `module:function`, imported only when its event arrives.
@@ -13,6 +13,8 @@ HANDLERS = {
     "pre-tool": ("harness.events:guard_call",),
     "post-tool": ("harness.events:note_approval",),
     "post-tool-failure": ("harness.events:note_approval",),
+    "user-prompt": (),
+    "session-start": ("harness.warm:start", "harness.events:put_cli_on_path"),
     "permission": ("harness.permission:approve",),
 }
 # The setting that turns a hook off, besides `hooks.enable`.
@@ -52,6 +54,16 @@ def note_approval(event: Event) -> None:
     event.marks.release(event.text("tool_use_id"))
 
 
+def put_cli_on_path(event: Event) -> None:
+    """For the agent's Bash calls, whose shell reads this file."""
+    workspace = event.workspace
+    file = workspace.env.get("CLAUDE_ENV_FILE")
+    line = f'export PATH={workspace.quote(workspace.expand(KIT + "/bin", workspace.cwd))}:"$PATH"\n'
+    if file and line not in disk.read_text(file):
+        with open(file, "a", encoding="utf-8") as exports:
+            exports.write(line)
+
+
 def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None = None) -> Reply:
     """All that a hook call does. `env` is the caller's environment, with its folder as PWD."""
     try:
@@ -61,6 +73,8 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
     except (ValueError, RecursionError) as error:
         _log(Event({}, env, []), "payload", error)
         return Reply()
+    if payload.get("harness_self_test"):  # the installer's: no config or grant may sway it, and it is no stop to log
+        env = {**env, "HOME": "/dev/null", "CLAUDE_PROJECT_DIR": "/"}
     event = Event(payload, env, args or [])
     for handler in HANDLERS.get(name, ()):
         module, _, function = handler.partition(":")
@@ -103,7 +117,18 @@ def environment() -> dict[str, str]:
 
 def main(argv: list[str]) -> None:
     name, *args = argv or [""]
-    reply = handle(name, disk.read_all(0), environment(), args)
+    env = environment()
+    if name == "helper":
+        from harness.warm import server
+
+        server.main()
+        return
+    per_call = name in warm.PER_CALL_HOOKS
+    reply = handle(
+        name, disk.read_all(0), {key: env[key] for key in warm.VARIABLES if env.get(key)} if per_call else env, args
+    )
+    if per_call and not args:
+        warm.start(Event({}, env, []))
     disk.write_all(1, reply.out.encode("utf-8", "replace"))
     disk.write_all(2, reply.err.encode("utf-8", "replace"))
     posix._exit(reply.code)  # tearing the interpreter down would take a millisecond, and there is nothing to flush

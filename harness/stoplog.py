@@ -45,7 +45,9 @@ def record(event: Event, verdict: Verdict) -> None:
     call = _call(event) if messages else {}
     for (rule, decision, lifted), message in messages.items():
         entry = {**call, "rule": rule, "verdict": decision, "lifted": lifted or None, "message": message}
-        Store(workspace.home).log(log_path(workspace), quickjson.dumps(entry))
+        line = quickjson.dumps(entry)
+        all_but_the_time = line.partition(",")[2] if call["tool_use_id"] else ""
+        Store(workspace.home).log(log_path(workspace), line, once=all_but_the_time)
 
 
 def _call(event: Event) -> dict[str, object]:

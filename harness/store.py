@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 LOG_BYTES = 1 << 20
+REPEAT_WINDOW = 1 << 15
 
 
 def digest(text: str) -> str:
@@ -60,11 +61,17 @@ class Store:
         except (OSError, UserError):
             pass
 
-    def append(self, name: str, line: str) -> None:
-        """One write to a file opened for appending, so that parallel sessions never mix their lines."""
-        self._put(self.path(name), posix.O_APPEND, line.encode("utf-8", "replace") + b"\n")
+    def append(self, name: str, line: str, once: str = "") -> None:
+        """One write to a file opened for appending, so that parallel sessions never mix their lines.
 
-    def log(self, name: str, line: str) -> None:
+        Nothing is added if the latest lines hold `once`: a hook runs twice when the helper fails it half-way.
+        """
+        latest = disk.read_tail(self.path(name), REPEAT_WINDOW if once else 1)
+        if not once or once.encode("utf-8", "replace") not in latest:
+            mend = b"" if latest[-1:] in (b"", b"\n") else b"\n"  # a full disk cut the last line short
+            self._put(self.path(name), posix.O_APPEND, mend + line.encode("utf-8", "replace") + b"\n")
+
+    def log(self, name: str, line: str, once: str = "") -> None:
         """Append to a log of which two files are kept. Failing to log never changes a verdict."""
         path = self.path(name)
         try:
@@ -74,7 +81,7 @@ class Store:
         except OSError:  # another process has just done it
             pass
         try:
-            self.append(name, line)
+            self.append(name, line, once)
         except (OSError, UserError):
             pass
 

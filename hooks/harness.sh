@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What the client runs for every event: harness.sh <hook name>, with the payload on stdin.
-# Builtins only: a process started here would be paid for on every tool call.
+# Builtins only: a process started here would be paid for on every tool call. docs/performance.md has the protocol.
 set -euo pipefail
 
 kit=..
@@ -8,15 +8,62 @@ kit=..
 [[ ! -d $kit/harness/harness ]] || kit=$kit/harness # installed: hooks/ stands beside the kit, not in it
 
 # A repository's settings can set variables for hooks, so the installer's Python, home and git come first.
-python=
-if [[ -f $kit/pins ]] && { IFS= read -r python && IFS= read -r home && IFS= read -r tools; } <"$kit/pins"; then
+python='' run='' payload=''
+if [[ -f $kit/pins ]] && { IFS= read -r python && IFS= read -r home && IFS= read -r tools; IFS= read -r run; } <"$kit/pins"; then
   export HOME=$home PATH=$tools:$PATH
 fi
-[[ -x $python ]] || python=$(command -v python3) || python=
 
+request() {
+  printf '%s\0' "$tag" "$1" "PWD=$PWD" "HOME=$HOME" "PATH=$PATH" "USER=${USER-}" "TMPDIR=${TMPDIR-}" \
+    "CLAUDE_PROJECT_DIR=${CLAUDE_PROJECT_DIR-}" "CLAUDE_CONFIG_DIR=${CLAUDE_CONFIG_DIR-}" \
+    "XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "$payload" "$tag"
+}
+
+# Have the helper answer. Returning, for whatever reason, means the cold path.
+# Each FIFO is first opened read-write, which cannot block, and that end is then closed: a dead helper is an EOF.
+# shellcheck disable=SC2094
+warm() {
+  local LC_ALL=C tag=$$.$RANDOM slot echoed code length reply writer=''
+  [[ -O $run && -p $run/ticket && -O $run/ticket ]] || return 0
+  { exec 3<>"$run/ticket" 4<"$run/ticket" 3<&-; } || return 0
+  read -r -n 1 -t 1 -u 4 slot || return 0 # no ticket: the helper is busy, and waiting could only be slower
+  [[ -p $run/$slot.in && -O $run/$slot.out ]] || return 0
+  { exec 3<>"$run/$slot.out" 4<"$run/$slot.out" 3<>"$run/$slot.in" 5>"$run/$slot.in" 3<&-; } || return 0
+
+  if ((BASH_VERSINFO[0] >= 5)); then # only -N reads a pipe in blocks, and bash 3.2 lacks it
+    if read -r -N 1000000 payload; then payload+=$(cat); fi
+  elif IFS= read -r -d '' -n 4096 payload; then
+    payload+=$(cat)
+  fi
+  length=${#payload}
+  trap '' PIPE
+  if ((length + ${#PATH} < 6000)); then
+    request "$1" >&5 || return 0
+  elif ((length < 1000000)); then # more than a FIFO holds: if the helper is stopped, the write never ends
+    request "$1" >&5 6>&- &
+    writer=$!
+  else
+    return 0
+  fi
+
+  if IFS=: read -r -t 2 -u 4 echoed code length && [[ $echoed == "$tag" ]] &&
+    IFS= read -r -d '' -t 1 -u 4 reply && [[ ${#reply} == "$length" ]]; then
+    if [[ $code == 0 ]]; then printf %s "$reply"; else printf %s "$reply" >&6; fi
+    exit "$code"
+  fi
+  [[ -z $writer ]] || { kill -9 "$writer" && wait "$writer"; } || true # a blocked builtin sleeps through TERM
+}
+
+if [[ $# == 1 && ${HARNESS_WARM-} != 0 ]]; then
+  case $1 in pre-tool | post-tool | post-tool-failure | user-prompt) warm "$1" 6>&2 2>/dev/null ;; esac
+  exec 4<&- 5>&-
+fi
+
+[[ -x $python ]] || python=$(command -v python3) || python=
 # Python exits 2 on a missing script, and to the client that means "block": never lock the user out.
 if [[ -z $python || ! -f $kit/hooks/harness_hook.py ]]; then
   echo '{"systemMessage":"harness: the guard is OFF, because Python 3 or the kit is missing. Run install.sh again."}'
   exit 0
 fi
+[[ -z $payload ]] || exec < <(printf %s "$payload" 2>/dev/null)
 exec "$python" -I -S -X utf8 "$kit/hooks/harness_hook.py" "$@"

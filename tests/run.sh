@@ -100,7 +100,7 @@ part_versions() {
   while read -r minor python <&3; do
     echo "Python 3.$minor"
     need_venv "venv-3.$minor" "$python" tests/tools/tests.txt
-    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard} tests/test_*.py "$@" || status=1
+    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard,config,warm} tests/test_*.py "$@" || status=1
   done 3< <(pythons | sed -n '1p;$p' | uniq)
   return $status
 }

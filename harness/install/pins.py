@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from harness import UserError
+from harness.store import Store, digest
 
 
 def python() -> str:
@@ -27,9 +28,9 @@ def bash() -> str:
     return "/bin/bash" if os.access("/bin/bash", os.X_OK) else _required("bash")
 
 
-def content(home: Path) -> bytes:
+def content(home: Path, kit: Path) -> bytes:
     """The file `pins`, which the launcher reads."""
-    lines = [python(), str(home), os.path.dirname(_required("git"))]
+    lines = [python(), str(home), os.path.dirname(_required("git")), Store(str(home)).path(f"run/{digest(str(kit))}")]
     return os.fsencode("".join(f"{line}\n" for line in lines))
 
 

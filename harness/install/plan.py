@@ -17,7 +17,7 @@ from harness.install.steps import Plan, Step
 
 def install(places: Places, permissions: bool = True) -> Plan:
     plan, old = Plan(), Manifest.load(places)
-    files = {**contents.read(places.source), "harness/pins": pins.content(places.home)}
+    files = {**contents.read(places.source), "harness/pins": pins.content(places.home, places.mirror)}
     files = _without_the_users(files, places, old, plan)
     new = replace(old, version=__version__, files={name: [digest(data)] for name, data in files.items()})
     new.originals = dict(old.originals)

@@ -17,8 +17,8 @@ def failure(places: Places) -> str | None:
     if not commands:
         return f"no hook of ours is in {places.settings}"
     call = {"tool_name": "PowerShell", "tool_input": {"command": "Get-Date"}}
-    payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(places.home), **call})
-    argv = ["/bin/sh", "-c", commands[0]]
+    payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(places.home), "harness_self_test": True, **call})
+    argv = ["/bin/sh", "-c", f"HARNESS_WARM=0 {commands[0]}"]
     try:
         done = subprocess.run(argv, input=payload, capture_output=True, errors="replace", timeout=20, check=False)
     except subprocess.TimeoutExpired:

@@ -39,6 +39,7 @@ class Box(Sandbox):
         return sorted(path[len(prefix) :] for path in paths if now.get(path) != self.saved.get(path))
 
     def install(self, *flags):
+        self.env["HARNESS_WARM"] = "0"  # a test that wants the helper starts it, and ends it
         self.run(shlex.join(["bash", str(KIT / "install.sh"), *flags]))
         settings = json.loads((self.home / ".claude/settings.json").read_text())
         ((hook,),) = (group["hooks"] for group in settings["hooks"]["PreToolUse"])
