@@ -70,6 +70,14 @@ def entries(folder: str) -> list[str]:
         return []
 
 
+def subfolders(folder: str) -> list[str]:
+    try:
+        with posix.scandir(folder) as found:
+            return [entry.path for entry in found if entry.is_dir(follow_symlinks=False)]
+    except (OSError, ValueError):
+        return []
+
+
 def read_all(descriptor: int) -> bytes:
     chunks = []
     while chunk := posix.read(descriptor, 1 << 18):

@@ -12,12 +12,12 @@ from harness import KIT
 FOLDER = Path(KIT, ".tools/peers")
 PEERS = {
     "cc-safety-net 2.4.5": "node_modules/.bin/cc-safety-net hook --coding-cli",
-    "shellfirm 0.3.10": "node_modules/@shellfirm/cli-linux-x64/bin/shellfirm check --stdin --format json --exit-code",
+    "shellfirm 0.3.10": "node_modules/@shellfirm/cli-linux-x64/shellfirm check --stdin --format json --exit-code",
     "nah 0.11.0": "venv/bin/nah _claude-hook",
 }
 INSTALL = f"""
 npm install --prefix . --no-audit --no-fund cc-safety-net@2.4.5 @shellfirm/cli-linux-x64@0.3.10
-chmod +x node_modules/@shellfirm/*/bin/*
+chmod +x node_modules/@shellfirm/*/shellfirm
 '{sys.executable}' -m venv venv && venv/bin/pip install -q nah==0.11.0
 """
 

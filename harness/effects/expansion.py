@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import patterns
-from harness.effects.model import GAP, Read
+from harness.effects.model import GAP
 from harness.effects.values import Stream, joined, loaded, spaced, stream
 from harness.shell.nodes import Parameter, Substitution, Text
 
@@ -118,7 +118,7 @@ def _values(shell: Interpreter, part: Part) -> list[str]:
             from harness.effects.parameters import apply_operator
 
             return apply_operator(shell, part, values)
-        return values if values is not None else [stream([shell.stamp(Read("variable", part.name), "$" + part.name)])]
+        return values if values is not None else [shell.unknown_variable(part.name)]
     for inner in part.parts:  # arithmetic is not worked out, but it may run commands and set variables
         _values(shell, inner)
         if isinstance(inner, Text) and ("=" in inner.value or "++" in inner.value or "--" in inner.value):

@@ -50,6 +50,7 @@ class Interpreter:
         self.leaving = ""  # exit, return, break or continue, on its way out
         self.at_exit: list[str] = []
         self.active: list[str] = []  # the functions and scripts being walked
+        self.unknown_variables: dict[tuple[str, str], str] = {}
         self.depth = 0
         self.repeats = 1  # how often the enclosing loops walk this command
         self.alternative = 0  # which value to take of a variable that may have several
@@ -59,6 +60,13 @@ class Interpreter:
     def stamp(self, effect: AnEffect, by: str, site: Site | None = None) -> AnEffect:
         effect.by, effect.site = by, site or self.site
         return effect
+
+    def unknown_variable(self, name: str) -> str:
+        """One stream for each name, so that a long heredoc makes one read and not thousands."""
+        key = (name, self.site.script)
+        if key not in self.unknown_variables:
+            self.unknown_variables[key] = stream([self.stamp(Read("variable", name), "$" + name)])
+        return self.unknown_variables[key]
 
     def flow(self, value: str | None, to: str) -> None:
         """Record that whatever `value` was read from goes `to` somewhere."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from harness.effects import expansion
-from harness.effects.model import GAP, Read
-from harness.effects.values import each_line, stream
+from harness.effects.model import GAP
+from harness.effects.values import each_line
 from harness.patterns import escape, matches
 from harness.shell.nodes import Text
 
@@ -26,7 +26,7 @@ def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] |
             return values
         default = expansion.text(shell, parameter.argument)
         if values is None and (not default or parameter.name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))):
-            return [stream([shell.stamp(Read("variable", parameter.name), "$" + parameter.name)])]
+            return [shell.unknown_variable(parameter.name)]
         if action == "=":
             shell.scope.values[parameter.name] = default
         return [default]  # an unknown variable is most likely unset: that is what the default is for

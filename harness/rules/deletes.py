@@ -95,10 +95,7 @@ def _repository_at_or_below(path: str, workspace: Workspace) -> str:
         for folder in level:
             if disk.kind(folder + "/.git") and workspace.repository(folder) and not workspace.is_scratch(folder):
                 return folder
-        below = (
-            f"{folder}/{name}" for folder in level if disk.name(folder) not in USUALLY for name in disk.entries(folder)
-        )
-        level = [each for each in below if disk.kind(each) == disk.FOLDER]
+        level = [below for folder in level if disk.name(folder) not in USUALLY for below in disk.subfolders(folder)]
     return ""
 
 
