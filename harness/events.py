@@ -17,6 +17,13 @@ HANDLERS = {
     "session-start": ("harness.warm:start", "harness.events:put_cli_on_path"),
     "permission": ("harness.permission:approve",),
 }
+# What the client calls each event that can give the agent context.
+CLIENT_NAMES = {
+    "post-tool": "PostToolUse",
+    "post-tool-failure": "PostToolUseFailure",
+    "user-prompt": "UserPromptSubmit",
+    "session-start": "SessionStart",
+}
 # The setting that turns a hook off, besides `hooks.enable`.
 SWITCHES = {
     "pre-tool": "hooks.pre_tool_use",
@@ -33,7 +40,8 @@ def guard_call(event: Event) -> None:
         _log(event, "payload", ValueError("it has no tool_input"))
         return
     workspace, call = event.workspace, event.text("tool_use_id")
-    verdict = judge(event.text("tool_name"), given, workspace, "".join(event.args[:1]), event.text("session_id"))
+    verdict = judge(event.text("tool_name"), given, workspace, "".join(event.args[:1]))
+    event.verdict = verdict
     event.faults += verdict.faults
     if verdict.findings:
         event.decision, event.reason = verdict.decision, verdict.message
@@ -85,7 +93,7 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
             getattr(sys.modules[module], function)(event)
         except Exception as error:
             event.faults.append((f"hook {name}", error))
-    return reply_to(event, [*event.warnings, *[_log(event, part, error) for part, error in event.faults]])
+    return reply_to(event, CLIENT_NAMES.get(name, ""), [*event.warnings, *[_log(event, part, error) for part, error in event.faults]])
 
 
 def _log(event: Event, part: str, error: Exception) -> str:

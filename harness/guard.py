@@ -47,7 +47,7 @@ class Verdict:
         return message(self.findings, self.workspace)
 
 
-def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "", session: str = "") -> Verdict:
+def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "") -> Verdict:
     """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
     verdict = Verdict(workspace)
     earlier = _signal.signal(_signal.SIGALRM, _out_of_time)
@@ -68,7 +68,7 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
         try:
             from harness.lifting import Lifting
 
-            Lifting(verdict, session).apply()
+            Lifting(verdict, workspace.session).apply()
         except Exception as error:  # then nothing is lifted
             verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
             verdict.faults.append(("lifting", error))

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from harness.guard import Verdict
     from harness.marks import Marks
 
 
@@ -22,9 +23,12 @@ class Event:
         self.workspace = Workspace(cwd if cwd.startswith("/") and "\0" not in cwd else env.get("PWD", "/"), env)
         self.workspace.agent = self.text("agent_type")
         self.workspace.client = "codex" if "turn_id" in payload else "claude"
+        self.workspace.session = self.text("session_id")
+        self.verdict: Verdict | None = None  # for the handlers that come after the guard
         self.decision = "pass"
         self.reason = ""
         self.answer: dict[str, object] = {}  # further fields of the JSON reply
+        self.context: list[str] = []  # for the agent
         self.warnings: list[str] = []  # for the user
         self.faults: list[tuple[str, Exception]] = []
 
@@ -48,12 +52,14 @@ class Reply:
         self.err = err
 
 
-def reply_to(event: Event, warnings: list[str]) -> Reply:
+def reply_to(event: Event, name: str, warnings: list[str]) -> Reply:
     """A pass is silence: `allow` would skip the user's own permission rules."""
     if event.decision == "deny":
         return Reply(2, err="\n".join([event.reason, *warnings]) + "\n")
     answer: dict[str, object] = {"systemMessage": "\n".join(warnings)} if warnings else {}
     answer.update(event.answer)
+    if event.context:
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": "\n\n".join(event.context)}
     if event.decision == "ask":
         answer["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",

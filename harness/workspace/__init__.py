@@ -23,6 +23,7 @@ class Workspace:
         self.env = env
         self.git_hangs = False
         self.client = "claude"
+        self.session = ""
         self.agent = ""  # the type of the subagent that makes the call
         self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
         self._real_folders = {"/": "/"}
