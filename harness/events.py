@@ -10,11 +10,19 @@ from harness.clients import Event, Reply, reply_to
 
 # A handler is `module:function`, imported only when its event arrives.
 HANDLERS = {
-    "pre-tool": ("harness.events:guard_call",),
-    "post-tool": ("harness.events:note_approval",),
-    "post-tool-failure": ("harness.events:note_approval",),
+    "pre-tool": (
+        "harness.events:guard_call",
+        "harness.undo:before_call",
+    ),
+    "post-tool": (
+        "harness.events:note_approval",
+        "harness.undo:after_call", "harness.after.edits:check"),
+    "post-tool-failure": (
+        "harness.events:note_approval",
+        "harness.undo:after_call",
+    ),
     "user-prompt": (),
-    "session-start": ("harness.warm:start", "harness.events:put_cli_on_path"),
+    "session-start": ("harness.warm:start", "harness.events:put_cli_on_path", "harness.undo:tidy"),
     "permission": ("harness.permission:approve",),
 }
 # What the client calls each event that can give the agent context.
@@ -93,7 +101,11 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
             getattr(sys.modules[module], function)(event)
         except Exception as error:
             event.faults.append((f"hook {name}", error))
-    return reply_to(event, CLIENT_NAMES.get(name, ""), [*event.warnings, *[_log(event, part, error) for part, error in event.faults]])
+    return reply_to(
+        event,
+        CLIENT_NAMES.get(name, ""),
+        [*event.warnings, *[_log(event, part, error) for part, error in event.faults]],
+    )
 
 
 def _log(event: Event, part: str, error: Exception) -> str:

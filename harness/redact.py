@@ -62,13 +62,17 @@ FORMS = (
 )
 
 
-def redact(text: str) -> str:
+def secret_spans(text: str) -> list[tuple[int, int]]:
     data = text.encode("ascii", "replace")
     lower, mask = data.lower(), data.translate(WORD_MASK)
     spans = [*_key_blocks(data), *_tokens(data, mask), *_urls(data), *_named(data, lower, mask), *_forms(data, lower)]
+    return sorted(spans)
+
+
+def redact(text: str) -> str:
     parts: list[str] = []
     done = 0
-    for start, end in sorted(spans):
+    for start, end in secret_spans(text):
         if start > done or not parts:
             parts += [text[done:start], MARK]
         done = max(done, end)

@@ -50,6 +50,14 @@ def record(event: Event, verdict: Verdict) -> None:
         Store(workspace.home).log(log_path(workspace), line, once=all_but_the_time)
 
 
+def record_warning(event: Event, rule: str, path: str, message: str) -> None:
+    """For a check after an edit. A patch is left out, since it holds the file's text."""
+    workspace = event.workspace
+    if workspace.config().text("logging.level") != "error":
+        entry = {**_call(event), "command": None, "path": redact(path), "rule": rule, "verdict": "warn"}
+        Store(workspace.home).log(log_path(workspace), quickjson.dumps({**entry, "lifted": None, "message": message}))
+
+
 def _call(event: Event) -> dict[str, object]:
     def safe(text: str) -> str:
         text = redact(text)  # before the cut, which could leave half a secret that no longer looks like one
