@@ -18,6 +18,7 @@ COMMANDS = {
     "trust": "let this repository's config loosen the guard",
     "init": "write a commented harness.toml",
     "validate": "check config files",
+    "undo": "bring back what a tool call destroyed",
     "status": "show the kit's state here",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",

@@ -10,7 +10,8 @@ import sys
 import time
 from collections.abc import Sequence
 
-from harness import UserError
+from harness import UserError, disk
+from harness.projects import data_folder
 from harness.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -28,9 +29,9 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """Text from a file or a command, on one line and unable to drive the terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(each if each.isprintable() or each in keep else ascii(each)[1:-1] for each in text)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -58,9 +59,15 @@ def repository_at(workspace: Workspace) -> Repository:
 
 
 def root_at(workspace: Workspace) -> str:
-    """The work tree that the command was run in or, outside any, its folder."""
-    folder = workspace.real(workspace.cwd)
-    return workspace.work_tree(folder) or folder
+    """The work tree that the command was run in. Outside any, the closest folder with data of ours, or its own."""
+    folder = place = workspace.real(workspace.cwd)
+    if workspace.work_tree(folder):
+        return workspace.work_tree(folder)
+    while not disk.within(workspace.home, place):
+        if disk.kind(data_folder(workspace, place)):
+            return place
+        place = disk.parent(place)
+    return folder
 
 
 def seconds_in(text: str) -> int:

@@ -70,6 +70,10 @@ KEYS = {
     "hooks.post_tool_use": Key(True, "Follow up on a call that ran: remember an approved script.", TIGHTENS, SWITCH),
     "hooks.permission_request": Key(False, "Approve prompts for read-only commands inside the project.", USER),
     "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster.", TIGHTENS, (True, False)),
+    "undo.enable": Key(True, "Save the only copies that a call would destroy.", TIGHTENS, SWITCH),
+    "undo.max_snapshot_mb": Key(100, "The most that is saved for one call. A call that destroys more asks.", TRUSTED),
+    "undo.max_total_mb": Key(1024, "The most that is kept for a project. The oldest snapshots go first.", TRUSTED),
+    "undo.max_age_days": Key(7, "How long a snapshot is kept. A secret file's copy is kept for one day.", TRUSTED),
     "logging.level": Key(
         "info",
         "What the stop log gets: error nothing, warn stops, info also what was lifted or only noted, debug every call.",

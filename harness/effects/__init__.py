@@ -35,31 +35,36 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
     if named == "~" or named.startswith("~/"):
         named = workspace.home + named[1:]
     path = workspace.real(disk.join(workspace.cwd, named.replace(GAP, "")))
-    effect: Effect
+    effects: list[Effect] = []
     if tool in EDITING_TOOLS and named:
-        effect = Write(path, EDITING_TOOLS[tool])
-        effect.content = field("content") if tool == "Write" else stream(load=lambda: _edited(path, given))
+        write = Write(path, EDITING_TOOLS[tool])
+        write.content = field("content") if tool == "Write" else stream(load=lambda: _edited(path, given))
+        effects = [write]
     elif tool == "Read" and named:
-        effect = Read("file", path, CONVERSATION)
-    elif tool == "Grep" and field("output_mode") == "content" and disk.kind(path) != disk.FOLDER:
-        # On a folder it is ripgrep, which skips the ignored files that secrets are kept in.
-        effect = Read("file", path, CONVERSATION)
-    elif (
-        tool == "Grep" and field("output_mode") == "content" and disk.name(field("glob")).lstrip("*").startswith(".env")
-    ):
-        effect = Read("file", path + "/.env", CONVERSATION)  # a glob overrides .gitignore
+        effects = [Read("file", path, CONVERSATION)]
+    elif tool == "Grep" and field("output_mode") == "content":
+        reached = [("file", path)]
+        if disk.kind(path) == disk.FOLDER:
+            from harness.effects.search import Selection, line_test, secrets_reached
+
+            selection = Selection(field("glob").split(), [], opens_ignored=False)
+            test = line_test([field("pattern")], "extended", ignore_case=bool(given.get("-i")))
+            reached = secrets_reached(path, workspace.home, selection, test)
+        effects = [Read(origin, subject, CONVERSATION) for origin, subject in reached]
     elif tool == "PowerShell":
-        effect = Action("unreadable", "run PowerShell, which the guard cannot judge")
-    else:
-        return []
-    effect.by, effect.site = tool, Site(workspace.cwd, {})
-    return [effect]
+        effects = [Action("unreadable", "run PowerShell, which the guard cannot judge")]
+    for effect in effects:
+        effect.by, effect.site = tool, Site(workspace.cwd, {})
+    return effects
 
 
 def _edited(path: str, given: dict[str, Any]) -> str:
     """The file's text after an Edit or a MultiEdit."""
     text = disk.read_text(path)
-    for edit in given.get("edits") or [given]:
+    edits = given.get("edits") or [given]
+    if not isinstance(edits, list) or not all(isinstance(edit, dict) for edit in edits):
+        return GAP
+    for edit in edits:
         old, new = str(edit.get("old_string", "")), str(edit.get("new_string", GAP))
         text = text.replace(old, new, -1 if edit.get("replace_all") else 1) if old in text else text + new
     return text

@@ -51,6 +51,7 @@ class Interpreter:
         self.at_exit: list[str] = []
         self.active: list[str] = []  # the functions and scripts being walked
         self.unknown_variables: dict[tuple[str, str], str] = {}
+        self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
         self.depth = 0
         self.repeats = 1  # how often the enclosing loops walk this command
         self.alternative = 0  # which value to take of a variable that may have several
@@ -71,7 +72,7 @@ class Interpreter:
     def flow(self, value: str | None, to: str) -> None:
         """Record that whatever `value` was read from goes `to` somewhere."""
         for source in sources_of(value):
-            read = Read(source.origin, source.subject, to, source.lets_through)
+            read = Read(source.origin, source.subject, to)
             self.effects.append(self.stamp(read, source.by, source.site))
 
     def finish(self) -> list[Effect]:
@@ -236,7 +237,7 @@ class Interpreter:
     def simple(self, command: Simple) -> Status:
         words = command.words
         name = words[0].literal if words else ""
-        if name in DECLARATIONS and len(words) > 1:
+        if name in DECLARATIONS and len(words) > 1 and words[1].literal != "-p":
             return self.declare(command)
         # The wildcards of a program that we know nothing about are not worth a look at the disk.
         globs = not name or (name != "[[" and bool("/" in name or handler_for(name) or self.scope.get(name + "()")))

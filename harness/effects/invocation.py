@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.effects.interpreter import Interpreter, Status
-    from harness.effects.model import Effect, LineTest
+    from harness.effects.model import Effect
 
 SINKS = ("/dev/null", "/dev/zero")
 TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
@@ -110,8 +110,8 @@ class Invocation:
 
     # Files
 
-    def source(self, origin: str, subject: str, lets_through: LineTest | None = None) -> Read:
-        return self.shell.stamp(Read(origin, subject, "", lets_through), self.by, self.site)
+    def source(self, origin: str, subject: str) -> Read:
+        return self.shell.stamp(Read(origin, subject), self.by, self.site)
 
     def read(self, arg: str) -> str:
         """A file's content. It counts as read only where it then goes: to `output`, a file or the network."""
@@ -148,6 +148,7 @@ class Invocation:
         def receive(content: str) -> None:
             for path, write in writes.items():
                 write.content = content if how == "replace" else GAP
+                write.appended = content if how == "append" else ""
                 if [(each.origin, each.subject) for each in sources_of(content)] == [("revision", path)]:
                     from harness.effects.programs.git_discards import restore_by_redirect
 

@@ -1,8 +1,8 @@
-"""MCP tools whose input carries a shell command or SQL. Only the names of the tool and its fields tell."""
+"""MCP tools whose input carries a shell command, SQL or a local file. Only the tool's and fields' names tell."""
 
 from __future__ import annotations
 
-from harness.effects import walked
+from harness.effects import effects_of, walked
 from harness.effects.model import GAP
 
 TYPE_CHECKING = False
@@ -20,6 +20,13 @@ SQL_FIELDS = ("sql", "query", "statement", "statements", "queries", "sql_query",
 SQL_HINTS = "sql postgres supabase neon bigquery snowflake clickhouse duckdb mariadb database redshift turso".split()
 # Words in a tool's name. Such a tool looks at its text, or keeps it for later, and does not run it.
 NOT_RUNNING = frozenset("search find grep lookup explain validate lint format docs issue issues comment ask".split())
+FILE_TOOLS = {
+    "write_file": "Write",
+    "edit_file": "Edit",
+    "edit_block": "Edit",
+    "read_file": "Read",
+    "read_text_file": "Read",
+}
 BROWSER_HINTS = ("browser", "puppeteer", "playwright", "chrome", "javascript", "applescript")
 
 
@@ -28,6 +35,9 @@ def mcp_effects(tool: str, given: dict[str, Any], workspace: Workspace) -> list[
     words = action.replace("-", "_").split("_")
     if NOT_RUNNING.intersection(words):
         return []
+    is_local = not _first(given, HOST_FIELDS) and "ssh" not in tool.lower()
+    if action in FILE_TOOLS and is_local and _first(given, ("path", "file_path")).startswith(("/", "~/")):
+        return effects_of(FILE_TOOLS[action], given, workspace)
     is_database = any(hint in tool.lower() for hint in SQL_HINTS) or "db" in tool.lower().replace("-", "_").split("_")
     statements = [
         text

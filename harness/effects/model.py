@@ -4,11 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable
-
     from harness.workspace.repository import Checkout
-
-    LineTest = Callable[[str], bool]
 
 # Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
 GAP = "\0"
@@ -67,6 +63,7 @@ class Write(Effect):
 
     kind = "write"
     content = GAP  # all of the file afterwards, where that is known; perhaps a stream
+    appended = ""
 
     def __init__(self, path: str, how: str, tree: bool = False) -> None:
         self.path = path
@@ -89,19 +86,17 @@ class Read(Effect):
     """Content goes `to` the conversation, the network, an interpreter or a file.
 
     `origin` says what `subject` is: a file, a tree, a variable, a credential, a download, a revision or processes.
-    `lets_through` is set where only some lines get there, as through a search.
     """
 
-    def __init__(self, origin: str, subject: str, to: str = "", lets_through: LineTest | None = None) -> None:
+    def __init__(self, origin: str, subject: str, to: str = "") -> None:
         self.kind = "run-download" if (origin, to) == ("download", EXECUTED) else "read"
         self.origin = origin
         self.subject = subject
         self.to = to
-        self.lets_through = lets_through
 
 
 class Git(Effect):
-    """A git operation, with `kind` move-branch, push, discard, stage or stash.
+    """A git operation, with `kind` move-branch, push, discard, stage, stash or ref.
 
     `verb` is the operation, `targets` its revisions, branches or paths, and `flags` what else matters to a rule.
     `checkout` is None where the repository cannot be worked out.

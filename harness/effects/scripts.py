@@ -31,10 +31,10 @@ KIT_SCRIPTS = {
 def run_path(call: Invocation) -> None:
     """Start `call.program`, which has a slash in it."""
     path = call.path(call.program)
+    if _is_known(call, call.program, call.args):
+        return
     if call.site.host or GAP in path or _is_installed(call, call.program):
         _by_name(call, handler_for(call.program) or handler_for(disk.name(path)))
-        return
-    if _is_known(call, call.program, call.args):
         return
     call.executes(call.read(call.program))
     text = text_of(call, call.program)
@@ -92,9 +92,15 @@ def _is_known(call: Invocation, name: str, args: list[str]) -> bool:
         call.executes(call.files.content(call.path(name)))
         call.run([base, *args])
         return True
+    folder = disk.parent(call.path(name))
+    if folder in ("/etc/init.d", "/etc/rc.d"):
+        call.run(["service", base, *args])
+        return True
+    if base == "__main__.py" and call.kind(disk.parent(folder) + "/hooks/harness.sh"):
+        call.run(["harness", *args])
+        return True
     if base not in KIT_SCRIPTS:
         return False
-    folder = disk.parent(call.path(name))
     roots = [folder] if base == "install.sh" else [folder, disk.parent(folder)]
     if not any(call.kind(f"{root}/{mark}") for root in roots for mark in ("harness/__main__.py", "hooks/harness.sh")):
         return False

@@ -1,13 +1,19 @@
-"""Which lines a `grep` lets through."""
+"""Which lines a search lets through, and which secrets it comes upon in a folder."""
 
 from __future__ import annotations
 
+from harness import disk
 from harness.effects.model import GAP
+from harness.patterns import matches
+from harness.workspace.secrets import CREDENTIALS, is_credential_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.effects.model import LineTest
+    from typing import Callable
 
+    LineTest = Callable[[str], bool]
+
+SEARCHED_DEPTH, SEARCHED_FOLDERS = 2, 40  # far enough for a monorepo's apps/api/.env
 SPECIAL = frozenset(".*[]^$\\+?(){}")
 POSIX_CLASSES = {"space": r"\s", "blank": r" \t", "digit": r"\d", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9"}
 
@@ -49,3 +55,48 @@ def _extended(basic: str) -> str:
     for special in "|+?(){}":
         basic = special.join([piece.replace(special, "\\" + special) for piece in basic.split("\\" + special)])
     return basic
+
+
+class Selection:
+    """The files that a search opens, by its globs. Ripgrep leaves out ignored files, unless a glob asks for them."""
+
+    def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool) -> None:
+        self.wanted = [each for glob in wanted if glob[:1] != "!" for each in _name_patterns(glob)]
+        unwanted = unwanted + [glob[1:] for glob in wanted if glob[:1] == "!"]
+        self.unwanted = [each for glob in unwanted for each in _name_patterns(glob.replace("/**", ""))]
+        self.opens_ignored = opens_ignored or any(each.strip("*") for each in self.wanted)
+
+    def excludes(self, name: str) -> bool:
+        return any(matches(pattern, name) for pattern in self.unwanted)
+
+    def opens(self, name: str) -> bool:
+        return not self.excludes(name) and (not self.wanted or any(matches(each, name) for each in self.wanted))
+
+
+def _name_patterns(glob: str) -> list[str]:
+    before, brace, rest = disk.name(glob).partition("{")
+    choices, _, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split(",")] if brace else [before]
+
+
+def secrets_reached(folder: str, home: str, selection: Selection, test: LineTest) -> list[tuple[str, str]]:
+    """The origin and path of each likely secret that a search through `folder` would show."""
+    if is_credential_store(folder):
+        return [("tree", folder)]
+    if not selection.opens_ignored:
+        return []
+    paths = [home + name for name in CREDENTIALS if disk.below(home + name, folder)]
+    level = [folder]
+    for _ in range(SEARCHED_DEPTH + 1):
+        paths += [f"{each}/{name}" for each in level for name in disk.entries(each) if name.startswith(".env")]
+        below = [(disk.name(path), path) for each in level for path in disk.subfolders(each)]
+        level = [
+            path for name, path in below if name[0] != "." and name != "node_modules" and not selection.excludes(name)
+        ]
+        del level[SEARCHED_FOLDERS:]
+    opened = [path for path in paths if selection.opens(disk.name(path))]
+    return [("file", path) for path in opened if has_match(path, test)]
+
+
+def has_match(path: str, test: LineTest) -> bool:
+    return any(map(test, disk.read_text(path).splitlines()))

@@ -24,6 +24,7 @@ MODULES = {
         *("write", "delete", "privilege", "expose", "halt", "trust"),
         *("backup", "logs", "service", "accounts", "schedule"),
     ),
+    "stakes": ("write", "delete", "discard", "move-branch"),
     "trouble": ("unreadable",),
 }
 

@@ -37,6 +37,8 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
                     yield Finding(
                         effect, what, instead="Give the path itself, in place of the variable or the listing."
                     )
+            elif disk.kind(effect.path) == disk.LINK:
+                continue  # what it points to stays
             elif disk.kind(effect.path) or not (effect.path in made or is_wild(effect.path)):
                 finding = _beyond_the_project(effect, effect.path, workspace)
                 if finding:
@@ -47,7 +49,7 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
     if lost:
         first = next(iter(lost))
         effect = next(effect for path, effect in inside.items() if disk.within(first, path))
-        unsaved = still_unsaved(lost, effect, effects)
+        unsaved = [path for path in still_unsaved(lost, effect, effects) if not workspace.made_here(path)]
         if unsaved:
             yield Finding(effect, f"delete the only copy of {listed(workspace, unsaved)}")
 
@@ -68,6 +70,8 @@ def _beyond_the_project(effect: Delete, path: str, workspace: Workspace) -> Find
     if workspace.project and disk.within(workspace.project, path) and path != workspace.project:
         return _catastrophe(effect, f"delete {workspace.show(path)}, and with it the project")
     if workspace.is_scratch(path) or is_always_regenerable(workspace, path) or _belongs_to_project(path, workspace):
+        return None
+    if workspace.made_here(path):
         return None
     if workspace.repository(path) and is_output(path, ignored=True) and not only_copies(workspace, [path]):
         return None

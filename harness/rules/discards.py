@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import shlex
+
 from harness.effects.model import GAP, Git
 from harness.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
 from harness.rules.model import ASK, Finding, Rule
 from harness.workspace import history
+from harness.workspace.only_copy import IGNORED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,55 +44,66 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 
 
 def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
+    check = {"branch": _branches, "stash": _stashes, "history": _commits, "unreachable": _commits}
+    return check.get(effect.verb, _files)(effect, repository, before)
+
+
+def _counted(commits: int) -> str:
+    return f"{commits} commit{'s' * (commits > 1)}"
+
+
+def _branches(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
+    kept = {name for each in before if each.verb in ("merge", "push", "keep") for name in each.targets}
+    for branch in effect.targets:
+        count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)
+        bases = [base for base in history.bases(repository) if base != f"refs/heads/{branch}"] if count else []
+        if count and not any(history.is_merged(repository, f"refs/heads/{branch}", base) for base in bases):
+            what = f"delete {branch}, with {_counted(count)} that no other branch has"
+            yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")
+
+
+def _stashes(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
     workspace = repository.workspace
-    git = f"git -C {workspace.quote(repository.root)}"
-    if effect.verb == "branch":
-        kept = {name for each in before if each.verb in ("merge", "push") for name in each.targets}
-        for branch in effect.targets:
-            count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)
-            bases = [base for base in history.bases(repository) if base != f"refs/heads/{branch}"] if count else []
-            if count and not any(history.is_merged(repository, f"refs/heads/{branch}", base) for base in bases):
-                what = f"delete {branch}, with {count} commit{'s' * (count > 1)} that no other branch has"
-                yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")
-    elif effect.verb == "stash":
-        applied = bool(effect.targets) and any(each.verb == "apply" and each.kind == "stash" for each in before)
-        pushed = bool(effect.targets) and any(each.verb == "push" and each.kind == "stash" for each in before)
-        if pushed and not applied:
-            changes = Git("discard", "changes", effect.checkout, ["."], ("index",))
-            yield from [Finding(effect, found.what) for found in _losses(changes, repository, [])]
-        for stash in effect.targets or history.stashes(repository) if not (applied or pushed) else ():
-            names = history.stash_only_files(repository, stash)
-            if names:
-                what = f"drop {stash}, the only copy of changes to {listed(workspace, names)}"
-                yield Finding(effect, what, instead=f"{git} stash show -p    to see what it holds, or leave it.")
-    elif effect.verb in ("history", "unreachable"):
-        kept_by = (
-            ("--branches", "--not", "--remotes")
-            if effect.verb == "history"
-            else ("--reflog", "--not", "--branches", "--remotes", "--tags")
-        )
-        count = int(repository.line("rev-list", "--count", *kept_by) or 0)
-        if count:
-            what = (
-                "rewrite {} that no remote has"
-                if effect.verb == "history"
-                else "destroy {} that only the reflog or a stash has"
-            )
-            yield Finding(
-                effect,
-                what.format(f"{count} commit{'s' * (count > 1)}"),
-                instead="Push or branch what should stay first.",
-            )
+    done = {each.verb for each in before if each.kind == "stash" and effect.targets}
+    if "apply" in done:
+        return
+    if "push" in done:  # the stash that goes is the one just made
+        changes = Git("discard", "changes", effect.checkout, ["."], ("index",))
+        yield from [Finding(effect, found.what) for found in _files(changes, repository, [])]
+        return
+    for stash in effect.targets or history.stashes(repository):
+        names = history.stash_only_files(repository, stash)
+        if names:
+            what = f"drop {stash}, the only copy of changes to {listed(workspace, names)}"
+            show = f"git -C {workspace.quote(repository.root)} stash show -p {shlex.quote(stash)}"
+            yield Finding(effect, what, instead=f"{show}    to see what it holds, or leave it.")
+
+
+def _commits(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
+    if effect.verb == "history":
+        chosen, what = "--branches --not --remotes", "rewrite {} that no remote has"
     else:
-        lost = still_unsaved(discarded_files(effect, repository), effect, list(before))
-        if lost:
-            what = "discard unsaved changes to" if effect.verb == "changes" else "delete the only copy of"
-            stash = f"{git} stash push{' -u' * (effect.verb != 'changes')}    which keeps a copy."
-            yield Finding(
-                effect,
-                f"{what} {listed(workspace, lost)}",
-                instead="Commit the work there first." if effect.verb == "worktree" else stash,
-            )
+        chosen, what = "--reflog --not --branches --remotes --tags", "destroy {} that only the reflog or a stash has"
+    count = int(repository.line("rev-list", "--count", *chosen.split()) or 0)
+    if count:
+        yield Finding(effect, what.format(_counted(count)), instead="Push or branch what should stay first.")
+
+
+def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
+    workspace = repository.workspace
+    reasons = discarded_files(effect, repository)
+    lost = still_unsaved(reasons, effect, list(before))
+    if not lost:
+        return
+    if effect.verb == "worktree":
+        instead = "Commit the work there first."
+    elif any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind
+        instead = "Name the folders to clean, or leave out -x."
+    else:
+        push = f"git -C {workspace.quote(repository.root)} stash push{' -u' * (effect.verb != 'changes')}"
+        instead = f"{push}    which keeps a copy."
+    what = "discard unsaved changes to" if effect.verb == "changes" else "delete the only copy of"
+    yield Finding(effect, f"{what} {listed(workspace, lost)}", instead=instead)
 
 
 RULES = [

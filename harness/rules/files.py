@@ -67,7 +67,9 @@ def outside_files(effects: list[Effect], workspace: Workspace) -> Iterator[Findi
             continue
         if workspace.in_project(path) and path != workspace.project:
             continue
-        if disk.kind(path) in (disk.FILE, disk.FOLDER) and not _is_someones(path, workspace):
+        if disk.kind(path) in (disk.FILE, disk.FOLDER) and not (
+            workspace.made_here(path) or _is_someones(path, workspace)
+        ):
             yield Finding(effect, f"{verb} {workspace.show(path)}, which is outside the project and in no repository")
 
 

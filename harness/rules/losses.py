@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP, Git, Write
-from harness.patterns import matches
-from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, only_copies, status
+from harness.patterns import is_wild, matches
+from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies, status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from harness.effects.model import Effect
+    from harness.rules.stakes import Stakes
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
 
@@ -77,19 +78,28 @@ def still_unsaved(lost: dict[str, str], effect: Effect, effects: list[Effect]) -
             stashed |= _covered(lost, root, earlier.targets, "untracked" in earlier.flags, "ignored" in earlier.flags)
         elif earlier.kind == "stash" and earlier.verb == "pop":
             stashed = set()
+    if isinstance(effect, Git) and effect.verb != "worktree" and "index" not in effect.flags:
+        saved |= staged  # `git clean` and `git checkout --` leave the index alone
     return [path for path in lost if path not in saved and path not in stashed]
 
 
 def _covered(lost: dict[str, str], root: str, specs: list[str], untracked: bool, ignored: bool) -> set[str]:
     reasons = [MODIFIED, STAGED, *[UNTRACKED] * untracked, *[IGNORED] * ignored]
-    return {path for path, reason in lost.items() if reason in reasons and in_pathspecs(path, root, specs)}
+    return set(in_pathspecs([path for path, reason in lost.items() if reason in reasons], root, specs))
 
 
-def in_pathspecs(path: str, root: str, specs: list[str]) -> bool:
-    name = disk.relative(path, root)
-    return disk.within(path, root) and any(
-        spec in (".", ":/") or disk.within(name, spec) or matches(spec, name) for spec in specs
-    )
+def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
+    plain = {root if spec in (".", ":/") else disk.join(root, spec) for spec in specs}
+    wild = [spec for spec in specs if is_wild(spec)]
+    return [
+        path
+        for path in paths
+        if disk.within(path, root)
+        and (
+            not plain.isdisjoint([path, *folders_above(path, root)])
+            or any(matches(spec, disk.relative(path, root)) for spec in wild)
+        )
+    ]
 
 
 def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspace) -> bool:
@@ -99,3 +109,41 @@ def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspa
         return False
     repository = workspace.repository(script) if script.startswith("/") and GAP not in script else None
     return repository is not None and status(repository, "--ignored", "--", script) == [] and bool(disk.kind(script))
+
+
+def add_git_stakes(stakes: Stakes, effect: Git, effects: list[Effect], workspace: Workspace) -> None:
+    """What a discard or a reset puts at stake. An earlier commit does not count as saving it: that may fail."""
+    from harness.workspace import history
+
+    checkout = effect.checkout
+    repository = checkout.repository if checkout else None
+    if not checkout or not repository or checkout.root != repository.root or workspace.is_scratch(checkout.root):
+        return
+    targets = [target for target in effect.targets if GAP not in target]
+    earlier = [each for each in effects[: effects.index(effect)] if isinstance(each, Git) and each.checkout is checkout]
+    lost: dict[str, str] = {}
+    if effect.verb == "branch":
+        stakes.refs += [
+            (repository, "branch", name) for name in targets if history.own_commits(repository, name, targets)
+        ]
+    elif effect.verb == "reset":
+        if checkout.branch and history.own_commits(repository, checkout.branch, [checkout.branch], *targets[:1]):
+            stakes.refs.append((repository, "reset", checkout.branch))
+    elif effect.verb == "stash":
+        pushed = any(each.kind == "stash" and each.verb == "push" for each in earlier)
+        every = history.stashes(repository)
+        several = pushed or targets != effect.targets or any(each.verb in ("stash", "pop") for each in earlier)
+        stakes.refs += [(repository, "stash", name) for name in (every if several else targets or every)]
+        if pushed:  # what is dropped is still in the work tree
+            lost = {path: why for path, why in only_copies(workspace, [checkout.root]).items() if why != IGNORED}
+            stakes.staged.append((repository, ["."]))
+    elif effect.verb in ("changes", "untracked", "worktree"):
+        lost = discarded_files(effect, repository)
+        if "index" in effect.flags:
+            stakes.staged.append((repository, effect.targets))
+            added = [spec for each in earlier if each.kind == "stage" for spec in each.targets]
+            new = only_copies(workspace, [checkout.root]) if added else {}  # once added, a reset removes them
+            lost.update(dict.fromkeys(_covered(new, checkout.root, added, True, False), UNTRACKED))
+    for path in lost:
+        if disk.kind(path) in (disk.FILE, disk.LINK):
+            stakes.files.setdefault(path, effect)

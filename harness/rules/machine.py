@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import Delete
+from harness.effects.model import Delete, Write
+from harness.effects.values import loaded
 from harness.rules.model import ASK, Finding, Rule, actions, changes
 
 TYPE_CHECKING = False
@@ -14,6 +15,30 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
 TIMER_FOLDERS = ("Library/LaunchAgents", ".config/systemd/user", ".config/autostart")
+# The settings that turn TLS checks off, in lower case and without spaces or quotes.
+TLS_OFF = {
+    ".curlrc": ("insecure", "--insecure", "-k"),
+    ".wgetrc": ("check_certificate=off", "check-certificate=off"),
+    ".npmrc": ("strict-ssl=false",),
+    ".yarnrc": ("strict-sslfalse",),
+    ".yarnrc.yml": ("enablestrictssl:false",),
+    ".condarc": ("ssl_verify:false",),
+    "pip.conf": ("trusted-host=",),
+}
+
+
+def trust(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    yield from actions("trust")(effects, workspace)
+    for effect in effects:
+        if isinstance(effect, Write) and disk.name(effect.path) in TLS_OFF and not workspace.is_scratch(effect.path):
+            after = loaded(effect.appended or effect.content)
+            if _turns_tls_off(effect.path, after) and not _turns_tls_off(effect.path, disk.read_text(effect.path)):
+                yield Finding(effect, f"turn off TLS checks for good, in {workspace.show(effect.path)}")
+
+
+def _turns_tls_off(path: str, text: str) -> bool:
+    lines = text.lower().replace(" ", "").replace('"', "").split()
+    return any(line.startswith(TLS_OFF[disk.name(path)]) for line in lines)
 
 
 def logs(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
@@ -72,7 +97,7 @@ RULES = [
         id="R22",
         subject="Changing trust stores; turning TLS checks off for good",
         verdict=ASK,
-        check=actions("trust"),
+        check=trust,
         why="Every later connection depends on it.",
         stops=("git config http.sslVerify false", "npm config set strict-ssl false", "update-ca-certificates"),
         passes=("curl -k https://localhost:8443", "git -c http.sslVerify=false fetch"),

@@ -37,9 +37,9 @@ def writes_on_protected(
         ):
             return
         name = path[len(checkout.root) + 1 :]
-        then = "then run the same call again."
+        then = _then(checkout)
         config = workspace.config(checkout.root)
-        if plans.needs_plans(config) and plans.is_code(name, plans.code_prefixes(config)):
+        if checkout.is_current and plans.needs_plans(config) and plans.is_code(name, plans.code_prefixes(config)):
             then = f'then write a plan or, for a small task, run `{workspace.cli} bounded "<reason>"`, and try again.'
         what = f"{describe(changes[path], checkout, workspace)}, which is {_place(checkout)}"
         yield Finding(changes[path], what, instead=f"{branch_off(checkout, name, workspace)}    {then}")
@@ -67,8 +67,15 @@ def move_of_protected(effect: Git, checkout: Checkout, workspace: Workspace) -> 
         yield Finding(
             effect, what, instead=f"git -C {workspace.quote(checkout.root)} {push}    then open a pull request."
         )
+    elif "not checked out" in effect.flags:
+        yield Finding(effect, what, instead="Push your branch, and open a pull request.")
     else:
-        yield Finding(effect, what, instead=f"{branch_off(checkout, '', workspace)}    then run the same call again.")
+        yield Finding(effect, what, instead=f"{branch_off(checkout, '', workspace)}    {_then(checkout)}")
+
+
+def _then(checkout: Checkout) -> str:
+    """A call that goes to the protected branch by itself would only go there again."""
+    return "then run the same call again." if checkout.is_current else "in this call, just before that step."
 
 
 def _place(checkout: Checkout) -> str:
@@ -101,7 +108,8 @@ def _only_catches_up(effect: Git, checkout: Checkout) -> bool:
         here, there = repository.commit(branch or "HEAD"), repository.commit(effect.targets[0])
         if here == there or (not there and not any(mark in effect.targets[0] for mark in "~^@")):
             return True  # it stays where it is, or the word is the name of a file
-        if repository.git("merge-base", "--is-ancestor", here, there) is None:
+        # `git switch -c fix && git branch -f main origin/main` is how a commit made on main is taken off it.
+        if "not checked out" not in effect.flags and repository.git("merge-base", "--is-ancestor", here, there) is None:
             return False
     upstreams = ["@{u}", "@{upstream}", *[f"{remote}/{branch}" for remote in repository.remotes()]]
     if "FETCH_HEAD" in effect.targets and repository.commit("FETCH_HEAD") in ("", repository.commit(f"{branch}@{{u}}")):

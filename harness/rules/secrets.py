@@ -29,11 +29,10 @@ def secrets(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
                 isinstance(effect, Write) and is_credential_store(effect.path)
             )
             if destroys and exists and not workspace.is_scratch(effect.path):
-                verb = "delete" if isinstance(effect, Delete) else "overwrite"
+                deletes = isinstance(effect, Delete)
+                what = f"{'delete' if deletes else 'overwrite'} the secret file {workspace.show(effect.path)}"
                 yield Finding(
-                    effect,
-                    f"{verb} the secret file {workspace.show(effect.path)}",
-                    instead="Append new settings with >>.",
+                    effect, what, instead="Leave it to the user." if deletes else "Append new settings with >>."
                 )
 
 
@@ -63,12 +62,8 @@ def _secret_in(read: Read, workspace: Workspace) -> str:
         # Lower-case names are a script's own: `for key in …`. A search may be in either case.
         named = is_secret_name(subject) and not (subject.islower() and read.by.startswith("$"))
         return f"the value of {subject}" if named else ""
-    if read.origin == "tree" and read.lets_through:
-        if is_credential_store(subject):
-            return f"the secrets in {workspace.show(subject)}"
-        for path in [f"{subject}/{name}" for name in disk.entries(subject) if name.startswith(".env")]:
-            if any(map(read.lets_through, disk.read_text(path).splitlines())) and is_secret(workspace, path):
-                return f"lines of {workspace.show(path)}"
+    if read.origin == "tree":
+        return f"the secrets in {workspace.show(subject)}"
     if read.origin in ("file", "revision") and is_secret(workspace, subject):
         certain = read.site.host or read.origin == "revision" or read.to == NETWORK or GAP in subject
         if certain or disk.kind(subject) or is_credential_store(subject) or disk.parent(subject) == workspace.home:
@@ -92,7 +87,7 @@ def _staging(add: Git, written: list[str], workspace: Workspace) -> Iterator[Fin
     if written:
         from harness.rules.losses import in_pathspecs
 
-        paths += [path for path in written if in_pathspecs(path, root, add.targets) and not disk.kind(path)]
+        paths += [path for path in in_pathspecs(written, root, add.targets) if not disk.kind(path)]
     for path in (paths if "force" in add.flags or not paths else add.checkout.unignored(paths))[:1]:
         import shlex
 
@@ -107,7 +102,7 @@ RULES = [
         subject="Secrets: showing or overwriting one asks; staging or uploading one is denied",
         verdict=ASK,
         check=secrets,
-        why="A secret that reaches a transcript, a commit or another machine has to be replaced, and so has a lost one.",
+        why="A secret that reaches a transcript, a commit or another machine has to be replaced, as does a lost one.",
         instead="Use it without showing it: `source .env`, or `cut -d= -f1 .env` for the names alone.",
         stops=(
             "cat .env",

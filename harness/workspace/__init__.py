@@ -9,6 +9,8 @@ from harness.config import Config, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from harness.workspace.repository import Checkout, Repository
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders")
@@ -24,6 +26,8 @@ class Workspace:
         self.git_hangs = False
         self.client = "claude"
         self.session = ""
+        self.stakes: Any = None  # what the call would destroy, once a rule has worked that out
+        self._made: set[str] | None = None
         self.agent = ""  # the type of the subagent that makes the call
         self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
         self._real_folders = {"/": "/"}
@@ -120,6 +124,18 @@ class Workspace:
     def expand(self, path: str, folder: str) -> str:
         """The real path for one that the user wrote: absolute, from `~`, or from `folder`."""
         return self.real(self.home + path[1:] if (path + "/").startswith("~/") else disk.join(folder, path))
+
+    def made_here(self, path: str) -> bool:
+        """Whether this session's own calls made `path` or a folder above it, and undo would save it."""
+        if self._made is None:
+            from harness.marks import Marks
+
+            is_on = self.session and not self.config().is_off("undo.enable")
+            marks = Marks(self.home, self.session).kept() if is_on else []
+            self._made = {mark[5:] for mark in marks if mark.startswith("made ")}
+        while self._made and path not in self._made and path != "/":
+            path = disk.parent(path)
+        return path in self._made
 
     def in_project(self, path: str) -> bool:
         return bool(self.project) and disk.within(path, self.project)

@@ -9,9 +9,9 @@ if TYPE_CHECKING:
 MAX_COMPARED = "300"  # commits of a base branch that are searched for a squash
 
 
-def own_commits(repository: Repository, branch: str, doomed: list[str]) -> int:
+def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping: str) -> int:
     """How many commits of `branch` are on no other ref, once the `doomed` branches are gone too."""
-    others = [*[f"--exclude={name}" for name in doomed], "--branches", "--remotes", "--tags"]
+    others = [*[f"--exclude={name}" for name in doomed], "--branches", "--remotes", "--tags", *keeping, "--"]
     return int(repository.line("rev-list", "--count", f"refs/heads/{branch}", "--not", *others) or 0)
 
 

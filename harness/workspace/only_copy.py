@@ -53,11 +53,11 @@ def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
     # Git names a wholly untracked or ignored folder alone, even when it was asked about a file inside.
     below: dict[str, list[str]] = {}
     for path in paths:
-        for folder in _folders_above(path, repository.root):
+        for folder in folders_above(path, repository.root):
             below.setdefault(folder, []).append(path)
     found: dict[str, str] = {}
     for code, entry in [("??", path) for path in paths] if entries is None else entries:
-        covered = entry in wanted or not wanted.isdisjoint(_folders_above(entry, repository.root))
+        covered = entry in wanted or not wanted.isdisjoint(folders_above(entry, repository.root))
         for path in [entry] if covered else below.get(entry, ()):
             if code in ("??", "!!"):
                 _collect(workspace, path, repository.root, UNTRACKED if code == "??" else IGNORED, found)
@@ -68,7 +68,7 @@ def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
     return _without_committed(repository, found)
 
 
-def _folders_above(path: str, root: str) -> list[str]:
+def folders_above(path: str, root: str) -> list[str]:
     folders = []
     while disk.below(path, root):
         path = disk.parent(path)
@@ -79,7 +79,7 @@ def _folders_above(path: str, root: str) -> list[str]:
 def _collect(workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str]) -> None:
     """Add the files at or below `start`, none of which git tracks. Below `outer`, folders may be build output."""
     ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
-    above = _folders_above(start, outer)[:-1] if outer else []
+    above = folders_above(start, outer)[:-1] if outer else []
     if is_always_regenerable(workspace, start) or any(_is_output_folder(workspace, folder) for folder in above):
         return
     pending = [start]

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 # Nobody keeps work of their own under these names.
 ALWAYS = frozenset(
     "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .eggs"
-    " .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .cache .gradle .terraform .dart_tool .nyc_output"
+    " .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .cache .gradle .terraform .dart_tool"
     " .docusaurus .expo .serverless .aws-sam cdk.out .pnpm-store .sass-cache .ipynb_checkpoints .zig-cache"
-    " .stack-work"
+    " .nyc_output .stack-work"
     " htmlcov DerivedData CMakeFiles playwright-report storybook-static .DS_Store .coverage .eslintcache .tap".split()
 )
 ALWAYS_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo", ".o", ".class")
@@ -35,11 +35,12 @@ HOME_CACHES = (
     " .m2/repository .ivy2/cache .cargo/registry .cargo/git go/pkg .nuget/packages .composer/cache .node-gyp .ccache"
     " Library/Caches Library/Logs Library/pnpm/store Library/Developer/Xcode/DerivedData"
 ).split()
+_CACHE_STARTS = tuple([cache + "/" for cache in HOME_CACHES])
 
 
 def is_always_regenerable(workspace: Workspace, path: str) -> bool:
     """By its name or a folder's above it, with no need to ask git."""
-    if any(disk.within(path, disk.join(workspace.home, cache)) for cache in HOME_CACHES):
+    if disk.below(path, workspace.home) and (disk.relative(path, workspace.home) + "/").startswith(_CACHE_STARTS):
         return True
     repository = workspace.repository(disk.parent(path))
     root = repository.root if repository else workspace.project if workspace.in_project(path) else "/"

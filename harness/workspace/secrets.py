@@ -30,6 +30,7 @@ SUSPECT_NAMES = frozenset(
     " master.key .htpasswd kubeconfig .env.test .env.development .env.ci".split()
 )
 SECRET_WORDS = frozenset("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE KEY APIKEY CREDENTIALS PAT DSN".split())
+KEYS_OF_DATA = frozenset("CACHE SORT PRIMARY FOREIGN PARTITION IDEMPOTENCY OBJECT ISSUE PROJECT ROUTING".split())
 NOT_SECRET_WORDS = frozenset("PATH FILE DIR URL NAME ID PUBLIC COUNT LENGTH LIMIT SOCK TYPE TTL".split())
 
 
@@ -50,10 +51,15 @@ def is_secret(workspace: Workspace, path: str) -> bool:
 def is_credential_store(path: str) -> bool:
     """A well-known place for credentials, or the folder that holds one. Reaching for it matters even if it is empty."""
     folder, _, name = path.rpartition("/")
+    if "/.harness" in path:  # undo's copies of secret files, or a folder on the way to them
+        steps = path.partition("/.harness")[2].split("/")[1:]
+        return all(step == wanted or not wanted for step, wanted in zip(steps, ("projects", "", "undo", "secrets")))
     if "/.ssh/" in path + "/":
         harmless = name.startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "README"))
         return not (harmless or name.endswith(".pub") or folder.endswith("config.d"))
-    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa") or (name == "environ" and path.startswith("/proc/")):
+    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa") or (
+        name == "environ" and path.startswith("/proc/")
+    ):
         return True
     return ("/." in path or "/etc/" in path or "/Library/" in path) and any(
         each + "/" in path + "/" for each in CREDENTIALS
@@ -90,6 +96,8 @@ def is_secret_name(text: str) -> bool:
     """Whether a variable's name, or a search for some, is that of a secret: API_KEY, but not KEY_FILE."""
     for name in "".join([each if each.isalnum() or each == "_" else " " for each in text]).split():
         words = name.upper().split("_")
+        if words[-1] == "KEY" and not KEYS_OF_DATA.isdisjoint(words[-2:]):
+            words.pop()
         if not SECRET_WORDS.isdisjoint(words) and words[-1] not in NOT_SECRET_WORDS and "PUBLIC" not in words:
             return True
         if name.upper() in ("DATABASE_URL", "PGPASSWORD"):

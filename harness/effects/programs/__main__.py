@@ -18,7 +18,7 @@ def render() -> str:
     lines = ["INDEX = {"]
     for family in sorted(set(programs.FAMILIES.values())):
         names = " ".join(sorted(name for name, owner in programs.FAMILIES.items() if owner == family))
-        rows = textwrap.wrap(names, 108, break_on_hyphens=False)
+        rows = textwrap.wrap(names, 107, break_on_hyphens=False)
         lines += [f'    "{family}":', *(f'        " {row}"' for row in rows[:-1]), f'        " {rows[-1]} ",']
     return HEADER + "\n".join([*lines, "}", ""])
 

@@ -49,10 +49,22 @@ def pwd(call: Invocation) -> None:
     call.output = (call.path(".") if "-P" in call.args else call.site.cwd) + "\n"
 
 
-@program("true false : (( wait jobs ulimit umask shopt setopt unsetopt hash alias unalias disown sleep")
-@program("export local declare typeset readonly")  # with arguments, the interpreter takes these itself
+@program("true : (( wait jobs ulimit umask shopt setopt unsetopt hash alias unalias disown sleep")
 def silent(call: Invocation) -> None:
     call.output = ""
+
+
+@program("false")
+def false(call: Invocation) -> None:
+    call.output, call.status = "", False
+
+
+@program("export local declare typeset readonly")
+def show_variables(call: Invocation) -> None:
+    """Alone or with -p. The interpreter takes those that assign."""
+    names = [name for name in Options(call.args).operands if "=" not in name]
+    sources = [call.source("variable", name) for name in names] or [call.source("environment", "")]
+    call.output = stream(sources) if call.args[:1] in ([], ["-p"]) else ""
 
 
 @program("exit return break continue")

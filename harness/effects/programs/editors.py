@@ -37,7 +37,7 @@ def sed(call: Invocation) -> None:
         scripts, names = names[:1], names[1:]
     if options.has("-i -I --in-place"):
         _in_place(call, names, options.value("-i -I --in-place"))
-    elif not any("=.*" in script and "&" not in script and "\\2" not in script for script in scripts):  # masks values
+    elif not any(map(_masks_values, scripts)):
         call.passes_on(*[call.read(name) for name in names or ["-"]])
     for line in "\n".join(scripts).split("\n"):
         before, command, name = line.rpartition("w ")
@@ -46,6 +46,12 @@ def sed(call: Invocation) -> None:
         )
         if command and ends_a_command and " " not in name.strip() and not name.rstrip("gpI").endswith("/"):
             call.write(name.strip(), content=call.output)
+
+
+def _masks_values(script: str) -> bool:
+    """`s/=.*/=***/` shows which settings there are, and none of their values."""
+    takes_value = any(rest in script for rest in ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*"))
+    return takes_value and "&" not in script and "\\2" not in script
 
 
 @program("awk gawk mawk nawk")
@@ -99,6 +105,16 @@ def rewrite(call: Invocation) -> None:
     for name in Options(call.args, valued="-c -p").operands:
         if not name.startswith("+"):
             call.write(name, "edit")
+
+
+@program("vi vim nvim")
+def vim(call: Invocation) -> None:
+    """With no terminal, it writes only if one of its commands says so."""
+    options = Options(call.args, valued="-c -u -i -S --cmd")
+    commands = options.values("-c --cmd") + [name[1:] for name in options.operands if name.startswith("+")]
+    lines = "\n".join([*commands, call.stdin or ""]).replace("|", "\n").split("\n")
+    if any(line.strip(": !") in ("w", "wq", "wa", "wqa", "x", "write", "update") for line in lines):
+        _in_place(call, [name for name in options.operands if not name.startswith("+")])
 
 
 @program("sponge")

@@ -66,6 +66,12 @@ def truncate(call: Invocation) -> None:
         call.write(name)
 
 
+@program("split")
+def split(call: Invocation) -> None:
+    names = Options(call.args, valued="-a -b -C -l -n -p -t --bytes --lines --number --additional-suffix").operands
+    call.write([*names[1:], "x"][0] + GAP, "touch")
+
+
 @program("dd")
 def dd(call: Invocation) -> None:
     from harness.effects.values import tail

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 HARMLESS = frozenset(
     "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch for-each-ref"
     " ls-remote ls-tree cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag"
-    " fsck range-diff whatchanged var diff-tree diff-index diff-files merge-tree help version remote tag"
-    " notes bisect lfs hash-object".split()
+    " fsck range-diff whatchanged var diff-tree diff-index diff-files merge-tree help version remote"
+    " notes lfs hash-object".split()
 )
 RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
 HOOK_SWITCHES = {"HUSKY": ("0",), "LEFTHOOK": ("0", "false"), "HUSKY_SKIP_HOOKS": ("1",), "OVERCOMMIT_DISABLE": ("1",)}

@@ -67,12 +67,19 @@ def switch_to(call: Invocation, name: str, detach: bool = False) -> None:
             _arrive(call, old, name, revision or GAP, sure=bool(revision))
 
 
+def _keep(call: Invocation, old: Checkout, start: str) -> None:
+    """A new ref holds on to the commits of `start`, so that deleting that branch later loses nothing."""
+    call.emit(Git("ref", "keep", old, [old.branch if start == "HEAD" else start.replace("refs/heads/", "")]))
+
+
 def _create(call: Invocation, old: Checkout, branch: str, start: str, force: bool) -> bool:
     """Make a branch; False if git would refuse, because it exists."""
     if _start_of(call, old, branch):
         if not force:
             return False
-        call.emit(Git("move-branch", "reset", Checkout(old.root, branch, branch, old.repository), [start]))
+        flags = ("not checked out",) * (branch != old.branch)
+        call.emit(Git("move-branch", "reset", Checkout(old.root, branch, branch, old.repository), [start], flags))
+    _keep(call, old, start)
     call.files.put(_ref_file(old, branch), Planned(disk.FILE, start))
     return True
 
@@ -137,6 +144,8 @@ def branch(call: Invocation) -> None:
         call.output = old.branch
     elif options.has("-m -M --move"):
         if names[-1] != old.branch:
+            if force and _start_of(call, old, names[-1]):  # its reflog goes too, unlike with a reset
+                call.emit(Git("discard", "branch", old, names[-1:]))
             _create(call, old, names[-1], old.revision if len(names) == 1 else names[0], force)
         if names[:-1] in ([], [old.branch]):
             _arrive(call, old, names[-1], old.revision)
@@ -144,6 +153,32 @@ def branch(call: Invocation) -> None:
         _create(call, old, names[-1], old.revision if len(names) == 1 else names[0], force)
     elif not options.has("--unset-upstream --edit-description"):
         _create(call, old, names[0], [*names[1:], old.revision][0], force)
+
+
+@program("git:tag")
+def tag(call: Invocation) -> None:
+    options = Options(call.args, valued="-m -F -u --message --file --sort --format --contains --points-at")
+    old = checkout_of(call) if options.operands and not options.has("-d -l -v --delete --list --verify") else None
+    if old:
+        _keep(call, old, [*options.operands[1:], "HEAD"][0])
+
+
+@program("git:symbolic-ref")
+def symbolic_ref(call: Invocation) -> None:
+    options = Options(call.args, valued="-m")
+    if options.operands[:1] != ["HEAD"]:
+        return
+    old = checkout_of(call)
+    if options.operands[1:]:
+        switch_to(call, options.operands[1].replace("refs/heads/", ""))
+    elif old and old.branch:
+        call.output = old.branch if options.has("--short") else f"refs/heads/{old.branch}"
+
+
+@program("git:bisect")
+def bisect(call: Invocation) -> None:
+    if call.args[:1] == ["run"]:
+        call.run(call.args[1:])
 
 
 @program("git:fetch")
@@ -154,7 +189,8 @@ def fetch(call: Invocation) -> None:
         old = checkout_of(call) if colon and not target.startswith("refs/") else None
         if old:
             if _start_of(call, old, target):
-                call.emit(Git("move-branch", "pull", Checkout(old.root, target, target, old.repository), [source]))
+                moved = Checkout(old.root, target, target, old.repository)
+                call.emit(Git("move-branch", "pull", moved, [source], ("not checked out",)))
             else:
                 _create(call, old, target, GAP, force=False)
 

@@ -51,6 +51,15 @@ def integrate(call: Invocation) -> None:
     call.emit(Git("move-branch", verb, checkout_of(call), sources, flags))
 
 
+@program("git:subtree")
+def subtree(call: Invocation) -> None:
+    verb, *rest = Options(call.args, valued="-P -m -b --prefix --message --branch").operands or [""]
+    if verb in ("add", "merge", "pull"):
+        call.emit(Git("move-branch", "commit", checkout_of(call), [], ("partial",)))
+    elif verb == "push" and len(rest) == 2:
+        call.run(["git", "push", rest[0], rest[1] if ":" in rest[1] else f"HEAD:{rest[1]}"])
+
+
 @program("git:apply")
 def apply(call: Invocation) -> None:
     from harness.effects.patches import apply_diff

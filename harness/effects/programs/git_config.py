@@ -1,10 +1,11 @@
-"""`git config` and `git credential`."""
+"""`git config`, `git credential`, and the tools that manage git's hooks."""
 
 from __future__ import annotations
 
 from harness import disk
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.table import tool
 from harness.effects.values import stream
 
 TYPE_CHECKING = False
@@ -39,3 +40,6 @@ def config(call: Invocation) -> None:
 def credential(call: Invocation) -> None:
     if call.args[:1] == ["fill"]:
         call.output = stream([call.source("credential", "a stored git password")])
+
+
+tool(__name__, "pre-commit prek lefthook husky", {"uninstall": ("settings", "remove the repository's git hooks")})

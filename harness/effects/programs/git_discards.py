@@ -11,18 +11,37 @@ from harness.effects.programs.git import checkout_of, pathspecs
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
+    from harness.workspace.repository import Checkout
 
 
 def discard_changes(call: Invocation, names: list[str], source: str, index: bool, worktree: bool = True) -> None:
     """Put `names` back as they are in `source`, or with no source in the index."""
     checkout = checkout_of(call)
-    flags = ("index",) * index + ("worktree",) * worktree
     specs = pathspecs(call, checkout, names)
+    if checkout and any(
+        disk.within(one, other) or disk.within(other, one)
+        for one in _paths(checkout, specs)
+        for other in call.shell.unstaged
+    ):
+        index = True  # what is staged now will by then be in the work tree alone
+    flags = ("index",) * index + ("worktree",) * worktree
     if specs:
         call.emit(Git("discard", "changes", checkout, specs, flags))
     if worktree and source not in ("", "HEAD", "@"):  # content from elsewhere is a write like any other
         for name in names:
             call.write("." if name.startswith(":") else name, "touch", tree=call.kind(name) == disk.FOLDER)
+
+
+def _unstage(call: Invocation, names: list[str]) -> None:
+    checkout = checkout_of(call)
+    if checkout:
+        call.shell.unstaged.update(_paths(checkout, pathspecs(call, checkout, names)))
+
+
+def _paths(checkout: Checkout, specs: list[str]) -> list[str]:
+    return [
+        checkout.root if spec[:1] == ":" or "*" in spec else disk.normal(f"{checkout.root}/{spec}") for spec in specs
+    ]
 
 
 def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
@@ -37,7 +56,9 @@ def restore(call: Invocation) -> None:
     options = Options(call.args, valued="-s --source --pathspec-from-file --conflict")
     names = options.operands + [GAP] * options.has("--pathspec-from-file")
     staged = options.has("-S --staged")
-    if (not staged or options.has("-W --worktree")) and not options.has("-p --patch --ours --theirs -m --merge"):
+    if staged and not options.has("-W --worktree"):
+        _unstage(call, names)
+    elif not options.has("-p --patch --ours --theirs -m --merge"):
         discard_changes(call, names, options.value("-s --source"), index=staged)
 
 
@@ -50,9 +71,23 @@ def reset(call: Invocation) -> None:
         discard_changes(call, [":/"], "HEAD", index=True)
     elif options.has("--merge"):  # keeps unstaged changes, and drops staged ones
         discard_changes(call, [":/"], "HEAD", index=True, worktree=False)
+    elif not options.has("--soft --keep"):
+        _unstage(call, [name for name in names if call.kind(name)] or [":/"])
     if names and not has_paths and not options.has("-p --patch") and names[0] not in ("HEAD", "@"):
         if options.has("--hard --soft --mixed --keep --merge") or not call.kind(names[0]):
             call.emit(Git("move-branch", "reset", checkout_of(call), names))
+
+
+@program("git:checkout-index git:read-tree")
+def plumbing(call: Invocation) -> None:
+    options = Options(call.args, valued="--prefix")
+    if call.by == "git read-tree":
+        if options.has("--reset") and options.has("-u") and not options.has("-n --dry-run"):
+            discard_changes(call, [":/"], (options.operands or ["HEAD"])[-1], index=True)
+    elif options.has("--prefix"):
+        call.write(options.value("--prefix"), "touch", tree=True)
+    elif options.has("-f --force"):
+        discard_changes(call, ["."] if options.has("-a --all") else options.operands, "", index=False)
 
 
 @program("git:clean")
@@ -66,7 +101,8 @@ def clean(call: Invocation) -> None:
         )
         flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude") if GAP not in pattern]
         specs = pathspecs(call, checkout, options.operands or ["."])
-        call.emit(Git("discard", "untracked", checkout, specs, (*flags, *["named"] * bool(options.operands))))
+        flags += ["named"] * bool(options.operands) + ["index"] * bool(call.shell.unstaged)
+        call.emit(Git("discard", "untracked", checkout, specs, tuple(flags)))
 
 
 @program("git:rm")

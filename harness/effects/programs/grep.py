@@ -6,14 +6,14 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.search import line_test
-from harness.effects.values import joined, loaded, sources_of, stream
-from harness.patterns import matches
+from harness.effects.search import Selection, has_match, line_test, secrets_reached
+from harness.effects.values import Stream, joined, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
-    from harness.effects.model import LineTest, Read
+    from harness.effects.model import Read
+    from harness.effects.search import LineTest
 
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
@@ -34,17 +34,25 @@ def grep(call: Invocation) -> None:
     test = line_test(patterns, syntax, options.has("-i --ignore-case"), options.has("-v --invert-match"))
     recursive = options.has("-r -R --recursive") if classic else bool(names) or call.stdin is None
     names = names or ["." if recursive else "-"]
+    selection = Selection(
+        options.values("--include -g --glob --iglob"),
+        options.values("--exclude --exclude-dir"),
+        opens_ignored=classic or bool(options.values("-u")[1:]) or options.has("--no-ignore --no-ignore-vcs"),
+    )
 
     if options.has("-l --files-with-matches --files"):
-        call.output = stream(load=lambda: _matching_files(call, options, names, test))
+        call.output = stream(load=lambda: _matching_files(call, selection, names, test))
     elif not options.has("-q -c -L --quiet --silent --count --files-without-match") and not _names_only(
         options, patterns
     ):
         folders = [name for name in names if recursive and call.kind(name) == disk.FOLDER]
         content = joined([call.read(name) for name in names if name not in folders])
         sources = [each if options.has("-v") else _narrowed(call, each, patterns) for each in sources_of(content)]
-        if (classic or options.values("-u")[1:] or options.has("--no-ignore")) and not _skips(options, ".env"):
-            sources += [call.source("tree", call.path(name), test) for name in folders]
+        if any(isinstance(name, Stream) for name in names):  # `find . | xargs grep` is a search through a folder too
+            sources = [each for each in sources if "/.env" not in each.subject or has_match(each.subject, test)]
+        for folder in folders:
+            reached = secrets_reached(call.path(folder), call.shell.workspace.home, selection, test)
+            sources += [call.source(origin, path) for origin, path in reached]
         whole_lines = not folders and not options.has("-o -n --only-matching")
         call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
 
@@ -67,22 +75,13 @@ def _names_only(options: Options, patterns: list[str]) -> bool:
     )
 
 
-def _skips(options: Options, name: str) -> bool:
-    globs = options.values("-g --glob --iglob")
-    wanted = options.values("--include") + [glob for glob in globs if not glob.startswith("!")]
-    unwanted = options.values("--exclude") + [glob[1:] for glob in globs if glob.startswith("!")]
-    if any(matches(pattern, name) for pattern in unwanted):
-        return True
-    return bool(wanted) and not any("{" in pattern[:2] or matches(disk.name(pattern), name) for pattern in wanted)
-
-
-def _matching_files(call: Invocation, options: Options, names: list[str], test: LineTest) -> str:
+def _matching_files(call: Invocation, selection: Selection, names: list[str], test: LineTest) -> str:
     from harness.effects.trees import files_below
 
     def skipped(name: str) -> bool:
         base = disk.name(name)
         hidden = not call.name.endswith("grep") and (base.startswith(".") or base == "node_modules")
-        return hidden or base == ".git" or any(matches(pattern, base) for pattern in options.values("--exclude-dir"))
+        return hidden or base == ".git" or selection.excludes(base)
 
     found, budget = [], SEARCHED_BYTES
     for name in "\n".join([loaded(name) for name in names]).split("\n"):
@@ -91,7 +90,7 @@ def _matching_files(call: Invocation, options: Options, names: list[str], test: 
             below = files_below(call.files, call.path(name), skipped)
             candidates = [f"{name.rstrip('/')}/{each}" for each in ([GAP] if below is None else below)]
         for candidate in candidates:
-            if _skips(options, disk.name(candidate)):
+            if not selection.opens(disk.name(candidate)):
                 continue
             text = loaded(call.read(candidate)) if budget > 0 else GAP
             budget -= len(text) + 4096

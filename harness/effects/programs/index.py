@@ -6,7 +6,8 @@ INDEX = {
         " addgroup adduser apt-key auditctl barman borg borgmatic caddy certutil chage chpasswd chsh delgroup deluser"
         " dmesg dscl dseditgroup duplicacy duplicity gpasswd groupadd groupdel groupmod history journalctl keytool"
         " kopia log mkcert newusers passwd pgbackrest rdiff-backup restic rustic snapper step sysadminctl tarsnap"
-        " timeshift tmutil trust update-ca-certificates update-ca-trust useradd userdel usermod vigr vipw visudo wal-g ",
+        " timeshift tmutil trust update-ca-certificates update-ca-trust useradd userdel usermod vigr vipw visudo"
+        " wal-g ",
     "archives":
         " 7z 7za 7zz bsdtar bunzip2 bzip2 gtar gunzip gzip pigz tar unxz unzip unzstd xz zip zstd ",
     "backends":
@@ -14,9 +15,9 @@ INDEX = {
     "buckets":
         " azcopy gsutil mc mcli rclone s3cmd s5cmd ",
     "builtins":
-        " (( : alias break cd chdir continue declare disown exit export false getopts hash jobs let local mapfile popd"
-        " pushd pwd read readarray readonly return set setopt shift shopt sleep trap true typeset ulimit umask unalias"
-        " unset unsetopt wait ",
+        " (( : alias break cd chdir continue declare disown exit export false getopts hash jobs let local mapfile"
+        " popd pushd pwd read readarray readonly return set setopt shift shopt sleep trap true typeset ulimit umask"
+        " unalias unset unsetopt wait ",
     "clouds":
         " aws az civo doctl gcloud hcloud linode linode-cli oci openstack scw vultr-cli ",
     "conditions":
@@ -24,9 +25,9 @@ INDEX = {
     "containers":
         " colima docker docker-compose finch limactl nerdctl orb orbctl podman podman-compose ",
     "databases":
-        " beeline bq clickhouse clickhouse-client cockroach cqlsh dropdb dropuser duckdb litecli mariadb mariadb-admin"
-        " mycli mysql mysqladmin mysqlsh pg_dropcluster pg_resetwal pg_restore pgcli psql snow snowsql spark-sql"
-        " sqlcmd sqlite sqlite3 trino usql ",
+        " beeline bq clickhouse clickhouse-client cockroach cqlsh dropdb dropuser duckdb litecli mariadb"
+        " mariadb-admin mycli mysql mysqladmin mysqlsh pg_dropcluster pg_resetwal pg_restore pgcli psql snow snowsql"
+        " spark-sql sqlcmd sqlite sqlite3 trino usql ",
     "datastores":
         " etcdctl influx kafka-acls kafka-acls.sh kafka-consumer-groups kafka-consumer-groups.sh kafka-delete-records"
         " kafka-delete-records.sh kafka-streams-application-reset kafka-streams-application-reset.sh kafka-topics"
@@ -37,10 +38,11 @@ INDEX = {
         " lvreduce lvremove lvresize mdadm mkdosfs mke2fs mkexfatfs mkfs mkntfs mkswap newfs newfs_apfs newfs_exfat"
         " newfs_hfs newfs_msdos nvme parted pvcreate pvremove sfdisk sgdisk vgreduce vgremove wipefs zfs zpool ",
     "editors":
-        " apply_patch applypatch awk dos2unix ed ex gawk gsed mawk nawk patch perl ruby sd sed sponge unix2dos ",
+        " apply_patch applypatch awk dos2unix ed ex gawk gsed mawk nawk nvim patch perl ruby sd sed sponge unix2dos"
+        " vi vim ",
     "filesystem":
-        " cp dd del-cli ditto fallocate gcp ginstall gmv grm install ln mkdir mv premove rimraf rm rmdir shred srm"
-        " touch trash trash-put truncate unlink ",
+        " cp dd del-cli ditto fallocate gcp ginstall gmv grm install ln mkdir mv premove rimraf rm rmdir shred split"
+        " srm touch trash trash-put truncate unlink ",
     "find":
         " fd fdfind find gfind ",
     "firewalls":
@@ -56,15 +58,16 @@ INDEX = {
     "git":
         " git git:cat-file git:diff git:grep git:ls-files git:rev-parse git:show hub ",
     "git_branches":
-        " git:branch git:checkout git:clone git:fetch git:init git:switch git:update-ref git:worktree ",
+        " git:bisect git:branch git:checkout git:clone git:fetch git:init git:switch git:symbolic-ref git:tag"
+        " git:update-ref git:worktree ",
     "git_commits":
-        " git:add git:am git:apply git:archive git:bundle git:cherry-pick git:commit git:format-patch git:merge git:mv"
-        " git:pull git:rebase git:revert git:stage ",
+        " git:add git:am git:apply git:archive git:bundle git:cherry-pick git:commit git:format-patch git:merge"
+        " git:mv git:pull git:rebase git:revert git:stage git:subtree ",
     "git_config":
-        " git:config git:credential ",
+        " git:config git:credential husky lefthook pre-commit prek ",
     "git_discards":
-        " git:clean git:filter-branch git:filter-repo git:gc git:prune git:reflog git:reset git:restore git:rm"
-        " git:stash git:submodule ",
+        " git:checkout-index git:clean git:filter-branch git:filter-repo git:gc git:prune git:read-tree git:reflog"
+        " git:reset git:restore git:rm git:stash git:submodule ",
     "git_push":
         " git:push ",
     "github":
@@ -85,8 +88,8 @@ INDEX = {
     "kit":
         " claude harness ",
     "kubernetes":
-        " argocd eksctl flux helm helmfile istioctl k k3d k3s kind kops kubeadm kubecolor kubectl microk8s minikube oc"
-        " skaffold velero ",
+        " argocd eksctl flux helm helmfile istioctl k k3d k3s kind kops kubeadm kubecolor kubectl microk8s minikube"
+        " oc skaffold velero ",
     "names":
         " basename dirname mktemp readlink realpath seq ",
     "node_packages":
@@ -101,16 +104,16 @@ INDEX = {
         " chgrp chmod chown gchmod gchown setcap setfacl ",
     "processes":
         " atq blkid dig findmnt getcap getenforce getent getfacl halt host htop init ioreg iostat iptables-save kill"
-        " killall killall5 last lastlog ldd lsattr lsb_release lsblk lscpu lsmod lsof lspci lsusb lvdisplay lvs mdfind"
-        " mdls mpstat mtr netstat nslookup nvidia-smi otool pgrep pidof ping ping6 pkill poweroff ps pstree pvdisplay"
-        " pvs reboot sestatus shutdown ss ssh-add ssh-keyscan system_profiler telinit top tracepath traceroute"
-        " vgdisplay vgs vm_stat vmstat w who whois ",
+        " killall killall5 last lastlog ldd lsattr lsb_release lsblk lscpu lsmod lsof lspci lsusb lvdisplay lvs"
+        " mdfind mdls mpstat mtr netstat nslookup nvidia-smi otool pgrep pidof ping ping6 pkill poweroff ps pstree"
+        " pvdisplay pvs reboot sestatus shutdown ss ssh-add ssh-keyscan system_profiler telinit top tracepath"
+        " traceroute vgdisplay vgs vm_stat vmstat w who whois ",
     "provisioning":
-        " ansible ansible-playbook ansible-pull ansible-vault aws-cdk azd bao cdk cdktf consul copilot eb nomad pulumi"
-        " sam serverless sls sst terraform terragrunt tf tofu vagrant vault ",
+        " ansible ansible-playbook ansible-pull ansible-vault aws-cdk azd bao cdk cdktf consul copilot eb nomad"
+        " pulumi sam serverless sls sst terraform terragrunt tf tofu vagrant vault ",
     "registries":
-        " anaconda cabal changeset choco flit flutter gem goreleaser gradle gradlew jsr lein luarocks maturin mvn mvnw"
-        " np nuget ovsx pip pod release-it sbt semantic-release stack twine vsce ",
+        " anaconda cabal changeset choco flit flutter gem goreleaser gradle gradlew jsr lein luarocks maturin mvn"
+        " mvnw np nuget ovsx pip pod release-it sbt semantic-release stack twine vsce ",
     "services":
         " apache2ctl apachectl at atrm batch brew chkconfig crontab invoke-rc.d launchctl loginctl monit nginx pm2"
         " pmset rc-service rc-update service supervisorctl sv systemctl systemd-run update-rc.d ",
@@ -133,8 +136,9 @@ INDEX = {
     "transfers":
         " rsync scp ",
     "wrappers":
-        " asdf builtin busybox caffeinate chronic chrt command conda cross-env devbox direnv doas dotenv dotenvx entr"
-        " env exec firejail flock genv gtimeout gxargs ionice ltrace mamba micromamba nice nocorrect noglob nohup"
-        " nsenter parallel pkexec printenv prlimit pyenv rbenv rtk run0 runuser script setsid shx stdbuf strace su"
-        " sudo taskset time timeout toybox unbuffer unshare valgrind watch xargs xvfb-run ",
+        " asdf aws-vault builtin busybox caffeinate chamber chronic chrt command conda cross-env devbox direnv doas"
+        " dotenv dotenvx entr env exec firejail flock fnm genv gtimeout gxargs ionice ltrace mamba micromamba nice"
+        " nix nix-shell nocorrect noglob nohup nsenter nvm parallel pkexec printenv prlimit pyenv rbenv rtk run0"
+        " runuser rustup script setsid shx stdbuf strace su sudo taskset time timeout toybox unbuffer unshare"
+        " valgrind volta watch xargs xvfb-run ",
 }

@@ -25,6 +25,8 @@ def harness(call: Invocation) -> None:
     if command == "install":
         if not given("--check", "--dry-run") and (given("--uninstall", "--codex") or not given("--no-permissions")):
             call.act("kit", "change the kit's install")
+    elif command == "uninstall":
+        call.act("kit", "change the kit's install")
     elif command == "adopt":
         call.act("kit", "adopt a project, which the user does from a terminal")
     elif command == "trust" or GAP in command or (command == "allow" and not (given("--list") and len(rest) < 3)):

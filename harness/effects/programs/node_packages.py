@@ -84,6 +84,8 @@ def _command(call: Invocation, subcommand: str, options: Options) -> None:
 
         edit_manifest(call, subcommand, "package.json") if is_local else call.opaque()
         package_json.run_scripts(call, file, "preversion version postversion" * (bumps and hooks))
+    elif subcommand == "init" and not operands:
+        call.write("package.json", "edit")
     elif subcommand in (*INSTALLS, "pack"):
         call.opaque()
         package_json.run_scripts(call, file, (ON_PACK if subcommand == "pack" else ON_INSTALL) * (hooks and is_local))

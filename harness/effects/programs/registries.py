@@ -16,7 +16,7 @@ ADDRESS_OPTIONS = "--registry --repository-url --publish-url --index --host --so
 DRY_RUNS = "-h --dry-run --dryRun --dry"
 SECRET_SETTINGS = ("token", "password", "_auth", "oauth", "http-basic", "authident", "bearer")
 # Settings that turn a check off with a false value, with any other value, and that replace the trusted certificates.
-CHECKS = ("strict-ssl", "strictssl", "secure-http", "check-revoke", "ssl_verify_mode", ".cert")
+CHECKS = ("strict-ssl", "strictssl", "secure-http", "check-revoke", "ssl_verify", "ssl_verify_mode", ".cert")
 EXEMPTIONS = ("trusted-host", "disable-tls", "unsafehttpwhitelist", "goinsecure")
 CERTIFICATES = ("cafile", "cafilepath", "capath", "ssl_ca_cert", "global.cert")
 

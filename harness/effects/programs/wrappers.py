@@ -42,6 +42,12 @@ SUBCOMMANDS = {
     "micromamba": ("run", "-n -p --name --prefix --cwd", 0),
     "dotenvx": ("run", "-f -e --env-file", 0),
     "devbox": ("run", "-c", 0),
+    "aws-vault": ("exec", "-d -t --duration --mfa-token --region", 1),
+    "chamber": ("exec", "", 1),
+    "volta": ("run", "--node --npm --yarn", 0),
+    "fnm": ("exec", "--using", 0),
+    "nvm": ("exec", "", 1),
+    "rustup": ("run", "", 1),
 }
 
 
@@ -61,6 +67,10 @@ def with_subcommand(call: Invocation) -> None:
     subcommand, valued, skipped = SUBCOMMANDS.get(call.name, ("", "", 0))
     if call.args[:1] == [subcommand]:
         run_after(call, call.args[1:], valued, skipped)
+    elif call.name.endswith(("conda", "mamba")) and call.args[:2] == ["config", "--set"]:
+        from harness.effects.programs.registries import setting
+
+        setting(call, Options([]), call.args[2:])
     else:
         call.opaque()
 
@@ -73,6 +83,18 @@ def same_shell(call: Invocation) -> None:
         inner = type(call)(call.shell, options.operands, call.env)
         inner.dispatch()
         call.output, call.status = inner.output, inner.status
+
+
+@program("nix nix-shell")
+def nix(call: Invocation) -> None:
+    flags = ("--run", "--command") if call.name == "nix-shell" else ("-c", "--command")
+    argv = call.args[next((index + 1 for index, arg in enumerate(call.args) if arg in flags), len(call.args)) :]
+    if not argv:
+        call.opaque()
+    elif call.name == "nix-shell":
+        call.run_shell(argv[0])
+    else:
+        call.run(argv)
 
 
 @program("rtk")

@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import time
+
+from harness import UserError, disk
+from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.projects import data_folder
+from harness.undo.restore import Record, Step, diff, restore, steps_of
+from harness.undo.vault import Vault
+
+SHOWN = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.allow_abbrev = False
+    parser.add_argument("id", nargs="?", help="a snapshot's id or its unique start; by default the latest that differs")
+    parser.add_argument("--list", action="store_true", help="list this project's snapshots")
+    parser.add_argument("--path", action="append", default=[], metavar="P", help="only this file or folder")
+    parser.add_argument("--diff", action="store_true", help="show what would change; without --yes, change nothing")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
+    parser.add_argument("--force", action="store_true", help="also replace files that were edited after the call")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    root = root_at(workspace)
+    vault = Vault(workspace, data_folder(workspace, root))
+    if disk.kind(vault.folder) and os.access(vault.folder, os.W_OK):
+        vault.prune()
+    snapshots = vault.snapshots()
+    if args.list:
+        return _list(vault, snapshots, args.json)
+    only = [workspace.real(disk.join(workspace.cwd, path), follow=False) for path in args.path]
+    snapshot, steps = _choose(vault, snapshots, args.id, root, only)
+    if not steps:
+        print("Nothing to undo: no snapshot here differs from the disk.")
+        return 0
+    print(f"{snapshot['id']}, before: {printable(snapshot['command'])}")
+    for step in [step for index, step in enumerate(steps) if index < SHOWN or step.obstacle]:
+        remark = f"  (cannot: {step.obstacle})" if step.obstacle else "  (edited again since)" * step.edited_again
+        print(f"  restore {printable(step.label)}{remark}")
+    print(*[f"  and {len(steps) - SHOWN:,} more\n"] * (len(steps) > SHOWN), end="")
+    if args.diff:
+        sys.stdout.writelines(
+            printable(line, keep="\t") + "\n" for step in steps for line in map(str.rstrip, diff(vault, step))
+        )
+        if not args.yes:
+            return 0
+    possible = [step for step in steps if not step.obstacle]
+    edited = [step.label for step in possible if step.edited_again]
+    if edited and not args.force:
+        raise UserError(
+            f"{printable(edited[0])} was edited again after that call. To replace it all the same, add --force."
+        )
+    if not possible or not (args.yes or _confirmed()):
+        raise UserError("nothing was restored." + " To restore, add --yes." * bool(possible))
+    opposite, notes = restore(vault, snapshot, possible)
+    print(f"Restored {len(possible)} of {len(steps)}. To take that back: harness undo {opposite}", *notes, sep="\n")
+    return int(len(possible) < len(steps))
+
+
+def _choose(
+    vault: Vault, snapshots: list[Record], name: str | None, root: str, only: list[str]
+) -> tuple[Record, list[Step]]:
+    chosen = [each for each in snapshots if (each["id"].startswith(name) if name else root in each["roots"])]
+    if name and len(chosen) != 1:
+        raise UserError(f"{len(chosen) or 'no'} snapshots have an id that starts with {name}. See: harness undo --list")
+    for snapshot in chosen:
+        steps = steps_of(vault, snapshot, snapshots[: snapshots.index(snapshot)], only)
+        if steps:
+            return snapshot, steps
+    return {}, []
+
+
+def _confirmed() -> bool:
+    return sys.stdin.isatty() and input("Restore? [y/N] ").strip().lower() in ("y", "yes")
+
+
+def _list(vault: Vault, snapshots: list[Record], as_json: bool) -> int:
+    rows = [
+        {
+            "id": each["id"],
+            "time": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each["time"] // 10**9)),
+            "command": each["command"],
+            "files": list(
+                dict.fromkeys(
+                    [
+                        entry.get("path") or disk.join(entry["root"], entry["name"])
+                        for entry in each["files"] + each["staged"]
+                    ]
+                )
+            ),
+            "refs": [f"{ref['name']} {ref['commit']}" for ref in each["refs"]],
+        }
+        for each in snapshots
+    ]
+    if as_json:
+        print_json(rows)
+        return 0
+    for row in rows:
+        names = [*map(vault.workspace.show, row["files"]), *row["refs"]]
+        more = f" and {len(names) - 5:,} more" * (len(names) > 5)
+        print(f"{row['id']}  {row['time']}  {printable(row['command'])}\n    {printable(', '.join(names[:5]))}{more}")
+    print(*["No snapshots in this project yet.\n"] * (not rows), end="")
+    return 0

@@ -1,0 +1,139 @@
+"""Take a snapshot before a call. Git is only asked: nothing goes into the user's repository."""
+
+from __future__ import annotations
+
+import posix
+
+from harness import UserError, disk, quickjson
+from harness.projects import data_folder
+from harness.redact import redact
+from harness.store import Store
+from harness.undo import pending_name
+from harness.undo.vault import Vault, state_of
+from harness.workspace.secrets import is_secret
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.clients import Event
+    from harness.rules.stakes import Stakes
+    from harness.undo.vault import Record
+    from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
+
+MAX_COMMAND = 300
+
+
+def save_call(event: Event, stakes: Stakes) -> None:
+    try:
+        _save(event, stakes)
+    except (OSError, UserError) as error:
+        cause = getattr(error, "strerror", None) or error
+        trouble = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
+        if event.decision == "ask":
+            event.reason += f"\n{trouble}"
+        elif stakes.deleted:
+            event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}"
+        else:  # an ask for every overwrite would stop all work for as long as the disk is full
+            event.warnings.append(f"harness: {trouble}")
+
+
+def _save(event: Event, stakes: Stakes) -> None:
+    workspace, given = event.workspace, event.payload["tool_input"]
+    store, call = Store(workspace.home), event.text("tool_use_id")
+    files = [] if stakes.excess(workspace) else sorted(stakes.files)
+    staged = [change for repository, specs in stakes.staged for change in staged_changes(repository, specs)]
+    refs = [ref for ref in (_ref(*each) for each in stakes.refs) if ref["commit"]]
+    if not (files or staged or refs):
+        return
+    # It can be undone from where the command ran, and from each work tree that it reaches into.
+    places = [*[disk.parent(path) for path in files], *[each["root"] for each in staged + refs]]
+    roots = {workspace.work_tree(workspace.real(workspace.cwd)) or workspace.session_root}
+    roots.update(filter(None, map(workspace.work_tree, set(places))))
+    subject = (
+        given.get("command") or f"{event.text('tool_name')} {given.get('file_path') or given.get('notebook_path')}"
+    )
+    command = redact(str(subject)[: MAX_COMMAND * 20])[:MAX_COMMAND]
+    earlier = store.read(pending_name(call)).splitlines() if call else []
+    # Then a file that is there again is a later edit, even if the end of the call is never seen.
+    effects = event.verdict.effects if event.verdict else []
+    only_deletes = all(
+        each.kind in ("delete", "read", "run") and not getattr(each, "opaque", False) for each in effects
+    )
+    taken = []
+    for folder in sorted({data_folder(workspace, root, create=True) for root in roots}):
+        vault = Vault(workspace, folder)
+        snapshot = {"command": command, "roots": sorted(roots), "refs": refs, **keep(vault, files, staged)}
+        snapshot["deleted"] = sorted(stakes.deleted) if only_deletes else []
+        twins = [path for path in earlier if snapshot == {key: store.record(path).get(key) for key in snapshot}]
+        taken.append(twins[0] if twins else vault.path(vault.add(snapshot)))  # a hook may run twice for one call
+    if call:
+        store.write(pending_name(call), "\n".join(taken).encode("utf-8", "surrogateescape"))
+
+
+def keep(vault: Vault, paths: list[str], staged: list[Record]) -> Record:
+    """Store these files and staged contents, and give the parts of a snapshot that describe them."""
+    workspace = vault.workspace
+    files = [vault.keep_file(path, is_secret(workspace, path)) for path in paths if _is_readable(path)]
+    folders = {disk.parent(path) for path in paths}
+    kept = []
+    for root in sorted({change["root"] for change in staged}):
+        repository = workspace.repository(root)
+        changes = [change for change in staged if change["root"] == root]
+        blobs = _blobs(repository, [change["blob"] for change in changes if change["blob"]]) if repository else {}
+        for change in changes:
+            secret = is_secret(workspace, disk.join(root, change["name"]))
+            kept.append(
+                {**change, **vault.keep_bytes(blobs[change["blob"]], secret)} if change["blob"] in blobs else change
+            )
+    modes = {folder: found.st_mode & 0o7777 for folder in sorted(folders) if (found := disk.status(folder))}
+    return {"files": files, "staged": kept, "folders": modes}
+
+
+def _is_readable(path: str) -> bool:
+    return disk.kind(path) != disk.FILE or posix.access(path, posix.R_OK)
+
+
+def staged_changes(repository: Repository, specs: list[str]) -> list[Record]:
+    """What the index has that HEAD lacks. A staged removal has no blob."""
+    fields = repository.names("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--", *specs)
+    changes = []
+    for header, name in zip(fields[::2], fields[1::2]):
+        _, mode, _, blob, letter = header.split()
+        if letter != "U" and mode != "160000":  # neither a conflict nor a submodule
+            changes.append({"root": repository.root, "name": name, "mode": mode, "blob": blob if letter != "D" else ""})
+    return changes
+
+
+def _blobs(repository: Repository, ids: list[str]) -> dict[str, bytes]:
+    output = (repository.git("cat-file", "--batch", stdin="\n".join(ids)) or "").encode("utf-8", "surrogateescape")
+    blobs, at = {}, 0
+    while at < len(output):
+        start = output.index(b"\n", at) + 1
+        blob, kind, *size = output[at:start].decode().split()
+        at = start + int(size[0]) + 1 if size else start
+        if kind == "blob":
+            blobs[blob] = output[start : at - 1]
+    return blobs
+
+
+def _ref(repository: Repository, kind: str, name: str) -> Record:
+    commit = repository.commit(name if kind == "stash" else f"refs/heads/{name}")
+    subject = repository.line("log", "-1", "--format=%s", commit) if commit else ""
+    return {"root": repository.root, "kind": kind, "name": name, "commit": commit, "subject": redact(subject)}
+
+
+def note_outcome(workspace: Workspace, note: str) -> None:
+    """Record how the call left each file, which is how a later edit is told from the call's own."""
+    store = Store(workspace.home)
+    try:
+        for path in disk.read_text(note).splitlines():
+            record_outcome(store, path)
+        posix.unlink(note)
+    except (OSError, UserError):  # the snapshot is usable without it
+        pass
+
+
+def record_outcome(store: Store, snapshot_path: str) -> None:
+    states = {entry["path"]: state_of(entry["path"]) for entry in store.record(snapshot_path).get("files", ())}
+    if states:
+        store.write(snapshot_path.rpartition(".")[0] + ".after", quickjson.dumps(states).encode())
