@@ -10,17 +10,14 @@ from harness.clients import Event, Reply, reply_to
 
 # A handler is `module:function`, imported only when its event arrives.
 HANDLERS = {
-    "pre-tool": (
-        "harness.events:guard_call",
-        "harness.undo:before_call",
-    ),
+    "pre-tool": ("harness.events:guard_call", "harness.undo:before_call", "harness.after:start_watch"),
     "post-tool": (
         "harness.events:note_approval",
-        "harness.undo:after_call", "harness.after.edits:check"),
-    "post-tool-failure": (
-        "harness.events:note_approval",
         "harness.undo:after_call",
+        "harness.after.edits:check",
+        "harness.after:end_watch",
     ),
+    "post-tool-failure": ("harness.events:note_approval", "harness.undo:after_call", "harness.after:end_watch"),
     "user-prompt": (),
     "session-start": ("harness.warm:start", "harness.events:put_cli_on_path", "harness.undo:tidy"),
     "permission": ("harness.permission:approve",),

@@ -36,6 +36,9 @@ def run(bench: Bench) -> None:
     row("Edit", "PreToolUse", [bench.event("PreToolUse", "Edit", each) for each in edits])
     row("Write, 100 KB", "PreToolUse", [bench.event("PreToolUse", "Write", each) for each in writes])
     row("a deny on main", "PreToolUse", bash([f"echo x > f{n}" for n in few], "main"), "main")
+    unknown = bash([f"generate --seed {n}" for n in few], "main")
+    row("an unknown program on main", "PreToolUse", unknown, "main")
+    row("an unknown program on main", "PostToolUse", unknown, "main")  # the same calls, so each is being watched
     row("a 1 MB heredoc", "PreToolUse", bash([f"cat > n{n} <<E\n" + "a $line\n" * 120_000 + "E" for n in few]))
     row("10,000 commands", "PreToolUse", bash([f"ls -l d{n}; " * 10_000 for n in few]))
     row("Bash", "PostToolUse", everyday(bench, "PostToolUse", tool_response={"stdout": "ok\n" * 20}))
