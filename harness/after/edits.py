@@ -19,8 +19,8 @@ CONFIG_NAMES = tuple(
     " tarpaulin.toml build.gradle makefile justfile jenkinsfile travis.yml".split()
 )
 SUPPRESSIONS = (
-    "noqa|type: ignore|type:ignore|pyright: ignore|mypy: ignore|pylint: disable|pylint: skip|eslint-disable|biome-ignore"
-    "|@ts-ignore|@ts-nocheck|@ts-expect-error|nolint|[allow(|@suppresswarnings|shellcheck disable"
+    "noqa|type: ignore|type:ignore|pyright: ignore|mypy: ignore|pylint: disable|pylint: skip|eslint-disable"
+    "|biome-ignore|@ts-ignore|@ts-nocheck|@ts-expect-error|nolint|[allow(|@suppresswarnings|shellcheck disable"
 ).split("|")
 
 
@@ -32,6 +32,7 @@ class Edit:
         self.old = old
         self.new = new
         self.is_new = is_new
+        self.is_deleted = False
         self.suffix = disk.name(path).rpartition(".")[2].lower()
         self.kind = ""
 
@@ -123,4 +124,5 @@ def _patched(patch: str) -> list[Edit]:
     for marker, name, lines in files:
         old, new = ("\n".join([line[1:] for line in lines if line[:1] in signs]) for signs in (" -", " +"))
         edits.append(Edit(name, old, new, marker == "*** Add File"))
+        edits[-1].is_deleted = marker == "*** Delete File"
     return edits

@@ -19,11 +19,12 @@ HASH = r"((?<![$\{])#.*)|'''[\s\S]*?(?:'''|\Z)|" + STRING
 LEXERS = {"rs": SLASHES + r""""(?:[^"\\]|\\[\s\S])*"?|'\\?.\'""", "py": HASH, "sh": HASH, "bash": HASH, "bats": HASH}
 DEFAULT_LEXER = r"(?:\\.)|" + SLASHES + r"`[^`]*`?|" + STRING
 TEST = (
-    r"\bdef test\w*|\bfunc (?:\([^)\n]{0,80}\) )?(?:Test|Fuzz)\w*|#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized)?[Tt]est\b"
+    r"\bdef test\w*|\bfunc (?:\([^)\n]{0,80}\) )?(?:Test|Fuzz)\w*|#\[(?:\w+::)?(?:rs)?test\b"
+    r"|@(?:Parameterized)?[Tt]est\b"
     r"|(?<![\w.])(?:[xf]?it|x?test|[a-z]{1,2}t?\.test)(?:\.\w+){0,2}\s*\(\s*[\"\[]|(?m:^[ \t]*test_\w+$)"
 )
 ASSERTION = (
-    r"(?<!\w)(?:_?assert\w*|(?:expect|verify|_?check)\w*(?=!?\s*\()|require\.\w+|pytest\.(?:raises|warns|fail)|should\b"
+    r"(?<!\w)(?:_?assert\w*|(?:expect|verify|_?check)\w*(?=!?\s*\()|require\.\w+|pytest\.(?:raises|warns|fail)|(?<=\.)should\b"
     r"|s?t\.(?:Error|Fatal|Fail|equal|not|ok|same|strict|deep|throws|match|is|true|false|error|rejects|has)\w*)"
 )
 SKIP = (
@@ -44,7 +45,7 @@ TRIVIAL = (
     r"|\bexpect\(([\w.]+)\)\.to(?:Be|Equal|StrictEqual)\(\3\)|\bexpect\(true\)\.toBeTruthy"
 )
 TABLE = r"parametrize|\.each\b|\.forEach\b|\bfor\b|subTest|Parameterized|#\[(?:test_)?case|params="
-NAMED_RULE = r"(?:\[|: ?\w|=\w|-(?:next-)?line +[\w@]|\(\"|(?<=error)|(?<=\()(?!warnings|clippy::all))"
+NAMED_RULE = r"(?:\[|: ?\w|=\w| [a-z]{1,4}\d|-(?:next-)?line +[\w@]|\(\"|(?<=error)|(?<=\()(?!warnings|clippy::all))"
 
 
 class Source:
@@ -85,6 +86,9 @@ def findings(edit: Edit, arrived: str = "") -> list[str]:
     """`arrived` is the new text of the call's other files, where a test may have gone."""
     if edit.kind == "config":
         return [] if edit.is_new else weakenings(edit.old, edit.new)
+    if edit.is_deleted:  # a patch does not show what the file held
+        is_lost = "test" in disk.name(edit.path).lower() or ".spec." in edit.path
+        return ["a test file was deleted"] if is_lost and not Source(arrived, edit.suffix).count(TEST) else []
     old, new = Source(edit.old, edit.suffix), Source(edit.new, edit.suffix)
     is_test = edit.kind == "test"
     # Tests pass wrong types on purpose, so there only a marker that names no rule counts.

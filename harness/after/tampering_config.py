@@ -6,7 +6,8 @@ import re
 
 CHECK = r"\b(?:pytest|tests?|jest|vitest|mocha|tox|lint|eslint|ruff|mypy|tsc|clippy|vet|check|verify)\b"
 WEAKENINGS = {
-    "a step may now fail": r"(?:continue-?on-?error|allow_failure|soft_fail|ignoreFailures|testFailureIgnore)\W{1,5}true"
+    "a step may now fail": r"(?:continue-?on-?error|allow_failure|soft_fail|ignoreFailures"
+    r"|testFailureIgnore)\W{1,5}true"
     rf"|{CHECK}.{{0,200}}\|\| *(?:true|:|exit 0)|--exit-zero|\bset \+e",
     "a step no longer runs": r"\bif: *(?:\$\{\{ *)?false\b|-DskipTests|<skipTests>true",
     "a step now runs after a failure": r"\bif: *(?:\$\{\{ *)?always\(\)",

@@ -51,3 +51,10 @@ def test_edit(fresh, tool, path, text, old, new, expected):
     reply = events.handle("post-tool", json.dumps(payload).encode(), fresh.env)
     assert reply.code == 0
     assert expected in reply.out if expected else not reply.out
+
+
+@pytest.mark.parametrize(("rest", "warns"), [("", True), ("*** Add File: test_y.py\n+def test_a(): ...", False)])
+def test_deleted_file(fresh, rest, warns):
+    given = {"command": f"*** Delete File: test_x.py\n{rest}"}
+    payload = {"cwd": str(fresh.path("feature")), "tool_name": "apply_patch", "tool_input": given}
+    assert ("was deleted" in events.handle("post-tool", json.dumps(payload).encode(), fresh.env).out) == warns
