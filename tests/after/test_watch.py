@@ -71,7 +71,7 @@ def test_nothing_where_the_rule_does_not_hold(fresh):
     assert told(fresh, "touch new", at="feature") == ""
     fresh.run("git init -q", "norepo")
     assert told(fresh, "touch new", at="norepo") == ""
-    fresh.write("home", {".claude/harness.json": '{"rules": {"guard-main": "pass"}}'})
+    fresh.write("home", {".harness/config.toml": '[rules]\nguard-main = "pass"\n'})
     assert fresh.verdict("touch new", "main") == "pass"
     assert told(fresh, "touch new") == ""
 
