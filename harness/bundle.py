@@ -1,52 +1,60 @@
 """The package's compiled code in one file. Finding and checking a file per module was half the cost of a cold call.
 
-The installer builds it. Without it, or under another Python, modules are imported the usual way.
+The installer builds it. Without it, or under another Python, modules are imported the usual way. The file starts with
+this module's own code, which the hook's entry runs; then come the index and the other modules.
 """
 
+import builtins
 import marshal
 import posix
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from typing import Any
 
 PACKAGE = __file__.rpartition("/")[0]
 PATH = f"{PACKAGE}/__pycache__/bundle.{sys.hexversion:x}"
+HEAD_BYTES = 8192
 
 
-class Bundle:
-    """A finder and loader. The file is the length of the index, the index, and each module's code."""
+def use(file: int) -> None:
+    """Serve the package's imports from the open bundle. As `__import__`, since importlib's steps cost more than ours."""
+    start = HEAD_BYTES + 4 + int.from_bytes(posix.read(file, 4), "big")
+    index = marshal.loads(posix.read(file, start - HEAD_BYTES - 4))
+    modules, usual_import = sys.modules, builtins.__import__
 
-    def __init__(self) -> None:
-        self.file = posix.open(PATH, posix.O_RDONLY)
-        self.start = 4 + int.from_bytes(posix.read(self.file, 4), "big")
-        self.index = marshal.loads(posix.read(self.file, self.start - 4))
+    def load(name: str) -> None:
+        parent, _, own = name.rpartition(".")
+        if parent and parent not in modules:
+            load(parent)
+        if name in modules:
+            return
+        offset, length, is_package = index[name]
+        module = modules[name] = type(sys)(name)
+        path = PACKAGE + name[len("harness") :].replace(".", "/")
+        module.__file__ = path + ("/__init__.py" if is_package else ".py")
+        if is_package:
+            module.__path__ = [path]
+        try:
+            exec(marshal.loads(posix.pread(file, length, start + offset)), module.__dict__)
+        except BaseException:
+            del modules[name]
+            raise
+        if parent:
+            setattr(modules[parent], own, module)
 
-    def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
-        if name not in self.index:
-            return None
-        spec = type(__spec__)(name, self)  # type: ignore[arg-type]
-        if self.index[name][2]:
-            spec.submodule_search_locations = [PACKAGE + name[len("harness") :].replace(".", "/")]
-        return spec
+    def bundled_import(name: str, scope: "Any" = None, local: "Any" = None, names: "Any" = (), level: int = 0) -> "Any":
+        if level or name not in index:
+            return usual_import(name, scope, local, names, level)
+        if name not in modules:
+            load(name)
+        for each in names if names and index[name][2] else ():
+            if f"{name}.{each}" in index and not hasattr(modules[name], each):
+                load(f"{name}.{each}")
+        return modules[name if names else "harness"]
 
-    def create_module(self, spec: object) -> None:
-        return None
-
-    def exec_module(self, module: "ModuleType") -> None:
-        offset, length, _ = self.index[module.__name__]
-        code = marshal.loads(posix.pread(self.file, length, self.start + offset))
-        module.__file__ = code.co_filename
-        exec(code, module.__dict__)
-
-
-def use() -> None:
-    try:
-        sys.meta_path.insert(0, Bundle())
-    except (OSError, EOFError, ValueError):
-        pass
+    builtins.__import__ = bundled_import  # type: ignore[assignment]
 
 
 def build() -> None:
@@ -56,16 +64,19 @@ def build() -> None:
 
     from harness.files import read_if_present, write_atomic
 
-    index, codes, offset = {}, [], 0
+    index, codes, offset = {}, {}, 0
     for path in sorted(Path(PACKAGE).rglob("*.py")):
         is_package = path.name == "__init__.py"
         name = ".".join((path.parent if is_package else path.with_suffix("")).relative_to(Path(PACKAGE).parent).parts)
         # The compiler flag does all that this import is for, without loading `__future__` on every call.
         source = path.read_text("utf-8").replace("\nfrom __future__ import annotations\n", "\n\n", 1)
-        codes.append(marshal.dumps(compile(source, str(path), "exec", __future__.annotations.compiler_flag, True, 2)))
-        index[name] = (offset, len(codes[-1]), is_package)
-        offset += len(codes[-1])
+        codes[name] = marshal.dumps(compile(source, str(path), "exec", __future__.annotations.compiler_flag, True, 2))
+        index[name] = (offset, len(codes[name]), is_package)
+        offset += len(codes[name])
+    head = marshal.dumps(
+        compile(Path(__file__).read_text("utf-8").partition("\ndef build")[0], "bundle", "exec", 0, True, 2)
+    )
     header = marshal.dumps(index)
-    data = b"".join([len(header).to_bytes(4, "big"), header, *codes])
-    if read_if_present(Path(PATH)) != data:
+    data = b"".join([head.ljust(HEAD_BYTES, b"\0"), len(header).to_bytes(4, "big"), header, *codes.values()])
+    if len(head) <= HEAD_BYTES and read_if_present(Path(PATH)) != data:
         write_atomic(Path(PATH), data)

@@ -1,14 +1,20 @@
 """The launcher's way into the package. Python compiles this file on every call, so it stays this short."""
 
 import gc
+import marshal
+import posix
 import sys
 
 gc.disable()  # the process lives for milliseconds
-sys.path.insert(0, __file__.rsplit("/", 2)[0])
+kit = __file__.rsplit("/", 2)[0]
+sys.path.insert(0, kit)
+try:  # see harness/bundle.py
+    file = posix.open(f"{kit}/harness/__pycache__/bundle.{sys.hexversion:x}", 0)
+    exec(marshal.loads(posix.read(file, 8192)), bundle := {"__file__": kit + "/harness/bundle.py"})
+    bundle["use"](file)  # type: ignore[operator]
+except Exception:
+    pass
 try:
-    from harness import bundle
-
-    bundle.use()
     from harness.events import main
 except Exception:
     print('{"systemMessage":"harness: the guard is OFF, because the kit is damaged. Run install.sh again."}')

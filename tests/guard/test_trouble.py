@@ -88,7 +88,7 @@ def test_without_git_main_is_still_guarded(box):
     assert events.handle("pre-tool", data, {**box.env, "PATH": "/nowhere"}).code == 2
 
 
-@pytest.mark.parametrize("gone", ["harness/harness/bundle.py", "harness/hooks/harness_hook.py", "harness/harness"])
+@pytest.mark.parametrize("gone", ["harness/hooks/harness_hook.py", "harness/harness"])
 def test_a_damaged_kit_warns_and_passes(installed, gone):
     installed.run(f"rm -r ~/.claude/{gone}")
     found = installed.bash("touch a", "main")
@@ -119,3 +119,12 @@ def test_explain_and_targets(installed):
     assert (report["verdict"], report["rule"], report["facts"][0]["branch"]) == ("deny", "guard-main", "main")
     listed = installed.run("python3 ~/.claude/hooks/harness_target.py targets 'cd docs; tee a' code/main")
     assert listed.splitlines() == [report["effects"][0]["path"]] == [str(installed.path("main/docs/a"))]
+
+
+def test_the_bundle_is_enough_and_a_damaged_one_is_not_needed(installed):
+    installed.run("mv .claude/harness/harness/rules rules")
+    assert installed.verdict("touch a", "main") == "deny"
+    installed.run(
+        "mv rules .claude/harness/harness; for f in .claude/harness/harness/__pycache__/bundle.3*; do echo >$f; done"
+    )
+    assert installed.verdict("touch a", "main") == "deny"

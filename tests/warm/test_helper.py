@@ -220,7 +220,7 @@ def test_a_folder_that_someone_else_owns_is_not_used(session):
 @pytest.mark.parametrize(
     "change",
     [
-        "touch ~/.claude/harness/harness/__pycache__/bundle.*",
+        "touch ~/.claude/harness/harness/__pycache__/bundle.3*",
         "~/.local/bin/harness install --uninstall",
         "printf '[hooks]\\nwarm = false\\n' > ~/.harness/config.toml",
     ],
