@@ -16,10 +16,26 @@ HANDLERS = {
         "harness.undo:after_call",
         "harness.after.edits:check",
         "harness.after:end_watch",
+        "harness.memory:note",
     ),
-    "post-tool-failure": ("harness.events:note_approval", "harness.undo:after_call", "harness.after:end_watch"),
-    "user-prompt": (),
-    "session-start": ("harness.warm:start", "harness.events:put_cli_on_path", "harness.undo:tidy"),
+    "post-tool-failure": (
+        "harness.events:note_approval",
+        "harness.undo:after_call",
+        "harness.after:end_watch",
+        "harness.memory:note",
+    ),
+    "user-prompt": ("harness.memory:note",),
+    "session-start": (
+        "harness.warm:start",
+        "harness.events:put_cli_on_path",
+        "harness.undo:tidy",
+        "harness.memory:note",
+        "harness.memory.refresh:at_session_start",
+        "harness.memory.inject:at_session_start",
+    ),
+    "session-end": ("harness.memory:note", "harness.memory.refresh:at_session_end"),
+    "subagent-start": ("harness.memory.inject:at_subagent_start",),
+    "memory-refresh": ("harness.memory.refresh:run",),  # ours, not the client's
     "permission": ("harness.permission:approve",),
 }
 # What the client calls each event that can give the agent context.
@@ -28,6 +44,7 @@ CLIENT_NAMES = {
     "post-tool-failure": "PostToolUseFailure",
     "user-prompt": "UserPromptSubmit",
     "session-start": "SessionStart",
+    "subagent-start": "SubagentStart",
 }
 # The setting that turns a hook off, besides `hooks.enable`.
 SWITCHES = {
@@ -89,6 +106,7 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
     if payload.get("harness_self_test"):  # the installer's: no config or grant may sway it, and it is no stop to log
         env = {**env, "HOME": "/dev/null", "CLAUDE_PROJECT_DIR": "/"}
     event = Event(payload, env, args or [])
+    event.hook = name
     for handler in HANDLERS.get(name, ()):
         module, _, function = handler.partition(":")
         try:

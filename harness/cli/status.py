@@ -1,9 +1,15 @@
 from __future__ import annotations
 
 import argparse
+from collections import Counter
 
 from harness import __version__, disk, warm
-from harness.cli.common import add_json, print_json, workspace_at
+from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.memory.compact import pending
+from harness.memory.entries import load
+from harness.memory.record import STREAMS
+from harness.projects import data_folder
+from harness.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +18,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
+    parts = {name: section(workspace) for name, section in SECTIONS.items()}
+    if args.json:
+        print_json({"version": __version__, **{name: facts for name, (facts, _) in parts.items()}})
+    else:
+        print(f"claude-harness {__version__}")
+        print(*[printable(line) for _, lines in parts.values() for line in lines], sep="\n")
+    return 0
+
+
+def _helper(workspace: Workspace) -> tuple[object, list[str]]:
     folder = warm.run_folder()
     running = bool(folder) and warm.is_running(folder)
     process = int(disk.read_text(folder + "/lock") or 0) if running else None
-    if args.json:
-        print_json({"version": __version__, "helper": {"running": running, "pid": process}})
-        return 0
     if running:
         state = f"running, pid {process}"
     elif not folder:
@@ -26,5 +39,31 @@ def run(args: argparse.Namespace) -> int:
         state = "not running: hooks.warm is false"
     else:
         state = "not running; the next session or tool call starts it"
-    print(f"claude-harness {__version__}\nHelper: {state}")
-    return 0
+    return {"running": running, "pid": process}, [f"Helper: {state}"]
+
+
+def _memory(workspace: Workspace) -> tuple[object, list[str]]:
+    root = root_at(workspace)
+    folder = data_folder(workspace, root)
+    is_on = not workspace.config(root).is_off("memory.enable", "hooks.enable")
+    entries = Counter(entry.topic for entry in load(folder))
+    events = {name: disk.read_bytes(f"{folder}/events/{name}.jsonl", 1 << 28).count(b"\n") for name in STREAMS}
+    waiting = pending(folder)
+    facts = {"enabled": is_on, "root": folder, "repo": root, "entries": entries, "events": events, "pending": waiting}
+    return facts, [
+        f"Harness memory root: {folder}",
+        f"Repo: {root}",
+        *["Memory: off, by memory.enable or hooks.enable"] * (not is_on),
+        f"Entries: {_counts(entries)}",
+        f"Events: {_counts(events)}",
+        f"Pending: {waiting:,}",
+    ]
+
+
+def _counts(counts: dict[str, int]) -> str:
+    each = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+    return f"{sum(counts.values()):,} ({each})" if each else "0"
+
+
+# Each gives its part of the JSON, and its lines.
+SECTIONS = {"helper": _helper, "memory": _memory}

@@ -19,6 +19,7 @@ class Event:
     def __init__(self, payload: dict[str, Any], env: dict[str, str], args: list[str]) -> None:
         self.payload = payload
         self.args = args
+        self.hook = ""  # our name for the event
         cwd = self.text("cwd")
         self.workspace = Workspace(cwd if cwd.startswith("/") and "\0" not in cwd else env.get("PWD", "/"), env)
         self.workspace.agent = self.text("agent_type")

@@ -74,6 +74,15 @@ KEYS = {
     "undo.max_snapshot_mb": Key(100, "The most that is saved for one call. A call that destroys more asks.", TRUSTED),
     "undo.max_total_mb": Key(1024, "The most that is kept for a project. The oldest snapshots go first.", TRUSTED),
     "undo.max_age_days": Key(7, "How long a snapshot is kept. A secret file's copy is kept for one day.", TRUSTED),
+    "memory.enable": Key(True, "Record events, compact them and tell new sessions.", TIGHTENS, (True, False)),
+    "memory.budget": Key(6000, "The most characters of memory that a session is given, up to 9000.", TRUSTED),
+    "memory.keep_days": Key(30, "How long events are kept once they are compacted.", TRUSTED),
+    "memory.mode": Key(
+        "rules",
+        "How to compact when no mode is named. With auto or mmx, redacted events may be sent to MiniMax.",
+        USER,
+        ("rules", "auto", "mmx"),
+    ),
     "logging.level": Key(
         "info",
         "What the stop log gets: error nothing, warn stops, info also what was lifted or only noted, debug every call.",
