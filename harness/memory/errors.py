@@ -15,10 +15,10 @@ SYMPTOMS = ("error", "fail", "err!", "exception", "abort", "panic")
 # Source lines that a traceback quotes, and remarks that are no cause.
 NOISE = ("exit code ", "traceback ", 'file "', "at ", "raise ", "throw ", "except ", ">", "warning", "hint:", "note:")
 GENERAL_WORDS = frozenset(
-    "error errors err fail failed failure failures failing fatal exit exited code status with command process test tests"
-    " passed skipped warning warnings in of the a an s ms make npm build assertionerror assert exception timed out after"
+    "error errors err fail failed failure failures failing fatal exit exited code status with command process test"
+    " passed skipped warning warnings in of the a an s ms make npm build assertionerror assert exception timed out"
     " found aborted non zero returned total suites true false none e tmp elifecycle see above for more details some"
-    " compilation occurred unknown m".split()
+    " compilation occurred unknown m tests after".split()
 )
 TEMP_FOLDERS = ("/tmp/", "/var/folders/")
 
@@ -38,9 +38,7 @@ def signature(text: str) -> str:
     """The same for an output and its summary. Empty if the words would fit any failure."""
     for line in summary(text).splitlines():
         words = _steady_words(line)
-        if len({word for word in words if word not in GENERAL_WORDS}) >= 2 and "***" not in line[:12]:
-            return digest(" ".join(words))
-        if "*** No rule" in line:  # make's other starred lines only say that a recipe failed
+        if len(set(words) - GENERAL_WORDS) >= 2 and ": *** [" not in line:  # make only says that a recipe failed
             return digest(" ".join(words))
     return ""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness import disk
 from harness.memory import place_of
 from harness.store import Store
 
@@ -81,7 +82,9 @@ def inert(text: str) -> str:
 def _tell(event: Event, topics: tuple[str, ...]) -> None:
     root, folder = place_of(event)
     if root:
-        from harness.memory.entries import load
+        entries = []
+        if disk.kind(folder + "/context"):
+            from harness.memory.entries import load
 
-        entries = [entry for entry in load(folder) if entry.topic in topics]
+            entries = [entry for entry in load(folder) if entry.topic in topics]
         event.context.append(render(folder, root, entries, event.workspace.config(root).number("memory.budget")))

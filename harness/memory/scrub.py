@@ -75,7 +75,9 @@ def without_contents(command: str) -> str:
             is_content = writes
         elif token[-1] in "\"'" or program:
             is_edit = program and token[0] != "-" and (token[-1] in "\"'" or token.startswith(("s/", "s|", "s#")))
-            is_script = " " in token and (".write" in token or (writes and ("echo" in token or "printf" in token)))
+            is_script = (" " in token or "(" in token) and (
+                ".write" in token or (writes and ("echo" in token or "printf" in token))
+            )
             is_content = bool(is_edit) or is_script or "\n" in token
         if is_content or (token.strip() and "".join(kept[-4:]).rstrip().endswith("<<<")):
             kept.append(GAP)

@@ -34,10 +34,15 @@ class Result(NamedTuple):
 
 def drive(box, at, *calls):
     """One session in the place `at`. Returns a Result per call; a subagent's come before that of its Agent call."""
+    return [Result(**result) for result in converse(box, at, "Run the scripted steps.", *calls)["results"]]
+
+
+def converse(box, at, prompt, *calls):
+    """As `drive`, with the text of requests too: "results", "first" (of "main" and "subagent") and "last"."""
     # Everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
     argv = [str(CLAUDE), "-p", "--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Read,Agent"]
     job = {
-        "argv": [*argv, "--", "Run the scripted steps."],
+        "argv": [*argv, "--", prompt],
         "cwd": str(box.path(at)),
         "env": {**box.env, "SHELL": shutil.which("bash"), "TERM": "dumb"},
         "calls": json.loads(box.fill(json.dumps(calls))),
@@ -46,7 +51,7 @@ def drive(box, at, *calls):
     worker = [*isolation(), sys.executable, "-m", "client.driver"]
     done = subprocess.run(worker, cwd=KIT / "tests", input=json.dumps(job), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return [Result(**result) for result in json.loads(done.stdout)]
+    return json.loads(done.stdout)
 
 
 @functools.lru_cache(maxsize=None)
@@ -85,7 +90,7 @@ def play(argv, cwd, env, calls, isolated):
         if client.wait() or model.main or model.subagent:
             output.seek(0)
             sys.exit(f"claude exited {client.returncode}, unplayed: {model.main + model.subagent}\n{output.read()}")
-    return list(model.results.values())
+    return {"results": list(model.results.values()), "first": model.first, "last": model.last}
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ class Model:
     def __init__(self, calls):
         self.main = list(calls)
         self.subagent = []
+        self.last = ""
+        self.first = {}  # the text of the first request, of "main" and of "subagent"
         self.results = {}  # by call id, in the order of the answers
 
     def answer(self, request):
@@ -24,6 +26,9 @@ class Model:
                     result = {"text": text_of(block), "is_error": bool(block.get("is_error"))}
                     self.results.setdefault(block["tool_use_id"], result)
         script = self.subagent if SUBAGENT_MARK in text_of(request.get("system")) else self.main
+        if request.get("tools"):
+            self.first.setdefault("main" if script is self.main else "subagent", text_of(request["messages"]))
+        self.last = text_of(request["messages"]) if request.get("tools") else self.last
         call = script.pop(0) if script and request.get("tools") else None  # the client's side requests have no tools
         if call:
             self.subagent += call.get("subagent", [])
