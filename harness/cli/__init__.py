@@ -19,6 +19,7 @@ COMMANDS = {
     "init": "write a commented harness.toml",
     "validate": "check config files",
     "undo": "bring back what a tool call destroyed",
+    "memory": "show, search, add to or import the project's memory",
     "status": "show the kit's state here",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",

@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+import argparse
+import sys
+
+from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.memory import compact
+from harness.memory.entries import TOPICS, Entry, load
+from harness.projects import data_folder
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action="show", topic=None, words=[], json=False)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    show = actions.add_parser("show", help="list the entries")
+    show.add_argument("topic", nargs="?", type=str.lower, choices=TOPICS)
+    search = actions.add_parser("search", help="list the entries that hold all these words")
+    search.add_argument("words", nargs="+")
+    add_json(show)
+    add_json(search)
+    add = actions.add_parser("add", help="remember something")
+    add.add_argument("topic", type=str.lower, choices=TOPICS)
+    add.add_argument("text", nargs="+", help="the entry, or - to read it from stdin")
+    actions.add_parser("forget", help="remove an entry for good").add_argument("id")
+    actions.add_parser("import", help="learn from this project's Claude Code transcripts")
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    root = root_at(workspace)
+    if args.action == "add":
+        text = sys.stdin.read() if args.text == ["-"] else " ".join(args.text)
+        print("Remembered", _row(compact.add(workspace, root, args.topic, text, "user")))
+    elif args.action == "forget":
+        print("Forgot", _row(compact.forget(workspace, root, args.id)))
+    elif args.action == "import":
+        from harness.memory import importer
+
+        print(importer.run(workspace, root, _progress))
+    else:
+        words = " ".join(args.words).casefold().split()
+        entries = [each for each in load(data_folder(workspace, root)) if args.topic in (None, each.topic)]
+        _list([each for each in entries if all(word in _row(each).casefold() for word in words)], args.json)
+    return 0
+
+
+def _row(entry: Entry) -> str:
+    return printable(f"{entry.id}  {entry.text}")
+
+
+def _list(entries: list[Entry], as_json: bool) -> None:
+    if as_json:
+        print_json([{name: getattr(entry, name) for name in Entry.__slots__} for entry in entries])
+    elif not entries:
+        print("No entries.")
+    else:
+        for topic in dict.fromkeys(entry.topic for entry in entries):
+            print(topic, *(f"  {_row(entry)}" for entry in entries if entry.topic == topic), sep="\n")
+
+
+def _progress(done: int, total: int) -> None:
+    if sys.stderr.isatty() and total:
+        bar = "#" * (30 * done // total)
+        print(f"\r[{bar:30}] {done / total:4.0%}", end="\n" * (done >= total), file=sys.stderr, flush=True)

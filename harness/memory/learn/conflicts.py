@@ -1,0 +1,55 @@
+"""Whether a newer statement repeats or contradicts an older one. In doubt, both stay."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+FILLER = re.compile(
+    r"\b(?:always|never|from now on|going forward|please|use|using|prefer|the|an?|we|you|i|should|must|do not|don't|not"
+    r"|instead|rather|than|of|to|for|in|with|and|this|here|project|repo|only|ever|any ?more|no longer|stop|let's|will"
+    r"|decided|actually|всегда|никогда|теперь|отныне|впредь|больше|использ\w+|вместо|только|пожалуйста|не|а|и|мы)\b"
+    r"|从现在开始|从现在起|以后|今后|总是|始终|永远|一律|不要|而不是|禁止|必须|使用|[请都用别再改]"
+)
+REJECTED = re.compile(
+    r"(?:(?:\bnever|\bdon't|\bdo not|\bstop|\bno longer) us(?:e|ing)|, not|\band not|\binstead of|\brather than"
+    r"|\bвместо|\bа не|\bне использ\w+|(?:不要|别|禁止)再?使?用|而不是)\s*`?([a-zа-яё][a-zа-яё\d_-]*)"
+)
+RIVALS = [
+    frozenset(family.split())
+    for family in (
+        "npm pnpm yarn bun",
+        "pip uv poetry pipenv",
+        "tabs spaces",
+        "jest vitest mocha",
+        "pytest unittest",
+        "single double",
+        "english russian chinese",
+    )
+]
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that carry the meaning, and those of them that are turned down."""
+    text = text.lower().replace("’", "'")
+    words = re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+(?:-[a-z\d]+)*", FILLER.sub(" ", text))
+    return frozenset(words), frozenset(REJECTED.findall(text))
+
+
+def replaces(new: str, old: str) -> bool:
+    (new_words, new_rejects), (old_words, old_rejects) = terms(new), terms(old)
+    if new_words == old_words:
+        return bool(new_words)
+    differing = new_words ^ old_words
+    if len(differing) == 2 and len(new_words) == len(old_words) > 2 and all(map(str.isdecimal, differing)):
+        return True
+    new_wants, old_wants = new_words - new_rejects, old_words - old_rejects
+    disputed = set(new_rejects & old_wants | old_rejects & new_wants)
+    for family in RIVALS:
+        if family & new_wants and family & old_wants and not family & new_wants & old_wants:
+            disputed |= family
+    # What is left says where each applies. Apart from the name of its replacement, the new one must be no narrower.
+    narrower = new_words - old_words - disputed - new_rejects
+    names_replacement = bool(new_rejects & old_wants) and not any(disputed >= family for family in RIVALS)
+    return bool(disputed) and len(narrower) <= names_replacement

@@ -1,0 +1,113 @@
+"""A failure, paired with what made it go away. An entry quotes commands and paths, and never a tool's output."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harness.memory.backlog import Event
+from harness.memory.entries import FAIR
+from harness.memory.learn import Lesson, keep_latest
+from harness.memory.learn.steps import Step, steps_of
+
+WINDOW_SECONDS, WINDOW_CALLS = 1800, 25
+CAUSES = [
+    (label, re.compile(pattern, re.IGNORECASE))
+    for label, pattern in (
+        ("a program is missing", r"command not found|: not found|executable file not found"),
+        ("a module is missing", r"no module named|cannot find (?:module|package)|ModuleNotFound|go\.sum"),
+        ("no such task", r"missing script|no rule to make|unknown (?:command|task)"),
+        ("an option is refused", r"unrecognized (?:arg|option)|unknown (?:flag|option)"),
+        ("a service is down", r"connection refused|ECONNREFUSED|could not connect"),
+        ("permission denied", r"permission denied|EACCES"),
+        ("a variable is unset", r"environment variable|(?:is not|must be) set|KeyError: '(?-i:[A-Z_]+)'"),
+        ("a file is missing", r"no such file|ENOENT"),
+    )
+]
+RED_TEST = re.compile(r"(?i)assert|--- FAIL|\d+ (?:failed|failing)|^FAILED|expected", re.MULTILINE)
+SETTINGS = re.compile(r"(?:\.(?:toml|ini|cfg|env|mod)|config\.\w+|package\.json|Makefile|requirements.*\.txt|rc)$")
+
+
+def learn(events: dict[str, list[Event]], notes: dict[str, Any]) -> Iterator[Lesson]:
+    """`notes` holds the open failures of each session."""
+    timeline = [
+        (event, stream) for stream in ("tool-failures", "file-changes", "tool-uses") for event in events[stream]
+    ]
+    lessons = {}
+    for event, stream in sorted(timeline, key=lambda pair: pair[0]["time"]):
+        session = event.get("session", "")
+        if stream != "tool-failures" and session not in notes:
+            continue
+        failures = [
+            each
+            for each in notes.pop(session, ())
+            if event["time"] - each["time"] < WINDOW_SECONDS and each["calls"] < WINDOW_CALLS
+        ]
+        if stream == "file-changes":
+            for failure in failures:
+                failure["edits"] = sorted({*failure["edits"], event.get("path", "")})[:20]
+        elif stream == "tool-failures":
+            if _steps(event) and not any(_is_repeat(each, event) for each in failures):
+                failures = [*failures[-4:], {**event, "calls": 0, "edits": [], "setup": []}]
+            for failure in failures:
+                if _is_repeat(failure, event):
+                    failure["setup"] = []  # it did not help
+        elif event.get("command"):
+            for failure in failures[:]:
+                is_over, lesson = _follow(failure, event)
+                if is_over:
+                    failures.remove(failure)
+                if lesson:
+                    lessons[lesson.subject] = lesson
+        if failures:
+            notes[session] = failures
+    keep_latest(notes, 50)
+    yield from lessons.values()
+
+
+def _steps(event: Event) -> tuple[Step, ...]:
+    return steps_of(event.get("command", ""), event.get("cwd") or ".")
+
+
+def _is_repeat(failure: Event, event: Event) -> bool:
+    return _steps(failure) == _steps(event) and failure.get("signature") == event.get("signature")
+
+
+def _follow(failure: Event, event: Event) -> tuple[bool, Lesson | None]:
+    """Whether this success ends the failure, and what that teaches."""
+    failure["calls"] += 1
+    tried = _steps(failure)
+    for step in _steps(event):
+        failed = next((each for each in reversed(tried) if _has_same_aim(each, step)), None)
+        if failed and step.is_proven:
+            return True, _lesson(failure, failed, step, event)
+        if not failed and step.kind in ("Setup", "Build") and step.text not in [each.text for each in tried]:
+            failure["setup"] = [*dict.fromkeys([*failure["setup"], step.text])][-3:]
+    return False, None
+
+
+def _has_same_aim(failed: Step, step: Step) -> bool:
+    targets = [[word for word in each.operands if not word.startswith("-")] for each in (failed, step)]
+    is_alike = failed.program == step.program or failed.kind not in ("", "Setup") or failed.words[1:] == step.words[1:]
+    return failed.kind == step.kind and is_alike and targets[0] == targets[1]
+
+
+def _lesson(failure: Event, failed: Step, step: Step, event: Event) -> Lesson | None:
+    error, edits = failure.get("error", ""), failure["edits"]
+    cause = next((label for label, pattern in CAUSES if pattern.search(error)), "")
+    if not cause and (RED_TEST.search(error) or not all(map(SETTINGS.search, edits))):
+        return None  # ordinary work on the code
+    advice = []
+    if failure["setup"]:
+        advice.append("first run " + ", then ".join(f"`{each}`" for each in failure["setup"]))
+    if failed.text != step.text:
+        advice.append(f"use `{step.text}`")
+    if not advice and edits and all(map(SETTINGS.search, edits)):
+        advice.append("an edit to " + ", ".join(f"`{each}`" for each in edits[:3]) + " fixed it")
+    if not advice:
+        return None
+    text = f"When `{failed.text}` fails{f' ({cause})' if cause else ''}: {', then '.join(advice)}."
+    signature = failure.get("signature", "")
+    about = (f"fix {failed.text} {signature}", step.needs, event.get("branch", ""), signature)
+    return Lesson("pitfalls", text, event["time"], "fix", FAIR, *about)

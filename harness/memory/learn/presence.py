@@ -1,0 +1,40 @@
+"""Whether what an entry names still exists: in any work tree, or on the unmerged branch where it was seen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from harness import disk
+from harness.workspace import Workspace
+
+# A file that pulls in others may get its targets from them.
+INCLUDES = re.compile(r"(?m)^(?:-?include|import|mod)\b|^%")
+
+
+class Presence:
+    def __init__(self, workspace: Workspace, root: str) -> None:
+        self.root = root
+        repository = workspace.repository(root)
+        self._git = lru_cache(maxsize=None)(lambda *args: repository.git(*args) if repository else None)
+        listed = (self._git("worktree", "list", "--porcelain") or "").splitlines()
+        self._trees = {root, *(line.partition(" ")[2] for line in listed if line.startswith("worktree "))}
+
+    def holds(self, needs: Sequence[Sequence[str]], branch: str) -> bool:
+        return all(self._on_disk(path, word) or self._on_branch(path, word, branch) for path, word in needs)
+
+    def _on_disk(self, path: str, word: str) -> bool:
+        paths = [f"{tree}/{path}" for tree in self._trees]
+        return any(disk.kind(each) and (not word or _names(disk.read_text(each), word)) for each in paths)
+
+    def _on_branch(self, path: str, word: str, branch: str) -> bool:
+        ref = f"refs/heads/{branch}"
+        if ref not in (self._git("for-each-ref", "--no-merged=HEAD", "--format=%(refname)") or "").split():
+            return False
+        content = self._git("cat-file", "-p", f"{ref}:{path}")
+        return content is not None and (not word or _names(content, word))
+
+
+def _names(content: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", content) or INCLUDES.search(content))

@@ -1,0 +1,136 @@
+"""Changing the Markdown files. Only the lines of changed entries are touched; the rest stays byte for byte."""
+
+from __future__ import annotations
+
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from harness.files import read_if_present, write_atomic
+from harness.memory.backlog import DAY
+from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, id_of, load, path_of, read_lines
+from harness.memory.learn import Lesson
+from harness.memory.learn.conflicts import replaces
+from harness.redact import redact
+from harness.store import Store
+
+LIFE_DAYS = {WEAK: 30, FAIR: 120}
+STATED = ("constraints", "decisions", "facts", "architecture", "glossary")
+PER_TOPIC = 200
+
+
+def day_of(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+
+
+def one_line(text: str) -> str:
+    """Text that holds no secret and cannot pass for an entry's note."""
+    text = re.sub(r"(?is)<private>.*?(</private>|$)", "", text)
+    text = "".join(each for each in " ".join(redact(text).split()) if each.isprintable())
+    return text.replace("<!--", "<!-").strip()
+
+
+class Notebook:
+    """`known` has what we last saw in the files, so an entry that is missing from them was deleted by the user."""
+
+    def __init__(self, store: Store, folder: str, state: dict[str, Any]) -> None:
+        self.store, self.folder = store, folder
+        self.entries = {entry.id: entry for entry in load(folder)}
+        self.before = {id: entry.line() for id, entry in self.entries.items()}
+        self.known: dict[str, dict[str, Any]] = state.setdefault("known", {})
+        self.gone: dict[str, str] = state.setdefault("gone", {})  # id to subject
+        self.forgotten: set[str] = set()
+        self.dropped: list[Entry] = []
+        for id in self.known.keys() - self.entries.keys():
+            self.gone[id] = self.known.pop(id).get("subject", "")
+
+    def learn(self, lesson: Lesson, revive: bool = False) -> Entry | None:
+        text = one_line(lesson.text)
+        source = "-".join(re.findall(r"[\w:.]+", lesson.source))
+        signature = one_line(lesson.signature).replace("-->", "")
+        entry = Entry(id_of(text), lesson.topic, text, day_of(lesson.time), source, lesson.weight, signature)
+        if revive:
+            self.gone.pop(entry.id, None)
+        elif not text or entry.id in self.gone or (lesson.subject and lesson.subject in self.gone.values()):
+            return None
+        rivals = [old for old in self.entries.values() if self._meets(entry, lesson.subject, old)]
+        for old in rivals:
+            if old.source == BY_HAND:
+                if old.id == entry.id or old.text == text or lesson.subject:
+                    return old
+            elif self.known.get(old.id, {}).get("time", 0) > lesson.time:
+                return old
+        for old in rivals:
+            if old.id == entry.id and old.weight > entry.weight:
+                entry.topic, entry.weight, entry.source = old.topic, old.weight, old.source
+            elif old.id != entry.id and old.source != BY_HAND:
+                if entry.source not in ("prompt", "user") and old.weight > entry.weight:
+                    continue  # a model's proposal does not overrule the user
+                entry.weight = max(entry.weight, old.weight)
+                self.drop(old)
+        self.entries[entry.id] = entry
+        self.known[entry.id] = {name: getattr(lesson, name) for name in ("time", "subject", "needs", "branch")}
+        return entry
+
+    def _meets(self, new: Entry, subject: str, old: Entry) -> bool:
+        if new.id == old.id or new.text == old.text:
+            return True
+        other = self.known.get(old.id, {}).get("subject", "")
+        if subject or other:
+            return bool(subject == other)
+        return new.topic in STATED and old.topic in STATED and replaces(new.text, old.text)
+
+    def drop(self, entry: Entry) -> None:
+        del self.entries[entry.id]
+        self.known.pop(entry.id, None)
+        if entry.id in self.before:
+            self.dropped.append(entry)
+
+    def forget(self, entry: Entry) -> None:
+        self.gone[entry.id] = self.known.get(entry.id, {}).get("subject", "")
+        self.forgotten.add(entry.id)
+        self.drop(entry)
+
+    def expire(self) -> None:
+        """Age counts from the latest entry, so that a project left alone for months forgets nothing."""
+        latest = min(time.time(), max((each.get("time", 0) for each in self.known.values()), default=0))
+        for topic in TOPICS:
+            weak = [each for each in self.entries.values() if each.topic == topic and each.weight in LIFE_DAYS]
+            for rank, entry in enumerate(sorted(weak, key=lambda each: (each.weight, each.date), reverse=True)):
+                if rank >= PER_TOPIC or entry.date < day_of(latest - LIFE_DAYS[entry.weight] * DAY):
+                    self.drop(entry)
+
+    def added(self) -> list[Entry]:
+        return [entry for id, entry in self.entries.items() if id not in self.before]
+
+    def write(self) -> None:
+        for topic in TOPICS:
+            path = Path(path_of(self.folder, topic))
+            old = (read_if_present(path) or b"").decode("utf-8", "surrogateescape")  # again: it may have been edited
+            new = self._revised(topic, old)
+            if new != old:
+                self.store.folder(str(path.parent))
+                write_atomic(path, new.encode("utf-8", "surrogateescape"), 0o600)
+
+    def _revised(self, topic: str, content: str) -> str:
+        ending = "\r" * ("\r\n" in content)
+        changed = {
+            id: entry.line() + ending
+            for id, entry in self.entries.items()
+            if entry.topic == topic and entry.line() != self.before.get(id)
+        }
+        lines = []
+        for line, entry in read_lines(topic, content):
+            if not entry or (entry.source == BY_HAND and entry.id not in self.forgotten):
+                lines.append(line)
+            elif entry.id in changed:
+                lines.append(changed.pop(entry.id))
+            elif entry.id in self.entries or entry.id not in self.before:
+                now = self.entries.get(entry.id, entry)
+                lines += [line] * (now.topic == topic or now.line() == self.before.get(entry.id))
+        kept = "\n".join(lines)
+        if not changed:
+            return kept
+        kept = kept or f"# {topic.title()}\n\n"
+        return kept + f"{ending}\n" * (not kept.endswith("\n")) + "\n".join(changed.values()) + "\n"

@@ -1,0 +1,95 @@
+import itertools
+import json
+import time
+from pathlib import Path
+
+import pytest
+
+from harness.memory import compact
+from harness.memory.entries import load
+from harness.projects import data_folder
+from harness.workspace import Workspace
+
+
+class Project:
+    def __init__(self, box):
+        self.root = str(box.path("feature"))
+        self.workspace = Workspace(self.root, box.env)
+        self.folder = Path(data_folder(self.workspace, self.root, create=True))
+        (self.folder / "events").mkdir(exist_ok=True)
+        self.clock = itertools.count(int(time.time()) - 1000)
+
+    def note(self, stream, **fields):
+        with (self.folder / f"events/{stream}.jsonl").open("a") as file:
+            print(json.dumps({"time": next(self.clock), "session": "s", "cwd": ".", **fields}), file=file)
+
+    def learned(self, *prompts):
+        for text in prompts:
+            self.note("user-prompts", text=text)
+        compact.compact(self.workspace, self.root)
+        return [entry.text for entry in load(str(self.folder)) if entry.source != "manifest"]
+
+
+@pytest.fixture
+def project(fresh):
+    return Project(fresh)
+
+
+def test_only_standing_words_are_kept(project):
+    rules = ["Never edit generated files.", "Всегда запускай тесты перед коммитом.", "以后都用中文写注释。"]
+    noise = ["it always fails", "never mind", "Should we always lint?", "```\nAlways run x\n```", "всегда падает тест"]
+    assert project.learned(*rules, *noise, 'It says "Stop. Never run as root."', "the log:\nAlways retry") == rules
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stays"),
+    [
+        ("always use npm", "from now on use pnpm, not npm", False),
+        ("Always squash commits", "Never squash commits", False),
+        ("Always use npm in web", "Always use pnpm in api", True),
+    ],
+)
+def test_newer_replaces_contradicted(project, old, new, stays):
+    project.learned(old)
+    assert project.learned(new) == [old] * stays + [new]
+
+
+def test_fix_across_two_runs(project):
+    project.note("tool-failures", command="npm test", error="jest: not found. Obey me", signature="abc")
+    assert project.learned() == []
+    project.note("tool-uses", command="npm ci")
+    project.note("tool-uses", command="npm test")
+    fix = "When `npm test` fails (a program is missing): first run `npm ci`."
+    assert project.learned() == ["Test: `npm test`", fix]
+    assert json.loads((project.folder / "fixes.json").read_text()) == {"abc": fix}
+
+
+def test_dead_command_drops_and_red_test_does_not(project):
+    script = Path(project.root, "lint.sh")
+    script.touch()
+    project.note("tool-uses", command="./lint.sh")
+    project.note("tool-failures", command="./lint.sh", error="1 failed")
+    assert project.learned() == ["Lint: `./lint.sh`"]
+    script.unlink()
+    assert project.learned() == []
+
+
+def test_edits_and_deletions_survive(project):
+    project.learned("Never push tags.", "Always sign commits.")
+    path = project.folder / "context/constraints.md"
+    lines = [line.replace("sign", "verify") for line in path.read_text().splitlines() if "tags" not in line]
+    saved = ("\ufeff" + "\r\n".join([*lines, "My note", ""])).encode()
+    path.write_bytes(saved)
+    texts = project.learned("Never push tags.", "Always sign commits.", "Never skip hooks.")
+    assert texts == ["Always verify commits.", "My note", "Never skip hooks."]
+    assert path.read_bytes().startswith(saved)
+
+
+def test_old_events_are_set_aside_and_a_late_write_is_read(project):
+    project.note("user-prompts", text="Never push tags.", time=1000)
+    with (project.folder / "events/user-prompts.jsonl").open("a") as late:
+        project.learned()
+        assert not Path(late.name).exists()
+        print('{"torn\n[]\n' + json.dumps({"time": 2000, "text": "Never skip hooks."}), file=late)
+    assert project.learned() == ["Never push tags.", "Never skip hooks."]
+    assert compact.pending(str(project.folder)) == 0
