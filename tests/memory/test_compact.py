@@ -46,6 +46,8 @@ def test_only_standing_words_are_kept(project):
     [
         ("always use npm", "from now on use pnpm, not npm", False),
         ("Always squash commits", "Never squash commits", False),
+        ("Always use npm", "Never use npm in Docker", True),
+        ("Always use axios", "From now on use fetch instead of axios", False),
         ("Always use npm in web", "Always use pnpm in api", True),
     ],
 )

@@ -1,5 +1,6 @@
 """Whether a newer statement repeats or contradicts an older one. In doubt, both stay."""
 
+# ruff: noqa: RUF001 (Russian and Chinese are meant)
 from __future__ import annotations
 
 import re
@@ -15,6 +16,7 @@ REJECTED = re.compile(
     r"(?:(?:\bnever|\bdon't|\bdo not|\bstop|\bno longer) us(?:e|ing)|, not|\band not|\binstead of|\brather than"
     r"|\bвместо|\bа не|\bне использ\w+|(?:不要|别|禁止)再?使?用|而不是)\s*`?([a-zа-яё][a-zа-яё\d_-]*)"
 )
+SWAP = re.compile(r", (?:not|use)\b|\b(?:instead|rather than|вместо|а не)\b|而不是|改用|，不要用")
 RIVALS = [
     frozenset(family.split())
     for family in (
@@ -51,5 +53,6 @@ def replaces(new: str, old: str) -> bool:
             disputed |= family
     # What is left says where each applies. Apart from the name of its replacement, the new one must be no narrower.
     narrower = new_words - old_words - disputed - new_rejects
-    names_replacement = bool(new_rejects & old_wants) and not any(disputed >= family for family in RIVALS)
+    is_swap = bool(new_rejects & old_wants and SWAP.search(new.lower()))
+    names_replacement = is_swap and not any(disputed >= family for family in RIVALS)
     return bool(disputed) and len(narrower) <= names_replacement

@@ -1,5 +1,6 @@
 """Standing rules, decisions, corrections, definitions and links, in the user's own words."""
 
+# ruff: noqa: RUF001 (Russian and Chinese are meant)
 from __future__ import annotations
 
 import re
@@ -25,7 +26,8 @@ OPENER = re.compile(
 )
 ONE_TIME = re.compile(
     r"[?？]|[吗呢]\W*$|\b(?:for now|this time|right now|today|just yet|yet|never ?mind|maybe|in this (?:pr|session|task)"
-    r"|for this (?:one|pr|task|session|change)|сейчас|пока|сегодня|на этот раз)\b|这次|暂时|今天|为什么|以后再"
+    r"|for this (?:one|pr|task|session|change)|сейчас|пока|сегодня|на этот раз)\b"
+    r"|这次|暂时|今天|为什么|以后再"
     r"|[:：]$|\b(?:do|touch|change|use) (?:it|that|this)(?: again)?\W*$"
 )
 # After "always" or "never", a verb in its base form gives an order; "always fails" and "never seen" tell a story.
@@ -45,11 +47,12 @@ KINDS = [
             r"|^мы (?:всегда|никогда не) \w+[еи]м\b|\b(?:отныне|впредь|с этого момента)\b|^теперь всегда\b"
             r"|从现在(?:开始|起)|^(?:以后|今后)|永远(?:不要|别)|一律|^(?:始终|总是|永远)(?:要|使用|用|先)|^禁止|每次.*都要",
         ),
-        ("facts", STRONG, r"^(?:remember(?: that\b|:)|keep in mind\b|запомни(?:те)?\b|记住)"),
+        ("facts", STRONG, r"^(?:remember(?: that\b|:)|запомни(?:те)?\b|记住)"),
         (
             "decisions",
             STRONG,
-            r"^(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)\b|decision:|(?:мы )?решили\b|我们?决定|决定[使采]?用)",
+            r"^(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)\b|decision:"
+            r"|(?:мы )?решили\b|我们?决定|决定[使采]?用)",
         ),
         ("decisions", WEAK, r"^(?:let's|we'll) (?:go|stick) with .*\b(?:for|because|instead of)\b"),
         (
