@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
 
-ASKED, DONE = "/refresh.asked", "/refresh.done"
+ASKED, DONE, FAILED = "/refresh.asked", "/refresh.done", "/refresh.failed"
 PATIENCE_SECONDS = 2.0
 ABANDONED_NS = 15 * 10**9
 
@@ -49,11 +49,13 @@ def run(event: Event) -> None:
     root, folder = place_of(event)
     if not root:
         return
+    outcome = FAILED
     try:
         compact(event.workspace, root)
+        outcome = DONE
     finally:
         if disk.read_text(folder + ASKED) == event.text("request"):  # or a later request is still being served
-            posix.rename(folder + ASKED, folder + DONE)
+            posix.rename(folder + ASKED, folder + outcome)
 
 
 def _is_under_way(folder: str) -> bool:
