@@ -1,5 +1,6 @@
 import itertools
 import json
+import sys
 import time
 from pathlib import Path
 
@@ -95,3 +96,18 @@ def test_old_events_are_set_aside_and_a_late_write_is_read(project):
         print('{"torn\n[]\n' + json.dumps({"time": 2000, "text": "Never skip hooks."}), file=late)
     assert project.learned() == ["Never push tags.", "Never skip hooks."]
     assert compact.pending(str(project.folder)) == 0
+
+
+def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(compact.Notebook, "write", lambda _: sys.exit())
+        project.learned("Never push tags.")
+    assert project.learned() == ["Never push tags."]
+
+
+def test_add_search_forget(installed):
+    installed.run("echo 'Never push $TAGS' | harness memory add constraints -", "feature")
+    (entry,) = json.loads(installed.run("harness memory search PUSH --json", "feature"))
+    assert entry["text"] == "Never push $TAGS"
+    installed.run(f"harness memory forget {entry['id']}", "feature")
+    assert Project(installed).learned("Never push $TAGS") == []
