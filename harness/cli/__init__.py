@@ -20,6 +20,8 @@ COMMANDS = {
     "validate": "check config files",
     "undo": "bring back what a tool call destroyed",
     "memory": "show, search, add to or import the project's memory",
+    "compact": "turn recorded events into memory now",
+    "daemon": "compact memory on a schedule",
     "status": "show the kit's state here",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",

@@ -1,0 +1,39 @@
+"""One scheduled pass over the projects whose `state.json` is marked."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from harness import disk
+from harness.memory.compact import pending
+from harness.memory.modes import compact_in
+from harness.redact import redact
+from harness.store import Store
+from harness.workspace import Workspace
+
+LOG = "logs/daemon.log"
+
+
+def marked(store: Store) -> list[str]:
+    folders = [store.path(f"projects/{name}") for name in sorted(disk.entries(store.path("projects")))]
+    return [folder for folder in folders if store.record(folder + "/state.json").get("needs_compact")]
+
+
+def run_once(workspace: Workspace) -> tuple[list[str], int]:
+    """A line for each project that had work, as logged, and how many of them failed."""
+    store = Store(workspace.home)
+    lines, failures = [], 0
+    for folder in marked(store):
+        root = str(store.record(folder + "/repo.json").get("root", ""))
+        try:
+            if not os.path.isdir(root) or workspace.config(root).is_off("memory.enable") or not pending(folder):
+                continue
+            used, report = compact_in(Workspace(root, workspace.env), root)
+            outcome = f"{report} Mode: {used}"
+        except Exception as error:  # one project must not hold up the others
+            outcome = f"failed: {error}"
+            failures += 1
+        lines.append(redact(f"{workspace.show(root)}: {outcome}"))
+        store.log(LOG, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {lines[-1]}")
+    return lines, failures
