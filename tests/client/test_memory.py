@@ -14,6 +14,6 @@ def test_the_next_session_remembers(installed):
     for request in second["first"]["main"], second["first"]["subagent"]:
         assert "Always use tabs in shell scripts" in request
         assert "make test" in request
-    assert "DB_NAME is not set" in second["first"]["main"]
+    assert "DB_NAME=shop make test" in second["first"]["main"].partition("## Pitfalls")[2]
     assert "## Pitfalls" not in second["first"]["subagent"]
     assert "DB_NAME=shop make test" in second["last"].partition("This error was solved here before")[2]
