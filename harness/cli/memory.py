@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.cli.progress import Progress
 from harness.memory import compact
 from harness.memory.entries import TOPICS, Entry, load
 from harness.projects import data_folder
@@ -36,7 +37,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.action == "import":
         from harness.memory import importer
 
-        print(importer.run(workspace, root, _progress))
+        with Progress("Reading transcripts") as progress:
+            imported = importer.run(workspace, root, progress)
+        print(imported)
     else:
         words = " ".join(args.words).casefold().split()
         entries = [each for each in load(data_folder(workspace, root)) if args.topic in (None, each.topic)]
@@ -56,9 +59,3 @@ def _list(entries: list[Entry], as_json: bool) -> None:
     else:
         for topic in dict.fromkeys(entry.topic for entry in entries):
             print(topic, *(f"  {_row(entry)}" for entry in entries if entry.topic == topic), sep="\n")
-
-
-def _progress(done: int, total: int) -> None:
-    if sys.stderr.isatty() and total:
-        bar = "#" * (30 * done // total)
-        print(f"\r[{bar:30}] {done / total:4.0%}", end="\n" * (done >= total), file=sys.stderr, flush=True)

@@ -106,8 +106,8 @@ def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):
 
 
 def test_add_search_forget(installed):
-    installed.run("echo 'Never push $TAGS' | harness memory add constraints -", "feature")
-    (entry,) = json.loads(installed.run("harness memory search PUSH --json", "feature"))
+    installed.run("echo 'Never push $TAGS' | ~/.claude/harness/bin/harness memory add constraints -", "feature")
+    (entry,) = json.loads(installed.run("~/.claude/harness/bin/harness memory search PUSH --json", "feature"))
     assert entry["text"] == "Never push $TAGS"
-    installed.run(f"harness memory forget {entry['id']}", "feature")
+    installed.run(f"~/.claude/harness/bin/harness memory forget {entry['id']}", "feature")
     assert Project(installed).learned("Never push $TAGS") == []

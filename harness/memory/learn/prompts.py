@@ -25,8 +25,8 @@ OPENER = re.compile(
     r"|пожалуйста|и|кстати|важно|ещё)\b|另外|还有|注意|请|[\s,:*，：])*"
 )
 ONE_TIME = re.compile(
-    r"[?？]|[吗呢]\W*$|\b(?:for now|this time|right now|today|just yet|yet|never ?mind|maybe|in this (?:pr|session|task)"
-    r"|for this (?:one|pr|task|session|change)|сейчас|пока|сегодня|на этот раз)\b"
+    r"[?？]|[吗呢]\W*$|\b(?:for now|this time|right now|today|just yet|yet|never ?mind|maybe"
+    r"|in this (?:pr|session|task)|for this (?:one|pr|task|session|change)|сейчас|пока|сегодня|на этот раз)\b"
     r"|这次|暂时|今天|为什么|以后再"
     r"|[:：]$|\b(?:do|touch|change|use) (?:it|that|this)(?: again)?\W*$"
 )
