@@ -44,15 +44,17 @@ def use(file: int) -> None:
         if parent:
             setattr(modules[parent], own, module)
 
-    def bundled_import(name: str, scope: "Any" = None, local: "Any" = None, names: "Any" = (), level: int = 0) -> "Any":
+    def bundled_import(
+        name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
+    ) -> "Any":
         if level or name not in index:
-            return usual_import(name, scope, local, names, level)
+            return usual_import(name, globals, locals, fromlist, level)
         if name not in modules:
             load(name)
-        for each in names if names and index[name][2] else ():
+        for each in fromlist if fromlist and index[name][2] else ():
             if f"{name}.{each}" in index and not hasattr(modules[name], each):
                 load(f"{name}.{each}")
-        return modules[name if names else "harness"]
+        return modules[name if fromlist else "harness"]
 
     builtins.__import__ = bundled_import  # type: ignore[assignment]
 
