@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     schedule, store = Schedule(workspace), Store(workspace.home)
     if args.action == "run-once":
         lines, failures = daemon.run_once(workspace)
-        print(*map(printable, lines or ["No marked project has events pending."]), sep="\n")
+        print(*map(printable, lines or ["No project has events pending."]), sep="\n")
         return int(failures > 0)
     if args.action == "install":
         schedule.install()
@@ -30,5 +30,5 @@ def run(args: argparse.Namespace) -> int:
         print(f"Schedule: every {MINUTES} minutes, from {workspace.show(str(schedule.paths[-1]))}")
     else:
         print("Schedule: installed, but not running. To start it: harness daemon install")
-    print(f"Marked projects: {len(daemon.marked(store))}\nLog: {workspace.show(store.path(daemon.LOG))}")
+    print(f"Projects waiting: {len(daemon.marked(store))}\nLog: {workspace.show(store.path(daemon.LOG))}")
     return 0

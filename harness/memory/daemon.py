@@ -1,4 +1,4 @@
-"""One scheduled pass over the projects whose `state.json` is marked."""
+"""One scheduled pass over the projects that are marked in `state.json`, or have events pending."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ LOG = "logs/daemon.log"
 
 def marked(store: Store) -> list[str]:
     folders = [store.path(f"projects/{name}") for name in sorted(disk.entries(store.path("projects")))]
-    return [folder for folder in folders if store.record(folder + "/state.json").get("needs_compact")]
+    return [each for each in folders if store.record(each + "/state.json").get("needs_compact") or pending(each)]
 
 
 def run_once(workspace: Workspace) -> tuple[list[str], int]:

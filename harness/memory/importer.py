@@ -6,12 +6,12 @@ import json
 import math
 import os
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Callable, Iterator, NamedTuple
 
 from harness import UserError
 from harness.clients.transcript import Call, Item, Prompt, Reader
 from harness.clients.transcript_files import find
+from harness.memory import backlog
 from harness.memory.compact import Report, compact
 from harness.memory.record import events_of, write
 from harness.projects import data_folder
@@ -74,15 +74,13 @@ def _recorded(folder: str) -> tuple[set[tuple[str, str]], dict[str, float]]:
     """The ids that each stream has, and since when the hooks have recorded each session."""
     known: set[tuple[str, str]] = set()
     live_since: dict[str, float] = {}
-    for path in Path(folder, "events").glob("*.jsonl"):
-        with path.open("rb") as file:
-            for line in file:
-                with suppress(ValueError, KeyError, TypeError):
-                    event = json.loads(line)
-                    if event["id"]:
-                        known.add((path.stem, event["id"]))
-                    if not event.get("imported"):
-                        live_since[event["session"]] = min(event["time"], live_since.get(event["session"], math.inf))
+    for stream, _, _, data in backlog.unread(folder, {}):
+        for event in backlog.decode(data):
+            if event.get("id"):
+                known.add((stream, str(event["id"])))
+            if not event.get("imported"):
+                session = event.get("session", "")
+                live_since[session] = min(event["time"], live_since.get(session, math.inf))
     return known, live_since
 
 

@@ -60,7 +60,13 @@ def test_import_takes_this_projects_unrecorded_sessions_once(fresh):
     transcript(fresh, "other", root + "-neighbour", "Never use tabs in this project.")
     assert "1 transcripts: 1 new events" in fresh.run(f"{HARNESS} memory import", "feature")
     assert "yarn" in fresh.run(f"{HARNESS} memory show", "feature")
-    (prompts,) = fresh.home.glob(".harness/projects/*/events/user-prompts.jsonl")
+    (ledger,) = fresh.home.glob(".harness/projects/*/imported.json")
+    ledger.unlink()  # the events that were set aside are enough to tell
+    assert "0 new events" in fresh.run(f"{HARNESS} memory import", "feature")
+    (events,) = fresh.home.glob(".harness/projects/*/events")
+    prompts = events / "user-prompts.jsonl"
+    for aged in events.iterdir():
+        aged.unlink()
     prompts.write_text(json.dumps({"time": 1767225600.5, "session": "live", "id": "", "text": "Hello"}) + "\n")
     transcript(fresh, "live", root, "Hello")
     assert "2 transcripts: 0 new events" in fresh.run(f"{HARNESS} memory import", "feature")
