@@ -56,7 +56,7 @@ def use(file: int) -> None:
                 load(f"{name}.{each}")
         return modules[name if fromlist else "harness"]
 
-    builtins.__import__ = bundled_import  # type: ignore[assignment]
+    builtins.__import__ = bundled_import
 
 
 def build() -> None:
