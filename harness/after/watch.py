@@ -58,7 +58,7 @@ def report(event: Event, note: Marks) -> None:
             changes = _changes(repository, tree, since)
             if changes and _is_guarded(repository, min(changes)):
                 untold = _untold(event.marks, changes, before["marks"])
-                event.context += [_message(repository, untold)] if untold else []
+                event.tell(_message(repository, untold) if untold else "")
 
 
 def _dirty(repository: Repository) -> dict[str, str] | None:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from harness.guard import Verdict
     from harness.marks import Marks
 
+# What the agent is told, most important first.
+HAND_OVER, ROLE, NOTICE, MEMORY, PLAN = range(5)
+CONTEXT_LIMIT = 9900  # past 10,000 characters from one hook, the client shows only a preview
+
 
 class Event:
     """One hook call. Handlers read the payload and add to the answer."""
@@ -29,13 +33,18 @@ class Event:
         self.decision = "pass"
         self.reason = ""
         self.answer: dict[str, object] = {}  # further fields of the JSON reply
-        self.context: list[str] = []  # for the agent
+        self.told: list[tuple[int, str]] = []  # for the agent
         self.warnings: list[str] = []  # for the user
         self.faults: list[tuple[str, Exception]] = []
 
     def text(self, key: str) -> str:
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
+
+    def tell(self, text: str, priority: int = NOTICE) -> None:
+        """Give the agent context. All that one hook call tells shares CONTEXT_LIMIT."""
+        if text:
+            self.told.append((priority, text))
 
     @property
     def marks(self) -> Marks:
@@ -59,8 +68,11 @@ def reply_to(event: Event, name: str, warnings: list[str]) -> Reply:
         return Reply(2, err="\n".join([event.reason, *warnings]) + "\n")
     answer: dict[str, object] = {"systemMessage": "\n".join(warnings)} if warnings else {}
     answer.update(event.answer)
-    if event.context:
-        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": "\n\n".join(event.context)}
+    if event.told:
+        from harness.clients.budget import fit
+
+        context = fit([text for _, text in sorted(event.told, key=lambda told: told[0])], CONTEXT_LIMIT)
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
     if event.decision == "ask":
         answer["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.clients import MEMORY
 from harness.memory import place_of
 from harness.store import Store
 
@@ -42,7 +43,7 @@ def at_subagent_start(event: Event) -> None:
 def offer_fix(event: Event, folder: str, signature: str) -> None:
     fix = Store(event.workspace.home).record(folder + "/fixes.json").get(signature)
     if fix and isinstance(fix, str):
-        event.context.append(f"<harness-memory>\nThis error was solved here before: {inert(fix)}\n{CLOSING}")
+        event.tell(f"<harness-memory>\nThis error was solved here before: {inert(fix)}\n{CLOSING}", MEMORY)
 
 
 def render(folder: str, root: str, entries: list[Entry], budget: int) -> str:
@@ -87,4 +88,4 @@ def _tell(event: Event, topics: tuple[str, ...]) -> None:
             from harness.memory.entries import load
 
             entries = [entry for entry in load(folder) if entry.topic in topics]
-        event.context.append(render(folder, root, entries, event.workspace.config(root).number("memory.budget")))
+        event.tell(render(folder, root, entries, event.workspace.config(root).number("memory.budget")), MEMORY)
