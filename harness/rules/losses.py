@@ -111,7 +111,7 @@ def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspa
     return repository is not None and status(repository, "--ignored", "--", script) == [] and bool(disk.kind(script))
 
 
-def add_git_stakes(stakes: Stakes, effect: Git, effects: list[Effect], workspace: Workspace) -> None:
+def add_git_stakes(stakes: Stakes, effect: Git, before: list[Git], workspace: Workspace) -> None:
     """What a discard or a reset puts at stake. An earlier commit does not count as saving it: that may fail."""
     from harness.workspace import history
 
@@ -120,7 +120,7 @@ def add_git_stakes(stakes: Stakes, effect: Git, effects: list[Effect], workspace
     if not checkout or not repository or checkout.root != repository.root or workspace.is_scratch(checkout.root):
         return
     targets = [target for target in effect.targets if GAP not in target]
-    earlier = [each for each in effects[: effects.index(effect)] if isinstance(each, Git) and each.checkout is checkout]
+    earlier = [each for each in before if each.checkout and each.checkout.root == checkout.root]
     lost: dict[str, str] = {}
     if effect.verb == "branch":
         stakes.refs += [

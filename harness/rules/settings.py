@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import KIT, disk
+from harness import disk
 from harness.effects.model import GAP, Delete
 from harness.rules.model import ASK, DENY, Finding, Rule, actions, changes
 
@@ -54,7 +54,7 @@ def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) ->
     client, data = workspace.client_folder, workspace.home + "/.harness"
     places = [client + "/harness", data, workspace.home + "/.local/bin/harness"]
     if not workspace.in_project(path):  # a checkout of the kit can be worked on like any project
-        places.append(workspace.real(disk.join(workspace.cwd, KIT)))
+        places.append(workspace.kit)
     parts = disk.relative(path, data).split("/") if disk.below(path, data) else []
     if parts[:1] == ["projects"] and parts[2:3] in (["context"], ["projects"]):
         return ""  # memory and goals are there to be edited

@@ -44,6 +44,7 @@ def at_stake(effects: list[Effect], workspace: Workspace) -> Stakes:
     stakes = Stakes()
     hit: dict[str, Effect] = {}
     moves = []
+    earlier: list[Git] = []  # what staged, stashed or dropped a stash before
     for effect in effects:
         if isinstance(effect, Delete) and effect.moved_to:
             moves.append(effect)
@@ -57,7 +58,9 @@ def at_stake(effects: list[Effect], workspace: Workspace) -> Stakes:
         elif isinstance(effect, Git) and (effect.kind == "discard" or effect.verb == "reset"):
             from harness.rules.losses import add_git_stakes
 
-            add_git_stakes(stakes, effect, effects, workspace)
+            add_git_stakes(stakes, effect, earlier, workspace)
+        if isinstance(effect, Git) and (effect.kind in ("stage", "stash") or effect.verb == "stash"):
+            earlier.append(effect)
     # A move loses nothing, unless its new place is wiped later, is scratch, or is given back to what it replaced.
     wiped = {folder for path in hit for folder in _at_or_above(path)} if moves else set()
     for move in moves:

@@ -9,12 +9,26 @@ from harness.config import Config, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable, TypeVar
 
     from harness.workspace.repository import Checkout, Repository
 
+    T = TypeVar("T")
+
 TEMP_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 MAX_LINKS = 40
+
+
+def once(method: Callable[..., T]) -> Callable[..., T]:
+    """Remember a method's answers for this call, which may ask the same about thousands of effects."""
+
+    def remembered(self: Workspace, *args: str) -> T:
+        key = (method, *args)
+        if key not in self.answers:
+            self.answers[key] = method(self, *args)
+        return self.answers[key]  # type: ignore[no-any-return]
+
+    return remembered
 
 
 class Workspace:
@@ -24,6 +38,7 @@ class Workspace:
         self.cwd = cwd
         self.env = env
         self.git_hangs = False
+        self.answers: dict[object, Any] = {}
         self.client = "claude"
         self.session = ""
         self.stakes: Any = None  # what the call would destroy, once a rule has worked that out
@@ -66,6 +81,7 @@ class Workspace:
         return names
 
     @property
+    @once
     def client_folder(self) -> str:
         """`~/.claude`. An installed kit knows where it is, whatever the environment says."""
         installed = disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
@@ -96,6 +112,11 @@ class Workspace:
         """The root of the work tree that holds `path`, if any. A dotfiles repository in the home folder is none."""
         repository = self.repository(path)
         return repository.root if repository and repository.root != self.home else ""
+
+    @property
+    @once
+    def kit(self) -> str:
+        return self.real(disk.join(self.cwd, KIT))
 
     @property
     def session_root(self) -> str:
@@ -141,6 +162,7 @@ class Workspace:
         return bool(self.project) and disk.within(path, self.project)
 
     @property
+    @once
     def temp(self) -> str:
         """`$TMPDIR`. A repository can set it, so one that names the user's own folders is not believed."""
         given = self.env.get("TMPDIR", "")
@@ -158,6 +180,7 @@ class Workspace:
         """The temp folder that holds `path`, if any."""
         return next((folder for folder in (self.temp, *TEMP_FOLDERS) if disk.below(path, folder)), "")
 
+    @once
     def is_scratch(self, path: str) -> bool:
         folder = self.temp_folder(path)
         if not folder or (disk.within(path, self.home) and disk.below(self.home, folder)):
@@ -178,7 +201,7 @@ class Workspace:
         """How to spell `harness` in a message, so that the command works whether or not it is on PATH."""
         folders = self.env.get("PATH", "").split(":")
         on_path = any(disk.kind(folder + "/harness", follow=True) == disk.FILE for folder in folders)
-        return "harness" if on_path else self.quote(self.real(disk.join(self.cwd, KIT + "/bin/harness")))
+        return "harness" if on_path else self.quote(self.kit + "/bin/harness")
 
     def quote(self, path: str) -> str:
         """`path` for a command in a message."""
