@@ -1,0 +1,92 @@
+"""A plan and its tasks."""
+
+from __future__ import annotations
+
+from harness import UserError, disk
+from harness.plans.markers import BLOCKED, FINISHED, SPELLINGS, TODO, WIP
+from harness.plans.references import Index
+
+
+class Task:
+    def __init__(self, id: str, title: str, line: int, phase: str) -> None:
+        self.id = id  # `#3` for the third task, if the file gives it none
+        self.title = title
+        self.line = line  # from 1
+        self.phase = phase  # the heading that it stands under
+        self.phases: tuple[str, ...] = ()  # the numbers of all the phases around it
+        self.state = TODO
+        self.marker = ""  # as the file spells it
+        self.column = 0  # where the marker is in its line, or would go
+        self.box = 0  # the column inside its checkbox, if it has one
+        self.in_table = False
+        self.definition_of_done = ""
+        self.depends_text = ""
+        self.depends: list[str] = []  # ids, with ranges and phases resolved
+        self.unknown_depends: list[str] = []
+        self.tags: list[str] = []
+        self.files: list[str] = []
+        self.body = ""
+        self.parallel = False
+
+    @property
+    def finished(self) -> bool:
+        return self.state in FINISHED
+
+    def label(self) -> str:
+        return f"{self.id} {self.title if len(self.title) <= 100 else self.title[:99] + '…'}".strip()
+
+
+class Plan:
+    def __init__(self, path: str, tasks: list[Task], progress_path: str = "") -> None:
+        self.path = path
+        self.tasks = tasks
+        self.progress_path = progress_path  # only a superpowers plan has one
+        self.index = Index(tasks)
+        for task in tasks:
+            task.depends, task.unknown_depends = self.index.dependencies(task)
+
+    def open_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not task.finished]
+
+    def waits_for(self, task: Task) -> list[Task]:
+        """The unfinished tasks that `task` depends on."""
+        return [other for other in map(self.task, task.depends) if not other.finished]
+
+    def next_task(self) -> Task | None:
+        """The task in progress, else the first open one that is not blocked and waits for none."""
+        tasks = self.open_tasks()
+        started = next((task for task in tasks if task.state == WIP), None)
+        return started or next((task for task in tasks if task.state != BLOCKED and not self.waits_for(task)), None)
+
+    def task(self, id: str) -> Task:
+        position = self.index.position(id)
+        if position is None:
+            known = f"Its tasks run from {self.tasks[0].id} to {self.tasks[-1].id}" if self.tasks else "It has none"
+            raise UserError(f"{self.path} has no task {id!r}. {known}.")
+        return self.tasks[position]
+
+    def select(self, wanted: str) -> list[Task]:
+        """The tasks named by `2.1`, `3-5`, `Phase 2` or a list of those, in the plan's order. `all` is the open ones."""
+        if wanted.strip().lower() == "all":
+            return self.open_tasks()
+        positions, unknown = self.index.resolve(wanted)
+        if unknown or not positions:
+            return [self.task(unknown[0] if unknown else wanted)]
+        return [self.tasks[position] for position in sorted(set(positions))]
+
+    def summary(self) -> str:
+        """A few lines, however long the plan."""
+        name = disk.name(self.path)
+        if not self.tasks:
+            return f"Plan {name}: no tasks listed."
+        states = [task.state for task in self.tasks]
+        counts = ", ".join(f"{states.count(state)} {state}" for state in SPELLINGS if state in states)
+        lines = [f"Plan {name}: {len(states) - len(self.open_tasks())} of {len(states)} tasks finished ({counts})."]
+        for heading, state in (("In progress", WIP), ("Blocked", BLOCKED)):
+            if tasks := [task for task in self.tasks if task.state == state]:
+                more = f"; and {len(tasks) - 3} more" if len(tasks) > 3 else ""
+                lines.append(f"{heading}: {'; '.join(task.label() for task in tasks[:3])}{more}")
+        following = self.next_task()
+        if following and following.state != WIP:
+            lines.append(f"Next: {following.label()}")
+        return "\n".join(lines)

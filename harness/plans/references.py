@@ -1,0 +1,89 @@
+"""Task ids, and text that refers to tasks: lists, ranges and `Phase N`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.plans.model import Task
+
+PHASE_WORDS = ("phase", "フェーズ", "阶段", "chunk")
+_DASHES = "〜～~–—"
+
+
+def is_id(word: str) -> bool:
+    """`3`, `2.1`, `41.0.2`, `2.1a` or `T001`."""
+    first, *others = word.lower().split(".")
+    parts = [first[1:] if first[:1] == "t" else first, *others]
+    return word.isascii() and all(part[:1].isdigit() and part.isalnum() for part in parts) and not word[-2:].isalpha()
+
+
+def _words(text: str) -> list[str]:
+    text = text.lower()
+    if text.replace(".", "").isdigit():
+        return [text.strip(".")]
+    for word in PHASE_WORDS:
+        text = text.replace(word + "s", word).replace(word, " phase ")
+    for dash in (*_DASHES, "..", " to "):
+        text = text.replace(dash, "-")
+    kept = "".join(each if each.isascii() and (each.isalnum() or each in ".-#") else " " for each in text)
+    joined = "-".join(part.strip() for part in kept.split("-"))
+    return [word.strip(".-") for word in joined.split()]
+
+
+def phase_number(heading: str) -> str:
+    """`7` for `✅ Phase 7: Export`; empty for a heading that names no phase."""
+    text = heading.lower()
+    text = text[next((at for at, each in enumerate(text) if each.isalnum()), 0) :]
+    words = _words(text[:40]) if text.startswith(PHASE_WORDS) else []
+    number = words[1].partition("-")[0] if len(words) > 1 else ""
+    return number if is_id(number) or len(number) == 1 else ""
+
+
+class Index:
+    def __init__(self, tasks: list[Task]) -> None:
+        self.tasks = tasks
+        self.ids: dict[str, int] = {}
+        self.phases: dict[str, list[int]] = {}
+        for position, task in enumerate(tasks):
+            self.ids.setdefault(task.id.lower(), position)
+            parts = task.id.lower().split(".")
+            for phase in {*task.phases, *(".".join(parts[:count]) for count in range(1, len(parts)))}:
+                self.phases.setdefault(phase, []).append(position)
+
+    def position(self, id: str) -> int | None:
+        key = id.strip().lower()
+        return self.ids.get(key, self.ids.get("#" + key))
+
+    def _named(self, word: str, phase: bool) -> list[int]:
+        position = self.position(word)
+        if position is None or (phase and word in self.phases):
+            return self.phases.get(word, [])
+        return [position] if not phase or "." in word else []
+
+    def resolve(self, text: str) -> tuple[list[int], list[str]]:
+        """The positions of the tasks that `text` names, and the ids in it that name none. Prose is passed over."""
+        positions: list[int] = []
+        unknown = []
+        phase = False
+        for word in _words(text):
+            first, dash, last = word.partition("-")
+            if word in self.ids and not phase:
+                positions.append(self.ids[word])
+            elif (is_id(first) and (not dash or is_id(last))) or (phase and word in self.phases):
+                if dash and "." in first and "." not in last:
+                    last = f"{first.rpartition('.')[0]}.{last}"  # 2.1-3
+                ends = {end: self._named(end, phase) for end in (first, last or first)}
+                unknown += ["Phase " * phase + end.replace("t", "T") for end, found in ends.items() if not found]
+                found = [position for named in ends.values() for position in named]
+                positions += range(min(found), max(found) + 1) if dash and all(ends.values()) else found
+            phase = word == "phase"
+        return positions, unknown
+
+    def dependencies(self, task: Task) -> tuple[list[str], list[str]]:
+        if task.depends_text in ("", "-"):
+            return [], []
+        positions, unknown = self.resolve(task.depends_text)
+        ids = dict.fromkeys(self.tasks[position].id for position in positions)
+        if task.id in ids and task.id.lower() not in _words(task.depends_text):
+            del ids[task.id]  # a range or a phase around the task means the others
+        return list(ids), unknown

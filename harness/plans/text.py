@@ -1,0 +1,83 @@
+"""The pieces of Markdown that plans are made of."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_NOT_IN_PATHS = frozenset(" \t<>|$=\"';,{}:")
+_ENDINGS = frozenset(
+    "md py js jsx mjs cjs ts tsx go rs rb java kt swift c h cc cpp cs php sh json toml yaml yml txt css scss html sql"
+    " xml vue svelte lock cfg ini mod csv".split()
+)
+
+
+def visible(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is outside code fences and HTML comments."""
+    fence, comment = "", False
+    for line in lines:
+        text = line.strip()
+        shown = False
+        if fence:
+            if text.startswith(fence) and not text.strip(fence[0]):
+                fence = ""
+        elif comment or text.startswith("<!--"):
+            comment = "-->" not in text
+        elif text.startswith("~~~") or (text.startswith("```") and "`" not in text.lstrip("`")):
+            fence = text[: len(text) - len(text.lstrip(text[0]))]
+        else:
+            shown = True
+        yield line, shown
+
+
+def cells(line: str) -> list[tuple[int, str]]:
+    """A table row's cells, unstripped, each with its column. `\\|` is a literal pipe."""
+    found, column = [], 0
+    for piece in line.replace("\\|", "\\_").split("|"):
+        found.append((column, line[column : column + len(piece)]))
+        column += len(piece) + 1
+    return found[not found[0][1].strip() : len(found) - (not found[-1][1].strip())]
+
+
+def rejoin_code(row: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The cells, with those joined that an unescaped pipe in backticks has split."""
+    groups: list[list[tuple[int, str]]] = []
+    inside = False
+    for cell in row:
+        if not inside:
+            groups.append([])
+        groups[-1].append(cell)
+        inside ^= cell[1].count("`") % 2 == 1
+    return row if inside else [(group[0][0], "|".join(text for _, text in group)) for group in groups]
+
+
+def take_tags(text: str) -> tuple[str, list[str]]:
+    """`text` without its `[tdd:required]` and `[P]`, and those tags."""
+    first, *pieces = text.split("[")
+    kept, tags = [first], []
+    for piece in pieces:
+        tag, closed, rest = piece.partition("]")
+        key, colon, _ = tag.partition(":")
+        named = key.isascii() and key.replace("-", "").isalpha() and (colon or "-" in key or key in ("P", "p"))
+        if closed and named and not rest.startswith("("):
+            tags.append(tag)
+            if kept[-1].endswith("`") and rest.startswith("`"):
+                kept[-1], rest = kept[-1][:-1], rest[1:]
+            kept.append(rest)
+        else:
+            kept.append("[" + piece)
+    return " ".join("".join(kept).split()), tags
+
+
+def paths(text: str, listed: bool = False) -> list[str]:
+    """The paths in backticks, less line numbers. In a list of files, any one word is a path."""
+    found = []
+    for code in text.split("`")[1::2]:
+        path, colon, lines = code.partition(":")
+        if not path or (colon and not lines[:1].isdigit()) or path.startswith("-"):
+            continue
+        typed = "." in path and path.rpartition(".")[2].lower() in _ENDINGS
+        if listed or (_NOT_IN_PATHS.isdisjoint(path) and (typed or ("/" in path and path[0] != "/"))):
+            found.append(path[2:] if path.startswith("./") else path)
+    return found

@@ -1,0 +1,100 @@
+"""Changing a task's state, and no other byte. Not for the per-call path."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+from pathlib import Path
+
+from harness import UserError, files
+from harness.plans import markers, progress
+from harness.plans.model import Plan, Task
+from harness.plans.parser import parse
+
+BOM = "\ufeff"
+
+
+def state_named(name: str) -> str:
+    """The state for `done`, `in-progress` or any marker."""
+    word = name.strip().lower().replace(" ", "-").replace("_", "-")
+    if word in markers.SPELLINGS:
+        return word
+    for marker in (name.strip().lower(), f"cc:{word}", f"pm:{word}"):
+        if marker in markers.STATES:
+            return markers.STATES[marker]
+    raise UserError(f"{name!r} is not a state. Use one of: {', '.join(markers.SPELLINGS)}.")
+
+
+def set_state(plan: Plan, id: str, state: str) -> Task:
+    """Change the task in the file as it is now, bring `plan` up to date, and return the task."""
+    state = state_named(state)
+    path = Path(plan.path)
+    try:
+        # The folder is what is locked: the file is replaced, and a lock file would litter the work tree.
+        lock = os.open(path.resolve().parent, os.O_RDONLY)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            vars(plan).update(vars(_change(path, id, state)))
+        finally:
+            os.close(lock)
+    except OSError as error:
+        raise UserError(f"Cannot update {error.filename or path}: {error.strerror}.") from error
+    return plan.task(id)
+
+
+def _change(path: Path, id: str, state: str) -> Plan:
+    saved = path.read_bytes().decode("utf-8", "surrogateescape")
+    text = saved.lstrip(BOM)
+    plan = parse(text, str(path))
+    task = plan.task(id)
+    same = [str(other.line) for other in plan.tasks if other.id.lower() == task.id.lower()]
+    if len(same) > 1:
+        raise UserError(f"{path} uses the id {task.id} on lines {', '.join(same)}. Give each task its own.")
+    if plan.progress_path:
+        if task.state != state:
+            _record(plan, task, state)
+        return parse(text, str(path))
+    lines = text.split("\n")
+    lines[task.line - 1] = _marked(lines[task.line - 1], task, state, plan)
+    changed = "\n".join(lines)
+    after = parse(changed, str(path))
+    if [each.id for each in after.tasks] != [each.id for each in plan.tasks] or after.task(id).state != state:
+        raise UserError(f"{path}:{task.line}: a marker here would not read back as meant. Edit the line by hand.")
+    if changed != text:
+        _write(path, saved[: len(saved) - len(text)] + changed)
+    return after
+
+
+def _write(path: Path, text: str) -> None:
+    files.write_atomic(path, text.encode("utf-8", "surrogateescape"))
+
+
+def _marked(line: str, task: Task, state: str, plan: Plan) -> str:
+    if task.box:
+        ticked = state in (markers.DONE, markers.ACCEPTED)
+        if ticked != (line[task.box] != " "):
+            line = line[: task.box] + ("x" if ticked else " ") + line[task.box + 1 :]
+        if not task.marker and state in (markers.TODO, markers.DONE):
+            return line  # the box says it all
+    if task.state == state:
+        return line
+    marker = markers.spelling(state, [each.marker for each in plan.tasks if each.marker])
+    if not task.marker:
+        marker = f" {marker}" + " " * (line[task.column] not in " \t") if task.in_table else f" `{marker}`"
+    return line[: task.column] + marker + line[task.column + len(task.marker) :]
+
+
+def _record(plan: Plan, task: Task, state: str) -> None:
+    path = Path(plan.progress_path)
+    text = (files.read_if_present(path) or b"").decode("utf-8", "surrogateescape")
+    text = text or f"# SDD ledger — plan: {os.path.relpath(plan.path, path.parents[3])}\n"
+    ending = "\r\n" if "\r\n" in text else "\n"
+    lines = text.split("\n")
+    if state not in (markers.DONE, markers.ACCEPTED):  # superpowers skips a task that has any `complete` line
+        for at, line in enumerate(lines):
+            if progress.entry(line) in ((task.id.lower(), markers.DONE), (task.id.lower(), markers.ACCEPTED)):
+                lines[at] = line.replace(":", ": reopened, was", 1)
+    ignore = path.parents[1] / ".gitignore"
+    if not ignore.exists():
+        _write(ignore, "*\n")
+    _write(path, "\n".join(lines) + ending * bool(lines[-1]) + f"Task {task.id}: {progress.WORDS[state]}{ending}")
