@@ -17,14 +17,23 @@ HANDLERS = {
         "harness.after.edits:check",
         "harness.after:end_watch",
         "harness.memory:note",
+        "harness.lifecycle:tell_ci",
+        "harness.lifecycle:watch_ci",
+        "harness.sessions:watch",
     ),
     "post-tool-failure": (
         "harness.events:note_approval",
         "harness.undo:after_call",
         "harness.after:end_watch",
         "harness.memory:note",
+        "harness.lifecycle:tell_ci",
+        "harness.sessions:watch",
     ),
-    "user-prompt": ("harness.memory:note",),
+    "user-prompt": (
+        "harness.memory:note",
+        "harness.lifecycle:tell_ci",
+        "harness.sessions:watch",
+    ),
     "session-start": (
         "harness.warm:start",
         "harness.events:put_cli_on_path",
@@ -32,11 +41,40 @@ HANDLERS = {
         "harness.memory:note",
         "harness.memory.refresh:at_session_start",
         "harness.memory.inject:at_session_start",
+        "harness.lifecycle:tell_ci",
+        "harness.lifecycle.state:tell_plan",
+        "harness.lifecycle.state:monitor",
+        "harness.sessions.hooks:name_session",
+        "harness.sessions.hooks:at_session_start",
     ),
-    "session-end": ("harness.memory:note", "harness.memory.refresh:at_session_end"),
-    "subagent-start": ("harness.memory.inject:at_subagent_start",),
+    "session-end": (
+        "harness.memory:note",
+        "harness.memory.refresh:at_session_end",
+        "harness.lifecycle.state:monitor",
+        "harness.lifecycle.state:summarise",
+        "harness.lifecycle.subagents:end_session",
+        "harness.lifecycle.cleanup:run",
+        "harness.sessions:at_session_end",
+    ),
+    "subagent-start": (
+        "harness.memory.inject:at_subagent_start",
+        "harness.lifecycle.subagents:start",
+    ),
+    "stop": ("harness.sessions:watch",),
+    "pre-compact": ("harness.sessions.hooks:save_now",),
+    "session-save": ("harness.sessions.hooks:save_now",),
     "memory-refresh": ("harness.memory.refresh:run",),  # ours, not the client's
     "permission": ("harness.permission:approve",),
+    "subagent-stop": ("harness.lifecycle.subagents:stop",),
+    "notification": ("harness.lifecycle.logs:notification",),
+    "permission-denied": ("harness.lifecycle.logs:permission_denied",),
+    "ci-watch": ("harness.lifecycle.ci:watch",),  # ours
+    # Parts of the hooks above, for `harness hook`.
+    "session-init": ("harness.lifecycle.state:tell_plan",),
+    "session-monitor": ("harness.lifecycle.state:monitor",),
+    "session-summary": ("harness.lifecycle.state:summarise",),
+    "session-cleanup": ("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run"),
+    "ci-status": ("harness.lifecycle.ci:by_hand",),
 }
 # What the client calls each event that can give the agent context.
 CLIENT_NAMES = {
@@ -45,6 +83,8 @@ CLIENT_NAMES = {
     "user-prompt": "UserPromptSubmit",
     "session-start": "SessionStart",
     "subagent-start": "SubagentStart",
+    "session-init": "SessionStart",
+    "ci-status": "PostToolUse",
 }
 # The setting that turns a hook off, besides `hooks.enable`.
 SWITCHES = {
@@ -150,7 +190,7 @@ def environment() -> dict[str, str]:
     return env
 
 
-def main(argv: list[str]) -> None:
+def main(argv: list[str], data: bytes = b"") -> None:
     name, *args = argv or [""]
     env = environment()
     if name == "helper":
@@ -160,7 +200,10 @@ def main(argv: list[str]) -> None:
         return
     per_call = name in warm.PER_CALL_HOOKS
     reply = handle(
-        name, disk.read_all(0), {key: env[key] for key in warm.VARIABLES if env.get(key)} if per_call else env, args
+        name,
+        data or disk.read_all(0),
+        {key: env[key] for key in warm.VARIABLES if env.get(key)} if per_call else env,
+        args,
     )
     if per_call and not args:
         warm.start(Event({}, env, []))

@@ -22,6 +22,7 @@ COMMANDS = {
     "memory": "show, search, add to or import the project's memory",
     "compact": "turn recorded events into memory now",
     "daemon": "compact memory on a schedule",
+    "session": "save, list, show, restore or clean up sessions",
     "status": "show the kit's state here",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",

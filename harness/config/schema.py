@@ -69,6 +69,9 @@ KEYS = {
     "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),
     "hooks.post_tool_use": Key(True, "Follow up on a call that ran: remember an approved script.", TIGHTENS, SWITCH),
     "hooks.permission_request": Key(False, "Approve prompts for read-only commands inside the project.", USER),
+    "hooks.ci_status": Key(
+        True, "After a push, follow CI with gh or tea and report a failure.", TIGHTENS, (True, False)
+    ),
     "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster.", TIGHTENS, (True, False)),
     "undo.enable": Key(True, "Save the only copies that a call would destroy.", TIGHTENS, SWITCH),
     "undo.max_snapshot_mb": Key(100, "The most that is saved for one call. A call that destroys more asks.", TRUSTED),
@@ -82,6 +85,36 @@ KEYS = {
         "How to compact when no mode is named. With auto or mmx, redacted events may be sent to MiniMax.",
         USER,
         ("rules", "auto", "mmx"),
+    ),
+    "session.autoSave": Key(True, "Save sessions without being asked.", TIGHTENS, (True, False)),
+    "session.tokenThreshold80": Key(True, "Save when the context is 80% full."),
+    "session.tokenThreshold90": Key(True, "Save when the context is 90% full."),
+    "session.saveIntervalMinutes": Key(30, "Save an active session this often; 0 for never."),
+    "session.restorePrompt": Key(True, "Offer a new session the latest unfinished save on its branch."),
+    "session.autoShowPrompt": Key(True, "Show that offer to you too, and not only to the agent."),
+    "session.storageRoot": Key(
+        "", "A folder for the saves of each project, in place of ~/.harness/projects.", TRUSTED, (), "~/saves", True
+    ),
+    "session.maxStorageMB": Key(100, "Above this size, clean-up removes a project's oldest saves.", TRUSTED),
+    "session.compressionEnabled": Key(True, "Gzip the saved transcript."),
+    "session.compressionLevel": Key(6, "The gzip level, from 0 to 9.", choices=tuple(range(10))),
+    "session.maxHistoryAgeDays": Key(7, "Clean-up removes saves older than this.", TRUSTED),
+    "session.autoCleanup": Key(True, "Clean up after each save.", TIGHTENS, (True, False)),
+    "session.keepRecentSessions": Key(10, "How many recent saves clean-up keeps, whatever their age.", TRUSTED),
+    "state.persist": Key(True, "Let the lifecycle hooks write their files.", TIGHTENS, (True, False)),
+    "state.session_file": Key(
+        "",
+        "Where the project's state goes, with session-log.md beside it. Empty means session.json in its data folder.",
+        TRUSTED,
+        example=".claude/state/session.json",
+        is_path=True,
+    ),
+    "state.work_file": Key(
+        "",
+        "Where subagents are tracked. Empty means work.json in the project's data folder.",
+        TRUSTED,
+        example=".claude/state/work.json",
+        is_path=True,
     ),
     "logging.level": Key(
         "info",

@@ -37,12 +37,12 @@ def drive(box, at, *calls):
     return [Result(**result) for result in converse(box, at, "Run the scripted steps.", *calls)["results"]]
 
 
-def converse(box, at, prompt, *calls):
+def converse(box, at, prompt, *calls, flags=()):
     """As `drive`, with the text of requests too: "results", "first" (of "main" and "subagent") and "last"."""
     # Everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
     argv = [str(CLAUDE), "-p", "--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Read,Agent"]
     job = {
-        "argv": [*argv, "--", prompt],
+        "argv": [*argv, *flags, "--", prompt],
         "cwd": str(box.path(at)),
         "env": {**box.env, "SHELL": shutil.which("bash"), "TERM": "dumb"},
         "calls": json.loads(box.fill(json.dumps(calls))),

@@ -51,7 +51,7 @@ def stream(call, model):
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call["input"])}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
-    usage = {"input_tokens": 1000, "output_tokens": 10}
+    usage = {"input_tokens": (call or {}).get("tokens", 1000), "output_tokens": 10}
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model}
     return [
         {"type": "message_start", "message": {**message, "content": [], "stop_reason": None, "usage": usage}},

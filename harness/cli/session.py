@@ -1,0 +1,121 @@
+from __future__ import annotations
+
+import argparse
+from contextlib import suppress
+
+from harness import UserError, disk
+from harness.cli.common import add_json, print_json, print_table, printable, root_at, workspace_at
+from harness.sessions.shelf import RESTORED, Save, Shelf
+from harness.sessions.wording import dated, handover, title
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    save = actions.add_parser("save", help="save this session, or from a terminal this work tree's latest")
+    save.add_argument("note", nargs="*", help="a save with a note is never removed automatically")
+    save.add_argument("--force", action="store_true", help="save even if nothing has changed")
+    listing = actions.add_parser("list", help="list this project's saves, newest first")
+    amount = listing.add_mutually_exclusive_group()
+    amount.add_argument("--recent", type=count, default=10, metavar="N", help="how many (10)")
+    amount.add_argument("--all", action="store_true", help="all of them")
+    show = actions.add_parser("show", help="show a save's hand-over")
+    restore = actions.add_parser("restore", help="give the hand-over and what has changed since")
+    for each in show, restore:
+        each.add_argument("id", help="a save's id or its unique start")
+    restore.add_argument("--full", action="store_true", help="also write the whole conversation to a readable file")
+    cleanup = actions.add_parser("cleanup", help="remove old saves; with no limit named, as the settings say")
+    cleanup.add_argument("--keep", type=count, metavar="N", help="keep the N most recent")
+    cleanup.add_argument("--older-than", type=hours, metavar="HOURS", help="remove only those older than this")
+    cleanup.add_argument("--include-noted", action="store_true", help="also remove saves that have a note")
+    cleanup.add_argument("--dry-run", action="store_true", help="only say what would go")
+    for each, action in (save, _save), (listing, _list), (show, _show), (restore, _restore), (cleanup, _cleanup):
+        add_json(each)
+        each.set_defaults(action=action)
+
+
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text} is below 0")
+    return int(text)
+
+
+def hours(text: str) -> float:
+    if not float(text) >= 0:
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 0")
+    return float(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    args.action(Shelf(workspace, root_at(workspace)), args)
+    return 0
+
+
+def _answer(args: argparse.Namespace, value: object, *lines: str) -> None:
+    if args.json:
+        print_json(value)
+    else:
+        print(printable("\n".join(lines), keep="\n\t"))
+
+
+def _record(shelf: Shelf, save: Save) -> dict[str, object]:
+    return {
+        **save._asdict(),
+        "uncommitted": list(save.uncommitted),
+        "path": shelf.path(save),
+        "bytes": shelf.size(save),
+    }
+
+
+def _save(shelf: Shelf, args: argparse.Namespace) -> None:
+    from harness.sessions.hooks import SESSION, TRANSCRIPT
+    from harness.sessions.save import latest_transcript, save
+
+    env = shelf.workspace.env
+    transcript = env.get(TRANSCRIPT) or latest_transcript(shelf)
+    if not disk.kind(transcript):
+        raise UserError(f"this session has no transcript at {transcript}, so there is nothing to save.")
+    session = (env.get(TRANSCRIPT) and env.get(SESSION)) or disk.name(transcript).rpartition(".")[0]
+    made, is_new = save(shelf, transcript, session, "manual", " ".join(args.note).strip(), args.force)
+    if not made:
+        raise UserError(f"{transcript} holds no conversation, so there is nothing to save.")
+    said = f"Saved {made.id}" if is_new else f"Nothing has changed since {made.id}. To save again, add --force."
+    _answer(args, {**_record(shelf, made), "new": is_new}, said)
+
+
+def _list(shelf: Shelf, args: argparse.Namespace) -> None:
+    saves = shelf.saves()
+    shown = saves if args.all else saves[: args.recent]
+    if args.json or not saves:
+        _answer(args, [_record(shelf, save) for save in shown], "No saved sessions in this project yet.")
+        return
+    print_table([(save.id, dated(save), save.branch, save.reason, title(save)) for save in shown])
+    if len(shown) < len(saves):
+        print(f"and {len(saves) - len(shown)} more: add --all")
+
+
+def _show(shelf: Shelf, args: argparse.Namespace) -> None:
+    save = shelf.find(args.id)
+    _answer(args, _record(shelf, save), handover(save, shelf.workspace.cli))
+
+
+def _restore(shelf: Shelf, args: argparse.Namespace) -> None:
+    from harness.sessions.conversation import write_out
+    from harness.sessions.tree import changes_since
+
+    save = shelf.find(args.id)
+    changes, file = changes_since(shelf, save), write_out(shelf, save) if args.full else None
+    with suppress(OSError):  # it only ends the offer
+        shelf.store.write(shelf.path(save, RESTORED), b"")
+    lines = [handover(save, shelf.workspace.cli), "\n## Since this save", *(changes or ["Nothing has changed."])]
+    record = {**_record(shelf, save), "changes": changes, "conversation": file}
+    _answer(args, record, *lines, *[f"\nThe conversation is in {file}"] * args.full)
+
+
+def _cleanup(shelf: Shelf, args: argparse.Namespace) -> None:
+    saves = shelf.surplus(args.keep, args.older_than, args.include_noted)
+    records = [_record(shelf, save) for save in saves]
+    if not args.dry_run:
+        shelf.remove(saves)
+    lines = [f"{'Would remove' if args.dry_run else 'Removed'} {save.id}  {title(save)}" for save in saves]
+    _answer(args, records, *(lines or ["Nothing to remove."]))

@@ -1,0 +1,39 @@
+"""A save's whole conversation as a readable file."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import os
+import zlib
+from pathlib import Path
+
+from harness import UserError, disk
+from harness.sessions.shelf import Save, Shelf
+
+PLAIN, PACKED, READABLE = "transcript.jsonl", "transcript.jsonl.gz", "conversation.md"
+
+
+def write_out(shelf: Shelf, save: Save) -> str:
+    """The file's path. It lies in the save's folder, and goes with it."""
+    is_plain = disk.kind(shelf.path(save, PLAIN))
+    source, target = shelf.path(save, PLAIN if is_plain else PACKED), shelf.path(save, READABLE)
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as out:
+            with open(source, "rb") if is_plain else gzip.open(source) as lines:
+                out.writelines(_section(json.loads(line)) for line in lines)
+        os.replace(draft, target)
+    except (EOFError, ValueError, KeyError, TypeError, zlib.error, gzip.BadGzipFile, FileNotFoundError) as error:
+        raise UserError(f"{source} is damaged or missing. Without --full you still get the hand-over.") from error
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return target
+
+
+def _section(entry: dict[str, str]) -> str:
+    if entry["type"] != "call":
+        return f"## {entry['type'].title()}\n\n{entry['text']}\n\n"
+    # Indented, so that no output can pass for a turn of the user's.
+    given, result = (entry[key].replace("\n", "\n    ") for key in ("text", "result"))
+    return f"### {entry['tool']} ({entry['outcome']})\n\n    {given}\n\nResult:\n\n    {result}\n\n"

@@ -1,0 +1,114 @@
+"""Making a save, in one pass over the transcript. It keeps the reader's items, which suit any client."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import os
+import shutil
+import time
+from typing import Iterator
+
+from harness import UserError, disk
+from harness.clients.transcript import Call, Compaction, Prompt, Reader, Text
+from harness.plans import active_plan
+from harness.sessions.conversation import PACKED, PLAIN
+from harness.sessions.privacy import Censor
+from harness.sessions.shelf import HANDOVER, Save, Shelf
+from harness.sessions.thread import Thread
+from harness.sessions.tree import commit_of, uncommitted_of
+from harness.sessions.wording import clip
+
+
+def save(
+    shelf: Shelf, transcript: str, session: str, reason: str, note: str = "", force: bool = False
+) -> tuple[Save | None, bool]:
+    """The save, and whether it is new. There is none of a session in which nothing was said."""
+    now, size = time.time(), os.path.getsize(transcript)
+    commit, uncommitted = commit_of(shelf), uncommitted_of(shelf)
+    last = None if force or note else next((each for each in shelf.saves() if each.session == session), None)
+    state = (size, shelf.branch, commit, uncommitted)
+    if last and (last.transcript_bytes, last.branch, last.commit, last.uncommitted) == state:
+        return last, False
+    name = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(now))}-{os.urandom(3).hex()}"
+    censor = Censor(shelf.workspace)
+    thread, draft = Thread(shelf.root, censor), shelf.draft(name)
+    try:
+        if not _write(shelf, draft, _entries(transcript, thread, censor)) and not note:
+            return None, False
+        made = Save(
+            id=name,
+            session=session,
+            time=now,
+            reason=reason,
+            note=censor.clean(note),
+            root=shelf.root,
+            branch=shelf.branch,
+            commit=commit,
+            uncommitted=uncommitted,
+            goal=thread.goal,
+            instructions=list(thread.instructions),
+            todos=thread.todos,
+            todos_done=len(thread.tasks) - len(thread.todos),
+            next_task=clip(censor.clean(_next_task(shelf)), 300),
+            files=list(thread.files)[::-1],
+            last_test=thread.last_test,
+            last_reply=thread.last_reply,
+            transcript_bytes=size,
+        )
+        shelf.store.write(f"{draft}/{HANDOVER}", json.dumps(made._asdict(), indent=1).encode())
+        os.rename(draft, shelf.path(made))
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    if shelf.config.flag("session.autoCleanup"):
+        shelf.remove(shelf.surplus())
+    return made, True
+
+
+def latest_transcript(shelf: Shelf) -> str:
+    from harness.clients.transcript_files import find
+
+    found = [each.path for each in find(shelf.workspace, shelf.root) if each.root == shelf.root]
+    found = [path for path in found if "/subagents/" not in path]
+    if not found:
+        raise UserError(f"no session has run in {shelf.workspace.show(shelf.root)}, so there is nothing to save.")
+    return max(found, key=disk.modified)
+
+
+def _next_task(shelf: Shelf) -> str:
+    try:
+        plan = active_plan(shelf.workspace, shelf.root)
+    except (OSError, UserError):  # a plan that cannot be read must not cost the save
+        return ""
+    task = plan.next_task() if plan else None
+    return f"{task.id} {task.title}".strip() if task else ""
+
+
+def _entries(transcript: str, thread: Thread, censor: Censor) -> Iterator[dict[str, object]]:
+    for item in Reader().read(transcript):
+        if isinstance(item, Prompt):
+            text = censor.clean(item.text).strip()
+            thread.hear(item, text)
+            yield {"type": "user", "time": item.at.time, "text": text}
+        elif isinstance(item, Text):
+            text = censor.clean(item.text)
+            thread.last_reply = thread.last_reply if item.at.in_subagent else clip(text, 400)
+            yield {"type": "assistant", "time": item.at.time, "text": text}
+        elif isinstance(item, Call):
+            given, result = censor.input_of(item), censor.result_of(item)
+            thread.see(item, result)
+            call = {"tool": item.tool, "outcome": item.outcome, "text": given, "result": result}
+            yield {"type": "call", "time": item.at.time, **call}
+        elif isinstance(item, Compaction):
+            yield {"type": "compaction", "time": item.at.time, "text": item.trigger}
+
+
+def _write(shelf: Shelf, draft: str, entries: Iterator[dict[str, object]]) -> int:
+    is_packed, count = shelf.config.flag("session.compressionEnabled"), 0
+    level = min(9, shelf.config.number("session.compressionLevel"))
+    with open(os.open(f"{draft}/{PACKED if is_packed else PLAIN}", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        with gzip.GzipFile("", "wb", level, file) if is_packed else file as out:
+            for entry in entries:
+                out.write(json.dumps(entry, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
+                count += 1
+    return count

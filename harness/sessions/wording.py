@@ -1,0 +1,54 @@
+"""A save in words."""
+
+from __future__ import annotations
+
+import time
+
+from harness.sessions.shelf import Save
+
+
+def clip(text: str, limit: int) -> str:
+    """The middle goes: a long message often ends with what it asks for."""
+    return text if len(text) <= limit else f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
+
+
+def some(names: list[str], limit: int, between: str = ", ") -> str:
+    more = f" and {len(names) - limit:,} more" * (len(names) > limit)
+    return between.join(clip(name, 120) for name in names[:limit]) + more
+
+
+def dated(save: Save) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(save.time))
+
+
+def title(save: Save) -> str:
+    return clip(" ".join((save.note or save.goal).split()), 90)
+
+
+def offer(save: Save, cli: str) -> str:
+    return (
+        f'Unfinished session from {dated(save)}{f" on {save.branch}" * bool(save.branch)}: "{title(save)}"\n'
+        f"To pick it up, if the user wants to: {cli} session restore {save.id}"
+    )
+
+
+def handover(save: Save, cli: str) -> str:
+    """Most important first, and short enough to leave room in the session-start budget."""
+    older, latest = save.instructions[:-1], save.instructions[-1:]
+    said = [clip(text, 300) for text in older] + latest
+    parts = {
+        "Note": clip(save.note, 400),
+        "Goal": save.goal,
+        "The user's latest instructions, oldest first": "".join("\n- " + text.replace("\n", "\n  ") for text in said),
+        "Open todos": "\n- " * bool(save.todos) + some(save.todos, 12, "\n- "),
+        "The plan's next task": save.next_task,
+        "Last test": save.last_test,
+        "Branch": save.branch,
+        "Commit": save.commit[:10],
+        "Uncommitted files": clip(some(list(save.uncommitted), 20), 700),
+        "Files touched, latest first": clip(some(save.files, 20), 700),
+        "The agent's last words": save.last_reply,
+        "The whole conversation": f"{cli} session restore {save.id} --full",
+    }
+    lines = [f"{name}:{' ' * (text[0] != chr(10))}{text}" for name, text in parts.items() if text]
+    return "\n".join([f"# Hand-over {save.id}, saved {dated(save)} ({save.reason})", *lines])

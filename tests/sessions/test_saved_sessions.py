@@ -1,0 +1,183 @@
+import gzip
+import json
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import UserError, events, sessions
+from harness.clients.transcript_files import slug
+from support.sessions import called, replied, said, saves
+
+CLI = "~/.claude/harness/bin/harness session"
+
+
+class Session:
+    def __init__(self, box, name="one", goal="Port the basket."):
+        self.box, self.name, self.root = box, name, str(box.path("feature"))
+        self.file = box.home / ".claude/projects" / slug(self.root) / f"{name}.jsonl"
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        self.add(said(goal))
+
+    def add(self, *turns):
+        with self.file.open("a") as file:
+            file.writelines(json.dumps({**each, "cwd": self.root}) + "\n" for turn in turns for each in turn)
+
+    def hook(self, name, **fields):
+        payload = {"session_id": self.name, "transcript_path": str(self.file), "cwd": self.root, **fields}
+        out = events.handle(name, json.dumps(payload).encode(), {**self.box.env, "PWD": self.root}).out
+        assert "errors.jsonl" not in out
+        return out
+
+    def cli(self, line):
+        return self.box.run(f"{CLI} {line}", "feature")
+
+    def save(self, line="--force"):
+        return json.loads(self.cli(f"save --json {line}"))
+
+    def configure(self, text):
+        self.box.write("home", {".harness/config.toml": f"[session]\n{text}\n"})
+
+
+@pytest.fixture
+def one(installed):
+    return Session(installed)
+
+
+@pytest.fixture
+def started(monkeypatch):
+    reasons = []
+    monkeypatch.setattr(sessions, "_save_detached", lambda _, reason: reasons.append(reason))
+    return reasons
+
+
+def test_the_hand_over(one):
+    one.add(
+        called("TaskCreate", {"subject": "Rates"}, "Task #1 created"),
+        called("TaskCreate", {"subject": "Rounding"}, "Task #2 created"),
+        called("TaskUpdate", {"taskId": "1", "status": "completed"}),
+        called("Edit", {"file_path": one.root + "/src/app.py"}),
+        called("Bash", {"command": "python3 -m pytest | tail"}, "2 failed, 3 passed"),
+        called("Bash", {"command": "echo pytest"}),
+        said("Keep the cents."),
+    )
+    one.box.write("feature", {"new.txt": "x", "Plans.md": "- [ ] Round\n"})
+    save = one.save()
+    assert (save["goal"], save["instructions"]) == ("Port the basket.", ["Keep the cents."])
+    assert (save["todos"], save["files"]) == (["Rounding"], ["src/app.py"])
+    assert save["last_test"].startswith("failed: `python3 -m pytest")
+    assert "new.txt" in save["uncommitted"]
+    assert "Nothing has changed" in one.cli("save")
+
+
+def test_nothing_private_is_stored(one):
+    token = "ghp_" + "a1B2c3D4e5" * 4
+    one.box.write("feature", {".env": "A=marmalade\n"})
+    one.add(
+        [{"type": "queue-operation", "operation": "enqueue", "content": "Hi <PRIVATE>aunt Agatha</PRIVATE>"}],
+        replied("You said aunt Agatha."),
+        called("Read", {"file_path": one.root + "/.env"}, "A=marmalade"),
+        called("Write", {"file_path": ".env", "content": "A=marmalade"}),
+        *[called("Bash", {"command": each}, "marmalade") for each in ("cat .env", "cat .e*", "gh auth token")],
+        called("Bash", {"command": "ls"}, f"visible\n{token}"),
+    )
+    folder = Path(one.save()["path"])
+    text = gzip.decompress((folder / "transcript.jsonl.gz").read_bytes()).decode()
+    text += (folder / "handover.json").read_text()
+    assert "visible" in text
+    assert [each for each in ("Agatha", "marmalade", token) if each in text] == []
+    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o600}
+
+
+def test_each_level_saves_once_and_again_after_a_compaction(one, started):
+    for tokens in 79, 80, 85, 90, 95, 0, 95, 95:
+        one.add(replied("x", tokens), said("y" * 60_000))
+        if tokens:
+            one.hook("stop", context_window={"context_window_size": 100})
+        else:
+            one.hook("session-start", source="compact")
+    assert started == ["80%", "90%", "90%"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "reasons"),
+    [
+        ("autoSave = false", []),
+        ("tokenThreshold80 = false", ["interval", "end"]),
+        ("tokenThreshold80 = false\nsaveIntervalMinutes = 0", ["end"]),
+    ],
+)
+def test_switches(one, started, setting, reasons):
+    one.configure(setting)
+    one.add(replied("x", 85))
+    events.Event({"session_id": "one"}, one.box.env, []).marks.add(["session clock 1"])
+    for name in "stop", "stop", "session-end":
+        one.hook(name, context_window={"context_window_size": 100})
+    assert started == reasons
+
+
+def test_each_session_gets_its_own_and_a_new_one_an_offer(one):
+    two, new = Session(one.box, "two", "Fix the login."), Session(one.box, "new")
+    one.hook("pre-compact")
+    two.hook("pre-compact")
+    told = one.hook("session-start", source="compact")
+    assert "Goal: Port the basket." in told
+    assert "Fix the login" not in told
+    assert "Hand-over" not in new.hook("session-start", source="compact")
+    assert "Fix the login" in json.loads(new.hook("session-start", source="startup"))["systemMessage"]
+    one.cli("restore " + saves(one.box)[0]["id"])
+    one.configure("autoShowPrompt = false")
+    told = new.hook("session-start", source="startup")
+    assert "Port the basket" in told
+    assert "systemMessage" not in told
+    one.configure("restorePrompt = false")
+    assert "Unfinished" not in new.hook("session-start", source="startup")
+    one.configure("")
+    one.box.run("git switch -qc other", "feature")
+    assert "Unfinished" not in new.hook("session-start", source="startup")
+
+
+@pytest.mark.parametrize("setting", ["", 'compressionEnabled = false\nstorageRoot = "~/saves"'])
+def test_a_restore_tells_what_changed(one, setting):
+    one.configure(setting)
+    save = one.save()
+    assert (Path(save["path"], "transcript.jsonl").exists(), "/saves/" in save["path"]) == (bool(setting),) * 2
+    one.box.run("git switch -qc other; echo 1 > a.txt; git add a.txt; git commit -qm Later; echo 2 > b.txt", "feature")
+    told = one.cli(f"restore {save['id'][:-2]} --full")
+    assert all(each in told for each in ("is now other", "Later", "Files changed: a.txt, b.txt"))
+    assert "Port the basket." in Path(told.split()[-1]).read_text()
+    assert one.box.run("git status --porcelain", "feature").strip() == "?? b.txt"
+    with pytest.raises(UserError, match="no save has an id"):
+        one.cli("show ../x")
+
+
+def test_clean_up_spares_recent_and_noted_saves(one):
+    noted, old = one.save("keep me"), one.save()
+    for save in noted, old:
+        Path(save["path"], "handover.json").write_text(json.dumps({**save, "time": 1}))
+    one.configure("keepRecentSessions = 1\nautoCleanup = false")
+    one.save()
+    assert one.cli("cleanup --dry-run").split()[:3] == ["Would", "remove", old["id"]]
+    one.configure("keepRecentSessions = 1")
+    one.save()
+    assert len(saves(one.box)) == 3
+    one.configure("keepRecentSessions = 1\nmaxStorageMB = 0")
+    last = one.save()
+    assert [save["id"] for save in saves(one.box)] == [last["id"], noted["id"]]
+    one.cli("cleanup --keep 0")
+    assert [save["id"] for save in saves(one.box)] == [noted["id"]]
+
+
+def test_a_killed_save_leaves_the_earlier_ones_whole(one):
+    first = one.save()
+    one.add(*[replied("some words " * 1000)] * 3000)
+    folder = Path(first["path"]).parent
+    argv = [one.box.home / ".claude/harness/bin/harness", "session", "save"]
+    with subprocess.Popen(argv, cwd=one.root, env=one.box.env) as saving:
+        while saving.poll() is None and not list(folder.glob(".draft-*/*.gz")):
+            time.sleep(0.002)
+        saving.kill()
+    assert saving.returncode == -9
+    assert [save["id"] for save in saves(one.box)] == [first["id"]]
+    assert "Port the basket." in one.cli(f"restore {first['id']} --full")
