@@ -8,10 +8,28 @@ import sys
 from harness import KIT, disk, quickjson, warm
 from harness.clients import Event, Reply, reply_to
 
-# A handler is `module:function`, imported only when its event arrives.
-HANDLERS = {
-    "pre-tool": ("harness.events:guard_call", "harness.undo:before_call", "harness.after:start_watch"),
-    "post-tool": (
+
+class Hook:
+    """A handler is `module:function`, imported only when its event arrives.
+
+    `event` is the client's name for one that can give the agent context. `switch` is the setting that turns the hook
+    off, besides `hooks.enable`.
+    """
+
+    def __init__(self, *handlers: str, event: str = "", switch: str = "") -> None:
+        self.handlers = handlers
+        self.event = event
+        self.switch = switch
+
+
+HOOKS = {
+    "pre-tool": Hook(
+        "harness.events:guard_call",
+        "harness.undo:before_call",
+        "harness.after:start_watch",
+        switch="hooks.pre_tool_use",
+    ),
+    "post-tool": Hook(
         "harness.events:note_approval",
         "harness.undo:after_call",
         "harness.after.edits:check",
@@ -20,21 +38,23 @@ HANDLERS = {
         "harness.lifecycle:tell_ci",
         "harness.lifecycle:watch_ci",
         "harness.sessions:watch",
+        event="PostToolUse",
+        switch="hooks.post_tool_use",
     ),
-    "post-tool-failure": (
+    "post-tool-failure": Hook(
         "harness.events:note_approval",
         "harness.undo:after_call",
         "harness.after:end_watch",
         "harness.memory:note",
         "harness.lifecycle:tell_ci",
         "harness.sessions:watch",
+        event="PostToolUseFailure",
+        switch="hooks.post_tool_use",
     ),
-    "user-prompt": (
-        "harness.memory:note",
-        "harness.lifecycle:tell_ci",
-        "harness.sessions:watch",
+    "user-prompt": Hook(
+        "harness.memory:note", "harness.lifecycle:tell_ci", "harness.sessions:watch", event="UserPromptSubmit"
     ),
-    "session-start": (
+    "session-start": Hook(
         "harness.warm:start",
         "harness.events:put_cli_on_path",
         "harness.undo:tidy",
@@ -46,8 +66,9 @@ HANDLERS = {
         "harness.lifecycle.state:monitor",
         "harness.sessions.hooks:name_session",
         "harness.sessions.hooks:at_session_start",
+        event="SessionStart",
     ),
-    "session-end": (
+    "session-end": Hook(
         "harness.memory:note",
         "harness.memory.refresh:at_session_end",
         "harness.lifecycle.state:monitor",
@@ -56,41 +77,25 @@ HANDLERS = {
         "harness.lifecycle.cleanup:run",
         "harness.sessions:at_session_end",
     ),
-    "subagent-start": (
-        "harness.memory.inject:at_subagent_start",
-        "harness.lifecycle.subagents:start",
+    "subagent-start": Hook(
+        "harness.memory.inject:at_subagent_start", "harness.lifecycle.subagents:start", event="SubagentStart"
     ),
-    "stop": ("harness.sessions:watch",),
-    "pre-compact": ("harness.sessions.hooks:save_now",),
-    "session-save": ("harness.sessions.hooks:save_now",),
-    "memory-refresh": ("harness.memory.refresh:run",),  # ours, not the client's
-    "permission": ("harness.permission:approve",),
-    "subagent-stop": ("harness.lifecycle.subagents:stop",),
-    "notification": ("harness.lifecycle.logs:notification",),
-    "permission-denied": ("harness.lifecycle.logs:permission_denied",),
-    "ci-watch": ("harness.lifecycle.ci:watch",),  # ours
-    # Parts of the hooks above, for `harness hook`.
-    "session-init": ("harness.lifecycle.state:tell_plan",),
-    "session-monitor": ("harness.lifecycle.state:monitor",),
-    "session-summary": ("harness.lifecycle.state:summarise",),
-    "session-cleanup": ("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run"),
-    "ci-status": ("harness.lifecycle.ci:by_hand",),
-}
-# What the client calls each event that can give the agent context.
-CLIENT_NAMES = {
-    "post-tool": "PostToolUse",
-    "post-tool-failure": "PostToolUseFailure",
-    "user-prompt": "UserPromptSubmit",
-    "session-start": "SessionStart",
-    "subagent-start": "SubagentStart",
-    "session-init": "SessionStart",
-    "ci-status": "PostToolUse",
-}
-# The setting that turns a hook off, besides `hooks.enable`.
-SWITCHES = {
-    "pre-tool": "hooks.pre_tool_use",
-    "post-tool": "hooks.post_tool_use",
-    "post-tool-failure": "hooks.post_tool_use",
+    "stop": Hook("harness.sessions:watch"),
+    "pre-compact": Hook("harness.sessions.hooks:save_now"),
+    "permission": Hook("harness.permission:approve"),
+    "subagent-stop": Hook("harness.lifecycle.subagents:stop"),
+    "notification": Hook("harness.lifecycle.logs:notification"),
+    "permission-denied": Hook("harness.lifecycle.logs:permission_denied"),
+    # Parts of those, for `harness hook`.
+    "session-init": Hook("harness.lifecycle.state:tell_plan", event="SessionStart"),
+    "session-monitor": Hook("harness.lifecycle.state:monitor"),
+    "session-summary": Hook("harness.lifecycle.state:summarise"),
+    "session-cleanup": Hook("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run"),
+    "ci-status": Hook("harness.lifecycle.ci:by_hand", event="PostToolUse"),
+    # Run detached, by the kit itself.
+    "session-save": Hook("harness.sessions.hooks:save_now"),
+    "memory-refresh": Hook("harness.memory.refresh:run"),
+    "ci-watch": Hook("harness.lifecycle.ci:watch"),
 }
 
 
@@ -147,10 +152,11 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
         env = {**env, "HOME": "/dev/null", "CLAUDE_PROJECT_DIR": "/"}
     event = Event(payload, env, args or [])
     event.hook = name
-    for handler in HANDLERS.get(name, ()):
+    hook = HOOKS.get(name) or Hook()
+    for handler in hook.handlers:
         module, _, function = handler.partition(":")
         try:
-            if event.workspace.config().is_off("hooks.enable", SWITCHES.get(name, "")):
+            if event.workspace.config().is_off("hooks.enable", hook.switch):
                 break
             __import__(module)
             getattr(sys.modules[module], function)(event)
@@ -158,7 +164,7 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
             event.faults.append((f"hook {name}", error))
     return reply_to(
         event,
-        CLIENT_NAMES.get(name, ""),
+        hook.event,
         [*event.warnings, *[_log(event, part, error) for part, error in event.faults]],
     )
 

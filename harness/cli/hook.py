@@ -1,14 +1,16 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from harness import events
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=list(events.HANDLERS))
+    parser.add_argument("name", choices=list(events.HOOKS))
 
 
 def run(args: argparse.Namespace) -> int:
-    events.main([args.name])
+    data = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read()
+    events.main([args.name], data.strip() or b"{}")
     return 0

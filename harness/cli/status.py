@@ -4,7 +4,8 @@ import argparse
 from collections import Counter
 
 from harness import __version__, disk, warm
-from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
+from harness.lifecycle.subagents import tracked
 from harness.memory.compact import pending
 from harness.memory.entries import load
 from harness.memory.record import STREAMS
@@ -60,10 +61,19 @@ def _memory(workspace: Workspace) -> tuple[object, list[str]]:
     ]
 
 
+def _subagents(workspace: Workspace) -> tuple[object, list[str]]:
+    agents = tracked(workspace)
+    states = {state: sum(agent["state"] == state for agent in agents) for state in ("running", "finished", "lost")}
+    running = [
+        f"  {each['type']} {each['id']}, since {utc(each['started'])}" for each in agents if each["state"] == "running"
+    ]
+    return agents, [f"Subagents: {_counts(states)}", *running]
+
+
 def _counts(counts: dict[str, int]) -> str:
     each = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
     return f"{sum(counts.values()):,} ({each})" if each else "0"
 
 
 # Each gives its part of the JSON, and its lines.
-SECTIONS = {"helper": _helper, "memory": _memory}
+SECTIONS = {"helper": _helper, "memory": _memory, "subagents": _subagents}
