@@ -22,7 +22,7 @@ MAX_FILES, MAX_NAMED = 100, 5
 
 def tell_plan(event: Event) -> None:
     plan = active_plan(event.workspace, tree_of(event.workspace))
-    if plan and plan.tasks:
+    if plan and plan.tasks and event.text("source") != "resume":  # the conversation still has it
         event.tell(plan.summary(), PLAN)
 
 

@@ -69,7 +69,8 @@ def test_one_budget_most_important_first():
 
 def test_a_session_from_start_to_end(fresh):
     fresh.write("feature", {"Plans.md": "# Plan\n\n- [x] Parse\n- [ ] Print receipts\n"})
-    assert hook(fresh, "session-init")
+    assert "tasks finished" in hook(fresh, "session-init")
+    assert not hook(fresh, "session-init", source="resume")
     hook(fresh, "session-monitor")
     assert "Plans.md" in json.loads(kept(fresh, "session.json"))["files"]
     fresh.run(f"git commit -q --allow-empty -m 'Use {TOKEN}'", "feature")

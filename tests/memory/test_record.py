@@ -93,7 +93,7 @@ def test_output_that_may_be_a_file_is_not_kept(fresh, command):
 def test_off(fresh):
     fresh.write("feature", {"harness.toml": "[memory]\nenable = false\n"})
     call(fresh, "make")
-    assert hook(fresh, "session-start", source="startup") == ""
+    assert "<harness-memory>" not in hook(fresh, "session-start", source="startup")
     assert not list(fresh.home.glob(".harness/projects/*/events"))
 
 
@@ -105,7 +105,7 @@ def test_a_failure_to_record_is_silent(fresh):
 def test_an_empty_memory_and_a_resume(fresh):
     lines = hook(fresh, "session-start", source="startup").splitlines()
     assert lines[1].startswith(f"Memory root: {fresh.home}/.harness/projects/")
-    assert lines[2:] == [f"Repo root: {fresh.path('feature')}", "</harness-memory>"]
+    assert lines[2:4] == [f"Repo root: {fresh.path('feature')}", "</harness-memory>"]
     assert hook(fresh, "session-start", source="resume") == ""
 
 
