@@ -68,6 +68,7 @@ def test_the_hand_over(one):
     assert (save["todos"], save["files"]) == (["Rounding"], ["src/app.py"])
     assert save["last_test"].startswith("failed: `python3 -m pytest")
     assert "new.txt" in save["uncommitted"]
+    assert save["next_task"].endswith("Round")
     assert "Nothing has changed" in one.cli("save")
 
 
@@ -181,3 +182,18 @@ def test_a_killed_save_leaves_the_earlier_ones_whole(one):
     assert saving.returncode == -9
     assert [save["id"] for save in saves(one.box)] == [first["id"]]
     assert "Port the basket." in one.cli(f"restore {first['id']} --full")
+
+
+def test_finished_work_is_not_offered(one):
+    one.box.run("git switch -qc no-plan main", "feature")
+    for status, is_offered in ("pending", True), ("completed", False):
+        one.add(called("TodoWrite", {"todos": [{"content": "Rates", "status": status}]}))
+        one.save()
+        assert ("Unfinished" in Session(one.box, "new").hook("session-start", source="startup")) == is_offered
+
+
+def test_the_compression_level(one):
+    one.add(replied("some words " * 1000))
+    packed = one.save()
+    one.configure("compressionLevel = 0")
+    assert one.save()["bytes"] > 11_000 > packed["bytes"] * 5
