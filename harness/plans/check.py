@@ -35,14 +35,21 @@ def problems(plan: Plan) -> list[Problem]:
     return sorted(found, key=lambda problem: problem.line)
 
 
+def _ahead(task: Task, walked: set[int]) -> Iterator[str]:
+    if id(task.depends) not in walked:
+        yield from task.depends
+        walked.add(id(task.depends))
+
+
 def _cycles(plan: Plan) -> Iterator[Problem]:
     """Cycles that share no task, so that the report is never longer than the plan."""
     seen: set[str] = set()
+    walked: set[int] = set()  # tasks share their lists of dependencies, and once through each is enough
     for start in plan.tasks:
         if start.id in seen:
             continue
         seen.add(start.id)
-        trail, depths = [(start, iter(start.depends))], {start.id: 0}
+        trail, depths = [(start, _ahead(start, walked))], {start.id: 0}
         reported = -1  # the deepest place on the trail that is in a reported cycle
         while trail:
             task, rest = trail[-1]
@@ -54,7 +61,7 @@ def _cycles(plan: Plan) -> Iterator[Problem]:
                 seen.add(id)
                 depths[id] = len(trail)
                 task = plan.task(id)
-                trail.append((task, iter(task.depends)))
+                trail.append((task, _ahead(task, walked)))
             elif depths.get(id, -1) > reported:
                 ids = [each.id for each, _ in trail[depths[id] :]]
                 reported = len(trail) - 1

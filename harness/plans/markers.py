@@ -51,7 +51,11 @@ def _all(folded: str) -> list[tuple[int, int]]:
 
 def in_cell(cell: str) -> tuple[int, int] | None:
     """The span of the marker that opens a cell. Any later one is part of a note."""
-    spans = _all(fold(cell))
+    folded = fold(cell)
+    if (word := folded.strip(WRAPPING).partition(" ")[0]) in STATES:  # the usual case, without a search
+        start = folded.index(word)
+        return start, start + len(word)
+    spans = _all(folded)
     return spans[0] if spans and not any(map(str.isalnum, cell[: spans[0][0]])) else None
 
 

@@ -42,6 +42,7 @@ class Plan:
         self.tasks = tasks
         self.progress_path = progress_path  # only a superpowers plan has one
         self.index = Index(tasks)
+        self._waits: dict[int, list[Task]] = {}  # by the identity of a `depends`, which tasks share
         for task in tasks:
             task.depends, task.unknown_depends = self.index.dependencies(task)
 
@@ -50,7 +51,10 @@ class Plan:
 
     def waits_for(self, task: Task) -> list[Task]:
         """The unfinished tasks that `task` depends on."""
-        return [other for other in map(self.task, task.depends) if not other.finished]
+        key = id(task.depends)
+        if key not in self._waits:
+            self._waits[key] = [other for other in map(self.task, task.depends) if not other.finished]
+        return self._waits[key]
 
     def next_task(self) -> Task | None:
         """The task in progress, else the first open one that is not blocked and waits for none."""
@@ -66,7 +70,7 @@ class Plan:
         return self.tasks[position]
 
     def select(self, wanted: str) -> list[Task]:
-        """The tasks named by `2.1`, `3-5`, `Phase 2` or a list of those, in the plan's order. `all` is the open ones."""
+        """The tasks named by `2.1`, `3-5`, `Phase 2` or a list, in the plan's order. `all` is the open ones."""
         if wanted.strip().lower() == "all":
             return self.open_tasks()
         positions, unknown = self.index.resolve(wanted)

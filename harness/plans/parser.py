@@ -20,6 +20,7 @@ COLUMNS = {
     "files": ("files",),
     "id": ("task", "id", "task id", "#", "タスク", "任务"),
 }
+CRITERIA = ("acceptance", "criteria", "definition of done", "受入", "受け入れ", "完了条件", "完成基準", "验收")
 ROLES = {name: role for role, names in COLUMNS.items() for name in names}
 
 
@@ -47,10 +48,10 @@ def _split_id(text: str) -> tuple[str, str, bool]:
     rest = text.lstrip(WRAPPING)
     called = fold(rest[:5]) == "task "
     rest = rest[5:].lstrip() if called else rest
-    word = rest.replace("：", ":").replace(":", ": ", 1).partition(" ")[0]
+    word = rest.replace("\uff1a", ":").replace(":", ": ", 1).partition(" ")[0]
     id = word.rstrip(":.)*`")
     if is_id(id) and (called or word != id or not id.isdigit()):
-        return id, rest[len(word) :].lstrip(" :*-–—"), called
+        return id, rest[len(word) :].lstrip(" :*-\u2013—"), called
     return "", text, False
 
 
@@ -61,7 +62,8 @@ def _mark(task: Task, line: str, start: int, end: int) -> None:
 
 def _describe(task: Task, title: str, notes: str = "") -> None:
     task.title, task.tags = take_tags(title)
-    task.tags += take_tags(notes)[1]
+    if "[" in notes:
+        task.tags += take_tags(notes)[1]
     task.parallel = "P" in task.tags or "p" in task.tags
     task.tags = [tag for tag in task.tags if tag not in ("P", "p")]
     task.files += paths(title)
@@ -100,8 +102,8 @@ class _Reader:
                     self._detail(self.owner, line)
         self._close()
         # Beside real tasks, a list of plain checkboxes holds acceptance criteria or the like.
-        only_plain = len(self.plain) == len(self.tasks)
-        tasks = [task for task in self.tasks if only_plain or task not in self.plain or self.plain[task] in self.lists]
+        checklist = all(task.box and not task.id for task in self.tasks)
+        tasks = [task for task in self.tasks if checklist or task not in self.plain or self.plain[task] in self.lists]
         for count, task in enumerate(tasks, 1):
             task.id = task.id or f"#{count}"
             task.files = list(dict.fromkeys(task.files))
@@ -179,6 +181,8 @@ class _Reader:
         task, _ = self._item(line, box + 2)
         if self.owner and not (task.marker and (task.id or self.owner.box)):
             return False
+        if not (task.id or task.marker) and self.headings and any(map(fold(self.headings[-1][1]).count, CRITERIA)):
+            return False
         self._close()
         task.box = box
         if not task.marker and line[box] != " ":
@@ -210,7 +214,7 @@ class _Reader:
         places = [expected] if exact else range(len(row) - 1, 0 if "status" in columns else len(row) - 2, -1)
         spans = ((at, markers.in_cell(row[at][1])) for at in places)
         status, span = next((found for found in spans if found[1]), (expected, None))
-        id = _split_id(id + ":")[0] or id
+        id = id if is_id(id) else _split_id(id + ":")[0] or id
         named = is_id(id) or ("id" in columns and "status" in columns)
         blank = exact and is_id(id) and ("depends" in columns or "done" in columns)
         if not (named if span else blank):

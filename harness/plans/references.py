@@ -7,11 +7,13 @@ if TYPE_CHECKING:
     from harness.plans.model import Task
 
 PHASE_WORDS = ("phase", "フェーズ", "阶段", "chunk")
-_DASHES = "〜～~–—"
+_DASHES = "〜\uff5e~\u2013—"
 
 
 def is_id(word: str) -> bool:
     """`3`, `2.1`, `41.0.2`, `2.1a` or `T001`."""
+    if word.isascii() and all(map(str.isdigit, word.split("."))):
+        return True
     first, *others = word.lower().split(".")
     parts = [first[1:] if first[:1] == "t" else first, *others]
     return word.isascii() and all(part[:1].isdigit() and part.isalnum() for part in parts) and not word[-2:].isalpha()
@@ -19,8 +21,8 @@ def is_id(word: str) -> bool:
 
 def _words(text: str) -> list[str]:
     text = text.lower()
-    if text.replace(".", "").isdigit():
-        return [text.strip(".")]
+    if is_id(text):
+        return [text]
     for word in PHASE_WORDS:
         text = text.replace(word + "s", word).replace(word, " phase ")
     for dash in (*_DASHES, "..", " to "):
@@ -44,6 +46,8 @@ class Index:
         self.tasks = tasks
         self.ids: dict[str, int] = {}
         self.phases: dict[str, list[int]] = {}
+        # Tasks that all wait for one phase share one answer, which keeps the work linear.
+        self.resolved: dict[str, tuple[list[str], set[str], list[str]]] = {"": ([], set(), [])}
         for position, task in enumerate(tasks):
             self.ids.setdefault(task.id.lower(), position)
             parts = task.id.lower().split(".")
@@ -80,10 +84,16 @@ class Index:
         return positions, unknown
 
     def dependencies(self, task: Task) -> tuple[list[str], list[str]]:
-        if task.depends_text in ("", "-"):
-            return [], []
-        positions, unknown = self.resolve(task.depends_text)
-        ids = dict.fromkeys(self.tasks[position].id for position in positions)
-        if task.id in ids and task.id.lower() not in _words(task.depends_text):
-            del ids[task.id]  # a range or a phase around the task means the others
-        return list(ids), unknown
+        text = task.depends_text
+        if text not in self.resolved:
+            positions, unknown = self.resolve(text)
+            ids = list(dict.fromkeys(self.tasks[position].id for position in positions))
+            self.resolved[text] = (ids, set(ids), unknown)
+        ids, members, unknown = self.resolved[text]
+        if task.id in members and not self._names_itself(task):
+            ids = [id for id in ids if id != task.id]  # a range or a phase around the task means the others
+        return ids, unknown
+
+    def _names_itself(self, task: Task) -> bool:
+        words = _words(task.depends_text)
+        return any(word == task.id.lower() and before != "phase" for before, word in zip(["", *words], words))
