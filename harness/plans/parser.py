@@ -9,7 +9,7 @@ from harness.plans import markers, progress
 from harness.plans.markers import WRAPPING, fold
 from harness.plans.model import Plan, Task
 from harness.plans.references import is_id, phase_number
-from harness.plans.text import cells, paths, rejoin_code, take_tags, visible
+from harness.plans.text import cells, line_end, paths, rejoin_code, take_tags, visible
 
 MAX_BYTES = 1 << 26
 COLUMNS = {
@@ -33,7 +33,8 @@ def read_plan(path: str, root: str = "") -> Plan:
 
 
 def parse(text: str, path: str, root: str = "") -> Plan:
-    tasks = _Reader().read(text.split("\n"))
+    # One space for one, so that columns stay true to the file.
+    tasks = _Reader().read(text.replace("\xa0", " ").replace("\u3000", " ").split(line_end(text)))
     if disk.name(path).lower() == "plans.md" or any(task.marker or task.box or task.in_table for task in tasks):
         return Plan(path, tasks)
     progress_path = progress.path_for(path, root)

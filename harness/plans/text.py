@@ -13,6 +13,11 @@ _ENDINGS = frozenset(
 )
 
 
+def line_end(text: str) -> str:
+    """What to split `text` at. The CR of a CRLF stays on its line, so joining gives the same bytes."""
+    return "\r" if "\r" in text and "\n" not in text else "\n"
+
+
 def visible(lines: list[str]) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is outside code fences and HTML comments."""
     fence, comment = "", False

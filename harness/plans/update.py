@@ -10,6 +10,7 @@ from harness import UserError, files
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
 from harness.plans.parser import parse
+from harness.plans.text import line_end
 
 BOM = "\ufeff"
 
@@ -54,9 +55,9 @@ def _change(path: Path, id: str, state: str) -> Plan:
         if task.state != state:
             _record(plan, task, state)
         return parse(text, str(path))
-    lines = text.split("\n")
+    lines = text.split(line_end(text))
     lines[task.line - 1] = _marked(lines[task.line - 1], task, state, plan)
-    changed = "\n".join(lines)
+    changed = line_end(text).join(lines)
     after = parse(changed, str(path))
     if [each.id for each in after.tasks] != [each.id for each in plan.tasks] or after.task(id).state != state:
         raise UserError(f"{path}:{task.line}: a marker here would not read back as meant. Edit the line by hand.")

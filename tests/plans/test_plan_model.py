@@ -131,6 +131,13 @@ def test_only_the_marker_changes(tmp_path, id, state, old, new):
     assert path.read_bytes() == text.replace(old, new).encode()
 
 
+@pytest.mark.parametrize(("plain", "odd"), [("\n", "\r"), (" ", "\xa0"), (" ", "\u3000")])
+def test_odd_spaces_and_line_ends_are_read_and_kept(tmp_path, plain, odd):
+    path = saved(tmp_path, MIXED.replace(plain, odd))
+    set_state(read_plan(path), "2.3", "wip")
+    assert path.read_bytes() == MIXED.replace("it `cc:TODO`", "it `cc:WIP`").replace(plain, odd).encode()
+
+
 def test_a_plain_checklist(tmp_path):
     path = saved(tmp_path, "## A\n- [ ] one\n## B\n- [ ] two\n## Acceptance\n- [ ] fine\n")
     plan = read_plan(path)
