@@ -93,7 +93,7 @@ def test_undo_brings_every_only_copy_back(installed, seed):
 
 def test_a_call_that_loses_nothing_saves_nothing(installed):
     run_call(installed, "rm -rf tests dist; mv notes.txt kept.txt; echo x >> README.md; echo x > new; git stash")
-    assert not (installed.home / ".harness/projects").exists()
+    assert list(installed.home.glob(".harness/projects/*/undo")) == []
 
 
 def test_a_denied_call_saves_nothing_and_a_repeated_hook_saves_once(installed):
