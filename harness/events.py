@@ -52,7 +52,11 @@ HOOKS = {
         switch="hooks.post_tool_use",
     ),
     "user-prompt": Hook(
-        "harness.memory:note", "harness.lifecycle:tell_ci", "harness.sessions:watch", event="UserPromptSubmit"
+        "harness.memory:note",
+        "harness.lifecycle:tell_ci",
+        "harness.sessions:watch",
+        "harness.roles:hint",
+        event="UserPromptSubmit",
     ),
     "session-start": Hook(
         "harness.warm:start",
@@ -64,8 +68,11 @@ HOOKS = {
         "harness.lifecycle:tell_ci",
         "harness.lifecycle.state:tell_plan",
         "harness.lifecycle.state:monitor",
+        "harness.adopt:at_session_start",
         "harness.sessions.hooks:name_session",
         "harness.sessions.hooks:at_session_start",
+        "harness.roles:restore",
+        "harness.roles:hint",
         event="SessionStart",
     ),
     "session-end": Hook(
@@ -88,6 +95,8 @@ HOOKS = {
     "permission-denied": Hook("harness.lifecycle.logs:permission_denied"),
     # Parts of those, for `harness hook`.
     "session-init": Hook("harness.lifecycle.state:tell_plan", event="SessionStart"),
+    "harness-check": Hook("harness.adopt:at_session_start", event="SessionStart"),
+    "role-hint": Hook("harness.roles:hint", event="SessionStart"),
     "session-monitor": Hook("harness.lifecycle.state:monitor"),
     "session-summary": Hook("harness.lifecycle.state:summarise"),
     "session-cleanup": Hook("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run"),

@@ -28,6 +28,7 @@ class Manifest:
     # A user's file -> "backup", its copy from before we came ("" if there was no file), and "digest", of the file
     # with our part taken out again. While that digest holds, the user has changed nothing.
     originals: dict[str, dict[str, str]] = field(default_factory=dict)
+    caveman: str = ""  # the absolute path of that plugin's config, if we wrote it
 
     def encode(self) -> bytes:
         return json.dumps(asdict(self), indent=1, sort_keys=True).encode() + b"\n"

@@ -9,7 +9,7 @@ from typing import Callable, Iterable
 
 from harness import UserError, __version__
 from harness.files import read_if_present
-from harness.install import block, contents, jsonfile, pins, settings, steps, userfile
+from harness.install import block, caveman, contents, jsonfile, pins, settings, steps, userfile
 from harness.install.manifest import Manifest, digest
 from harness.install.places import Places
 from harness.install.steps import Plan, Step
@@ -40,6 +40,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     # The code is in place before the settings name it, and stale code goes only after they have stopped.
     work = [step for name, data in files.items() for step in _copy(places, name, data, old)]
     work += [steps.precompile(pins.python(), places.mirror / "harness"), *_link(places, plan)]
+    work += caveman.configure(places, new, plan)
     for path, strip in _strippers(places, new).items():
         work += userfile.change(path, edited[path], strip, new)
     work += _remove(places, [name for name in old.files if name not in files], old, plan)
@@ -59,6 +60,7 @@ def uninstall(places: Places) -> Plan:
     plan.steps = _sweep(places, manifest.files)
     for path, strip in _strippers(places, manifest).items():
         plan.steps += userfile.restore(path, strip, manifest)
+    plan.steps += caveman.remove(manifest, plan)
     if places.linked:
         plan.steps.append(steps.remove(places.link))
     plan.steps += _remove(places, list(manifest.files), manifest, plan)

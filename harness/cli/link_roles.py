@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+import argparse
+
+from harness.cli.common import add_json, print_json, print_table, workspace_at
+from harness.roles import FOLDER
+from harness.roles.links import link
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("workspace", metavar="WORKSPACE", help="the folder that you start sessions in")
+    parser.add_argument("repositories", nargs="*", metavar="REPOSITORY", help="default: those directly in WORKSPACE")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    links = link(workspace_at(args.workspace), [workspace_at(each).cwd for each in args.repositories])
+    if args.json:
+        print_json(links)
+    elif links:
+        print_table([(each["role"], each["outcome"]) for each in links])
+    else:
+        print(f"Nothing to link: none of the repositories has a role in {FOLDER}/.")
+    return 0

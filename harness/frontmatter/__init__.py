@@ -1,0 +1,1 @@
+"""The frontmatter of skills and agents: a strict reader for its YAML, and the checks behind `harness validate`."""

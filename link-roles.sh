@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Usage: link-roles.sh WORKSPACE [REPOSITORY...]
+# Link a workspace folder to the roles of several repositories. The same as `harness link-roles`.
+set -euo pipefail
+exec "$BASH" "$(dirname "$0")/bin/harness" link-roles "$@"
