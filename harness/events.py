@@ -61,6 +61,7 @@ HOOKS = {
     "session-start": Hook(
         "harness.warm:start",
         "harness.events:put_cli_on_path",
+        "harness.doctor:stamp",
         "harness.undo:tidy",
         "harness.memory:note",
         "harness.memory.refresh:at_session_start",

@@ -28,6 +28,7 @@ COMMANDS = {
     "role": "list the roles, or take one for this session",
     "link-roles": "link a workspace folder to the roles of several repositories",
     "status": "show the kit's state here",
+    "doctor": "check the install and this project, and say how to fix them",
     "hook": "run one hook by hand, with its payload on stdin",
     "install": "install, upgrade, check or remove the kit",
 }

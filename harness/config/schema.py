@@ -65,6 +65,7 @@ KEYS = {
         ("adopted", "all"),
     ),
     "plan.code_folders": Key([], "Code folders, besides any src/ and those in .claude/code-paths.", example=["lib"]),
+    "adopt.remind": Key(True, "Say at session start that a project is not adopted."),
     "hooks.enable": Key(True, "False turns every hook off, and with them every rule.", TIGHTENS, SWITCH),
     "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),
     "hooks.post_tool_use": Key(True, "Follow up on a call that ran: remember an approved script.", TIGHTENS, SWITCH),

@@ -24,12 +24,15 @@ def needs_plans(config: Config) -> bool:
         disk.kind(f"{root}/{name}") for name in (OWN_FILE, CODE_PATHS)
     ):
         return True
-    lines = [
-        line.strip()
-        for name in ("CLAUDE.md", ".claude/CLAUDE.md")
-        for line in disk.read_text(f"{root}/{name}").lower().splitlines()
-    ]
-    return any(line.startswith("#") and ADOPTED in line for line in lines)
+    return is_adopted(root)
+
+
+def is_adopted(root: str) -> bool:
+    return any(has_section(disk.read_text(f"{root}/{name}")) for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
+
+
+def has_section(text: str) -> bool:
+    return any(line.strip().startswith("#") and ADOPTED in line for line in text.lower().splitlines())
 
 
 def code_prefixes(config: Config) -> list[str]:

@@ -1,0 +1,35 @@
+"""harness adopt: add the kit's process to an existing repository."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import UserError
+from harness.adopt import project
+from harness.cli.common import printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dir", help="the repository's top folder")
+    parser.add_argument("--no-merge", action="store_true", help=f"leave the commit on {project.BRANCH}")
+    parser.add_argument("--push", action="store_true", help="push the branch that has the commit to origin")
+
+
+def run(args: argparse.Namespace) -> int:
+    return carry_out(args.dir, lambda folder: project.adopt(folder, not args.no_merge, args.push))
+
+
+def carry_out(folder: str, procedure: Callable[[Path], list[str]]) -> int:
+    if not folder:
+        raise UserError("The folder's name is empty. Write . for the current folder.")
+    for number in (signal.SIGTERM, signal.SIGHUP):  # undone like Ctrl-C
+        signal.signal(number, signal.default_int_handler)
+    try:
+        lines = procedure(Path(folder).expanduser().resolve())
+    except (UserError, OSError) as error:
+        raise UserError(printable(f"{error}\nNothing was changed.", keep="\n\t")) from None
+    print(*map(printable, lines), "", project.ALLOW_RULE, sep="\n")
+    return 0

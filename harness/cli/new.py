@@ -1,0 +1,17 @@
+"""harness new: start a repository with the kit's skeleton."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness.adopt import project
+from harness.cli.adopt import carry_out
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dir", help="a folder that is empty or does not exist")
+    parser.add_argument("url", nargs="?", default="", metavar="ssh-url", help="becomes origin; nothing is pushed")
+
+
+def run(args: argparse.Namespace) -> int:
+    return carry_out(args.dir, lambda folder: project.new(folder, args.url))

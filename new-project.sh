@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Usage: bash new-project.sh <dir> [ssh-url]
+# Starts a repository: the skeleton, the first commit and the remote.
+set -euo pipefail
+exec "$BASH" "$(dirname "$0")/bin/harness" new "$@"
