@@ -54,8 +54,7 @@ def _frontmatter_reports(args: argparse.Namespace, kind: str) -> list[dict[str, 
     from harness.frontmatter.checks import check
 
     workspace = workspace_at()
-    own = workspace.env.get("CLAUDE_CONFIG_DIR") or f"{workspace.home}/.claude"
-    usual = dict.fromkeys([f"{root_at(workspace)}/.claude/{kind}", f"{own}/{kind}"])
+    usual = dict.fromkeys([f"{root_at(workspace)}/.claude/{kind}", f"{workspace.client_folder}/{kind}"])
     reports = check(kind, args.paths or [folder for folder in usual if os.path.isdir(folder)])
     if args.paths and not reports:
         raise UserError(f"There are no {kind} in {', '.join(args.paths)}.")

@@ -45,15 +45,11 @@ def in_folder(workspace: Workspace, folder: str, source: str) -> dict[str, Role]
 def available(workspace: Workspace) -> dict[str, Role]:
     """By name. The project's replace the user's, which replace the kit's."""
     roles = in_folder(workspace, KIT + "/roles", "kit")
-    for name, role in in_folder(workspace, _users(workspace), "user").items():
+    for name, role in in_folder(workspace, workspace.client_folder + "/roles", "user").items():
         if name not in roles or role.text != roles[name].text:  # the installer puts copies of ours there
             roles[name] = role
     roles.update(in_folder(workspace, _projects(workspace), "project"))
     return dict(sorted(roles.items()))
-
-
-def _users(workspace: Workspace) -> str:
-    return (workspace.env.get("CLAUDE_CONFIG_DIR") or workspace.home + "/.claude") + "/roles"
 
 
 def _projects(workspace: Workspace) -> str:
