@@ -19,7 +19,7 @@ HEAD_BYTES = 8192
 
 
 def use(file: int) -> None:
-    """Serve the package's imports from the open bundle. As `__import__`, since importlib's steps cost more than ours."""
+    """Serve the package's imports from the open bundle. As `__import__`, as importlib's steps cost more than ours."""
     start = HEAD_BYTES + 4 + int.from_bytes(posix.read(file, 4), "big")
     index = marshal.loads(posix.read(file, start - HEAD_BYTES - 4))
     modules, usual_import = sys.modules, builtins.__import__
@@ -60,19 +60,14 @@ def use(file: int) -> None:
 
 
 def build() -> None:
-    import __future__
-
     from pathlib import Path
 
     from harness.files import read_if_present, write_atomic
 
     index, codes, offset = {}, {}, 0
     for path in sorted(Path(PACKAGE).rglob("*.py")):
-        is_package = path.name == "__init__.py"
-        name = ".".join((path.parent if is_package else path.with_suffix("")).relative_to(Path(PACKAGE).parent).parts)
-        # The compiler flag does all that this import is for, without loading `__future__` on every call.
-        source = path.read_text("utf-8").replace("\nfrom __future__ import annotations\n", "\n\n", 1)
-        codes[name] = marshal.dumps(compile(source, str(path), "exec", __future__.annotations.compiler_flag, True, 2))
+        name, is_package = _module_name(path), path.name == "__init__.py"
+        codes[name] = marshal.dumps(_compile(path))
         index[name] = (offset, len(codes[name]), is_package)
         offset += len(codes[name])
     head = marshal.dumps(
@@ -82,3 +77,36 @@ def build() -> None:
     data = b"".join([head.ljust(HEAD_BYTES, b"\0"), len(header).to_bytes(4, "big"), header, *codes.values()])
     if len(head) <= HEAD_BYTES and read_if_present(Path(PATH)) != data:
         write_atomic(Path(PATH), data)
+
+
+def fault() -> str:
+    """What is wrong with the bundle, if anything. A source that was only touched does not make it stale."""
+    from pathlib import Path
+
+    try:
+        data, built = Path(PATH).read_bytes(), Path(PATH).stat().st_mtime_ns
+        start = HEAD_BYTES + 4 + int.from_bytes(data[HEAD_BYTES : HEAD_BYTES + 4], "big")
+        index = marshal.loads(data[HEAD_BYTES + 4 : start])
+        codes = {name: marshal.loads(data[start + at : start + at + size]) for name, (at, size, _) in index.items()}
+    except FileNotFoundError:
+        return "is missing, so every call is slower"
+    except (OSError, EOFError, ValueError, TypeError, AttributeError):
+        return "is damaged"
+    for path in sorted(Path(PACKAGE).rglob("*.py")):
+        changed = max(path.stat().st_ctime_ns, path.stat().st_mtime_ns)
+        if changed > built and codes.get(_module_name(path)) != _compile(path):
+            return f"is older than {path.relative_to(PACKAGE)}, so the hook runs other code than the sources"
+    return ""
+
+
+def _module_name(path: "Any") -> str:
+    module = path.parent if path.name == "__init__.py" else path.with_suffix("")
+    return ".".join(module.relative_to(PACKAGE.rpartition("/")[0]).parts)
+
+
+def _compile(path: "Any") -> "Any":
+    import __future__
+
+    # The compiler flag does all that this import is for, without loading `__future__` on every call.
+    source = path.read_text("utf-8").replace("\nfrom __future__ import annotations\n", "\n\n", 1)
+    return compile(source, str(path), "exec", __future__.annotations.compiler_flag, True, 2)

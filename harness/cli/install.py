@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _report(findings: list[check.Finding]) -> int:
-    for level, subject, detail in findings:
-        print(f"{level:<5} {subject:<12} {detail}")
+    for level, subject, detail, fix in findings:
+        print(f"{level:<5} {subject:<12} {detail}" + (f"{'' if detail.endswith('.') else '.'} {fix}" if fix else ""))
     return int(any(finding.level == check.FAIL for finding in findings))
 
 

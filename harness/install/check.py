@@ -1,11 +1,13 @@
-"""What `--check` reports. It only reads: optional tools are looked up and not run, as they write on first use."""
+"""What `--check` reports, and the doctor too. It only reads."""
 
 from __future__ import annotations
 
+import os
 import platform
 import re
 import shutil
 import subprocess
+import tempfile
 from typing import Iterator, NamedTuple
 
 from harness import UserError
@@ -22,49 +24,83 @@ class Finding(NamedTuple):
     level: str
     subject: str
     detail: str
+    fix: str = ""
 
 
 def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
-    yield Finding(OK, "Python", f"{platform.python_version()} at {pins.python()}")
-    yield _git()
-    client = shutil.which("claude")
-    yield Finding(OK if client else WARN, "Claude Code", client or "`claude` is not on PATH")
-    for name, use in OPTIONAL.items():
-        found = shutil.which(name)
-        yield Finding(OK if found else NOTE, name, found or f"not found; optional, for {use}")
+    yield from tools()
     try:
-        current = settings.parse(userfile.read(places.settings), places.settings)
-        yield _superpowers(places, current)
-        yield from blockers(current)
-        yield from _other_hooks(current)
-        missing = [rule for rule in settings.kit_rules(places.source) if rule not in settings.allow_rules(current)]
-        detail = f"{len(missing)} missing: {', '.join(missing)}" if missing else "all present"
-        yield Finding(NOTE if missing else OK, "allow rules", detail)
+        yield from client_settings(places, settings.parse(userfile.read(places.settings), places.settings))
         yield _kit(places, permissions)
     except (UserError, OSError) as error:
         yield Finding(FAIL, "install", str(error))
 
 
+def tools() -> Iterator[Finding]:
+    yield Finding(OK, "Python", f"{platform.python_version()} at {pins.python()}")
+    yield _git()
+    if client := shutil.which("claude"):
+        yield Finding(OK, "Claude Code", client)
+    else:
+        yield Finding(WARN, "Claude Code", "`claude` is not on PATH", "Install Claude Code, or add it to PATH.")
+    for name, use in OPTIONAL.items():
+        found = shutil.which(name)
+        if not found:
+            yield Finding(NOTE, name, f"not found; optional, for {use}", "Install it if you want that.")
+        elif name == "tea" and not _is_giteas(found):
+            fix = "Put Gitea's tea before it on PATH; Debian's package of that name is a text editor."
+            yield Finding(NOTE, name, f"{found} is not Gitea's tea", fix)
+        else:
+            yield Finding(OK, name, found)
+
+
+def client_settings(places: Places, current: Json) -> Iterator[Finding]:
+    yield _superpowers(places, current)
+    yield from blockers(current)
+    yield from _other_hooks(current)
+    missing = [rule for rule in settings.kit_rules(places.source) if rule not in settings.allow_rules(current)]
+    if missing:
+        yield Finding(NOTE, "allow rules", f"{len(missing)} missing: {', '.join(missing)}", "install.sh adds them.")
+    else:
+        yield Finding(OK, "allow rules", "all present")
+
+
 def blockers(current: Json) -> Iterator[Finding]:
     """Settings of the user's under which the client runs no hook at all."""
     if current.get("disableAllHooks") is True:
-        yield Finding(FAIL, "hooks", "`disableAllHooks` in settings.json keeps the guard off. Remove it.")
+        yield Finding(FAIL, "hooks", "`disableAllHooks` in settings.json keeps the guard off.", "Remove it.")
+    void = "so the client ignores settings.json."
     for event in ("PreToolUse", "PermissionRequest"):
-        if any(isinstance(hook.get("timeout"), str) for _, hook in _hooks(current, event)):
-            detail = f"a {event} hook has a quoted `timeout`, so the client ignores settings.json. Make it a number."
-            yield Finding(FAIL, "hooks", detail)
+        if any(isinstance(hook.get("timeout"), str) for _, hook in hooks_of(current, event)):
+            yield Finding(FAIL, "hooks", f"a {event} hook has a quoted `timeout`, {void}", "Make it a number.")
+    if not isinstance(current.get("model") or "", str):
+        yield Finding(FAIL, "settings", f"`model` is not text, {void}", "Put a model's name in quotes there.")
+    for key in ("deny", "ask", "additionalDirectories"):
+        if not isinstance(current.get("permissions", {}).get(key, []), list):
+            yield Finding(FAIL, "settings", f"`permissions.{key}` is not a list, {void}", "Put it in [...].")
 
 
-def _hooks(current: Json, event: str) -> list[tuple[str, Json]]:
+def _is_giteas(tea: str) -> bool:
+    """Asked with a throw-away home folder and no display, so that it writes nothing and opens no window."""
+    with tempfile.TemporaryDirectory() as home:
+        env = {"HOME": home, "PATH": os.environ.get("PATH", "")}
+        try:
+            done = subprocess.run([tea, "--help"], input=b"", capture_output=True, cwd=home, env=env, timeout=2)
+        except (OSError, subprocess.TimeoutExpired):
+            return False
+    return b"gitea" in (done.stdout + done.stderr).lower()
+
+
+def hooks_of(current: Json, event: str) -> list[tuple[str, Json]]:
     groups = current.get("hooks", {}).get(event, [])
     return [(group.get("matcher") or "*", hook) for group in groups for hook in group.get("hooks", [])]
 
 
 def _other_hooks(current: Json) -> Iterator[Finding]:
-    others = [(matcher, hook) for matcher, hook in _hooks(current, "PreToolUse") if not settings.is_ours(hook)]
+    others = [(matcher, hook) for matcher, hook in hooks_of(current, "PreToolUse") if not settings.is_ours(hook)]
     for matcher, hook in others:
         what = re.sub(r"\s+", " ", str(hook.get("command") or hook.get("type")))[:70]
-        yield Finding(WARN, "hooks", f"may conflict, as it can also block {matcher}: {what}")
+        yield Finding(WARN, "hooks", f"may conflict, as it can also block {matcher}: {what}", "Remove it if it does.")
     if not others:
         yield Finding(OK, "hooks", "no conflicting hook")
 
@@ -75,7 +111,7 @@ def _git() -> Finding:
         done = subprocess.run([git, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         if done.returncode == 0:
             return Finding(OK, "git", f"{done.stdout.replace('git version', '').strip()} at {git}")
-    return Finding(FAIL, "git", "not found, or it does not run. Install git.")
+    return Finding(FAIL, "git", "not found, or it does not run.", "Install git.")
 
 
 def _superpowers(places: Places, current: Json) -> Finding:
@@ -83,7 +119,7 @@ def _superpowers(places: Places, current: Json) -> Finding:
     enabled = isinstance(plugins, dict) and any(on and name.startswith("superpowers@") for name, on in plugins.items())
     if enabled or (places.config / "skills/using-superpowers").is_dir():
         return Finding(OK, "superpowers", "enabled")
-    return Finding(NOTE, "superpowers", "not enabled; optional, for brainstorming and plans")
+    return Finding(NOTE, "superpowers", "not enabled; optional, for brainstorming and plans", "Add it with /plugin.")
 
 
 def _kit(places: Places, permissions: bool) -> Finding:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 TEMP_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 MAX_LINKS = 40
+SANDBOXED = "=sandbox"  # a key of `env` that the corpus sets; no real variable can have "=" in its name
 
 
 def once(method: Callable[..., T]) -> Callable[..., T]:
@@ -84,7 +85,7 @@ class Workspace:
     @once
     def client_folder(self) -> str:
         """`~/.claude`. An installed kit knows where it is, whatever the environment says."""
-        installed = disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
+        installed = SANDBOXED not in self.env and disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
         given = KIT + "/.." if installed else self.env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
         return self.expand(given, self.cwd)
 

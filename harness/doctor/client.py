@@ -1,0 +1,86 @@
+"""The machine's tools, and whether Claude Code's settings make it call us: once, and for every event."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import Iterator
+
+from harness import UserError
+from harness.doctor.patient import REINSTALL, Patient, read_settings, some
+from harness.install import check
+from harness.install.check import FAIL, OK, WARN, Finding
+from harness.install.settings import Json, is_ours, kit_hooks
+
+
+def tools(patient: Patient) -> Iterator[Finding]:
+    return check.tools()
+
+
+def settings(patient: Patient) -> Iterator[Finding]:
+    yield from check.client_settings(patient.places, read_settings(patient.places.settings))
+
+
+def registration(patient: Patient) -> Iterator[Finding]:
+    current, places = patient.settings, patient.places
+    if current is None:
+        return
+    kit = places.mirror if (places.mirror / "hooks/settings.hooks.json").is_file() else places.source
+    wanted = {"hooks": kit_hooks(kit, "/bin/bash", kit / "hooks/harness.sh")}
+    faults: dict[str, list[str]] = {}
+    for event in wanted["hooks"]:
+        for matcher, hook in _ours(wanted, event):
+            found = [each for each in _ours(current, event) if _words(each[1])[3] == _words(hook)[3]]
+            if fault := _fault(found, matcher, hook):
+                faults.setdefault(fault, []).append(event)
+    for fault, events in faults.items():
+        yield Finding(FAIL, "hooks", f"{fault}: {some(events)}", REINSTALL)
+    if not faults:
+        yield Finding(OK, "hooks", f"{len(wanted['hooks'])} events are registered, once each")
+    plugins = current.get("enabledPlugins")
+    for name, enabled in plugins.items() if isinstance(plugins, dict) else ():
+        if enabled and name.startswith("harness@") and _ours(current, "PreToolUse"):
+            detail = f"registered twice: in settings.json and by the plugin {name}"
+            yield Finding(FAIL, "hooks", detail, f"Run `claude plugin disable {name}`.")
+
+
+def other_settings(patient: Patient) -> Iterator[Finding]:
+    """A project's settings can turn off, or repeat, the user's hooks."""
+    folder = Path(patient.workspace.session_root, ".claude")
+    users = [hook["command"] for _, hook in _ours(patient.settings or {}, "PreToolUse")]
+    switch = None  # the last file to set it wins
+    for path in (folder / "settings.json", folder / "settings.local.json"):
+        if path.resolve() == patient.places.settings.resolve():
+            continue
+        try:
+            current = read_settings(path)
+        except (UserError, OSError) as error:
+            yield Finding(WARN, "settings", str(error), "Correct the file: the client ignores all of it.")
+            continue
+        if "disableAllHooks" in current:
+            switch = path if current["disableAllHooks"] is True else None
+        if users and any(hook["command"] not in users for _, hook in _ours(current, "PreToolUse")):
+            yield Finding(FAIL, "hooks", f"registered twice: also in {path}", "Remove our hooks from that file.")
+    if switch:
+        yield Finding(FAIL, "hooks", f"`disableAllHooks` in {switch} keeps the guard off here", "Remove it.")
+
+
+def _fault(found: list[tuple[str, Json]], wanted_matcher: str, wanted: Json) -> str:
+    if len(found) != 1:
+        return "registered twice" if found else "not registered"
+    matcher, hook = found[0]
+    if matcher != "*" and not set(wanted_matcher.split("|")) <= set(str(matcher).split("|")):
+        return "the matcher leaves out tools"
+    if hook.get("async") and not wanted.get("async"):
+        return "made `async`, so the client does not wait for the answer"
+    shell, _, launcher, _ = _words(hook)
+    return next((f"{path} does not exist" for path in (shell, launcher) if not os.path.isfile(path)), "")
+
+
+def _ours(current: Json, event: str) -> list[tuple[str, Json]]:
+    return [(matcher, hook) for matcher, hook in check.hooks_of(current, event) if is_ours(hook)]
+
+
+def _words(hook: Json) -> list[str]:
+    return shlex.split(hook["command"])

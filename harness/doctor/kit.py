@@ -1,0 +1,68 @@
+"""The installed files."""
+
+from __future__ import annotations
+
+import os
+from typing import Iterator
+
+from harness import __version__
+from harness.doctor.patient import REINSTALL, Patient, some
+from harness.files import read_if_present
+from harness.install import contents
+from harness.install.check import FAIL, OK, WARN, Finding
+from harness.install.manifest import Manifest, digest
+
+ASK_BUNDLE = "import sys; sys.path.insert(0, sys.argv[1]); from harness import bundle; print(bundle.fault())"
+
+
+def files(patient: Patient) -> Iterator[Finding]:
+    places = patient.places
+    if not patient.is_installed:
+        yield Finding(FAIL, "kit", f"not installed in {places.config}", REINSTALL)
+        return
+    manifest = Manifest.load(places)
+    if not manifest.version:
+        yield Finding(FAIL, "kit", f"the manifest, {places.manifest}, is missing or damaged", REINSTALL)
+        return
+    faults: dict[tuple[str, str], list[str]] = {}
+    for name, digests in manifest.files.items():
+        path = places.config / name
+        data = read_if_present(path)
+        if data is None:
+            fault = FAIL, "missing"
+        elif digest(data) not in digests:  # a skill, role or agent is the user's to reword
+            fault = WARN if name.endswith(".md") else FAIL, "changed since the install"
+        elif contents.mode(data) & 0o100 and not path.stat().st_mode & 0o100:
+            fault = FAIL, "not executable"
+        else:
+            continue
+        faults.setdefault(fault, []).append(name)
+    for (level, what), names in faults.items():
+        yield Finding(level, "kit", f"{what}: {some(names)}", REINSTALL)
+    if not faults:
+        yield Finding(OK, "kit", f"{manifest.version}: {len(manifest.files)} files match the manifest")
+    if manifest.version != __version__:
+        yield Finding(WARN, "kit", f"{manifest.version} is installed, and this is {__version__}", REINSTALL)
+    if not os.path.exists(places.link):
+        yield Finding(WARN, "kit", f"the command {places.link} is missing", REINSTALL)
+
+
+def pins(patient: Patient) -> Iterator[Finding]:
+    python, home, tools, _ = patient.pins
+    for name, path in ("Python", python), ("git", tools + "/git"):
+        if python and not os.access(path, os.X_OK):
+            yield Finding(FAIL, "pins", f"the hook's {name}, {path}, is gone", REINSTALL)
+    if home and os.path.realpath(home) != os.path.realpath(patient.places.home):
+        yield Finding(FAIL, "pins", f"installed for another home folder, {home}", REINSTALL)
+
+
+def bundle(patient: Patient) -> Iterator[Finding]:
+    if not patient.is_installed:
+        return
+    code, said = patient.python("-c", ASK_BUNDLE, str(patient.places.mirror))
+    if code:
+        yield Finding(FAIL, "bundle", "cannot be checked: " + said.rpartition("\n")[2], REINSTALL)
+    elif said:
+        yield Finding(FAIL, "bundle", f"the compiled code {said}", REINSTALL)
+    else:
+        yield Finding(OK, "bundle", "the compiled code matches the sources")

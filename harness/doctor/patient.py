@@ -1,0 +1,85 @@
+"""What the checks look at."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import UserError, disk
+from harness.config import Config
+from harness.install import settings, userfile
+from harness.install.places import Places
+from harness.store import Store
+from harness.workspace import Workspace
+
+REINSTALL = "Run `bash install.sh` from a checkout of the kit, then restart the client."
+
+
+class ReadOnlyWorkspace(Workspace):
+    def config(self, root: str = "") -> Config:
+        """Without the cache, which the usual way writes to."""
+        from harness.config.layers import combine
+
+        root = root or self.session_root
+        if root not in self.configs:
+            self.configs[root] = combine(self, root)
+        return self.configs[root]
+
+
+def read_settings(path: Path) -> settings.Json:
+    return settings.parse(userfile.read(path), path)
+
+
+@dataclass(frozen=True)
+class Patient:
+    places: Places
+    workspace: Workspace
+    full: bool
+
+    @classmethod
+    def at(cls, folder: str, full: bool) -> Patient:
+        return cls(Places.find(), ReadOnlyWorkspace(folder, {**os.environ, "CLAUDE_PROJECT_DIR": folder}), full)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.workspace.home)
+
+    @property
+    def is_installed(self) -> bool:
+        return (self.places.mirror / "harness").is_dir()
+
+    @property
+    def settings(self) -> settings.Json | None:
+        """None if they cannot be read, which one check reports for all."""
+        try:
+            return read_settings(self.places.settings)
+        except (UserError, OSError):
+            return None
+
+    @property
+    def pins(self) -> list[str]:
+        """Python, the home folder, git's folder and the helper's; empty where one is missing."""
+        return [*disk.read_text(str(self.places.mirror / "pins")).split("\n"), "", "", ""][:4]
+
+    def python(self, *args: str, stdin: str = "") -> tuple[int, str]:
+        """The exit code and output of the hook's Python, run with none of the user's config or grants."""
+        python = self.pins[0] if os.access(self.pins[0], os.X_OK) else sys.executable
+        with tempfile.TemporaryDirectory() as home:
+            done = subprocess.run(
+                [python, "-I", "-S", "-B", "-X", "utf8", *args],
+                input=stdin.encode(),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=home,
+                env={"HOME": home, "PATH": os.environ.get("PATH", os.defpath), "TMPDIR": os.path.dirname(home)},
+                timeout=300 if self.full else 60,
+            )
+        return done.returncode, done.stdout.decode(errors="replace").strip()
+
+
+def some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
