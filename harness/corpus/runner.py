@@ -11,7 +11,6 @@ from typing import Any
 
 from harness.corpus.cases import ACCEPTED, Case
 from harness.corpus.sandbox import Sandbox
-from harness.events import handle
 from harness.workspace import SANDBOXED
 
 SESSION = "5f0c1c1e-7a52-4d0b-9d55-0c6f6f1d2a10"
@@ -48,6 +47,8 @@ def send(box: Sandbox, data: bytes, project: str | Path, hook: str | None = None
     """Judge a payload in this process, or through the command line `hook`."""
     env = {**box.env, "CLAUDE_PROJECT_DIR": str(box.path(project))}
     if hook is None:
+        from harness.events import handle  # not at the top: the installer reads replies from a kit that may be damaged
+
         reply = handle("pre-tool", data, {**env, SANDBOXED: "1"})
         return read_reply(reply.code, reply.out, reply.err)
     try:
