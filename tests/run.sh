@@ -3,9 +3,10 @@
 #
 # With no NAME, runs every part. The pinned tools of tests/tools/ are installed into .tools/ on first use.
 #   lint       ruff, mypy and shellcheck
-#   python     the pytest suite, less the real-client tests
+#   python     the pytest suite, less the real-client and forge tests
 #   scripts    the bats suite
 #   client     real Claude Code against a scripted model
+#   forge      one feature's whole cycle on a real Gitea on loopback; needs micromamba
 #   versions   the guard's tests on the oldest and the newest Python at hand
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
 set -euo pipefail
@@ -51,6 +52,14 @@ need_node_tools() {
   cp tests/tools/package.json "$tools/node_modules/.pins"
 }
 
+need_forge_tools() {
+  if cmp -s tests/tools/forge.txt "$tools/forge/pins"; then return; fi
+  echo "Setting up .tools/forge"
+  rm -rf "$tools/forge"
+  micromamba create --yes --quiet --prefix "$tools/forge" --override-channels -c conda-forge --file tests/tools/forge.txt
+  cp tests/tools/forge.txt "$tools/forge/pins"
+}
+
 # Every Python from 3.8 on that can make a virtual environment, oldest first, as "minor path".
 pythons() {
   local python folder folders
@@ -79,7 +88,7 @@ part_lint() {
 
 part_python() {
   need_python_tools
-  pytest -n auto --ignore tests/client "$@"
+  pytest -n auto --ignore tests/client --ignore tests/forge "$@"
 }
 
 part_scripts() {
@@ -92,6 +101,17 @@ part_client() {
   need_python_tools
   need_node_tools
   pytest -n auto tests/client "$@"
+}
+
+part_forge() {
+  if ! command -v micromamba >/dev/null; then
+    echo "SKIPPED: the forge part needs micromamba, to install gitea, tea and gh from conda-forge."
+    return
+  fi
+  need_python_tools
+  need_node_tools
+  need_forge_tools
+  pytest tests/forge "$@"
 }
 
 part_versions() {
@@ -107,7 +127,7 @@ part_versions() {
 
 run_all() {
   local part failed=
-  for part in lint python scripts client versions; do
+  for part in lint python scripts client forge versions; do
     printf '\n== %s\n' "$part"
     "$BASH" tests/run.sh "$part" || failed="$failed $part" # a process of its own, or `||` would turn `set -e` off
   done
@@ -131,6 +151,6 @@ run_named() {
 case ${1-} in
   "") run_all ;;
   -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' tests/run.sh ;;
-  lint | python | scripts | client | versions) "part_$1" "${@:2}" ;;
+  lint | python | scripts | client | forge | versions) "part_$1" "${@:2}" ;;
   *) run_named "$@" ;;
 esac
