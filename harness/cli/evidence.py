@@ -1,0 +1,88 @@
+"""`harness evidence collect|list|show`."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness import UserError
+from harness.cli import common
+from harness.workflow.evidence import assess, records
+from harness.workspace.repository import Repository
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    collect = actions.add_parser("collect", help="run the tests or the build, and store the result")
+    collect.add_argument("--task", default="", metavar="ID", help="the task that the run is for")
+    collect.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="default: the project's own")
+    listing = actions.add_parser("list", help="list the runs, and say whether they hold for this tree")
+    listing.add_argument("--task", default="", metavar="ID", help="only this task's runs")
+    show = actions.add_parser("show", help="show a run and its log")
+    show.add_argument("id", nargs="?", default="", help="default: the latest")
+    for action, function in ((collect, _collect), (listing, _list), (show, _show)):
+        action.set_defaults(action=function)
+        if action is not collect:
+            common.add_json(action)
+
+
+def run(args: argparse.Namespace) -> int:
+    status: int = args.action(args, common.repository_at(common.workspace_at()))
+    return status
+
+
+def _collect(args: argparse.Namespace, repository: Repository) -> int:
+    from harness.workflow.evidence.collect import collect
+
+    if args.command[:1] not in ([], ["--"]):  # the guard looks for the command after `--`
+        raise UserError("Put -- before the command: harness evidence collect [--task ID] -- COMMAND")
+    record, log = collect(repository, args.command[1:], args.task)
+    try:
+        records.save(repository.workspace, record, log)
+    except (UserError, OSError) as error:
+        common.warn(f"The run could not be stored: {error}")
+        return record.exit_code or 1
+    common.warn(f"{record.summary()}.")
+    if record.changed:
+        common.warn(
+            f"The tree changed during the run, so this evidence is stale: {', '.join(record.changed)}.\n"
+            "Have git ignore what the command generates, and run it again."
+        )
+    return record.exit_code
+
+
+def _list(args: argparse.Namespace, repository: Repository) -> int:
+    workspace, root = repository.workspace, repository.root
+    runs = records.load(workspace, root)[::-1]
+    if args.task:
+        runs = records.of_task(workspace, root, runs, args.task)
+    assessment = assess(workspace, root, args.task)
+    if args.json:
+        common.print_json({**assessment._asdict(), "runs": [each._asdict() for each in runs]})
+        return 0
+    rows = [
+        (each.id, common.utc(each.started) or "", each.task, str(each.exit_code), each.tally(), each.command[:80])
+        for each in runs
+    ]
+    if rows:
+        common.print_table([("ID", "STARTED", "TASK", "EXIT", "COUNTS", "COMMAND"), *rows])
+    print(common.printable(assessment.text))
+    return 0
+
+
+def _show(args: argparse.Namespace, repository: Repository) -> int:
+    record = records.find(records.load(repository.workspace, repository.root), args.id)
+    log = records.log_of(repository.workspace, repository.root, record)
+    if args.json:
+        common.print_json({**record._asdict(), "log": log})
+        return 0
+    facts = {
+        "Run": record.summary(),
+        "Task": record.task,
+        "Started": f"{common.utc(record.started)}, took {record.seconds:.1f} s",
+        "Branch": f"{record.branch} {record.commit[:12]}".strip(),
+        "Tree": record.tree,
+        "Changed meanwhile": ", ".join(record.changed),
+    }
+    common.print_table([(f"{name}:", value) for name, value in facts.items() if value])
+    print("\n" + common.printable(log.rstrip("\n"), keep="\n\t"))
+    return 0

@@ -1,0 +1,112 @@
+"""Run a command as if it were run directly, and store what came of it."""
+
+from __future__ import annotations
+
+import os
+import select
+import shlex
+import signal
+import subprocess
+import time
+from contextlib import suppress
+
+from harness import UserError, disk
+from harness.redact import redact
+from harness.workflow.evidence import records
+from harness.workflow.evidence.command import own_command
+from harness.workflow.evidence.output import Output
+from harness.workflow.evidence.records import Record
+from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workspace.repository import Repository
+
+DRAIN_SECONDS = 1.0
+CHANGES_KEPT = 20
+
+
+def collect(repository: Repository, argv: list[str], task_id: str) -> tuple[Record, str]:
+    """The run and its log, for the caller to save."""
+    workspace, root = repository.workspace, repository.root
+    task, plan = records.task_named(workspace, root, task_id)
+    command, folder = shlex.join(argv), workspace.real(workspace.cwd)
+    if not argv:
+        command, folder = own_command(repository), root
+        argv = ["/bin/sh", "-c", command]
+    if not command:
+        raise UserError("No test or build command was found here. Name one: harness evidence collect -- COMMAND")
+    branch, commit = repository.checkout().branch, repository.commit("HEAD")
+    before, output, started = manifest(root), Output(), time.time()
+    exit_code = _run(argv, folder, output)
+    seconds = time.time() - started
+    try:
+        after = manifest(root)
+    except (UserError, OSError):  # the command broke the repository, or is still changing it
+        after = {}
+    record = Record(
+        id=os.urandom(4).hex(),
+        started=started,
+        seconds=seconds,
+        task=task,
+        plan=plan,
+        command=redact(command),
+        root=root,
+        folder=os.path.relpath(folder, root),
+        branch=branch,
+        commit=commit,
+        tree=fingerprint(before),
+        changed=sorted({name for name, _ in before.items() ^ after.items()})[:CHANGES_KEPT],
+        exit_code=exit_code,
+        counts=output.counts.result(),
+    )
+    return record, output.log()
+
+
+def _pass_on(output: Output, stream: int, data: bytes) -> None:
+    output.add(stream, data)
+    with suppress(OSError):  # `| head` must not cost the run
+        disk.write_all(stream, data)
+
+
+def _run(argv: list[str], folder: str, output: Output) -> int:
+    """The status that a shell would give."""
+    try:
+        child = subprocess.Popen(argv, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        cause = "command not found" if missing else error.strerror
+        _pass_on(output, 2, os.fsencode(f"harness: {argv[0]}: {cause}\n"))
+        return records.NOT_FOUND if missing else records.NOT_EXECUTABLE
+    received = []
+
+    def forward(number: int, _: object) -> None:
+        received.append(number)
+        if number != signal.SIGINT or not os.isatty(0):  # a terminal sends Ctrl-C to the child itself
+            child.send_signal(number)
+
+    wanted = [number for number in records.INTERRUPTIONS if signal.getsignal(number) != signal.SIG_IGN]  # nohup
+    handlers = {number: signal.signal(number, forward) for number in wanted}
+    try:
+        with child:
+            _relay(child, output)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if child.returncode < 0:
+        return records.SIGNALLED - child.returncode
+    # A run that was cut short has not passed, even if it cleans up and exits 0.
+    return records.SIGNALLED + received[0] if received else child.returncode
+
+
+def _relay(child: subprocess.Popen[bytes], output: Output) -> None:
+    """Until the pipes close, or shortly after the child ends: a server that it started may hold them for ever."""
+    streams = {pipe.fileno(): stream for stream, pipe in ((1, child.stdout), (2, child.stderr)) if pipe}
+    deadline = float("inf")
+    while streams and time.monotonic() < deadline:
+        if child.poll() is not None:
+            deadline = min(deadline, time.monotonic() + DRAIN_SECONDS)
+        for pipe in select.select(list(streams), [], [], 0.1)[0]:
+            if data := os.read(pipe, 1 << 20):
+                _pass_on(output, streams[pipe], data)
+            else:
+                del streams[pipe]
+    for stream in (1, 2):
+        output.add(stream, b"")

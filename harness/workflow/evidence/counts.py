@@ -1,0 +1,86 @@
+"""How many tests passed, failed and were skipped, read from the output of the common runners."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+KINDS = {
+    **dict.fromkeys(("passed", "pass", "passing", "ok", "xpassed"), "passed"),
+    **dict.fromkeys(("failed", "fail", "failing", "failure", "failures", "error", "errors", "cancelled"), "failed"),
+    **dict.fromkeys(("skipped", "skip", "pending", "ignored", "todo", "xfailed"), "skipped"),
+    **dict.fromkeys(("run", "test", "tests", "example", "examples"), "total"),
+    "expected failures": "skipped",
+    "unexpected successes": "failed",
+}
+# Summaries made of `3 passed` and the like. A total is read only where the passes are not given.
+SUMMARIES = re.compile(
+    r"(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+(?:s| seconds)(?: \([\w:, ]+\))?(?: =+)?"  # pytest
+    r"|Tests: +((?:\d+ \w+, )+)\d+ total"  # jest
+    r"|Tests +(\d+ [\w |]+) \(\d+\)"  # vitest
+    r"|(\d+ (?:passing|failing|pending))(?: \(\w+\))?"  # mocha
+    r"|test result: \w+\. (\d+ passed; .*)"  # cargo
+    r"|(\d+ (?:examples?|tests?), \d+ failures?(?:, \d+ (?:pending|skipped))?)(?:,.*| in \d+ seconds?)?"  # rspec, bats
+)
+# Maven gives a line for each class too, but with its time.
+MAVEN = re.compile(r"(?:\[\w+\] +)?Tests (run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?")
+NODE = re.compile(r"[#ℹ] (pass|fail|cancelled|skipped|todo) (\d+)")
+UNITTEST_TOTAL = re.compile(r"Ran (\d+) tests? in [\d.]+s")
+UNITTEST_RESULT = re.compile(r"(?:OK|FAILED)(?: \((.*)\))?")
+GO_TEST = re.compile(r"--- (PASS|FAIL|SKIP): \S+ \([\d.]+s\)")
+GO_PACKAGE = re.compile(r"(ok|FAIL) *\t\S+(?:\t[\d.]+s|\t\(cached\)| \[\w+ failed\]).*")
+TAP = re.compile(r"(not )?ok \d+\b.*?( # (?i:skip|todo)\b.*)?")
+
+
+class Counts:
+    """Fed line by line, since the summaries of a long run may be in the part of the log that is not kept."""
+
+    def __init__(self) -> None:
+        self.summaries: Counter[str] = Counter()
+        self.tests: Counter[str] = Counter()
+        self.packages: Counter[str] = Counter()
+        self.ran = ""  # unittest gives the total first, and the outcome on a later line
+        self.tap_plan = self.go_verbose = False
+
+    def read(self, line: str) -> None:
+        if len(line) > 1000:
+            return
+        text = line.strip()
+        if found := SUMMARIES.fullmatch(text):
+            pairs = re.findall(r"(\d+) (\w+)", found[found.lastindex or 0])
+            self._add([(word, number) for number, word in pairs])
+        elif found := MAVEN.fullmatch(text):
+            self._add(re.findall(r"(\w+): (\d+)", found[1].lower()))
+        elif found := NODE.fullmatch(line):
+            self._add([(found[1], found[2])])
+        elif found := UNITTEST_TOTAL.fullmatch(text):
+            self.ran = found[1]
+        elif self.ran and (found := UNITTEST_RESULT.fullmatch(text)):
+            self._add([("run", self.ran), *re.findall(r"(\w[a-z ]+)=(\d+)", found[1] or "")])
+            self.ran = ""
+        elif found := GO_TEST.fullmatch(line):
+            self.tests[KINDS[found[1].lower()]] += 1
+        elif found := GO_PACKAGE.fullmatch(line):
+            self.packages[f"packages {KINDS[found[1].lower()]}"] += 1
+        elif found := TAP.fullmatch(line):
+            self.tests["skipped" if found[2] else "failed" if found[1] else "passed"] += 1
+        elif re.fullmatch(r"1\.\.\d+", line):
+            self.tap_plan = True
+        elif line.startswith("=== RUN "):
+            self.go_verbose = True
+
+    def _add(self, pairs: list[tuple[str, str]]) -> None:
+        counts: Counter[str] = Counter()
+        for word, number in pairs:
+            if word in KINDS:
+                counts[KINDS[word]] += int(number)
+        if "total" in counts:
+            counts["passed"] = max(0, counts.pop("total") - counts["failed"] - counts["skipped"])
+        self.summaries.update(counts)
+
+    def result(self) -> dict[str, int]:
+        """Empty if no runner was recognised. Without -v, go names only the tests that fail, so its packages count."""
+        tests = self.tests if self.tap_plan or self.go_verbose else None
+        if found := self.summaries or tests:
+            return {kind: found[kind] for kind in ("passed", "failed", "skipped")}
+        return dict(sorted(self.packages.items(), reverse=True))

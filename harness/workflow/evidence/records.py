@@ -1,0 +1,104 @@
+"""Stored runs: `evidence/<id>.json` and `<id>.log` in the project's data folder."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from harness import UserError, disk
+from harness.plans import active_plan
+from harness.projects import data_folder
+from harness.store import Store
+from harness.workspace import Workspace
+
+KEPT = 200
+NOT_EXECUTABLE, NOT_FOUND, SIGNALLED = 126, 127, 128
+INTERRUPTIONS = (1, 2, 15)  # SIGHUP, SIGINT and SIGTERM
+
+
+class Record(NamedTuple):
+    id: str
+    started: float
+    seconds: float
+    task: str
+    plan: str  # relative to the root: task ids recur from plan to plan
+    command: str
+    root: str
+    folder: str  # relative to the root
+    branch: str
+    commit: str
+    tree: str
+    changed: list[str]  # files that changed during the run
+    exit_code: int
+    counts: dict[str, int]
+
+    @property
+    def finished(self) -> bool:
+        return self.exit_code not in (NOT_EXECUTABLE, NOT_FOUND) and self.exit_code - SIGNALLED not in INTERRUPTIONS
+
+    def tally(self) -> str:
+        return ", ".join(f"{count} {kind}" for kind, count in self.counts.items() if count or kind == "passed")
+
+    def summary(self) -> str:
+        command = " ".join(self.command.split())
+        command = command if len(command) <= 120 else command[:119] + "…"
+        tally = f" with {self.tally()}" if self.counts else ""
+        return f"`{command}` exited {self.exit_code}{tally} (run {self.id})"
+
+
+def folder(workspace: Workspace, root: str, create: bool = False) -> str:
+    return data_folder(workspace, root, create) + "/evidence"
+
+
+def load(workspace: Workspace, root: str) -> list[Record]:
+    """Those of all the repository's worktrees, oldest first. A damaged one is no evidence."""
+    store, place = Store(workspace.home), folder(workspace, root)
+    types = Record("", 0.0, 0.0, "", "", "", "", "", "", "", "", [], 0, {})
+    found = []
+    for name in disk.entries(place):
+        if name.endswith(".json"):
+            fields = store.record(f"{place}/{name}")
+            values = [fields.get(field) for field in Record._fields]
+            if list(map(type, values)) == list(map(type, types)) and f"{values[0]}.json" == name:
+                found.append(Record._make(values))
+    return sorted(found, key=lambda run: run.started + run.seconds)
+
+
+def save(workspace: Workspace, record: Record, log: str) -> None:
+    store, place = Store(workspace.home), folder(workspace, record.root, create=True)
+    store.write(f"{place}/{record.id}.log", log.encode("utf-8", "replace"))
+    store.write(f"{place}/{record.id}.json", json.dumps(record._asdict()).encode() + b"\n")
+    for old in load(workspace, record.root)[:-KEPT]:
+        for suffix in ("json", "log"):
+            with suppress(FileNotFoundError):  # a parallel run was first
+                os.unlink(f"{place}/{old.id}.{suffix}")
+
+
+def log_of(workspace: Workspace, root: str, record: Record) -> str:
+    return disk.read_text(f"{folder(workspace, root)}/{record.id}.log")
+
+
+def find(runs: list[Record], id: str) -> Record:
+    """By id or its start; the latest if `id` is empty."""
+    if not runs:
+        raise UserError("No run is stored. Make one with: harness evidence collect")
+    found = [run for run in runs if run.id.startswith(id.lower())]
+    if not found or (id and len(found) > 1):
+        raise UserError(f"{len(found)} runs have an id that starts with {id!r}. See: harness evidence list")
+    return found[-1]
+
+
+def task_named(workspace: Workspace, root: str, task_id: str) -> tuple[str, str]:
+    """The id as the plan spells it, and the plan's file. With no plan, any id will do."""
+    plan = active_plan(workspace, root) if task_id else None
+    return (plan.task(task_id).id, disk.relative(plan.path, root)) if plan else (task_id, "")
+
+
+def of_task(workspace: Workspace, root: str, runs: list[Record], task_id: str) -> list[Record]:
+    try:
+        task, plan = task_named(workspace, root, task_id)
+    except UserError:  # no longer in the active plan
+        task, plan = task_id, ""
+    return [run for run in runs if run.task == task and (not plan or run.plan in (plan, ""))]
