@@ -12,6 +12,10 @@ from harness import UserError, __version__
 COMMANDS = {
     "explain": "show what the guard makes of a shell command",
     "bounded": "mark this branch as a small task that needs no plan",
+    "plan": "print the prompt that writes a plan",
+    "work": "start tasks of the plan, and print the prompt that does them",
+    "review": "print the prompt that reviews a task, or record its verdict",
+    "isolate": "give the work a worktree of its own",
     "rules": "list the rules and their verdicts here",
     "log": "show what the guard stopped, or would have",
     "allow": "lift a rule, list what is lifted, or take a grant back",

@@ -65,6 +65,18 @@ KEYS = {
         ("adopted", "all"),
     ),
     "plan.code_folders": Key([], "Code folders, besides any src/ and those in .claude/code-paths.", example=["lib"]),
+    "work.enable": Key(True, "False turns `harness work` off."),
+    "work.default_effort": Key(
+        "medium", "How thorough the prompt asks the work to be.", choices=("low", "medium", "high")
+    ),
+    "work.auto_review": Key(True, "Review each task before it is done. Breezing always does."),
+    "review.enable": Key(True, "False turns `harness review` off."),
+    "review.strict_mode": Key(False, "Minor findings count too, and an approval needs passing evidence."),
+    "review.max_review_rounds": Key(3, "How often a task may be sent back before the user decides; 0 for no limit."),
+    "branchIsolation.mainBranch": Key(
+        "force", "Whether plan and work get a worktree, on a protected branch.", choices=("force", "ask", "skip")
+    ),
+    "branchIsolation.featureBranch": Key("ask", "The same, on any other branch.", choices=("force", "ask", "skip")),
     "adopt.remind": Key(True, "Say at session start that a project is not adopted."),
     "hooks.enable": Key(True, "False turns every hook off, and with them every rule.", TIGHTENS, SWITCH),
     "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),

@@ -17,12 +17,16 @@ def mark_bounded(repository: Repository, reason: str) -> None:
     if not reason.strip():
         raise UserError('Give a reason, such as: harness bounded "fix a typo"')
     marker = Path(repository.root, BOUNDED)
-    exclude = Path(repository.common_dir, "info", "exclude")
-    # The clone's own exclude file: .gitignore would be a change for the user to commit.
-    if repository.unignored([str(marker)]) and f"/{BOUNDED}" not in disk.read_text(str(exclude)).splitlines():
-        exclude.parent.mkdir(exist_ok=True)
-        with exclude.open("a", encoding="utf-8") as file:
-            file.write(f"\n/{BOUNDED}\n")
+    exclude(repository, BOUNDED)
     others = [line for line in disk.read_text(str(marker)).splitlines() if line.split()[:1] != [checkout.branch]]
     lines = [*others, f"{checkout.branch} # {' '.join(reason.split())}", ""]
     write_atomic(marker, "\n".join(lines).encode("utf-8", "surrogateescape"))
+
+
+def exclude(repository: Repository, name: str) -> None:
+    """Ignore `name` in the clone's own exclude file: .gitignore would be a change for the user to commit."""
+    path = Path(repository.common_dir, "info", "exclude")
+    if repository.unignored([f"{repository.root}/{name}"]) and f"/{name}" not in disk.read_text(str(path)).splitlines():
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\n/{name}\n")

@@ -37,6 +37,12 @@ def harness(call: Invocation) -> None:
         call.run(call.args[len(own) + 1 :])
     elif command == "daemon" and rest[:1] in (["install"], ["uninstall"]):
         call.act("schedule", f"{rest[0]} the timer that compacts memory")
+    elif command == "work" or (command == "review" and given("--verdict", "--reset")):
+        from harness.effects.programs.git import checkout_of
+
+        checkout = checkout_of(call)
+        if checkout and not checkout.is_protected:  # on a protected branch they change nothing there
+            call.write(checkout.root + "/Plans.md", "append")
     elif command == "bounded":
         from harness.effects.programs.git import checkout_of
 

@@ -1,0 +1,53 @@
+"""`harness work <task | 3-5 | all>`."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness import UserError
+from harness.cli.common import repository_at, workspace_at
+from harness.cli.isolate import add_answers, isolate, show, told
+from harness.workflow import staffing, work
+from harness.workflow.isolation import ASK, Isolation
+from harness.workflow.prompts import check_enabled, joined, plan_at
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tasks", nargs="*", help="an id, a range such as 3-5, a list or all; by default the next task")
+    parser.add_argument("--solo", action="store_true", help="the session does the tasks itself")
+    parser.add_argument("--parallel", type=int, metavar="N", help="up to N workers at once")
+    parser.add_argument("--breezing", action="store_true", help="a lead, workers and an independent reviewer")
+    add_answers(parser)
+
+
+def _mode(args: argparse.Namespace) -> str:
+    if args.parallel is not None and args.parallel < 1:
+        raise UserError("--parallel needs a number of workers from 1.")
+    if args.solo and (args.parallel or args.breezing):
+        raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
+    flags = {staffing.SOLO: args.solo, staffing.BREEZING: args.breezing, staffing.PARALLEL: args.parallel}
+    return next((mode for mode, given in flags.items() if given), "")
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    repository = repository_at(workspace)
+    check_enabled(workspace, repository.root, "work")
+    request = (" ".join(args.tasks), _mode(args), args.parallel or 0)
+    # Scheduled before isolation too, so that a mistake or a finished plan leaves no worktree behind.
+    root = Isolation(repository).decide(answer=args.answer).root
+    plan = plan_at(workspace, root)
+    order, preface = work.schedule(plan, *request), ""
+    if order.waves:
+        decision = isolate(repository, "", args.answer)
+        preface = told(decision)
+        if decision.action == ASK or decision.protected:
+            show(preface if decision.action == ASK else f"{preface} Then run this command again. Nothing has started.")
+            return int(decision.action != ASK)
+        root, workspace = decision.root, workspace_at(decision.root)
+        plan = plan_at(workspace, root)
+        order = work.schedule(plan, *request)
+    if order.waves:
+        work.start(workspace, root, plan, order)
+    show(joined(preface, work.prompt(workspace, root, plan, order)))
+    return 0

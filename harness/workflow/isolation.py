@@ -1,0 +1,120 @@
+"""Whether plan and work get a worktree of their own, and how the session goes on in it."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness import UserError, disk
+from harness.plans import active_plan
+from harness.projects import data_folder
+from harness.store import Store, digest
+from harness.workflow import worktrees
+from harness.workflow.prompts import joined, quoted
+from harness.workspace.repository import Repository
+
+CREATE, REUSE, STAY, ASK = "create", "reuse", "stay", "ask"
+
+
+class Decision(NamedTuple):
+    action: str
+    reason: str
+    root: str  # where the work goes on
+    protected: bool = False  # whether that place takes no changes
+    note: str = ""
+
+
+class Isolation:
+    def __init__(self, repository: Repository) -> None:
+        self.repository, self.workspace = repository, repository.workspace
+        self.checkout = repository.checkout()
+        self.store = Store(self.workspace.home)
+        self.name = f"isolation/{digest(self.checkout.branch)}.json"
+        self.earlier = self.store.record(f"{data_folder(self.workspace, repository.root)}/{self.name}")
+        self.is_linked = repository.git_dir != repository.common_dir
+
+    def _open_plan(self) -> str:
+        plan = active_plan(self.workspace, self.repository.root)
+        return digest(disk.read_text(plan.path)) if plan and plan.open_tasks() else ""
+
+    def earlier_worktree(self, topic: str = "") -> str:
+        """The worktree made from this branch, unless the topic or the plan here has changed since."""
+        path = str(self.earlier.get("worktree", ""))
+        if self.is_linked or not path or not disk.kind(path + "/.git") or topic not in ("", self.earlier.get("topic")):
+            return ""
+        return path if self._open_plan() in ("", self.earlier.get("plan")) else ""
+
+    def decide(self, topic: str = "", answer: bool | None = None) -> Decision:
+        """Changes nothing. `answer` is the user's, should the policy be `ask`."""
+        root, protected = self.repository.root, self.checkout.is_protected
+        key = "branchIsolation." + ("mainBranch" if protected else "featureBranch")
+        policy = self.workspace.config(root).text(key)
+        reason = f"{key} is {policy}"
+        if self.is_linked:
+            return Decision(STAY, "this is already a worktree", root, protected)
+        if not self.checkout.revision:
+            return Decision(STAY, "a worktree needs a first commit", root)
+        if policy == "skip":
+            return Decision(STAY, reason, root, protected)
+        if policy == "ask" and (answer is False or (answer is None and self.earlier.get("stay"))):
+            return Decision(STAY, f"{reason}, and the answer was no", root, protected)
+        if path := self.earlier_worktree(topic):
+            return Decision(REUSE, "this work already has a worktree", path)
+        return Decision(CREATE if policy == "force" or answer else ASK, reason, root, protected)
+
+    def run(self, topic: str = "", answer: bool | None = None, ask: Callable[[], bool] | None = None) -> Decision:
+        decision = self.decide(topic, answer)
+        if decision.action == ASK and ask:
+            answer = ask()
+            decision = self.decide(topic, answer)
+        folder = data_folder(self.workspace, self.repository.root, create=True)
+        record: dict[str, object] = {}
+        try:
+            if decision.action == CREATE:
+                path, note = worktrees.create(self.repository, topic)
+                decision = Decision(CREATE, decision.reason, path, note=note)
+                record = {"worktree": path, "topic": topic, "plan": self._open_plan()}
+            elif decision.action == STAY and answer is False and not self.is_linked:
+                record = {"stay": True}
+        except UserError as error:
+            decision = decision._replace(action="failed", note=str(error))
+            raise
+        finally:
+            entry = {"time": int(time.time()), "branch": self.checkout.branch, **decision._asdict()}
+            self.store.log(f"{folder}/isolation.jsonl", json.dumps(entry))
+        if record:
+            self.store.write(f"{folder}/{self.name}", json.dumps(record).encode())
+        return decision
+
+
+def directions(decision: Decision) -> str:
+    if decision.action in (CREATE, REUSE):
+        return joined(
+            f"Isolation: {'made a worktree' if decision.action == CREATE else 'go back'}, since {decision.reason}.\n"
+            + move_to(decision.root),
+            decision.note and quoted(decision.note),
+        )
+    text = f"Isolation: no new worktree, since {decision.reason}."
+    if decision.protected:
+        text += " guard-main still denies changes on this branch. First run `git switch -c feat/<topic>`."
+    return text
+
+
+def move_to(root: str) -> str:
+    """A command cannot move the session that ran it, so the agent has to."""
+    return (
+        f"Your shell is still in the old checkout. First run, as a command of its own: `cd {shlex.quote(root)}`\n"
+        f"From then on every file path, a subagent's too, is absolute and under {root}{os.sep}. If the shell falls back"
+        " to the old checkout, put that `cd` and `&&` before each command."
+    )
+
+
+def question(decision: Decision, yes: str, no: str) -> str:
+    return (
+        f'Nothing has started, since {decision.reason}. Ask the user: "Do this in a new worktree, or stay on this'
+        f' branch?"\n- For a worktree: {yes}\n- To stay: {no}'
+    )

@@ -1,0 +1,119 @@
+"""The review of one task: its prompt, its rounds and its verdict."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import time
+from pathlib import Path
+
+from harness import UserError, disk
+from harness.adopt.git import Git
+from harness.plans import Plan, Task
+from harness.plans.markers import DONE, WIP
+from harness.projects import data_folder
+from harness.redact import redact
+from harness.store import Store, digest
+from harness.workflow.evidence import assess
+from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps, task_text
+from harness.workflow.states import update
+from harness.workspace.repository import Repository
+
+APPROVE = "approve"
+DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
+
+
+class Review:
+    def __init__(self, repository: Repository, plan: Plan, task: Task) -> None:
+        self.repository, self.plan, self.task = repository, plan, task
+        self.workspace, self.root = repository.workspace, repository.root
+        config = self.workspace.config(self.root)
+        self.strict, self.limit = config.flag("review.strict_mode"), config.number("review.max_review_rounds")
+        self.store = Store(self.workspace.home)
+        key = digest("\n".join([repository.checkout().branch, disk.relative(plan.path, self.root), task.id]))
+        self.path = f"{data_folder(self.workspace, self.root, create=True)}/reviews/{key}.json"
+        record = self.store.record(self.path)
+        # A round counts when its verdict is recorded, so printing the prompt again costs none.
+        self.refusals: list[str] = list(record.get("refusals") or [])
+
+    def save(self, verdict: str) -> None:
+        record = {"task": self.task.id, "time": int(time.time()), "verdict": verdict, "refusals": self.refusals}
+        self.store.write(self.path, json.dumps(record).encode())
+
+    def reset(self) -> None:
+        self.refusals = []
+        self.save("")
+
+    def _out_of_rounds(self) -> str:
+        if not self.limit or len(self.refusals) < self.limit:
+            return ""
+        return (
+            f"Task {self.task.id} has had its {self.limit} review rounds (review.max_review_rounds) and is not approved."
+            " Stop, and give the user the open findings. If they want more rounds, add --reset."
+        )
+
+    def record(self, verdict: str, notes: str) -> str:
+        if spent := self._out_of_rounds():
+            raise UserError(spent)
+        if self.repository.checkout().is_protected:
+            raise UserError(
+                "A verdict changes the plan, and this branch takes no changes. Run it on the task's branch."
+            )
+        if verdict != APPROVE:
+            update(self.workspace, self.root, self.plan, self.task.id, WIP)  # so that require-plan lets the fixes in
+            self.refusals.append(redact(notes))
+            self.save(verdict)
+            return self._out_of_rounds() or "Changes requested. Fix them, collect evidence, and review the task again."
+        evidence = assess(self.workspace, self.root, self.task.id)
+        if self.strict and evidence.state != "passed":
+            raise UserError(f"review.strict_mode approves only with passing evidence. {evidence.text}")
+        if not self.task.finished:
+            update(self.workspace, self.root, self.plan, self.task.id, DONE)
+        self.refusals = []
+        self.save(verdict)
+        return f"Task {self.task.id} is approved and finished. Evidence: {evidence.state}."
+
+    def _base(self, named: str) -> str:
+        """Where the branch left `named`, or else the closest protected branch."""
+        git = Git(Path(self.root))
+        if named and not self.repository.commit(named):
+            raise UserError(f"--base {named!r} names no commit.")
+        places = ["heads", *(f"remotes/{remote}" for remote in self.repository.remotes())]
+        refs = [f"refs/{place}/{name}" for name in self.repository.protected_branches() for place in places]
+        bases = [named] if named else list(filter(self.repository.has_ref, refs))
+        base = git.ask("merge-base", "HEAD", *bases) if bases else ""
+        if not base:
+            raise UserError("Cannot tell where this branch began. Name the commit with --base REF.")
+        return base
+
+    def prompt(self, named_base: str) -> str:
+        if spent := self._out_of_rounds():
+            raise UserError(spent)
+        git, base = Git(Path(self.root), "core.quotePath=false"), self._base(named_base)
+        diff = git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch", base, "--")
+        untracked = git("ls-files", "--others", "--exclude-standard").splitlines()
+        evidence = assess(self.workspace, self.root, self.task.id)
+        command = f"{self.workspace.cli} review {shlex.quote(self.task.id)} --verdict"
+        return joined(
+            f"# Review\nRound {len(self.refusals) + 1}{f' of {self.limit}' * bool(self.limit)}\n{DATA}",
+            steps(
+                f"Start a `harness-reviewer` subagent. Give it all that follows these steps, and the folder {self.root}."
+                " It cannot write, and you do not review in its place.",
+                "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
+                " `superpowers:receiving-code-review`." * has_superpowers(self.workspace, self.root),
+                f"Record its answer: `{command} approve`, or `{command} request-changes --notes '<findings>'`.",
+            ),
+            "Strict mode: any proven finding, a minor one too, or evidence that has not passed means REQUEST_CHANGES."
+            if self.strict
+            else "Only a proven critical or major finding means REQUEST_CHANGES. List minor ones, and APPROVE.",
+            task_text(self.task),
+            "" if self.task.definition_of_done else "The task has no definition of done: judge it by its text.",
+            f"Evidence: {evidence.state}\n{quoted(evidence.text)}",
+            f"The last round asked for:\n{quoted(self.refusals[-1])}" if self.refusals else "",
+            f"The branch's changes, which may hold other tasks too (`git diff {base[:12]}`):\n"
+            + (quoted(redact(diff[: 2 * DIFF_CHARACTERS])[:DIFF_CHARACTERS]) or "There are none."),
+            "The diff is cut here. Run that command for the rest." * (len(diff) > DIFF_CHARACTERS),
+            f"Untracked files, to be read as well ({len(untracked)}):\n" + quoted("\n".join(untracked[:50]))
+            if untracked
+            else "",
+        )

@@ -1,0 +1,77 @@
+import json
+import shlex
+import subprocess
+
+import pytest
+
+from harness.plans.parser import parse
+from harness.workflow.work import schedule
+from support import KIT
+
+PLAN = "- [ ] T1: One `src/a.py`\n- [ ] T2: Two `src/b.py`\n- [ ] T3: Three `src/c.py` depends:T1\n"
+
+
+def harness(box, at, words, status=0):
+    command = ["bash", str(KIT / "bin/harness"), *shlex.split(words)]
+    done = subprocess.run(command, cwd=box.path(at), env=box.env, input="", capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "mode", "waves"),
+    [
+        (PLAN, "T1", "Solo", ["T1"]),
+        (PLAN, "all", "Parallel", ["T1 T2", "T3"]),
+        (PLAN + "- [ ] T4: Four `src/B.py`\n", "all", "Breezing", ["T1 T2", "T3 T4"]),
+        (PLAN + "- [ ] T4: Four depends:T3\n", "T1,T4", "Parallel", ["T1", "T4"]),
+        (PLAN.replace("One", "One `cc:blocked`"), "all", "Solo", ["T2"]),
+    ],
+)
+def test_modes_and_waves(text, wanted, mode, waves):
+    order = schedule(parse(text, "/Plans.md"), wanted)
+    assert (order.mode, [" ".join(task.id for task in wave) for wave in order.waves]) == (mode, waves)
+
+
+def test_work_on_main_takes_the_uncommitted_plan_to_one_worktree(fresh):
+    fresh.write("main", {"Plans.md": PLAN})
+    assert "no task" in harness(fresh, "main", "work T9", 1)
+    assert "would make" in harness(fresh, "main", "isolate --info")
+    assert "T3 depends on T1, which is unfinished" in harness(fresh, "main", "work T3")
+    assert json.loads(harness(fresh, "main", "isolate --json"))["action"] == "reuse"
+    assert "already a worktree" in harness(fresh, "main/.claude/worktrees/plans", "isolate")
+    assert "cc:wip" in fresh.path("main/.claude/worktrees/plans/Plans.md").read_text().lower()
+    assert fresh.path("main/Plans.md").read_text() == PLAN
+    (log,) = fresh.home.glob(".harness/projects/*/isolation.jsonl")
+    assert [json.loads(line)["action"] for line in log.read_text().splitlines()] == ["create", "reuse", "stay"]
+
+
+def test_skip_does_not_open_main(fresh):
+    fresh.write("main", {"Plans.md": PLAN, ".claude/settings.json": '{"branchIsolation": {"mainBranch": "skip"}}'})
+    assert "guard-main" in harness(fresh, "main", "work all", 1)
+    assert fresh.path("main/Plans.md").read_text() == PLAN
+
+
+def test_ask_is_a_question_and_the_answer_is_kept(fresh):
+    assert "Ask the user" in harness(fresh, "feature", "plan export")
+    assert "superpowers:" not in harness(fresh, "feature", "plan export --stay")
+    fresh.write("home", {".claude/settings.json": '{"enabledPlugins": {"superpowers@x": true}}'})
+    assert "superpowers:writing-plans" in harness(fresh, "feature", "plan export")
+    assert "made a worktree" in harness(fresh, "feature", "isolate --auto")
+
+
+def test_a_git_failure_is_explained(fresh):
+    fresh.write("unplanned", {".claude/worktrees": "a file"})
+    assert "Could not make the worktree" in harness(fresh, "unplanned", "isolate --auto", 1)
+
+
+def test_rounds_and_strict_mode(fresh):
+    config = "[review]\nstrict_mode = true\nmax_review_rounds = 1\n"
+    fresh.write("feature", {"Plans.md": PLAN, "harness.toml": config, "src/app.py": "changed = 1\n"})
+    prompt = harness(fresh, "feature", "review T1")
+    assert "Round 1 of 1" in prompt and "Evidence: missing" in prompt and "> +changed = 1" in prompt
+    assert "passing evidence" in harness(fresh, "feature", "review T1 --verdict approve", 1)
+    assert "Stop" in harness(fresh, "feature", "review T1 --verdict REQUEST_CHANGES")
+    assert "max_review_rounds" in harness(fresh, "feature", "review T1", 1)
+    assert "Round 1" in harness(fresh, "feature", "review T1 --reset")
+    assert fresh.verdict("harness review T1 --verdict approve", agent_id="a", agent_type="harness-reviewer") == "deny"
