@@ -16,6 +16,8 @@ COMMANDS = {
     "work": "start tasks of the plan, and print the prompt that does them",
     "review": "print the prompt that reviews a task, or record its verdict",
     "isolate": "give the work a worktree of its own",
+    "evidence": "run the tests and store the result, or show what is stored",
+    "release": "propose a version and a changelog, and check that the work is done",
     "rules": "list the rules and their verdicts here",
     "log": "show what the guard stopped, or would have",
     "allow": "lift a rule, list what is lifted, or take a grant back",

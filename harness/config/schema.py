@@ -86,6 +86,9 @@ KEYS = {
         True, "After a push, follow CI with gh or tea and report a failure.", TIGHTENS, (True, False)
     ),
     "hooks.warm": Key(True, "Let a resident helper answer hooks, which is faster.", TIGHTENS, (True, False)),
+    "release.enable": Key(True, "Let `harness release` propose releases."),
+    "release.auto_version": Key(True, "Propose the version. With false, you are asked for it."),
+    "release.changelog_enabled": Key(True, "Propose a changelog from the commits."),
     "undo.enable": Key(True, "Save the only copies that a call would destroy.", TIGHTENS, SWITCH),
     "undo.max_snapshot_mb": Key(100, "The most that is saved for one call. A call that destroys more asks.", TRUSTED),
     "undo.max_total_mb": Key(1024, "The most that is kept for a project. The oldest snapshots go first.", TRUSTED),

@@ -34,7 +34,10 @@ def harness(call: Invocation) -> None:
     elif command == "undo" and given("--force"):
         call.act("kit", "overwrite files that were edited after the snapshot")
     elif command == "evidence":
-        call.run(call.args[len(own) + 1 :])
+        if inner := call.args[len(own) + 1 :]:
+            call.run(inner)
+        elif rest[:1] == ["collect"]:
+            _run_own_tests(call)
     elif command == "daemon" and rest[:1] in (["install"], ["uninstall"]):
         call.act("schedule", f"{rest[0]} the timer that compacts memory")
     elif command == "work" or (command == "review" and given("--verdict", "--reset")):
@@ -49,6 +52,15 @@ def harness(call: Invocation) -> None:
         checkout = checkout_of(call)
         if checkout and not checkout.is_protected:
             call.write(checkout.root + "/.bounded", "append")
+
+
+def _run_own_tests(call: Invocation) -> None:
+    from harness.effects.programs.git import checkout_of
+    from harness.workflow.evidence.command import own_command
+
+    checkout = checkout_of(call)
+    if checkout and checkout.repository and (line := own_command(checkout.repository)):
+        call.run_shell(f'cd "$1" && {line}', ["sh", checkout.root])
 
 
 tool(

@@ -1,0 +1,22 @@
+"""`harness release`."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness.cli import common
+from harness.workflow.release import propose
+from harness.workflow.release.prompt import prompt
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    proposal = propose(common.repository_at(common.workspace_at()))
+    if args.json:
+        common.print_json({"ready": not proposal.blockers, **proposal._asdict()})
+    else:
+        print(common.printable(prompt(proposal), keep="\n"))
+    return 1 if proposal.blockers else 0

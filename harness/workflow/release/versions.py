@@ -1,0 +1,76 @@
+"""Semantic versions: in tags, in the project's manifest, and the one that comes next."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from harness import disk
+from harness.config import toml
+from harness.workflow.release.commits import Commit
+
+# A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
+VERSION = re.compile(r"[vV]?(\d+)\.(\d+)\.(\d+)(-[0-9A-Za-z.-]+|\.?(?:a|b|rc|dev)\d+)?(?:\+[0-9A-Za-z.-]+)?", re.A)
+MANIFESTS = (
+    ("package.json", "version"),
+    ("pyproject.toml", "project.version"),
+    ("pyproject.toml", "tool.poetry.version"),
+    ("Cargo.toml", "package.version"),
+    ("Cargo.toml", "workspace.package.version"),
+    ("composer.json", "version"),
+    (".claude-plugin/plugin.json", "version"),
+    ("VERSION", ""),
+    ("version.txt", ""),
+)
+
+
+class Version(NamedTuple):
+    major: int
+    minor: int
+    patch: int
+    prerelease: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}.{self.patch}{self.prerelease}"
+
+    def rank(self) -> tuple[Any, ...]:
+        words = re.findall(r"\d+|[A-Za-z]+", self.prerelease)
+        return (*self[:3], not self.prerelease, [(0, int(word)) if word.isdigit() else (1, word) for word in words])
+
+
+def parse(text: str) -> Version | None:
+    found = VERSION.fullmatch(text.strip())
+    return Version(int(found[1]), int(found[2]), int(found[3]), found[4] or "") if found else None
+
+
+def tagged(names: list[str]) -> list[tuple[str, Version]]:
+    """The tags that are versions, lowest first."""
+    return sorted(((name, version) for name in names if (version := parse(name))), key=lambda tag: tag[1].rank())
+
+
+def in_manifest(root: str) -> tuple[str, Version | None]:
+    """The first manifest that holds a version. 0.0.0 is the placeholder of projects that go by their tags."""
+    for name, key in MANIFESTS:
+        value: Any = disk.read_text(f"{root}/{name}")
+        if key:
+            try:
+                value = json.loads(value) if name.endswith(".json") else toml.loads(value)
+            except (ValueError, toml.TomlError):
+                continue
+            for part in key.split("."):
+                value = value.get(part) if isinstance(value, dict) else None
+        version = parse(value) if isinstance(value, str) else None
+        if version and any(version[:3]):
+            return name, version
+    return "", None
+
+
+def bumped(last: Version, commits: list[Commit]) -> tuple[Version, str]:
+    """The version after the release `last`, and why."""
+    breaking = any(commit.breaking for commit in commits)
+    if breaking and last.major:
+        return Version(last.major + 1, 0, 0), "a breaking change"
+    if breaking or any(commit.type == "feat" for commit in commits):
+        return Version(last.major, last.minor + 1, 0), "a breaking change before 1.0" if breaking else "a new feature"
+    return Version(last.major, last.minor, last.patch + 1), "no feature and no breaking change"
