@@ -63,6 +63,7 @@ class Write(Effect):
 
     kind = "write"
     content = GAP  # all of the file afterwards, where that is known; perhaps a stream
+    starts_task = False  # it marks a task in Plans.md as in progress
     appended = ""
 
     def __init__(self, path: str, how: str, tree: bool = False) -> None:

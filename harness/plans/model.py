@@ -41,6 +41,7 @@ class Plan:
         self.path = path
         self.tasks = tasks
         self.progress_path = progress_path  # only a superpowers plan has one
+        self.doubts: list[tuple[int, str]] = []  # the lines whose Status cell was not understood
         self.index = Index(tasks)
         self._waits: dict[int, list[Task]] = {}  # by the identity of a `depends`, which tasks share
         for task in tasks:
@@ -90,6 +91,8 @@ class Plan:
             if tasks := [task for task in self.tasks if task.state == state]:
                 more = f"; and {len(tasks) - 3} more" if len(tasks) > 3 else ""
                 lines.append(f"{heading}: {'; '.join(task.label() for task in tasks[:3])}{more}")
+        if self.doubts:
+            lines.append(f"Rows with an unrecognised status: {len(self.doubts)}, from line {self.doubts[0][0]}.")
         following = self.next_task()
         if following and following.state != WIP:
             lines.append(f"Next: {following.label()}")

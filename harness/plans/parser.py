@@ -34,9 +34,12 @@ def read_plan(path: str, root: str = "") -> Plan:
 
 def parse(text: str, path: str, root: str = "") -> Plan:
     # One space for one, so that columns stay true to the file.
-    tasks = _Reader().read(text.replace("\xa0", " ").replace("\u3000", " ").split(line_end(text)))
+    reader = _Reader()
+    tasks = reader.read(text.replace("\xa0", " ").replace("\u3000", " ").split(line_end(text)))
     if disk.name(path).lower() == "plans.md" or any(task.marker or task.box or task.in_table for task in tasks):
-        return Plan(path, tasks)
+        plan = Plan(path, tasks)
+        plan.doubts = reader.doubts
+        return plan
     progress_path = progress.path_for(path, root)
     states = progress.states(disk.read_text(progress_path))
     for task in tasks:
@@ -81,6 +84,7 @@ def _box(line: str) -> int:
 class _Reader:
     def __init__(self) -> None:
         self.tasks: list[Task] = []
+        self.doubts: list[tuple[int, str]] = []
         self.number = 0
         self.headings: list[tuple[int, str, str]] = []  # level, text and phase number of those around this line
         self.section = 0  # the line of the last heading
@@ -218,6 +222,9 @@ class _Reader:
         id = id if is_id(id) else _split_id(id + ":")[0] or id
         named = is_id(id) or ("id" in columns and "status" in columns)
         blank = exact and is_id(id) and ("depends" in columns or "done" in columns)
+        if not span and "status" in columns and is_id(id) and (cell := row[status if exact else -1][1].strip(" \t-")):
+            outcome = "counts as todo" if blank else "is left out"
+            self.doubts.append((self.number, f"the status {cell!r} is not recognised, so task {id} {outcome}"))
         if not (named if span else blank):
             return False
         values = [text.strip().replace("\\|", "|") for _, text in row]

@@ -75,9 +75,13 @@ def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
             name = path[len(checkout.root) + 1 :]
             if isinstance(effect, Write) and (name == plans.BOUNDED or (plans.is_plan(name) and effect.how != "mkdir")):
                 break  # from here on, the call has made its own plan
+            if name.lower() == "plans.md" and any(
+                isinstance(each, Write) and each.starts_task and each.path == path for each in effects
+            ):
+                break
             if plans.is_code(name, prefixes) or _reformats_code(effect, name, checkout, prefixes):
                 code.append(path)
-        if not code or plans.is_bounded(checkout) or plans.plan_of(checkout):
+        if not code or plans.is_bounded(checkout) or plans.plan_of(checkout) or plans.is_under_way(checkout):
             continue
         repository = checkout.repository
         if repository and repository.in_progress(

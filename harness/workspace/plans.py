@@ -50,7 +50,7 @@ def is_code(name: str, prefixes: list[str]) -> bool:
     """Whether `name`, relative to the root, is in a code folder. A folder's own name ends in a slash."""
     if "/src/" in f"/{name}":
         return True
-    if name == BOUNDED or is_plan(name):  # the way out must stay open where all of the repository is code
+    if name.lower() in (BOUNDED, "plans.md") or is_plan(name):  # the way out stays open where everything is code
         return False
     return any(prefix == "." or disk.within(name.lower().rstrip("/"), prefix) for prefix in prefixes)
 
@@ -68,6 +68,19 @@ def is_bounded(checkout: Checkout) -> bool:
     if named:
         return checkout.branch in named
     return checkout.is_current and disk.modified(marker) >= repository.switched_at()
+
+
+def is_under_way(checkout: Checkout) -> bool:
+    """Whether Plans.md has a task in progress, or the user approved a plan-mode plan for this branch."""
+    from harness.plans import plans_file, read_plan
+    from harness.plans.markers import WIP
+
+    path = plans_file(checkout.root)
+    if path and any(task.state == WIP for task in read_plan(path).tasks):
+        return True
+    from harness.workspace.approvals import covers
+
+    return covers(checkout)
 
 
 def bounded_branches(text: str, repository: Repository) -> list[str]:

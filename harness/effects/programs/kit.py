@@ -46,6 +46,10 @@ def harness(call: Invocation) -> None:
         checkout = checkout_of(call)
         if checkout and not checkout.is_protected:  # on a protected branch they change nothing there
             call.write(checkout.root + "/Plans.md", "append")
+    elif command in ("plans", "sprint-contract", "sync"):
+        from harness.effects.programs.kit_plans import writes
+
+        writes(call, command, call.args[1:])
     elif command == "bounded":
         from harness.effects.programs.git import checkout_of
 

@@ -1,0 +1,38 @@
+"""`harness sprint-contract`: write what a task must meet."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+
+from harness import UserError
+from harness.cli.common import add_json, printable, root_at, workspace_at
+from harness.cli.plans import chosen_plan
+from harness.files import write_atomic
+from harness.workflow.bounded import keep_out_of_git
+from harness.workflow.contract import contract_for
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", help="its id (default: the next task)")
+    parser.add_argument("file", nargs="?", default="", help="the plan (default: Plans.md, or the branch's plan)")
+    parser.add_argument("--out", help="where to write it (default: sprint-contract.json here, kept out of git)")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    root, plan = root_at(workspace), chosen_plan(workspace, args.file)
+    task = plan.task(args.task) if args.task else plan.next_task()
+    if not task:
+        raise UserError("No task is ready. Name one: harness sprint-contract <task>")
+    out = Path(args.out or "sprint-contract.json").expanduser().absolute()
+    if out.is_dir() or out.resolve() == Path(plan.path).resolve() or (out.is_symlink() and not args.out):
+        raise UserError(f"{out} is a folder, a link or the plan itself. Name another file with --out.")
+    text = json.dumps(contract_for(workspace, root, plan, task), indent=2)
+    if not args.out and (repository := workspace.repository(root)):
+        keep_out_of_git(repository, out, out.name)
+    write_atomic(out, text.encode() + b"\n")
+    print(text if args.json else printable(f"Wrote {workspace.show(str(out))} for {task.label()}."))
+    return 0

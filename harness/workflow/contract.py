@@ -1,0 +1,67 @@
+"""A task's sprint contract: what must hold for it to count as done."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from pathlib import Path
+
+from harness.adopt.detect import commands
+from harness.plans import Plan, Task
+from harness.workspace import Workspace
+
+RISKS = {
+    "needs-spike": r"needs-spike",
+    "security-sensitive": r"\b(security|auth(n|z|entication|ori[sz]ation)?|permissions?|secrets?|passwords?)\b",
+    "state-migration": r"\b(migrations?|schema)\b",
+    "ux-regression": r"\b(ui|ux|browser|layout)\b",
+}
+
+
+def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dict[str, object]:
+    repository = workspace.repository(root)
+    files = repository.names("ls-files", "-zco", "--exclude-standard") if repository else os.listdir(root)
+    tests = commands(Path(root), files).get("Test", [])
+    points = task.definition_of_done.splitlines() or [task.title]
+    text = " ".join([task.title, *points, *task.tags]).lower()
+    skip = next((tag for tag in task.tags if tag.lower().startswith(("tdd:skip", "skip:tdd"))), None)
+    return {
+        "schema_version": "sprint-contract.v1",
+        "generated_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "source": {"plans_file": os.path.relpath(plan.path, root), "task_id": task.id},
+        "task": {
+            "id": task.id,
+            "title": task.title,
+            "definition_of_done": task.definition_of_done,
+            "depends_on": task.depends,
+            "status_at_generation": task.marker or task.state,
+        },
+        "contract": {
+            "checks": [
+                {"id": f"dod-{n}", "source": f"{Path(plan.path).name}.DoD", "description": point}
+                for n, point in enumerate(points, 1)
+            ],
+            "non_goals": [],
+            "runtime_validation": [
+                {"id": f"tests-{n}", "label": "The project's tests", "command": command}
+                for n, command in enumerate(tests, 1)
+            ],
+            "browser_validation": [],
+            "risk_flags": [flag for flag, pattern in RISKS.items() if re.search(pattern, text)],
+            "tdd_required": not skip and (bool(tests) or "tdd:required" in text),
+            "test_framework": tests[0] if tests else None,
+            "test_todo_list": [],
+            "skip_tdd_reason": skip and (skip[9:] or skip),
+        },
+        "advisor": {"enabled": False, "max_consults": 3},
+        "review": {
+            "status": "draft",
+            "reviewer_profile": "runtime" if tests else "static",
+            "max_iterations": workspace.config(root).values.get("review.max_review_rounds", 3),
+            "reviewer_notes": [],
+            "approved_at": None,
+            "gaps": [],
+            "followups": [],
+        },
+    }

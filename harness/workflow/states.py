@@ -1,0 +1,26 @@
+"""Changing a task's state, with the backups that `[plan]` asks for."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+from harness.files import read_if_present
+from harness.plans import Plan, Task
+from harness.plans.update import set_state
+from harness.projects import data_folder
+from harness.store import Store, digest
+from harness.workspace import Workspace
+
+
+def update(workspace: Workspace, root: str, plan: Plan, task_id: str, state: str) -> Task:
+    config, path = workspace.config(root), Path(plan.progress_path or plan.path)
+    before = read_if_present(path)
+    task = set_state(plan, task_id, state)
+    count = config.number("plan.backup_count") if config.flag("plan.auto_save") else 0
+    if count and before is not None and before != read_if_present(path):
+        folder = Path(data_folder(workspace, root, create=True), "plan-backups", digest(str(path)))
+        Store(workspace.home).write(f"{folder}/{time.time_ns()}.md", before)
+        for old in sorted(folder.glob("*.md"))[:-count]:
+            old.unlink(missing_ok=True)
+    return task

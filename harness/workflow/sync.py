@@ -1,0 +1,73 @@
+"""The project's client files, generated from harness.toml. Only entries that a sync added are ever removed."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from harness import UserError
+from harness.config import OWN_FILE
+from harness.config.file import ConfigFile
+from harness.files import write_atomic
+from harness.install import jsonfile, settings, userfile
+from harness.projects import data_folder
+from harness.store import Store, digest
+from harness.workspace import Workspace
+from harness.workspace.plans import CODE_PATHS
+
+SETTINGS = ".claude/settings.json"
+
+
+def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, tuple[str, str]]:
+    """The files that were out of date, each with its old and new text."""
+    if workspace.config(root).is_off("sync.enable"):
+        raise UserError("Sync is turned off here: `enable` is false under [sync].")
+    if not Path(root, OWN_FILE).is_file():
+        raise UserError(f"There is no {OWN_FILE} in {workspace.show(root)}. Write one with: harness init")
+    source = ConfigFile(f"{root}/{OWN_FILE}", OWN_FILE)
+    if source.errors:
+        raise UserError("\n".join(source.errors))
+    store, record = Store(workspace.home), f"{data_folder(workspace, root, write)}/synced-{digest(root)}.json"
+    ours, changes = store.record(record), {}
+    for name, key, merge in (
+        (CODE_PATHS, "plan.code_folders", _code_paths),
+        (SETTINGS, "guard.secret_paths", _denials),
+    ):
+        path = Path(root, name)
+        before = userfile.read(path)
+        after, ours[name] = merge(before, list(dict.fromkeys(source.values.get(key, []))), ours.get(name, []))
+        if after != before:
+            if Path(root).resolve() not in path.resolve().parents:
+                raise UserError(f"{name} is a link that leads out of the project, so nothing was synced.")
+            changes[name] = (before, after)
+    if write:
+        for name, (_, after) in changes.items():
+            write_atomic(Path(root, name), after.encode("utf-8", "surrogateescape"))
+        store.write(record, json.dumps(ours).encode())
+    return changes
+
+
+def _code_paths(text: str, folders: list[str], ours: list[str]) -> tuple[str, list[str]]:
+    wanted = [line.strip() for folder in folders for line in folder.splitlines() if line.strip()]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    lines = [(line, line.lstrip("\ufeff").strip()) for line in text.splitlines(keepends=True)]
+    kept = "".join(line for line, entry in lines if entry in wanted or entry not in ours)
+    missing = [folder for folder in wanted if all(folder != entry for _, entry in lines)]
+    if missing and kept and not kept.endswith("\n"):
+        kept += newline
+    return kept + "".join(each + newline for each in missing), [each for each in wanted if each in ours + missing]
+
+
+def _denials(text: str, patterns: list[str], ours: list[str]) -> tuple[str, list[str]]:
+    value = settings.parse(text, Path(SETTINGS))
+    if not isinstance(value.get("permissions", {}).get("deny", []), list):
+        raise UserError(f"{SETTINGS}: `permissions.deny` must be a list, [...]. Fix it, then try again.")
+    ours = settings.set_rules(value, [f"Read({_client_path(each)})" for each in patterns], ours, "deny")
+    return jsonfile.update(text, value), ours
+
+
+def _client_path(pattern: str) -> str:
+    """To the client, `//` opens an absolute path, and `/` one from the project's root."""
+    if pattern.startswith("~/") or "/" not in pattern.rstrip("/"):
+        return pattern
+    return "/" + (pattern[2:] if pattern.startswith("./") else pattern)
