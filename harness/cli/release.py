@@ -14,9 +14,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    proposal = propose(common.repository_at(common.workspace_at()))
+    workspace = common.workspace_at()
+    proposal = propose(common.repository_at(workspace))
     if args.json:
         common.print_json({"ready": not proposal.blockers, **proposal._asdict()})
     else:
-        print(common.printable(prompt(proposal), keep="\n"))
+        print(common.printable(prompt(proposal, workspace.cli), keep="\n"))
     return 1 if proposal.blockers else 0

@@ -24,7 +24,7 @@ SUMMARIES = re.compile(
 )
 # Maven gives a line for each class too, but with its time.
 MAVEN = re.compile(r"(?:\[\w+\] +)?Tests (run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?")
-NODE = re.compile(r"[#ℹ] (pass|fail|cancelled|skipped|todo) (\d+)")
+NODE = re.compile(r"[#\u2139] (pass|fail|cancelled|skipped|todo) (\d+)")
 UNITTEST_TOTAL = re.compile(r"Ran (\d+) tests? in [\d.]+s")
 UNITTEST_RESULT = re.compile(r"(?:OK|FAILED)(?: \((.*)\))?")
 GO_TEST = re.compile(r"--- (PASS|FAIL|SKIP): \S+ \([\d.]+s\)")

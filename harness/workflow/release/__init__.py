@@ -11,6 +11,7 @@ from harness.plans import active_plan
 from harness.plans.check import problems
 from harness.workflow import evidence
 from harness.workflow.evidence.tree import reader
+from harness.workflow.prompts import check_enabled
 from harness.workflow.release import commits, versions
 from harness.workflow.release.versions import Version
 from harness.workspace.repository import Repository
@@ -32,8 +33,7 @@ class Proposal(NamedTuple):
 
 def propose(repository: Repository) -> Proposal:
     root, config = repository.root, repository.workspace.config(repository.root)
-    if not config.flag("release.enable"):
-        raise UserError("Releases are turned off here: release.enable is false.")
+    check_enabled(repository.workspace, root, "release")
     git = reader(root)
     if not git.commit_of("HEAD"):
         raise UserError("There is no commit yet, so nothing to release.")
@@ -46,7 +46,7 @@ def propose(repository: Repository) -> Proposal:
     assessment = evidence.assess(repository.workspace, root)
     blockers = [*_plan_blockers(repository), *_git_blockers(repository, git)]
     if assessment.state != evidence.PASSED:
-        blockers.append(f"{assessment.text} Run: harness evidence collect")
+        blockers.append(f"{assessment.text} Run: {repository.workspace.cli} evidence collect")
     notes = []
     if not changes:
         blockers.append(f"Nothing has changed since {last_tag or 'the start'}.")
