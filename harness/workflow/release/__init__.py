@@ -46,7 +46,8 @@ def propose(repository: Repository) -> Proposal:
     assessment = evidence.assess(repository.workspace, root)
     blockers = [*_plan_blockers(repository), *_git_blockers(repository, git)]
     if assessment.state != evidence.PASSED:
-        blockers.append(f"{assessment.text} Run: {repository.workspace.cli} evidence collect")
+        again = " -- <that command>" if assessment.state == evidence.FAILED else ""
+        blockers.append(f"{assessment.text} Run: {repository.workspace.cli} evidence collect{again}")
     notes = []
     if not changes:
         blockers.append(f"Nothing has changed since {last_tag or 'the start'}.")
