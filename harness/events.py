@@ -32,6 +32,7 @@ HOOKS = {
     "post-tool": Hook(
         "harness.events:note_approval",
         "harness.undo:after_call",
+        "harness.workflow.hooks:after_call",
         "harness.after.edits:check",
         "harness.after:end_watch",
         "harness.memory:note",
@@ -70,6 +71,7 @@ HOOKS = {
         "harness.lifecycle.state:tell_plan",
         "harness.lifecycle.state:monitor",
         "harness.adopt:at_session_start",
+        "harness.workflow.hooks:sync_on_start",
         "harness.sessions.hooks:name_session",
         "harness.sessions.hooks:at_session_start",
         "harness.roles:restore",

@@ -6,11 +6,12 @@ import argparse
 import json
 from pathlib import Path
 
-from harness import UserError
+from harness import UserError, disk
 from harness.cli.common import add_json, printable, root_at, workspace_at
 from harness.cli.plans import chosen_plan
 from harness.files import write_atomic
-from harness.workflow.bounded import keep_out_of_git
+from harness.patterns import escape
+from harness.workflow.bounded import exclude
 from harness.workflow.contract import contract_for
 
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"{out} is a folder, a link or the plan itself. Name another file with --out.")
     text = json.dumps(contract_for(workspace, root, plan, task), indent=2)
     if not args.out and (repository := workspace.repository(root)):
-        keep_out_of_git(repository, out, out.name)
+        exclude(repository, escape(disk.relative(workspace.real(str(out)), root)))
     write_atomic(out, text.encode() + b"\n")
     print(text if args.json else printable(f"Wrote {workspace.show(str(out))} for {task.label()}."))
     return 0

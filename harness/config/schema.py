@@ -57,6 +57,7 @@ KEYS = {
         [], "Patterns of further build output, which may be deleted freely.", TRUSTED, example=["generated"]
     ),
     "guard.wrappers": Key([], "Further programs that run the command after them.", TRUSTED, example=["with-env"]),
+    "plan.enable": Key(True, "False turns off the plan commands. It does not lift require-plan."),
     "plan.scope": Key(
         "all",
         "Where code needs a plan: in all repositories, or only in adopted ones, which have a harness.toml, a"
@@ -77,6 +78,11 @@ KEYS = {
         "force", "Whether plan and work get a worktree, on a protected branch.", choices=("force", "ask", "skip")
     ),
     "branchIsolation.featureBranch": Key("ask", "The same, on any other branch.", choices=("force", "ask", "skip")),
+    "plan.auto_save": Key(True, "Keep a copy of the plan in the project's data folder when a task's state changes."),
+    "plan.backup_count": Key(5, "How many such copies of each plan are kept."),
+    "sync.enable": Key(True, "False turns off `harness sync` and the two settings below."),
+    "sync.auto_sync": Key(False, "Sync when the agent edits harness.toml.", TIGHTENS, (True, False)),
+    "sync.sync_on_start": Key(False, "Sync when a session starts.", TIGHTENS, (True, False)),
     "adopt.remind": Key(True, "Say at session start that a project is not adopted."),
     "hooks.enable": Key(True, "False turns every hook off, and with them every rule.", TIGHTENS, SWITCH),
     "hooks.pre_tool_use": Key(True, "Judge each tool call before it runs.", TIGHTENS, SWITCH),

@@ -74,13 +74,13 @@ def set_hooks(settings: Json, wanted: Json) -> None:
         groups[:] = merged + pending
 
 
-def set_rules(settings: Json, wanted: list[str], ours: list[str]) -> list[str]:
-    """Append the missing allow rules, and drop those of `ours` no longer wanted. Returns the ones that are now ours."""
-    present = allow_rules(settings)
+def set_rules(settings: Json, wanted: list[str], ours: list[str], kind: str = "allow") -> list[str]:
+    """Append the missing rules, and drop those of `ours` no longer wanted. Returns the ones that are now ours."""
+    present = list(settings.get("permissions", {}).get(kind, []))
     missing = [rule for rule in wanted if rule not in present]
     rules = [rule for rule in present if rule in wanted or rule not in ours] + missing
     if rules != present:
-        settings.setdefault("permissions", {})["allow"] = rules
+        settings.setdefault("permissions", {})[kind] = rules
     return [rule for rule in wanted if rule in ours or rule in missing]
 
 

@@ -30,7 +30,7 @@ def after_call(event: Event) -> None:
 
 
 def sync_on_start(event: Event) -> None:
-    _sync(event, event.workspace.session_root(), "sync.sync_on_start")
+    _sync(event, event.workspace.session_root, "sync.sync_on_start")
 
 
 def _sync(event: Event, root: str, switch: str) -> None:

@@ -62,12 +62,15 @@ def _denials(text: str, patterns: list[str], ours: list[str]) -> tuple[str, list
     value = settings.parse(text, Path(SETTINGS))
     if not isinstance(value.get("permissions", {}).get("deny", []), list):
         raise UserError(f"{SETTINGS}: `permissions.deny` must be a list, [...]. Fix it, then try again.")
-    ours = settings.set_rules(value, [f"Read({_client_path(each)})" for each in patterns], ours, "deny")
+    rules = dict.fromkeys(f"Read({path})" for pattern in patterns for path in _client_paths(pattern))
+    ours = settings.set_rules(value, list(rules), ours, "deny")
     return jsonfile.update(text, value), ours
 
 
-def _client_path(pattern: str) -> str:
-    """To the client, `//` opens an absolute path, and `/` one from the project's root."""
+def _client_paths(pattern: str) -> list[str]:
+    """To the client, `//` opens an absolute path, and `/` one from the project's root. Our `/` means either."""
     if pattern.startswith("~/") or "/" not in pattern.rstrip("/"):
-        return pattern
-    return "/" + (pattern[2:] if pattern.startswith("./") else pattern)
+        return [pattern]
+    if pattern.startswith("/"):
+        return [pattern, "/" + pattern]
+    return ["/" + (pattern[2:] if pattern.startswith("./") else pattern)]
