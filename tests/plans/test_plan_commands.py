@@ -97,3 +97,23 @@ def test_sync_needs_trust_to_run_by_itself_and_keeps_what_is_the_users(fresh):
     fresh.write("home", {".harness/config.toml": "[sync]\nauto_sync = true\n"})
     hook(fresh, "unplanned", tool_name="Edit", tool_input={"file_path": "harness.toml"})
     assert settings.read_text() == own
+
+
+@pytest.mark.parametrize(("table", "command"), [("plan", "plans"), ("plan", "sprint-contract"), ("sync", "sync")])
+def test_a_disabled_command_says_so(fresh, table, command):
+    fresh.write("unplanned", {"Plans.md": PLAN, "harness.toml": f"[{table}]\nenable = false\n"})
+    assert f"false under [{table}]" in cli(fresh, command).stderr
+
+
+@pytest.mark.parametrize(("at", "written"), [("unplanned", True), ("main", False)])
+def test_sync_on_start_leaves_a_protected_branch_alone(fresh, at, written):
+    fresh.write(at, {"harness.toml": '[plan]\ncode_folders = ["extra"]\n'})
+    fresh.write("home", {".harness/config.toml": "[sync]\nsync_on_start = true\n"})
+    hook(fresh, at, "session-start")
+    path = fresh.path(at) / ".claude/code-paths"
+    assert (path.exists() and "extra" in path.read_text()) == written
+
+
+def test_the_agents_sync_asks_as_it_can_remove_deny_rules(fresh):
+    outcome = fresh.bash("harness sync", "feature")
+    assert outcome.message.startswith("ASK [R18]")
