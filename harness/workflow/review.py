@@ -48,7 +48,7 @@ class Review:
         if not self.limit or len(self.refusals) < self.limit:
             return ""
         return (
-            f"Task {self.task.id} has had its {self.limit} review rounds (review.max_review_rounds) and is not approved."
+            f"Task {self.task.id} is not approved after {self.limit} rounds (review.max_review_rounds)."
             " Stop, and give the user the open findings. If they want more rounds, add --reset."
         )
 
@@ -56,9 +56,7 @@ class Review:
         if spent := self._out_of_rounds():
             raise UserError(spent)
         if self.repository.checkout().is_protected:
-            raise UserError(
-                "A verdict changes the plan, and this branch takes no changes. Run it on the task's branch."
-            )
+            raise UserError("A verdict changes the plan, and this branch takes no changes. Go to the task's branch.")
         if verdict != APPROVE:
             update(self.workspace, self.root, self.plan, self.task.id, WIP)  # so that require-plan lets the fixes in
             self.refusals.append(redact(notes))
@@ -97,7 +95,7 @@ class Review:
         return joined(
             f"# Review\nRound {len(self.refusals) + 1}{f' of {self.limit}' * bool(self.limit)}\n{DATA}",
             steps(
-                f"Start a `harness-reviewer` subagent. Give it all that follows these steps, and the folder {self.root}."
+                f"Start a `harness-reviewer` subagent. Give it all below these steps, and the folder {self.root}."
                 " It cannot write, and you do not review in its place.",
                 "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
                 " `superpowers:receiving-code-review`." * has_superpowers(self.workspace, self.root),

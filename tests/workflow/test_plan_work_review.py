@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 
@@ -75,3 +76,41 @@ def test_rounds_and_strict_mode(fresh):
     assert "max_review_rounds" in harness(fresh, "feature", "review T1", 1)
     assert "Round 1" in harness(fresh, "feature", "review T1 --reset")
     assert fresh.verdict("harness review T1 --verdict approve", agent_id="a", agent_type="harness-reviewer") == "deny"
+
+
+@pytest.mark.parametrize("command", ["plan", "work", "review"])
+def test_a_command_can_be_turned_off(fresh, command):
+    fresh.write("feature", {"harness.toml": f"[{command}]\nenable = false\n"})
+    assert "turned off" in harness(fresh, "feature", f"{command} 1", 1)
+
+
+def test_work_opens_the_code_folders(fresh):
+    fresh.write("unplanned", {"Plans.md": PLAN, ".claude/code-paths": ".\n"})
+    assert fresh.verdict("touch src/a.py", "unplanned") == "deny"
+    assert fresh.verdict("harness work all --stay", "unplanned") == "pass"
+    assert "Mode: Breezing" in harness(fresh, "unplanned", "work all --stay --breezing")
+    assert fresh.verdict("touch src/a.py", "unplanned") == "pass"
+
+
+def test_an_uncommitted_superpowers_plan_comes_along(fresh):
+    fresh.write(
+        "main", {"docs/superpowers/plans/2027-01-01-csv.md": "# CSV Implementation Plan\n\n### Task 1: Write\n"}
+    )
+    assert "> Task 1: Write" in harness(fresh, "main", "work 1")
+    assert fresh.verdict("touch src/a.py", "main/.claude/worktrees/csv") == "pass"
+
+
+def test_a_cycle_starts_nothing(fresh):
+    fresh.write("main", {"Plans.md": PLAN.replace("One", "One depends:T3")})
+    assert "cycle" in harness(fresh, "main", "work all", 1)
+    assert fresh.changes("main") == ["Plans.md"]
+
+
+@pytest.mark.parametrize(("typed", "action"), [(b"Y\n", "create"), (b"\n", "stay")])
+def test_a_terminal_is_asked(fresh, typed, action):
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb") as tty:
+        keys.write(typed)
+        command = ["bash", str(KIT / "bin/harness"), "isolate", "--json"]
+        said = subprocess.check_output(command, cwd=fresh.path("feature"), env=fresh.env, stdin=tty, stderr=tty)
+    assert json.loads(said)["action"] == action
