@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import KIT, disk
 from harness.adopt import detect
-from harness.adopt.git import Git, run
+from harness.git import Git, run
 from harness.workspace.plans import CODE_PATHS, has_section, is_code
 
 KEPT_FOLDERS = ("docs/superpowers/specs", "docs/superpowers/plans")

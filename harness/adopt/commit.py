@@ -11,8 +11,8 @@ from pathlib import Path
 
 from harness import UserError
 from harness.adopt.additions import Addition
-from harness.adopt.git import Git
 from harness.files import read_if_present, write_atomic
+from harness.git import Git
 
 TOOL_FOLDERS = ("node_modules", ".venv", "venv")  # a commit hook looks for its programs here
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import UserError
 from harness.adopt import additions
 from harness.adopt.commit import Change, bring_in, commit, stage, workbench
-from harness.adopt.git import Git
+from harness.git import Git
 
 BRANCH = "chore/harness-init"
 REF = f"refs/heads/{BRANCH}"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from harness import UserError, disk
-from harness.adopt.git import Git
+from harness.git import Git
 from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
 from harness.projects import data_folder

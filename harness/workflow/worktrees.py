@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from harness import UserError, disk
-from harness.adopt.git import Git
+from harness.git import Git
 from harness.plans import active_plan
 from harness.workflow.bounded import exclude
 from harness.workspace.plans import PLAN_FOLDERS

@@ -9,7 +9,7 @@ import stat
 from pathlib import Path
 
 from harness import disk
-from harness.adopt.git import Git
+from harness.git import Git
 from harness.plans.parser import MAX_BYTES, parse
 from harness.plans.text import line_end
 from harness.workspace.plans import is_plan

@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from harness import UserError, disk
-from harness.adopt.git import Git
+from harness.git import Git
 from harness.plans import active_plan
 from harness.plans.check import problems
 from harness.workflow import evidence
