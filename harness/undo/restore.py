@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, Dict
 
 from harness import UserError, disk
 from harness.files import TEMP_SUFFIX
+from harness.git import CommandError, Git
 from harness.undo.capture import keep, record_outcome
 from harness.undo.vault import Vault, state_of
 
@@ -31,9 +31,11 @@ class Step:
 
 
 def git(root: str, *args: str, data: bytes = b"") -> str | None:
-    env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    done = subprocess.run(["git", "-C", root, *args], input=data, env=env, capture_output=True, check=False)
-    return None if done.returncode else os.fsdecode(done.stdout).strip()
+    """None where git refuses, or the work tree is gone."""
+    try:
+        return Git(Path(root))(*args, stdin=data)
+    except (CommandError, FileNotFoundError):
+        return None
 
 
 def steps_of(vault: Vault, snapshot: Record, later: list[Record], only: list[str]) -> list[Step]:

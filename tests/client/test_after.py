@@ -14,5 +14,6 @@ def test_a_scripts_write_on_main_reaches_the_model(installed, code):
     assert result.is_error == bool(code)
     assert (installed.path("main") / "guide.md").exists()
     (transcript,) = installed.home.glob(".claude/projects/*/*.jsonl")
-    (context,) = (line for line in transcript.read_text().splitlines() if '"hook_additional_context"' in line)
+    contexts = [line for line in transcript.read_text().splitlines() if '"hook_additional_context"' in line]
+    (context,) = (line for line in contexts if '"PostToolUse' in line)
     assert "created: guide.md" in context and "switch -c fix/guide" in context

@@ -103,10 +103,10 @@ def test_a_failure_to_record_is_silent(fresh):
 
 
 def test_an_empty_memory_and_a_resume(fresh):
-    lines = hook(fresh, "session-start", source="startup").splitlines()
+    lines = hook(fresh, "session-start", source="startup").partition("<harness-memory>")[2].splitlines()
     assert lines[1].startswith(f"Memory root: {fresh.home}/.harness/projects/")
     assert lines[2:4] == [f"Repo root: {fresh.path('feature')}", "</harness-memory>"]
-    assert hook(fresh, "session-start", source="resume") == ""
+    assert "<harness-memory>" not in hook(fresh, "session-start", source="resume")
 
 
 def test_ranked_into_the_budget():
