@@ -79,6 +79,7 @@ HOOKS = {
         event="SessionStart",
     ),
     "session-end": Hook(
+        "harness.workflow.delegation:end_session",
         "harness.memory:note",
         "harness.memory.refresh:at_session_end",
         "harness.lifecycle.state:monitor",

@@ -15,6 +15,7 @@ COMMANDS = {
     "plan": "print the prompt that writes a plan",
     "work": "start tasks of the plan, and print the prompt that does them",
     "review": "print the prompt that reviews a task, or record its verdict",
+    "gate": "have Codex review the plan or the branch, or list its verdicts",
     "isolate": "give the work a worktree of its own",
     "evidence": "run the tests and store the result, or show what is stored",
     "release": "propose a version and a changelog, and check that the work is done",

@@ -23,6 +23,20 @@ APPROVE = "approve"
 DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
 
 
+def base_of(repository: Repository, named: str) -> str:
+    """Where the branch left `named`, or else the closest protected branch."""
+    git = Git(Path(repository.root))
+    if named and not repository.commit(named):
+        raise UserError(f"--base {named!r} names no commit.")
+    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
+    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
+    bases = [named] if named else list(filter(repository.has_ref, refs))
+    base = git.ask("merge-base", "HEAD", *bases) if bases else ""
+    if not base:
+        raise UserError("Cannot tell where this branch began. Name the commit with --base REF.")
+    return base
+
+
 class Review:
     def __init__(self, repository: Repository, plan: Plan, task: Task) -> None:
         self.repository, self.plan, self.task = repository, plan, task
@@ -71,23 +85,10 @@ class Review:
         self.save(verdict)
         return f"Task {self.task.id} is approved and finished. Evidence: {evidence.state}."
 
-    def _base(self, named: str) -> str:
-        """Where the branch left `named`, or else the closest protected branch."""
-        git = Git(Path(self.root))
-        if named and not self.repository.commit(named):
-            raise UserError(f"--base {named!r} names no commit.")
-        places = ["heads", *(f"remotes/{remote}" for remote in self.repository.remotes())]
-        refs = [f"refs/{place}/{name}" for name in self.repository.protected_branches() for place in places]
-        bases = [named] if named else list(filter(self.repository.has_ref, refs))
-        base = git.ask("merge-base", "HEAD", *bases) if bases else ""
-        if not base:
-            raise UserError("Cannot tell where this branch began. Name the commit with --base REF.")
-        return base
-
     def prompt(self, named_base: str) -> str:
         if spent := self._out_of_rounds():
             raise UserError(spent)
-        git, base = Git(Path(self.root), "core.quotePath=false"), self._base(named_base)
+        git, base = Git(Path(self.root), "core.quotePath=false"), base_of(self.repository, named_base)
         diff = git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch", base, "--")
         untracked = git("ls-files", "--others", "--exclude-standard").splitlines()
         evidence = assess(self.workspace, self.root, self.task.id)

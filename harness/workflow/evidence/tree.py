@@ -42,7 +42,7 @@ def manifest(root: str) -> dict[str, str]:
     _read_from_disk(git, entries, sorted(unsure))
     for name, entry in entries.items():
         if (name.lower() == "plans.md" or is_plan(name)) and entry.startswith((FILE, PROGRAM)):
-            entries[name] = f"{entry.split()[0]} {_digest(_without_status(f'{root}/{name}'))}"
+            entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{root}/{name}'))}"
     return {name: entry for name, entry in entries.items() if not name.startswith(PROGRESS_FOLDER)}
 
 
@@ -80,7 +80,7 @@ def _read_from_disk(git: Git, entries: dict[str, str], names: list[str]) -> None
             entries[name] = f"{modes[name]} {blob}"
 
 
-def _without_status(path: str) -> str:
+def without_status(path: str) -> str:
     text = disk.read_text(path, MAX_BYTES)
     lines = text.split(line_end(text))
     for task in parse(text, path).tasks:

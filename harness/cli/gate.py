@@ -1,0 +1,47 @@
+"""`harness gate plan | final | list`."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness import UserError
+from harness.cli.common import (
+    add_json,
+    print_json,
+    print_table,
+    printable,
+    repository_at,
+    seconds_in,
+    utc,
+    workspace_at,
+)
+from harness.workflow import gates
+from harness.workflow.prompts import DATA, joined, quoted
+
+STALENESS = {True: "stale", False: "current", None: "another branch"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", choices=(gates.PLAN, gates.FINAL, "list"), help="what to review, or list the verdicts")
+    parser.add_argument("--base", default="", metavar="REF", help="for final: by default the protected branch")
+    parser.add_argument("--timeout", default="9m", metavar="TIME", help="how long Codex may take (default: 9m)")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    repository = repository_at(workspace_at())
+    if args.kind == "list":
+        stored = gates.verdicts(repository.workspace, repository.root)
+        rows = [(v["kind"], v["branch"], v["verdict"], utc(v["time"]) or "", STALENESS[v["stale"]]) for v in stored]
+        print_json(stored) if args.json else print_table(rows or [("No gate has given a verdict here.",)])
+        return 0
+    try:
+        record = gates.review(repository, args.kind, args.base, seconds_in(args.timeout))
+    except UserError as error:
+        raise UserError(printable(f"{error}\nThere is no verdict. This is not an approval.", "\n")) from None
+    if args.json:
+        print_json(record)
+    else:
+        stale = "It is already stale: the files changed during the review." * record["stale"]
+        print(printable(joined(f"Verdict: {record['verdict']}", stale, DATA, quoted(record["findings"])), "\n\t"))
+    return 0 if record["verdict"] == gates.APPROVE and not record["stale"] else 3
