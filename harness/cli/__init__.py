@@ -12,6 +12,8 @@ from harness import UserError, __version__
 COMMANDS = {
     "explain": "show what the guard makes of a shell command",
     "bounded": "mark this branch as a small task that needs no plan",
+    "goal": "start a goal, or show the goals and their stages",
+    "resume": "find a goal, and print the prompt that goes on from its stage",
     "plan": "print the prompt that writes a plan",
     "work": "start tasks of the plan, and print the prompt that does them",
     "review": "print the prompt that reviews a task, or record its verdict",

@@ -70,10 +70,20 @@ def _subagents(workspace: Workspace) -> tuple[object, list[str]]:
     return agents, [f"Subagents: {_counts(states)}", *running]
 
 
+def _goals(workspace: Workspace) -> tuple[object, list[str]]:
+    repository = workspace.repository(workspace.real(workspace.cwd))
+    if not repository or not disk.kind(data_folder(workspace, repository.root) + "/projects"):
+        return [], []
+    from harness.workflow.goals import progress, prompt
+
+    found = [each for each in progress.survey(repository) if each.is_open]
+    return [each.facts() for each in found], [f"Goal: {prompt.line(each)}" for each in found]
+
+
 def _counts(counts: dict[str, int]) -> str:
     each = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
     return f"{sum(counts.values()):,} ({each})" if each else "0"
 
 
 # Each gives its part of the JSON, and its lines.
-SECTIONS = {"helper": _helper, "memory": _memory, "subagents": _subagents}
+SECTIONS = {"helper": _helper, "memory": _memory, "subagents": _subagents, "goals": _goals}

@@ -23,14 +23,18 @@ APPROVE = "approve"
 DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
 
 
+def protected_refs(repository: Repository) -> list[str]:
+    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
+    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
+    return list(filter(repository.has_ref, dict.fromkeys(refs)))
+
+
 def base_of(repository: Repository, named: str) -> str:
     """Where the branch left `named`, or else the closest protected branch."""
     git = Git(Path(repository.root))
     if named and not repository.commit(named):
         raise UserError(f"--base {named!r} names no commit.")
-    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
-    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
-    bases = [named] if named else list(filter(repository.has_ref, refs))
+    bases = [named] if named else protected_refs(repository)
     base = git.ask("merge-base", "HEAD", *bases) if bases else ""
     if not base:
         raise UserError("Cannot tell where this branch began. Name the commit with --base REF.")
@@ -47,6 +51,7 @@ class Review:
         key = digest("\n".join([repository.checkout().branch, disk.relative(plan.path, self.root), task.id]))
         self.path = f"{data_folder(self.workspace, self.root, create=True)}/reviews/{key}.json"
         record = self.store.record(self.path)
+        self.verdict = str(record.get("verdict") or "")
         # A round counts when its verdict is recorded, so printing the prompt again costs none.
         self.refusals: list[str] = list(record.get("refusals") or [])
 

@@ -37,10 +37,10 @@ def drive(box, at, *calls):
     return [Result(**result) for result in converse(box, at, "Run the scripted steps.", *calls)["results"]]
 
 
-def converse(box, at, prompt, *calls, flags=()):
+def converse(box, at, prompt, *calls, flags=(), allowed="Bash,Write,Edit,Read,Agent"):
     """As `drive`, with the text of requests too: "results", "first" (of "main" and "subagent") and "last"."""
-    # Everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
-    argv = [str(CLAUDE), "-p", "--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Read,Agent"]
+    # By default everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
+    argv = [str(CLAUDE), "-p", "--permission-mode", "default", *(["--allowedTools", allowed] if allowed else [])]
     job = {
         "argv": [*argv, *flags, "--", prompt],
         "cwd": str(box.path(at)),
@@ -63,10 +63,15 @@ def isolation():
     return []
 
 
+def raise_loopback():
+    """A new namespace starts with it down."""
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
 def play(argv, cwd, env, calls, isolated):
-    if isolated:  # a new namespace starts with loopback down
-        with socket.socket() as handle:
-            fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    if isolated:
+        raise_loopback()
     model = Model(calls)
     # A file, not a pipe: a background hook that holds a pipe open would stall the run.
     with serve(model) as url, tempfile.TemporaryFile("w+") as output:
@@ -90,7 +95,8 @@ def play(argv, cwd, env, calls, isolated):
         if client.wait() or model.main or model.subagent:
             output.seek(0)
             sys.exit(f"claude exited {client.returncode}, unplayed: {model.main + model.subagent}\n{output.read()}")
-    return {"results": list(model.results.values()), "first": model.first, "last": model.last}
+    seen = {name: getattr(model, name) for name in ("first", "last", "models", "agent_tool")}
+    return {"results": list(model.results.values()), **seen}
 
 
 if __name__ == "__main__":

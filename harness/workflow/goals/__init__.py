@@ -1,0 +1,1 @@
+"""Goals: what the user set out to do, and where. How far it got is read from the repository, in `progress`."""
