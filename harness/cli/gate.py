@@ -33,7 +33,12 @@ def run(args: argparse.Namespace) -> int:
     if args.kind == "list":
         stored = gates.verdicts(repository.workspace, repository.root)
         rows = [(v["kind"], v["branch"], v["verdict"], utc(v["time"]) or "", STALENESS[v["stale"]]) for v in stored]
-        print_json(stored) if args.json else print_table(rows or [("No gate has given a verdict here.",)])
+        if args.json:
+            print_json(stored)
+        elif rows:
+            print_table(rows)
+        else:
+            print("No gate has given a verdict here.")
         return 0
     try:
         record = gates.review(repository, args.kind, args.base, seconds_in(args.timeout))

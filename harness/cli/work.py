@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
-from harness.cli.common import repository_at, workspace_at
+from harness.cli.common import repository_at, seconds_in, workspace_at
 from harness.cli.isolate import add_answers, isolate, show, told
 from harness.workflow import staffing, work
 from harness.workflow.isolation import ASK, Isolation
@@ -17,12 +17,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--solo", action="store_true", help="the session does the tasks itself")
     parser.add_argument("--parallel", type=int, metavar="N", help="up to N workers at once")
     parser.add_argument("--breezing", action="store_true", help="a lead, workers and an independent reviewer")
+    parser.add_argument("--backend", choices=("claude", "codex"), default="claude", help="who does the task")
+    parser.add_argument("--timeout", default="30m", metavar="TIME", help="how long Codex may take (default: 30m)")
     add_answers(parser)
 
 
 def _mode(args: argparse.Namespace) -> str:
     if args.parallel is not None and args.parallel < 1:
         raise UserError("--parallel needs a number of workers from 1.")
+    if args.backend == "codex" and seconds_in(args.timeout) and (args.parallel or args.breezing):
+        raise UserError("Codex takes one task at a time, so it goes with neither --parallel nor --breezing.")
     if args.solo and (args.parallel or args.breezing):
         raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
     flags = {staffing.SOLO: args.solo, staffing.BREEZING: args.breezing, staffing.PARALLEL: args.parallel}
@@ -47,6 +51,11 @@ def run(args: argparse.Namespace) -> int:
         root, workspace = decision.root, workspace_at(decision.root)
         plan = plan_at(workspace, root)
         order = work.schedule(plan, *request)
+    if order.waves and args.backend == "codex":
+        from harness.workflow.delegation import delegate
+
+        show(joined(preface, delegate(repository_at(workspace), plan, order, seconds_in(args.timeout))))
+        return 0
     if order.waves:
         work.start(workspace, root, plan, order)
     show(joined(preface, work.prompt(workspace, root, plan, order)))

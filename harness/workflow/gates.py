@@ -8,7 +8,6 @@ import time
 from typing import Any
 
 from harness import UserError, disk, quickjson
-from harness.plans import active_plan
 from harness.plans.parser import MAX_BYTES
 from harness.projects import data_folder
 from harness.store import Store, digest
@@ -22,7 +21,7 @@ PLAN, FINAL = "plan", "final"
 APPROVE = "approve"
 DIFF_CHARACTERS = 300_000
 QUESTIONS = {
-    PLAN: "Review this plan against the repository: missing steps, wrong order, risks, and goals that cannot be checked.",
+    PLAN: "Review this plan against the repository: missing steps, wrong order, risks and untestable goals.",
     FINAL: "Review these changes: bugs, security faults, lost data and missing tests. Give a file and line for each.",
 }
 ANSWER = (
@@ -39,16 +38,15 @@ def verdicts(workspace: Workspace, root: str) -> list[dict[str, Any]]:
     stored = [Store(workspace.home).record(f"{folder}/{name}") for name in disk.entries(folder) if name[-5:] == ".json"]
     whole = [each for each in stored if {"kind", "branch", "verdict", "time", "subject"} <= each.keys()]
     for each in whole:
-        each["stale"] = each["subject"] != _subject(workspace, root, each["kind"]) if each["branch"] == branch else None
+        each["stale"] = each["subject"] != _subject(root, each) if each["branch"] == branch else None
     return sorted(whole, key=lambda each: each["time"])
 
 
-def _subject(workspace: Workspace, root: str, kind: str) -> str:
+def _subject(root: str, record: dict[str, Any]) -> str:
     """Names the content under review. Neither a commit nor a task's state changes it."""
-    if kind == FINAL:
+    if record["kind"] == FINAL:
         return tree.fingerprint(tree.manifest(root))
-    plan = active_plan(workspace, root)
-    return digest(tree.without_status(plan.path)) if plan else ""
+    return digest(tree.without_status(disk.join(root, record.get("plan", ""))))
 
 
 def verdict_in(answer: str) -> str:
@@ -99,10 +97,10 @@ def review(repository: Repository, kind: str, named_base: str, seconds: int) -> 
 
     workspace, root = repository.workspace, repository.root
     record: dict[str, Any] = {"kind": kind, "branch": repository.checkout().branch, "head": repository.commit("HEAD")}
-    record["subject"] = _subject(workspace, root, kind)
+    path = plan_at(workspace, root).path if kind == PLAN else ""
+    record["plan"] = path and disk.relative(path, root)
+    record["subject"] = _subject(root, record)
     if kind == PLAN:
-        path = plan_at(workspace, root).path
-        record["plan"] = disk.relative(path, root)
         material = quoted(f"{record['plan']}:\n{codex.sendable(disk.read_text(path, MAX_BYTES))}")
     else:
         record["base"] = base_of(repository, named_base)
@@ -111,4 +109,4 @@ def review(repository: Repository, kind: str, named_base: str, seconds: int) -> 
     record.update(verdict=verdict_in(answer), time=int(time.time()), findings=answer)
     name = f"{data_folder(workspace, root, create=True)}/gates/{kind}-{digest(record['branch'])}.json"
     Store(workspace.home).write(name, quickjson.dumps(record).encode("utf-8", "replace"))
-    return {**record, "stale": record["subject"] != _subject(workspace, root, kind)}
+    return {**record, "stale": record["subject"] != _subject(root, record)}

@@ -17,6 +17,8 @@ class Model:
         self.subagent = []
         self.last = ""
         self.first = {}  # the text of the first request, of "main" and of "subagent"
+        self.models = []  # of each subagent, in the order of their starts
+        self.agent_tool = {}  # the Agent tool's input schema
         self.results = {}  # by call id, in the order of the answers
 
     def answer(self, request):
@@ -28,6 +30,11 @@ class Model:
         script = self.subagent if SUBAGENT_MARK in text_of(request.get("system")) else self.main
         if request.get("tools"):
             self.first.setdefault("main" if script is self.main else "subagent", text_of(request["messages"]))
+        for tool in request.get("tools") or ():
+            self.agent_tool = tool["input_schema"] if tool["name"] == "Agent" else self.agent_tool
+        is_new = all(message["role"] != "assistant" for message in request["messages"])
+        if script is self.subagent and request.get("tools") and is_new:
+            self.models.append(request["model"])
         self.last = text_of(request["messages"]) if request.get("tools") else self.last
         call = script.pop(0) if script and request.get("tools") else None  # the client's side requests have no tools
         if call:
@@ -64,18 +71,21 @@ def stream(call, model):
 
 
 @contextlib.contextmanager
-def serve(model):
-    """Yields the base URL."""
+def serve(model, path="/messages"):
+    """Yields the base URL. The model answers with events, or with an HTTP error's number."""
     lock = threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if not self.path.partition("?")[0].endswith("/messages"):
+            if not self.path.partition("?")[0].endswith(path):
                 self.send_error(404)
                 return
             with lock:
                 events = model.answer(json.loads(request))
+            if isinstance(events, int):
+                self.send_error(events)
+                return
             data = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
