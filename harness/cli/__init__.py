@@ -16,6 +16,7 @@ COMMANDS = {
     "resume": "find a goal, and print the prompt that goes on from its stage",
     "plan": "print the prompt that writes a plan",
     "work": "start tasks of the plan, and print the prompt that does them",
+    "recommend": "say which mode and models suit some tasks",
     "review": "print the prompt that reviews a task, or record its verdict",
     "gate": "have Codex review the plan or the branch, or list its verdicts",
     "isolate": "give the work a worktree of its own",

@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--breezing", action="store_true", help="a lead, workers and an independent reviewer")
     parser.add_argument("--backend", choices=("claude", "codex"), default="claude", help="who does the task")
     parser.add_argument("--timeout", default="30m", metavar="TIME", help="how long Codex may take (default: 30m)")
+    parser.add_argument("--auto-mode", action="store_true", help="use the mode that `harness recommend` gives")
     add_answers(parser)
 
 
@@ -29,6 +30,8 @@ def _mode(args: argparse.Namespace) -> str:
         raise UserError("Codex takes one task at a time, so it goes with neither --parallel nor --breezing.")
     if args.solo and (args.parallel or args.breezing):
         raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
+    if args.auto_mode and (args.solo or args.parallel or args.breezing or args.backend == "codex"):
+        raise UserError("--auto-mode chooses who works, so it goes with no other mode, nor with --backend codex.")
     flags = {staffing.SOLO: args.solo, staffing.BREEZING: args.breezing, staffing.PARALLEL: args.parallel}
     return next((mode for mode, given in flags.items() if given), "")
 
@@ -42,6 +45,13 @@ def run(args: argparse.Namespace) -> int:
     root = Isolation(repository).decide(answer=args.answer).root
     plan = plan_at(workspace, root)
     order, preface = work.schedule(plan, *request), ""
+    if args.auto_mode and order.waves:
+        advice = staffing.Recommendation(workspace, root, plan, [task for wave in order.waves for task in wave])
+        show(advice.text() + "\n")
+        if advice.action != staffing.APPLY:
+            show(advice.question(workspace.cli))
+            return 0
+        request = (request[0], advice.mode, 0)
     if order.waves:
         decision = isolate(repository, "", args.answer)
         preface = told(decision)
@@ -56,7 +66,8 @@ def run(args: argparse.Namespace) -> int:
 
         show(joined(preface, delegate(repository_at(workspace), plan, order, seconds_in(args.timeout))))
         return 0
+    prompt = work.prompt(workspace, root, plan, order)  # first, so that a bad model name leaves no task started
     if order.waves:
         work.start(workspace, root, plan, order)
-    show(joined(preface, work.prompt(workspace, root, plan, order)))
+    show(joined(preface, prompt))
     return 0

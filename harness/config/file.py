@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import __version__, disk
-from harness.config import PROJECT_FILES, toml
+from harness.config import PROJECT_FILES, tiers, toml
 from harness.config.schema import CUSTOM, CUSTOM_KEYS, KEYS, RULE_VERDICT, SETTINGS_TABLES, Key
 
 MAX_BYTES = 1 << 20
@@ -123,6 +123,11 @@ class ConfigFile:
             return {}
         key = keys[name]
         kind: Any = type(key.default)
+        if kind is dict:
+            if isinstance(value, dict):
+                return {name: tiers.checked(self, place, value)}
+            self.reject(place, f"must be a table of tiers: {', '.join(tiers.TIERS)}")
+            return {}
         if kind is str and key.choices and isinstance(value, str):
             value = value.lower()
         texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []

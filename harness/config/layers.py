@@ -44,6 +44,8 @@ def combine(workspace: Workspace, root: str) -> Config:
                     value = workspace.expand(value, disk.parent(file.path) if own else root)
                 if isinstance(value, list):
                     value = list(dict.fromkeys([*config.strings(name), *value]))
+                elif isinstance(value, dict):
+                    value = {**config.values.get(name, {}), **value}
                 config.values[name] = value
             elif not file.errors:
                 config.ignored.append(file.about(file.places[name], "needs `harness trust`"))

@@ -78,6 +78,10 @@ KEYS = {
         "force", "Whether plan and work get a worktree, on a protected branch.", choices=("force", "ask", "skip")
     ),
     "branchIsolation.featureBranch": Key("ask", "The same, on any other branch.", choices=("force", "ask", "skip")),
+    "modelSelection.enabled": Key(True, "Choose each worker's model by complexity. False keeps the session's."),
+    "modelSelection.tierMapping": Key(
+        {}, "A `scoreRange` and `fallbackModels` for the tiers fast, balanced, quality and powerful. See modes.md."
+    ),
     "plan.auto_save": Key(True, "Keep a copy of the plan in the project's data folder when a task's state changes."),
     "plan.backup_count": Key(5, "How many such copies of each plan are kept."),
     "sync.enable": Key(True, "False turns off `harness sync` and the two settings below."),

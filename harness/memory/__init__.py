@@ -23,6 +23,14 @@ def place_of(event: Event) -> tuple[str, str]:
     return root, data_folder(workspace, root)
 
 
+def pitfalls(folder: str) -> list[str]:
+    """What memory holds about things that went wrong."""
+    from harness import disk
+    from harness.memory.entries import path_of, read_lines
+
+    return [entry.text for _, entry in read_lines("pitfalls", disk.read_text(path_of(folder, "pitfalls"))) if entry]
+
+
 def note(event: Event) -> None:
     """Record what the hook tells, and answer a failure that was solved before."""
     from harness.memory.record import events_of, write

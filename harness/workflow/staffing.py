@@ -2,16 +2,125 @@
 
 from __future__ import annotations
 
-from harness.plans import Task
+from harness.plans import Plan, Task
+from harness.projects import data_folder
+from harness.store import Store
+from harness.workflow.complexity import FAILED, SENSITIVE, STRUCTURAL, described, failed_tasks, parts_of
+from harness.workflow.models import Models
+from harness.workflow.waves import in_order, sharing_files
+from harness.workspace import Workspace
 
-SOLO, PARALLEL, BREEZING = "Solo", "Parallel", "Breezing"
+SOLO, PARALLEL, BREEZING = MODES = "Solo", "Parallel", "Breezing"
 WORKERS = 3  # at once, unless the user says otherwise
+FLAGS = {SOLO: "--solo", PARALLEL: f"--parallel {WORKERS}", BREEZING: "--breezing"}
+APPLY, CONFIRM, MENU = "apply", "confirm", "menu"
+ACCEPTED, REJECTED = "accepted", "rejected"
+FEEDBACK = "mode-feedback.log"
 
 
 def mode_for(tasks: list[Task]) -> str:
     return SOLO if len(tasks) < 2 else PARALLEL if len(tasks) < 4 else BREEZING
 
 
-def model_for(task: Task) -> str:
-    """The `model` of the task's worker. Empty keeps the session's."""
-    return ""
+def action_for(confidence: int) -> str:
+    return APPLY if confidence >= 80 else CONFIRM if confidence >= 70 else MENU
+
+
+def tally(workspace: Workspace, root: str) -> dict[str, dict[str, int]]:
+    lines = Store(workspace.home).read(f"{data_folder(workspace, root)}/{FEEDBACK}").splitlines()
+    return {mode: {answer: lines.count(f"{answer} {mode}") for answer in (ACCEPTED, REJECTED)} for mode in MODES}
+
+
+def record_feedback(workspace: Workspace, root: str, answer: str, mode: str) -> None:
+    Store(workspace.home).append(f"{data_folder(workspace, root, create=True)}/{FEEDBACK}", f"{answer} {mode}")
+
+
+class Staff:
+    """Each task's own score, tier and model."""
+
+    def __init__(self, workspace: Workspace, root: str, plan: Plan, tasks: list[Task]) -> None:
+        self.failed, self.models = failed_tasks(workspace, root, plan), Models(workspace, root)
+        self.parts = {task: parts_of([task], self.failed) for task in tasks}
+        tiers = {score: self.models.tier(score) for score in {sum(parts.values()) for parts in self.parts.values()}}
+        self.tier = {task: tiers[sum(parts.values())] for task, parts in self.parts.items()}
+        self.model = {tier: self.models.model(tier) for tier in tiers.values()}
+
+    def directions(self) -> list[str]:
+        return [
+            f"\n   - Start the worker of {task.id} with {self.models.how_to_start(self.model[tier])}."
+            f" Tier {tier}, for complexity {described(self.parts[task])}."
+            for task, tier in self.tier.items()
+            if self.model[tier]
+        ]
+
+
+class Recommendation:
+    def __init__(self, workspace: Workspace, root: str, plan: Plan, tasks: list[Task]) -> None:
+        self.staff = Staff(workspace, root, plan, tasks)
+        self.parts = parts_of(tasks, self.staff.failed)
+        self.score, count = sum(self.parts.values()), len(tasks)
+        dependent, sharing = _dependent(plan, tasks), sharing_files(tasks)
+        risks = [part for part in (SENSITIVE, STRUCTURAL, FAILED) if part in self.parts]
+        self.reasons = [
+            f"Open tasks: {count}",
+            f"Complexity: {described(self.parts)}",
+            f"Tasks that wait for another: {len(dependent)}",
+            f"Tasks that share a file with an earlier one: {len(sharing)}",
+            f"Need for an independent review: {', '.join(risks) or 'none seen'}",
+        ]
+        fits = _fits(count, self.score, len(dependent | sharing) / max(count - 1, 1), bool(risks))
+        for mode, answers in tally(workspace, root).items():
+            accepted, rejected = answers[ACCEPTED], answers[REJECTED]
+            if shift := round(30 * (accepted - rejected) / (accepted + rejected + 4)):
+                fits[mode] += shift
+                self.reasons.append(f"Feedback on {mode}: {accepted} accepted, {rejected} rejected ({shift:+})")
+        ranked = [(mode, max(1, min(99, round(fits[mode])))) for mode in sorted(fits, key=lambda mode: -fits[mode])]
+        (self.mode, self.confidence), self.alternatives = ranked[0], dict(ranked[1:])
+        self.action = action_for(self.confidence)
+
+    def text(self) -> str:
+        others = ", ".join(f"{mode} {fit}%" for mode, fit in self.alternatives.items())
+        outcome = {APPLY: "applies it", CONFIRM: "asks you to confirm it", MENU: "offers a menu"}[self.action]
+        return "\n".join(
+            [
+                self.mode,
+                *(f"- {reason}" for reason in self.reasons),
+                f"Alternatives: {others}",
+                f"Confidence: {self.confidence}% (a heuristic), so --auto-mode {outcome}",
+            ]
+        )
+
+    def question(self, cli: str) -> str:
+        asked = f'"Work in {self.mode} mode?" If not, offer the others.' if self.action == CONFIRM else '"Which mode?"'
+        choices = [f"- {mode}: {FLAGS[mode]}" for mode in (self.mode, *self.alternatives)]
+        return "\n".join(
+            [
+                f"Nothing has started. Ask the user: {asked}",
+                f"Record the answer: `{cli} recommend --feedback accepted <mode>`, and for another mode than"
+                f" {self.mode} also `{cli} recommend --feedback rejected {self.mode}`.",
+                "Then run the same command with that mode's flag in place of --auto-mode:",
+                *choices,
+            ]
+        )
+
+
+def _dependent(plan: Plan, tasks: list[Task]) -> set[Task]:
+    """Those that wait for another of `tasks`, if only through a task that is left out."""
+    chosen = set(tasks)
+    behind = set(tasks)
+    waiting = set()
+    for task in in_order(plan, tasks):
+        if not behind.isdisjoint(plan.waits_for(task)):
+            behind.add(task)
+            waiting.add(task)
+    return waiting & chosen
+
+
+def _fits(count: int, score: int, serial: float, needs_review: bool) -> dict[str, float]:
+    """How well each mode suits, in percent. `serial` runs from 0, all side by side, to 1, each after another."""
+    weight = min(score, 8) * 2 + 12 * needs_review  # what speaks for a lead and a reviewer
+    if count < 2:
+        return {SOLO: 95 - weight, PARALLEL: 15, BREEZING: 30 + weight}
+    if count < 4:
+        return {SOLO: 45 + 40 * serial - weight, PARALLEL: 92 - 50 * serial - weight, BREEZING: 45 + weight}
+    return {SOLO: 25 + 45 * serial - weight, PARALLEL: 72 - 50 * serial - weight, BREEZING: 68 + min(count, 8) + weight}

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from harness import UserError, disk
 from harness.plans import Plan, Task
 from harness.plans.check import problems
-from harness.plans.markers import BLOCKED, WIP
+from harness.plans.markers import WIP
 from harness.workflow import staffing
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps, task_text
-from harness.workflow.waves import in_order, share_a_file, waves_of
+from harness.workflow.waves import selection, share_a_file, waves_of
 from harness.workspace import Workspace
 
 EFFORTS = {
@@ -31,23 +31,14 @@ class Schedule(NamedTuple):
 
 
 def schedule(plan: Plan, wanted: str, mode: str = "", width: int = 0) -> Schedule:
-    if not wanted:
-        following = plan.next_task()
-        wanted = following.id if following else "all"
-    tasks = [task for task in plan.select(wanted) if not task.finished]
-    ids = {task.id for task in tasks}
+    wanted, tasks, held = selection(plan, wanted)
+    ids = {task.id for task in tasks + held}
     notes = []
     for problem in (each for each in problems(plan) if each.id in ids):
         if problem.kind == "duplicate":
             raise UserError(f"{plan.path}:{problem.line}: {problem.message}. Give each task its own.")
         notes.append(problem.message)
-    if wanted.strip().lower() == "all":  # a blocked task starts only when it is named
-        held: set[Task] = set()
-        for task in in_order(plan, tasks):
-            if task.state == BLOCKED or held.intersection(plan.waits_for(task)):
-                held.add(task)
-                notes.append(f"{task.id} is left out: it is blocked, or waits for a blocked task.")
-        tasks = [task for task in tasks if task not in held]
+    notes += [f"{task.id} is left out: it is blocked, or waits for a blocked task." for task in held]
     running = [task for task in plan.tasks if task.state == WIP and task.id not in ids]
     for task in tasks:
         for other in (each for each in plan.waits_for(task) if each.id not in ids):
@@ -81,9 +72,7 @@ def prompt(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> str:
     method = "Work test-first: see a test fail, make it pass, and commit only the task's own files."
     if has_superpowers(workspace, root):
         method += " Use `superpowers:test-driven-development`, then `superpowers:verification-before-completion`."
-    models = [
-        f"Start the worker of {task.id} with `model: {name}`." for task in wave if (name := staffing.model_for(task))
-    ]
+    models = [] if order.mode == staffing.SOLO else staffing.Staff(workspace, root, plan, wave).directions()
     return joined(
         f"# Work\nMode: {order.mode}\n{DATA}",
         quoted("\n".join([f"Plan: {disk.relative(plan.path, root)}", *listed])),
@@ -96,8 +85,9 @@ def prompt(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> str:
             if order.mode == staffing.SOLO
             else "Start one `harness-worker` subagent for each task of wave 1, all in one message, and wait for all."
             f" Give each its task's text, the next step, and the folder to work in: {root}. "
-            + " ".join(["Start no later wave. Tasks that turn out to share a file go one after the other.", *models])
-            + " You lead, and write no code yourself." * (order.mode == staffing.BREEZING),
+            + "Start no later wave. Tasks that turn out to share a file go one after the other."
+            + " You lead, and write no code yourself." * (order.mode == staffing.BREEZING)
+            + "".join(models),
             f"{method} Effort is {effort}: {EFFORTS[effort]}.",
             f"For each task, once the wave is committed, run `{cli} evidence collect --task <id>`. Fix what fails.",
             f"Run `{cli} review <id>` for each task and follow it. An approval marks the task as done."

@@ -118,7 +118,6 @@ def test_tasks_and_failures(project):
     project.collect("--task", "2", "--", "typo")
     project.collect("--task", "2", "--", "true")
     assert project.state("2") == "passed"
-    assert [project.ask(evidence.failed_before, task) for task in "12"] == [True, False]
 
 
 def test_the_projects_own_command_is_run_and_judged(project):

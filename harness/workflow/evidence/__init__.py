@@ -36,9 +36,3 @@ def assess(workspace: Workspace, root: str, task_id: str = "") -> Assessment:
     last = ([run for run in own if run.root == root] or own)[-1]
     when = "during" if last.changed else "since"
     return Assessment(STALE, f"Evidence is stale: the tree changed {when} the last run, {last.summary()}.")
-
-
-def failed_before(workspace: Workspace, root: str, task_id: str) -> bool:
-    """Whether a run for this task has failed, on any tree. A command that never ran to its end does not count."""
-    runs = records.of_task(workspace, root, records.load(workspace, root), task_id)
-    return any(run.exit_code and run.finished for run in runs)

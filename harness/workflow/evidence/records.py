@@ -11,6 +11,7 @@ from harness import UserError, disk
 from harness.plans import active_plan
 from harness.projects import data_folder
 from harness.store import Store
+from harness.workflow.complexity import FAILURES
 from harness.workspace import Workspace
 
 KEPT = 200
@@ -70,7 +71,13 @@ def save(workspace: Workspace, record: Record, log: str) -> None:
     store, place = Store(workspace.home), folder(workspace, record.root, create=True)
     store.write(f"{place}/{record.id}.log", log.encode("utf-8", "replace"))
     store.write(f"{place}/{record.id}.json", json.dumps(record._asdict()).encode() + b"\n")
-    for old in load(workspace, record.root)[:-KEPT]:
+    runs = load(workspace, record.root)
+    failed: dict[str, list[str]] = {}
+    for run in runs[-KEPT:]:
+        if run.task and run.exit_code and run.finished:
+            failed.setdefault(run.plan, []).append(run.task)
+    store.write(f"{disk.parent(place)}/{FAILURES}", json.dumps(failed).encode())
+    for old in runs[:-KEPT]:
         for suffix in ("json", "log"):
             with suppress(FileNotFoundError):  # a parallel run was first
                 os.unlink(f"{place}/{old.id}.{suffix}")

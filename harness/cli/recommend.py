@@ -1,0 +1,70 @@
+"""`harness recommend <task | 3-5 | all>`."""
+
+from __future__ import annotations
+
+import argparse
+
+from harness import UserError
+from harness.cli.common import add_json, print_json, print_table, root_at, warn, workspace_at
+from harness.workflow import staffing
+from harness.workflow.complexity import described
+from harness.workflow.prompts import plan_at
+from harness.workflow.waves import selection
+from harness.workspace import Workspace
+
+SHOWN = 20  # tasks; --json has all
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tasks", nargs="*", help="an id, a range such as 3-5, a list or all; by default the next task")
+    about = "show the tally, or add to it: accepted MODE, or rejected MODE"
+    parser.add_argument("--feedback", nargs="*", metavar="WORD", help=about)
+    add_json(parser)
+
+
+def _feedback(workspace: Workspace, root: str, args: argparse.Namespace) -> None:
+    words = [word.lower() for word in args.feedback]
+    answers = [each for each in (staffing.ACCEPTED, staffing.REJECTED) if each in words or each[:-2] in words]
+    modes = [mode for mode in staffing.MODES if mode.lower() in words]
+    if args.tasks or (words and (len(words), len(answers), len(modes)) != (2, 1, 1)):
+        raise UserError("--feedback takes no task, only accepted or rejected and then solo, parallel or breezing.")
+    if words:
+        staffing.record_feedback(workspace, root, answers[0], modes[0])
+    tally = staffing.tally(workspace, root)
+    if args.json:
+        print_json(tally)
+    else:
+        print_table([("Mode", "Accepted", "Rejected"), *((mode, *map(str, n.values())) for mode, n in tally.items())])
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = workspace_at()
+    root = root_at(workspace)
+    if args.feedback is not None:
+        _feedback(workspace, root, args)
+        return 0
+    plan = plan_at(workspace, root)
+    _, tasks, _ = selection(plan, " ".join(args.tasks))
+    if not tasks:
+        raise UserError("No task in this selection is left to start. See: harness plans list")
+    advice = staffing.Recommendation(workspace, root, plan, tasks)
+    staff = advice.staff
+    if args.json:
+        fields = ("mode", "confidence", "action", "reasons", "alternatives", "score", "parts")
+        each = [
+            {"id": task.id, "score": sum(parts.values()), "parts": parts, "tier": tier, "model": staff.model[tier]}
+            for (task, parts), tier in zip(staff.parts.items(), staff.tier.values())
+        ]
+        print_json({**{name: getattr(advice, name) for name in fields}, "tasks": each})
+    else:
+        print(advice.text(), end="\n\n")
+        rows = [
+            (task.id, tier, staff.model[tier] or "the session's", described(staff.parts[task]))
+            for task, tier in list(staff.tier.items())[:SHOWN]
+        ]
+        print_table([("Task", "Tier", "A worker's model", "Complexity"), *rows])
+        if len(tasks) > SHOWN:
+            print(f"And {len(tasks) - SHOWN} more, which --json lists.")
+    for problem in workspace.config(root).problems:
+        warn(problem)
+    return 0

@@ -1,0 +1,63 @@
+"""The one complexity score, of a task or of several."""
+
+from __future__ import annotations
+
+import re
+
+from harness import disk
+from harness.plans import Plan, Task
+from harness.projects import data_folder
+from harness.store import Store
+from harness.workflow.waves import normal
+from harness.workspace import Workspace
+
+FAILURES = "failed-tasks.json"  # kept by `evidence collect`, so that scoring reads no run
+SENSITIVE, STRUCTURAL, FAILED = "security/ or guardrails/", "architecture or migration", "an earlier failure"
+STRUCTURAL_WORDS = ("architectur", "rearchitect", "re-architect", "migrat", "架构", "迁移", "アーキテクチャ", "移行")
+SHORTEST_TITLE = 12  # a shorter one turns up in memory by chance
+
+
+def parts_of(tasks: list[Task], failed: set[str]) -> dict[str, int]:
+    """The parts that apply, with their points. The score is their sum."""
+    files = {normal(path) for task in tasks for path in task.files}
+    text = "\n".join(" ".join([task.title, *task.tags, *task.files]) for task in tasks).lower().replace("\\", "/")
+    parts = (
+        ("two or more tasks", 1, len(tasks) >= 2),
+        ("five or more files", 2, len(files) >= 5),
+        ("core/", 3, _has_word(text, "core/")),
+        (SENSITIVE, 3, _has_word(text, "security/", "guardrails/")),
+        (STRUCTURAL, 8, _has_word(text, *STRUCTURAL_WORDS)),
+        (FAILED, 3, any(task.id in failed for task in tasks)),
+    )
+    return {name: points for name, points, applies in parts if applies}
+
+
+def _has_word(text: str, *starts: str) -> bool:
+    """`score/` is not `core/`, nor is `hard-core/`, and immigration is no migration."""
+    for start in starts:
+        joiners = "-_." if start.endswith("/") else ""
+        for before in text.split(start)[:-1]:
+            last = before[-1:] or " "
+            if not start.isascii() or not ((last.isascii() and last.isalnum()) or last in joiners):
+                return True
+    return False
+
+
+def described(parts: dict[str, int]) -> str:
+    return f"{sum(parts.values())} ({', '.join(f'{name} +{n}' for name, n in parts.items()) or 'no part applies'})"
+
+
+def failed_tasks(workspace: Workspace, root: str, plan: Plan) -> set[str]:
+    """The ids that have a failed run, or that a pitfall in memory names by id or by title."""
+    folder = data_folder(workspace, root)
+    listed = Store(workspace.home).record(f"{folder}/{FAILURES}").get(disk.relative(plan.path, root))
+    failed = set(map(str, listed)) if isinstance(listed, list) else set()
+    if disk.kind(f"{folder}/context") and not workspace.config(root).is_off("memory.enable"):
+        from harness.memory import pitfalls
+
+        if text := "\n".join(pitfalls(folder)).lower():
+            named = set(re.findall(r"task[ =]([\w.#-]*\w)", text))
+            for task in plan.tasks:
+                if task.id.lower() in named or (len(task.title) >= SHORTEST_TITLE and task.title.lower() in text):
+                    failed.add(task.id)
+    return failed

@@ -1,0 +1,67 @@
+"""A score's tier and model, and how the client is made to start a worker on it."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from harness import KIT, UserError, disk
+from harness.config.tiers import ALIASES, CHAIN, MODEL_NAME, RANGE, SESSION_MODEL, TIERS
+from harness.store import digest
+from harness.workspace import Workspace
+
+WORKER = "harness-worker"
+
+
+class Models:
+    def __init__(self, workspace: Workspace, root: str) -> None:
+        self.workspace, self.env = workspace, workspace.env
+        config = workspace.config(root)
+        self.enabled = not config.is_off("modelSelection.enabled")
+        self.given = config.values.get("modelSelection.tierMapping", {})
+
+    def tier(self, score: int) -> str:
+        """A range that the user set wins over a default one. A score in a gap takes the nearest range."""
+
+        def distance(tier: str) -> tuple[int, bool]:
+            low, high = self.given.get(f"{tier}.{RANGE}", TIERS[tier][RANGE])
+            return max(low - score, score - high, 0), f"{tier}.{RANGE}" not in self.given
+
+        return min(TIERS, key=distance)
+
+    def model(self, tier: str) -> str:
+        """The first link of the chain that has a value. Empty keeps the session's model."""
+        for link in self.given.get(f"{tier}.{CHAIN}", TIERS[tier][CHAIN]) if self.enabled else ():
+            name: str = self.env.get(link[4:], "").strip() if link.lower().startswith("env:") else link
+            if name.lower() in (*ALIASES, "inherit"):
+                return name.lower() if name.lower() in ALIASES else ""
+            if name and not re.fullmatch(MODEL_NAME, name):
+                raise UserError(f"The variable {link[4:]} does not hold a model's name. Correct it, or unset it.")
+            if name:
+                return name
+        return ""
+
+    def how_to_start(self, name: str) -> str:
+        """The Agent tool takes only aliases. Any other name needs an agent definition, which this writes."""
+        for alias, variable in ALIASES.items():
+            if name in (alias, self.env.get(variable, "").strip()):
+                return f"`subagent_type: {WORKER}` and `model: {alias}`"
+        otherwise = (
+            f"use `{WORKER}`, which inherits the session's model"
+            if name == self.env.get(SESSION_MODEL, "").strip()
+            else "start no other in its place: ask the user to restart with `claude --continue`, which loads it"
+        )
+        return f"`subagent_type: {self._define(name)}` and no `model` (if the client lacks that type, {otherwise})"
+
+    def _define(self, name: str) -> str:
+        from pathlib import Path
+
+        from harness.files import write_atomic
+
+        kind = f"{WORKER}-{digest(name)[-8:]}"
+        body = disk.read_text(f"{KIT}/agents/{WORKER}.md").split("---\n", 2)[2]
+        head = f"name: {kind}\ndescription: Use when `harness work` names this worker.\nmodel: {json.dumps(name)}"
+        path, text = f"{self.workspace.client_folder}/agents/{kind}.md", f"---\n{head}\n---\n{body}"
+        if disk.read_text(path) != text:
+            write_atomic(Path(path), text.encode())
+        return kind
