@@ -34,6 +34,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     names = {each.lower(): each for each in known}
     last = name.lower().rpartition(".")[2]
     close = [each for each in names if each.rpartition(".")[2] == last]  # the right key in the wrong table
+    close = difflib.get_close_matches(name.lower(), names, 1, 0.9) or close  # but a slip of one letter is likelier
     close = difflib.get_close_matches(name.lower(), close or list(names), 1, 0 if close else 0.5)
     return f"did you mean {names[close[0]]}?" if close else f"the choices are {', '.join(names.values())}"
 
