@@ -51,9 +51,10 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="harness", description="A guard, a memory and a process for coding agents.")
     parser.add_argument("--version", action="version", version=f"harness {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    named = {name: COMMANDS[name] for name in argv[:1] if name in COMMANDS}  # a parser for each command takes time
+    for name, summary in (named or COMMANDS).items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        if argv[:1] == [name]:
+        if named:
             module = importlib.import_module(f"harness.cli.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run=module.run)
