@@ -38,6 +38,7 @@ COMMANDS = {
     "compact": "turn recorded events into memory now",
     "daemon": "compact memory on a schedule",
     "session": "save, list, show, restore or clean up sessions",
+    "retro": "look back over past sessions and the repository",
     "role": "list the roles, or take one for this session",
     "link-roles": "link a workspace folder to the roles of several repositories",
     "status": "show the kit's state here",

@@ -1,0 +1,25 @@
+"""`harness retro`. A subcommand is a module `retro_<name>` here with `configure(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+
+ACTIONS = {
+    "metrics": "count what happened in a project's sessions",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="retro_action", metavar="ACTION", required=True)
+    for name, summary in ACTIONS.items():
+        actions.add_parser(name, help=summary, add_help=False, prefix_chars="\0").add_argument("rest", nargs="...")
+
+
+def run(args: argparse.Namespace) -> int:
+    name = args.retro_action
+    module = importlib.import_module(f"harness.cli.retro_{name}")
+    parser = argparse.ArgumentParser(prog=f"harness retro {name}", description=ACTIONS[name].capitalize() + ".")
+    module.configure(parser)
+    status: int = module.run(parser.parse_args(args.rest))
+    return status

@@ -1,0 +1,1 @@
+"""Facts about past sessions and the repository, for a retrospective."""
