@@ -47,6 +47,7 @@ class Item(NamedTuple):
     state: str  # open, closed or merged
     url: str
     branch: str
+    body: str = ""  # only where it was asked for
 
 
 class Forge:
@@ -90,12 +91,13 @@ class Forge:
             if row.get(sha) == commit
         ]
 
-    def pull_requests(self, branch: str = "") -> list[Item]:
+    def pull_requests(self, branch: str = "", bodies: bool = False) -> list[Item]:
         """In any state; with `branch`, only those from it."""
+        body = ",body" * bodies
         if self.program == "gh":
-            items = self._gh_items("pr", ",headRefName", *[f"--head={branch}"] * bool(branch))
+            items = self._gh_items("pr", ",headRefName" + body, *[f"--head={branch}"] * bool(branch))
         else:
-            items = self._tea_items("pulls", ",head")
+            items = self._tea_items("pulls", ",head" + body)
         return [item for item in items if not branch or item.branch == branch]
 
     def issues(self) -> list[Item]:
@@ -163,7 +165,8 @@ def _item(row: dict[str, Any], number: str, head: str) -> Item:
     if not _text(row, number).isdecimal():
         raise ForgeError("The forge listed an issue or pull request without a number.")
     branch = _text(row, head).rpartition(":")[2]  # tea writes a fork's as owner:branch
-    return Item(int(row[number]), _text(row, "title"), _text(row, "state").lower(), _text(row, "url"), branch)
+    state = _text(row, "state").lower()
+    return Item(int(row[number]), _text(row, "title"), state, _text(row, "url"), branch, _text(row, "body"))
 
 
 def _text(row: dict[str, Any], key: str) -> str:

@@ -6,6 +6,8 @@ import argparse
 import importlib
 
 ACTIONS = {
+    "start": "make the branch and the skeleton of a report",
+    "leftovers": "list what closing forgot, with the commands that clear it",
     "metrics": "count what happened in a project's sessions",
 }
 

@@ -1,0 +1,203 @@
+"""What the closing checklist forgot, each with the command that clears it. Nothing here deletes anything."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import UserError, disk
+from harness.forge import ForgeError, Item, forge_of
+from harness.git import run
+from harness.plans.markers import DROPPED
+from harness.plans.parser import parse
+from harness.redact import redact
+from harness.retro.branches import HEADS, Project
+from harness.workspace import history
+from harness.workspace.only_copy import only_copies
+from harness.workspace.plans import BOUNDED, bounded_branches, is_bounded, is_plan
+from harness.workspace.repository import Repository
+
+OLD_STASH_DAYS = 14
+FETCH_SECONDS = 120
+CHANGES = "openspec/changes/"
+# "For #12" is how the workflow's own pull requests name their issue. A bare mention finishes nothing.
+FINISHES = re.compile(r"(?:\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)|^\s*for):?\s+#(\d+)\b", re.I | re.M)
+NUMBERED_BRANCH = re.compile(r"(?:^|/)issue[-_]?(\d+)(?:[-_]|$)", re.I)
+
+
+class Leftover(NamedTuple):
+    kind: str
+    name: str
+    why: str
+    command: str
+
+
+class Survey:
+    """`found` is in an order in which its commands can be run. `notes` says what was kept or not looked at."""
+
+    def __init__(self, repository: Repository, fetch: bool = False) -> None:
+        self.notes: list[str] = []
+        if fetch:
+            self._fetch(repository)
+        self.project = Project(repository)
+        self.trunk = self.project.trunk()
+        if not self.trunk:
+            self.notes.append("There is no main branch to compare with. Name yours in guard.protected_branches.")
+        if self.project.remotes() and not fetch:
+            self.notes.append("Remote branches are as last fetched; --fetch renews them.")
+        pulls, issues = self._forge()
+        self.landed = self.project.landed({pull.branch for pull in pulls})
+        self.removed: set[str] = set()  # the worktrees that are listed
+        self.found = [*self._worktrees(), *self._branches(), *self._stashes(), *self._bounded()]
+        if self.trunk:
+            self.found += [*self._changes(), *self._plans()]
+        self.found += issues
+
+    def _fetch(self, repository: Repository) -> None:
+        for remote in repository.remotes():
+            # The refspec is spelled out, so that no setting makes this prune tags or local branches.
+            command = ["git", "fetch", "--quiet", "--prune", "--no-tags", "--refmap=", "--", remote]
+            command.append(f"+refs/heads/*:refs/remotes/{remote}/*")
+            try:
+                run(command, Path(repository.root), f"Fetching {remote}", timeout=FETCH_SECONDS)
+            except UserError as error:
+                self.notes.append(f"{' '.join(redact(str(error)).split())} Its branches are as last fetched.")
+
+    def _git(self, *args: str, root: str = "") -> str:
+        return shlex.join(["git", "-C", root or self.project.root, *args])
+
+    def _merged(self, ref: str) -> str:
+        return "merged into " + "/".join(filter(None, self.project.split(self.landed[ref])))
+
+    def _worktrees(self) -> Iterator[Leftover]:
+        project = self.project
+        for tree in project.worktrees()[1:]:
+            if tree.locked or project.workspace.real(tree.path) == project.root:
+                continue
+            if not tree.ref and not project.line("for-each-ref", "--count=1", "--contains", tree.commit):
+                continue  # its HEAD is all that keeps those commits
+            if not disk.kind(tree.path):
+                why = "its folder is gone"
+            elif tree.ref not in self.landed:
+                continue
+            elif self._holds_work(tree.path):
+                self.notes.append(f"The worktree {tree.path} is merged, but holds unsaved work. It is not listed.")
+                continue
+            else:
+                why = f"its branch is {self._merged(tree.ref)}"
+            self.removed.add(tree.path)
+            yield Leftover("worktree", tree.path, why, self._git("worktree", "remove", tree.path))
+
+    def _holds_work(self, path: str) -> bool:
+        """Ignored files count too: git removes them with the worktree, unasked."""
+        if self.project.git("-C", path, "status", "--porcelain", "-unormal") != "":
+            return True
+        workspace = self.project.workspace
+        return any(disk.name(each) != BOUNDED for each in only_copies(workspace, [path])) or workspace.git_hangs
+
+    def _branches(self) -> Iterator[Leftover]:
+        project = self.project
+        in_use = {tree.ref for tree in project.worktrees() if tree.path not in self.removed}
+        for ref in self.landed:
+            remote, name = project.split(ref)
+            local = HEADS + name
+            if local in in_use or (project.has_ref(local) and local not in self.landed):
+                continue
+            if remote:
+                command = self._git("push", "--delete", "--", remote, local)
+                yield Leftover("remote-branch", f"{remote}/{name}", self._merged(ref), command)
+            else:  # -d looks at the upstream, or else at HEAD, and knows no squash
+                home = project.commit(f"{name}@{{upstream}}") or "HEAD"
+                command = self._git("branch", "-d" if project.contains(home, ref) else "-D", "--", name)
+                yield Leftover("branch", name, self._merged(ref), command)
+
+    def _stashes(self) -> Iterator[Leftover]:
+        """Last first, since dropping one renumbers those after it."""
+        for entry in reversed(self.project.names("stash", "list", "-z", "--format=%gd %ct %gs")):
+            name, made, subject = entry.split(" ", 2)
+            days = int(time.time() - int(made)) // 86_400
+            if days >= OLD_STASH_DAYS:
+                only = history.stash_only_files(self.project, name)
+                risk = f"; files with changes that are only there: {len(only)}" if only else ""
+                why = f"{days} days old ({redact(subject)}){risk}"
+                yield Leftover("stash", name, why, self._git("stash", "drop", name))
+
+    def _bounded(self) -> Iterator[Leftover]:
+        project = self.project
+        for tree in project.worktrees():
+            marker = disk.join(tree.path, BOUNDED)
+            there = project.workspace.repository(tree.path)
+            if tree.path in self.removed or not there or disk.kind(marker) != disk.FILE:
+                continue
+            refs = [HEADS + name for name in bounded_branches(disk.read_text(marker), there)]
+            if not refs and is_bounded(there.checkout()) and not there.checkout().is_protected:
+                refs = [tree.ref]
+            if any(project.has_ref(ref) and ref not in self.landed for ref in refs):
+                continue
+            command = shlex.join(["rm", marker])
+            if there.names("ls-files", "-z", "--", BOUNDED):
+                command = self._chore("remove-bounded", ["git", "rm", BOUNDED], root=tree.path)
+            yield Leftover("bounded", marker, "it marks no branch that is still open", command)
+
+    def _chore(self, topic: str, *steps: list[str], root: str = "") -> str:
+        """Tracked files change only on a branch."""
+        branch = "chore/" + "-".join(re.findall(r"\w+", topic))
+        start = ["git", "switch", "--no-track", "-c", branch, self.trunk or "HEAD"]
+        return " && ".join(map(shlex.join, [["cd", root or self.project.root], start, *steps]))
+
+    def _changes(self) -> Iterator[Leftover]:
+        for path in self.project.names("ls-tree", "-d", "-z", "--name-only", self.trunk, CHANGES):
+            name = disk.name(path)
+            if name != "archive" and not name.startswith("."):
+                tasks = self.project.line("show", f"{self.trunk}:{path}/tasks.md")
+                unticked = len(re.findall(r"^\W*[-*] \[ \]", tasks, re.M))
+                why = "merged, but not archived" + f"; unticked tasks: {unticked}" * bool(unticked)
+                archive = ["openspec", "archive", "--yes", *["--"] * name.startswith("-"), name]
+                yield Leftover("openspec", name, why, self._chore(f"archive-{name}", archive))
+
+    def _plans(self) -> Iterator[Leftover]:
+        root = self.project.root
+        for name in self.project.names("ls-tree", "-r", "-z", "--name-only", self.trunk):
+            if name.lower() == "plans.md" or (is_plan(name) and name.lower().endswith(".md")):
+                text = (self.project.git("show", f"{self.trunk}:{name}") or "").lstrip("\ufeff")
+                plan = parse(text, disk.join(root, name), root)
+                if tasks := plan.open_tasks():
+                    why = f"merged with {len(tasks)} of {len(plan.tasks)} tasks open; the command drops them"
+                    steps = [["harness", "plans", "set", task.id, DROPPED, name] for task in tasks]
+                    yield Leftover("plan", name, why, self._chore(f"close-{Path(name).stem}", *steps))
+
+    def _forge(self) -> tuple[list[Item], list[Leftover]]:
+        """The merged pull requests, and the issues that they left open."""
+        forge = forge_of(self.project)
+        try:
+            if not forge:
+                raise ForgeError("no remote is on GitHub or on a forge that gh or tea is logged in to.")
+            if forge.is_installed() and not forge.is_logged_in():
+                raise ForgeError(f"{forge.program} is not logged in to {forge.host}.")
+            pulls = [pull for pull in forge.pull_requests(bodies=True) if pull.state == "merged"]
+            issues = [issue for issue in forge.issues() if issue.state == "open"]
+        except ForgeError as error:
+            self.notes.append(f"Issues were not checked: {error}")
+            return [], []
+        finished = {
+            int(number): pull.number
+            for pull in pulls
+            for number in FINISHES.findall(f"{pull.title}\n{pull.body}") + NUMBERED_BRANCH.findall(pull.branch)
+        }
+        close = ["gh", "issue", "close", "--repo", f"{forge.host}/{forge.slug}"]
+        if forge.program == "tea":
+            close = ["tea", "issues", "close", "--login", forge.login, "--repo", forge.slug]
+        return pulls, [
+            Leftover(
+                "issue",
+                f"#{issue.number} {issue.title}",
+                f"still open after pull request #{finished[issue.number]} was merged",
+                shlex.join([*close, str(issue.number)]),
+            )
+            for issue in issues
+            if issue.number in finished
+        ]
