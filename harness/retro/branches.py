@@ -85,11 +85,11 @@ class Project(Repository):
             # A merge that was never pushed does not make the remote's branch a leftover.
             homes = [base for base in bases if not remote or self.split(base)[0] == remote]
             base = next((base for base in homes if history.is_merged(self, ref, base)), "")
-            if base and (name in pulled or self._has_work(ref, base, bases)):
+            if base and self._has_work(ref, base, bases, name in pulled):
                 found[ref] = base
         return found
 
-    def _has_work(self, ref: str, base: str, bases: list[str]) -> bool:
+    def _has_work(self, ref: str, base: str, bases: list[str], pulled: bool) -> bool:
         """Git calls a branch merged from the moment that it is made."""
         if not self.contains(base, ref):
             return bool(self.names("diff", "--name-only", "-z", f"{base}...{ref}", "--"))
@@ -99,4 +99,4 @@ class Project(Repository):
             return True
         if not remote and moves and moves[-1].startswith("branch: Created") and not moves[-1].endswith(f"/{name}"):
             return False
-        return self.commit(ref) not in self.line("rev-list", "--first-parent", *bases, "--")
+        return pulled or self.commit(ref) not in self.line("rev-list", "--first-parent", *bases, "--")

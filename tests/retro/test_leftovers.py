@@ -100,13 +100,18 @@ def test_only_a_merged_openspec_change_is_listed(fresh):
 
 def test_issues_that_a_merged_pull_request_finished(fresh, monkeypatch):
     pulls = [
-        {"number": 20, "state": "MERGED", "body": "For #1\r\nFixes #2, see #3, closes #4, fixes a/b#5"},
+        {
+            "number": 20,
+            "state": "MERGED",
+            "headRefName": "reused",
+            "body": "For #1\r\nFixes #2, see #3, closes #4, fixes a/b#5",
+        },
         {"number": 21, "state": "CLOSED", "body": "Closes #6"},
     ]
     issues = [{"number": n, "title": "t", "state": "CLOSED" if n == 4 else "OPEN"} for n in range(1, 7)]
     script = f"#!/bin/sh\ncase $1 in auth) test ! -e $0.out;; pr) cat $0.pr;; issue) echo '{json.dumps(issues)}';; esac"
     fresh.write("tmp", {"gh": script, "gh.pr": json.dumps(pulls)})
-    fresh.run("chmod +x {tmp}/gh; git remote set-url origin git@github.com:dev/shop.git", "main")
+    fresh.run("chmod +x {tmp}/gh; git branch reused; git remote set-url origin git@github.com:dev/shop.git", "main")
     monkeypatch.setitem(fresh.env, "PATH", f"{fresh.path('tmp')}:{fresh.env['PATH']}")
     commands = [each["command"] for each in survey(fresh)["leftovers"]]
     assert commands == [f"gh issue close --repo github.com/dev/shop {n}" for n in (1, 2)]
