@@ -22,6 +22,7 @@ NOT_THE_USER = re.compile(
 )
 ADDED_BY_CLIENT = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
 HOOK_BLOCK = re.compile(r"PreToolUse:\S+ hook error: ")
+ASKS = re.compile(r'"permissionDecision":\s*"ask"')
 REJECTED = "The user doesn't want to "
 ANSWERED = "User has answered your questions:"
 TOKENS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -61,6 +62,18 @@ class Call(NamedTuple):
     input: dict[str, Any]
     outcome: str = "unanswered"
     result: str = ""
+    reply: str = ""  # parallel calls share it
+    decided_by: str = ""  # config, hook or user, where the record says
+    asked: str = ""  # a hook's reason to ask; read only with `hooks`
+
+
+class HookRun(NamedTuple):
+    """A run that the client recorded with its time. It leaves out most of those that print nothing."""
+
+    at: Origin
+    id: str
+    event: str
+    milliseconds: int
 
 
 class Compaction(NamedTuple):
@@ -81,13 +94,14 @@ class Usage(NamedTuple):
     cache_read: int
 
 
-Item = Union[Prompt, Text, Call, Compaction, Usage]
+Item = Union[Prompt, Text, Call, Compaction, Usage, HookRun]
 
 
 class Reader:
     """`skipped` counts the `bad` and `unknown` lines of all files read. `advance` is told the bytes as they go by."""
 
-    def __init__(self, advance: Callable[[int], object] | None = None) -> None:
+    def __init__(self, advance: Callable[[int], object] | None = None, hooks: bool = False) -> None:
+        self.hooks = hooks
         self.skipped: Counter[str] = Counter()
         self.advance = advance
 
@@ -101,18 +115,19 @@ class Reader:
         for record in self.records(lines):
             try:
                 yield from session.take(record)
-            except (AttributeError, KeyError, TypeError, ValueError):  # valid JSON of another shape
+            except (AttributeError, KeyError, OverflowError, TypeError, ValueError):  # valid JSON of another shape
                 self.skipped["bad"] += 1
         yield from session.rest()
 
     def records(self, lines: Iterable[bytes]) -> Iterator[Record]:
-        """The raw records of the types in READ."""
+        """The raw records of the types in READ and, with `hooks`, the attachments that hooks left."""
         for raw in lines:
             if self.advance:
                 self.advance(len(raw))
             found = OWN_TYPE.match(raw)
             kind = (found[1] or found[2]).decode() if found else ""
-            if not kind or kind in READ or not raw[-8:].rstrip().endswith(b"}"):
+            wanted = (*READ, "attachment") if self.hooks and kind in ("", "attachment") and b'"hook_' in raw else READ
+            if not kind or kind in wanted or not raw[-8:].rstrip().endswith(b"}"):
                 line = raw.decode("utf-8", "replace").lstrip("\ufeff")
                 try:
                     record = json.loads(line)
@@ -120,7 +135,7 @@ class Reader:
                 except (ValueError, AttributeError, RecursionError):
                     self.skipped.update(["bad"] if line.strip() else [])
                     continue
-            if kind in READ:
+            if kind in wanted:
                 yield record
             elif not BOOKKEEPING.fullmatch(kind):
                 self.skipped["unknown"] += 1
@@ -149,6 +164,11 @@ class _Session:
                 yield from self._reply(record["message"])
         elif kind == "user":
             yield from self._user(record)
+        elif kind == "attachment":
+            yield from self._hook(record["attachment"], str(record.get("uuid")))
+        elif record.get("subtype") == "stop_hook_summary":
+            for number, run in enumerate(record.get("hookInfos") or []):
+                yield from self._hook({**run, "hookEvent": "Stop"}, f"{record.get('uuid')}/{number}")
         elif record.get("subtype") == "compact_boundary":
             details = record.get("compactMetadata") or {}
             yield Compaction(self.at, str(details.get("trigger", "")), int(details.get("preTokens") or 0))
@@ -171,12 +191,24 @@ class _Session:
             self.echoes = [*self.echoes[-OPEN_LIMIT:], said.text]
             yield said._replace(at=self.at._replace(time=said.at.time))
 
+    def _hook(self, run: Record, name: str) -> Iterator[HookRun]:
+        # A Stop hook is in the turn's summary, and also in an attachment if it printed anything.
+        is_repeat = run.get("hookEvent") == "Stop" and "hookName" in run
+        if run.get("durationMs") is not None and not is_repeat:
+            yield HookRun(self.at, name, str(run.get("hookEvent", "")), int(run["durationMs"]))
+        call = self.calls.get(run.get("toolUseID"))
+        if call and ASKS.search(run.get("stdout") or ""):
+            reason = json.loads(run["stdout"])["hookSpecificOutput"].get("permissionDecisionReason")
+            self.calls[call.id] = call._replace(asked=str(reason or "No reason given."))
+
     def _reply(self, message: Record) -> Iterator[Item]:
         for block in _blocks(message["content"]):
             if block["type"] == "text" and block["text"].strip():
                 yield Text(self.at, block["text"])
             elif block["type"] == "tool_use":
-                self.calls[block["id"]] = Call(self.at, block["id"], str(block["name"]), dict(block["input"]))
+                reply = str(message.get("id", ""))
+                call = Call(self.at, block["id"], str(block["name"]), dict(block["input"]), reply=reply)
+                self.calls[call.id] = call
         if message.get("usage") and message.get("model") != "<synthetic>":
             counts = [int(message["usage"].get(name) or 0) for name in TOKENS]
             usage = Usage(self.at, message["id"], str(message.get("model", "")), *counts)
@@ -220,7 +252,10 @@ class _Session:
         call = self.calls.pop(block["tool_use_id"], None)
         outcome = _failure(text, record) if block.get("is_error") else "ok"
         if call:
-            yield call._replace(at=call.at._replace(time=self.at.time), outcome=outcome, result=text)
+            source = str((record.get("permissionDecision") or {}).get("source", "")).partition("_")[0]
+            source = source or ("user" if outcome == "rejected" and text.startswith(REJECTED) else "")
+            at = call.at._replace(time=self.at.time)
+            yield call._replace(at=at, outcome=outcome, result=text, decided_by=source)
         if outcome == "rejected":
             words = ADDED_BY_CLIENT.sub("", text.partition("the user said:\n")[2]).strip()
             if words:
@@ -240,6 +275,8 @@ def _failure(text: str, record: Record) -> str:
     if HOOK_BLOCK.match(text) or (record.get("permissionDecision") or {}).get("source") == "hook":
         return "blocked"
     if text.startswith((REJECTED, "[Request interrupted by user", "Permission to use ")):
+        return "rejected"
+    if record.get("toolDenialKind") == "user-rejected":
         return "rejected"
     if text.startswith("<tool_use_error>"):
         return "fallout" if "Sibling tool call errored" in text else "misuse"

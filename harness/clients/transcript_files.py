@@ -41,6 +41,16 @@ def find(workspace: Workspace, root: str) -> list[Transcript]:
     return found
 
 
+def in_folder(folder: str) -> list[Transcript]:
+    """Those anywhere below a folder, oldest first."""
+    found = []
+    for path in sorted(Path(folder).rglob("*.jsonl"), key=_age):
+        with suppress(OSError):
+            if path.is_file():
+                found.append(Transcript(str(path), _first_folder(path), path.stat().st_size))
+    return found
+
+
 def work_trees(workspace: Workspace, root: str) -> list[str]:
     repository = workspace.repository(root)
     listing = repository.line("worktree", "list", "--porcelain") if repository and repository.root == root else ""

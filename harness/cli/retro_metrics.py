@@ -1,0 +1,77 @@
+"""`harness retro metrics`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from datetime import datetime, timezone
+from pathlib import Path
+
+from harness import UserError
+from harness.cli.common import add_json, root_at, warn, workspace_at
+from harness.cli.progress import Progress
+from harness.clients.transcript_files import Transcript, find, in_folder
+from harness.files import write_atomic
+from harness.retro.metrics import Metrics, change, measure
+from harness.retro.page import page
+from harness.retro.page_tables import markdown
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dir", nargs="?", default=".", help="a project, or a folder of transcripts")
+    parser.add_argument("--since", metavar="YYYY-MM-DD", help="leave out what came before this day (UTC)")
+    parser.add_argument("--out", metavar="FILE", help="write the JSON here and not to stdout")
+    parser.add_argument("--markdown", action="store_true", help="print Markdown tables")
+    parser.add_argument("--html", metavar="FILE", help="write a page with plots and tables")
+    parser.add_argument("--prev", metavar="FILE", help="add the change against this earlier JSON")
+    parser.add_argument("--corrections", action="store_true", help="list where you corrected, interrupted or rejected")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    since, before = _start_of(args.since) if args.since else 0, _earlier(args.prev) if args.prev else None
+    files = _transcripts(args.dir)
+    targets = [os.path.realpath(each) for each in (args.out, args.html) if each]
+    if len(set(targets)) < len(targets) or any(os.path.realpath(file.path) in targets for file in files):
+        raise UserError("--out and --html each need a file of their own, which is not a transcript.")
+    if not files:
+        warn(f"found no transcripts for {args.dir}. Claude Code keeps them for 30 days by default.")
+    with Progress("Reading transcripts") as progress:
+        metrics = measure(files, since, args.corrections, progress)
+    if before:
+        metrics["change"] = change(metrics, before)
+    text = json.dumps(metrics, indent=2) + "\n"
+    if args.out:
+        write_atomic(Path(args.out), text.encode())
+    if args.html:
+        write_atomic(Path(args.html), page(metrics).encode())
+    if args.markdown or args.json or not targets:
+        print(markdown(metrics) if args.markdown else text, end="")
+    return 0
+
+
+def _transcripts(folder: str) -> list[Transcript]:
+    workspace = workspace_at(folder)
+    place, root = workspace.real(workspace.cwd), root_at(workspace)
+    own = find(workspace, root)
+    if place == root and (own or workspace.work_tree(place)):
+        return own
+    held = in_folder(place)
+    return held if any(each.root for each in held) else own or held
+
+
+def _start_of(day: str) -> float:
+    try:
+        return datetime.strptime(day.strip(), "%Y-%m-%d").replace(tzinfo=timezone.utc).timestamp()
+    except ValueError:
+        raise UserError(f"--since {day!r} is not a date. Write it like 2026-01-31.") from None
+
+
+def _earlier(path: str) -> Metrics:
+    try:
+        metrics = json.loads(Path(path).read_bytes())
+        change(metrics, metrics)  # proves its shape before the long read
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UserError(f"{path} is not the JSON of an earlier run. Make one with --out.") from None
+    return metrics

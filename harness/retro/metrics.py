@@ -1,0 +1,173 @@
+"""What happened in a set of transcripts, counted in one pass."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from typing import Any, Callable
+
+from harness.clients.transcript import Call, Compaction, HookRun, Item, Prompt, Reader, Text, Usage
+from harness.clients.transcript_files import Transcript
+from harness.retro.metrics_events import Corrections, Stops, day_of, quoted
+
+Metrics = Any  # the JSON document
+FORMAT = 1
+TOKENS = ("input", "output", "cache_write", "cache_read")
+DAILY = ("tokens", "prompts", "tool_calls", "failures", "stops", "corrections")
+TOTALS = (
+    "sessions subagents worktrees prompts replies tokens tool_calls failures rejections compactions "
+    "permission_prompts stops corrections hook_runs hook_ms"
+).split()
+MOST_COMMANDS = 25
+
+
+def measure(files: list[Transcript], since: float, quotes: bool, progress: Callable[[int, int], None]) -> Metrics:
+    """`quotes` adds the list of corrections. A file that cannot be read is counted and skipped."""
+    total, done = sum(each.size for each in files), 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        if done >> 20 != (done - size) >> 20:
+            progress(done, total)
+
+    reader, tally = Reader(advance, hooks=True), _Tally(since)
+    for file in files:
+        try:
+            for item in reader.read(file.path):
+                tally.take(item, file)
+        except OSError:
+            reader.skipped["unreadable_files"] += 1
+        tally.stops.settle("nothing more")
+        tally.corrections.end_turn()
+    metrics = tally.result()
+    metrics["skipped"] = {name: reader.skipped[name] for name in ("bad", "unknown", "unreadable_files")}
+    if quotes:
+        metrics["corrections"] = tally.corrections.listed()
+    return metrics
+
+
+def change(now: Metrics, before: Metrics) -> Metrics:
+    """The totals and the stops of each rule, beside those of an earlier run."""
+
+    def compare(new: dict[str, int], old: dict[str, int]) -> Metrics:
+        pairs = {name: (old.get(name, 0), new.get(name, 0)) for name in {**new, **old}}
+        return {name: {"before": was, "now": got, "change": got - was} for name, (was, got) in pairs.items()}
+
+    rules = [{rule: row["count"] for rule, row in each["stops"].items()} for each in (now, before)]
+    return {"totals": compare(now["totals"], before["totals"]), "stops": compare(*rules)}
+
+
+class _Tally:
+    def __init__(self, since: float) -> None:
+        self.since = since
+        self.seen: set[int] = set()  # hashes, to keep memory small: a fork copies its parent's records
+        self.replies: dict[int, tuple[str, str, tuple[int, ...]]] = {}
+        self.places: dict[str, set[str]] = {"sessions": set(), "subagents": set(), "worktrees": set()}
+        self.days: dict[str, Counter[str]] = defaultdict(Counter)
+        self.tools: dict[str, Counter[str]] = defaultdict(Counter)
+        self.hooks: dict[str, list[int]] = defaultdict(list)
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self.failed: Counter[int] = Counter()
+        self.repeats: dict[int, dict[str, str]] = {}
+        self.stops, self.corrections = Stops(), Corrections()
+
+    def take(self, item: Item, file: Transcript) -> None:
+        if item.at.time < self.since or isinstance(item, Text):
+            return
+        today = day_of(item.at.time)
+        if isinstance(item, Usage):
+            key, counts = hash(item.id), (item.input, item.output, item.cache_write, item.cache_read)
+            if key in self.replies and self.replies[key][2][1] >= item.output:
+                return
+            self.replies[key] = today, item.model, counts
+        elif self._is_copy(item):
+            return
+        elif isinstance(item, Call):
+            self._call(item, self.days[today])
+        elif isinstance(item, Prompt):
+            self._prompt(item, self.days[today])
+        elif isinstance(item, HookRun):
+            self.hooks[item.event].append(item.milliseconds)
+        else:
+            self.days[today]["compactions"] += 1
+            self.counts["compactions"][item.trigger or "unknown"] += 1
+        self.places["sessions"].add(item.at.session or file.path)
+        self.places["worktrees"].add(file.root)
+        if item.at.in_subagent:
+            self.places["subagents"].add(file.path)
+
+    def _is_copy(self, item: Call | Prompt | HookRun | Compaction) -> bool:
+        key = hash(item.id if isinstance(item, Call) else (item.at.time, *item[1:]))
+        is_copy = key in self.seen
+        self.seen.add(key)
+        return is_copy
+
+    def _prompt(self, prompt: Prompt, day: Counter[str]) -> None:
+        self.counts["prompts"][prompt.kind] += 1
+        day["prompts"] += prompt.kind in ("typed", "queued", "command")
+        if prompt.kind == "command" and prompt.text:
+            self.counts["commands"][prompt.text.split()[0]] += 1
+        self.stops.settle("the user spoke")
+        day["corrections"] += self.corrections.prompt(prompt)
+
+    def _call(self, call: Call, day: Counter[str]) -> None:
+        self.tools[call.tool][call.outcome] += 1
+        day["tool_calls"] += 1
+        day["failures"] += call.outcome in ("failed", "misuse")
+        day["rejections"] += call.outcome == "rejected"
+        day["stops"] += self.stops.call(call)
+        day["corrections"] += self.corrections.call(call)
+        if call.asked or call.decided_by == "user":
+            day["permission_prompts"] += 1
+            self.counts["permission_prompts"][call.tool] += 1
+        if call.tool == "Skill":
+            self.counts["skills"][str(call.input.get("skill") or call.input.get("command"))] += 1
+        if call.tool == "Bash" and call.outcome == "failed":
+            command = str(call.input.get("command", "")).strip()
+            key = hash(command)
+            self.failed[key] += 1
+            if self.failed[key] == 2:
+                error = re.sub(r"\s+", " ", quoted(call.result))
+                self.repeats[key] = {"command": quoted(command), "session": quoted(call.at.session), "error": error}
+
+    def result(self) -> Metrics:
+        models: dict[str, Counter[str]] = defaultdict(Counter)
+        for today, model, counts in self.replies.values():
+            self.days[today].update(tokens=sum(counts), replies=1)
+            models[model].update({"replies": 1, **dict(zip(TOKENS, counts))})
+        totals: Counter[str] = sum(self.days.values(), Counter())
+        totals.update({name: len(found - {""}) for name, found in self.places.items()})
+        for times in self.hooks.values():
+            times.sort()
+            totals.update(hook_runs=len(times), hook_ms=sum(times))
+        repeated = sorted(self.repeats, key=lambda key: -self.failed[key])[:MOST_COMMANDS]
+        return {
+            "format": FORMAT,
+            "since": day_of(self.since) or None,
+            "totals": {name: totals[name] for name in TOTALS},
+            "models": {quoted(model): dict(counts) for model, counts in sorted(models.items())},
+            "tools": {
+                quoted(tool): {"calls": sum(outcomes.values()), **outcomes}
+                for tool, outcomes in sorted(self.tools.items(), key=lambda pair: -sum(pair[1].values()))
+            },
+            "repeated_failures": [{"count": self.failed[key], **self.repeats[key]} for key in repeated],
+            "stops": self.stops.by_rule(),
+            "hooks": {quoted(event): _timing(times) for event, times in sorted(self.hooks.items())},
+            **{
+                name: _redacted(self.counts[name])
+                for name in ("prompts", "skills", "commands", "compactions", "permission_prompts")
+            },
+            "days": {day: {name: self.days[day][name] for name in DAILY} for day in sorted(self.days) if day},
+        }
+
+
+def _timing(ordered: list[int]) -> dict[str, int]:
+    return {"runs": len(ordered), "ms": sum(ordered), "median_ms": ordered[len(ordered) // 2], "max_ms": ordered[-1]}
+
+
+def _redacted(counts: Counter[str]) -> dict[str, int]:
+    safe: Counter[str] = Counter()
+    for name, count in counts.items():
+        safe[quoted(name)] += count
+    return dict(safe.most_common())

@@ -1,0 +1,121 @@
+"""The metrics that depend on order: what followed a stop, and where the owner stepped in."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import Counter, defaultdict
+from typing import Any
+
+from harness.clients.transcript import Call, Origin, Prompt
+from harness.memory.scrub import without_tag
+from harness.redact import redact
+
+LONGEST_QUOTE = 500
+STOP = re.compile(r"(?m)(?:^|: )(?:BLOCKED|ASK) \[([\w.:/-]+)\]: ")
+CORRECTS = re.compile(
+    r"(?i)\W*(?:(?:no|nope|wait|stop|wrong|нет|стоп)\s*(?:[,.!:—-]|$)|no,? (?:i|we|you|use|don\W?t|not)\b"
+    r"|(?:please )?(?:don\W?t|do not|revert|undo)\b(?! (?:forget|worry))|(?:that|this)(?:\Ws| is) (?:not|wrong)\b"
+    r"|i (?:said|told you|meant|didn\W?t (?:ask|say|mean))\b|why (?:did|are) you\b|actually\b"
+    r"|you (?:forgot|missed|broke|didn\W?t|should(?:n\W?t| not)? have)\b|не так\b|不对|不要|错了)"
+)
+
+
+def quoted(text: str) -> str:
+    text = redact(without_tag(text, "private"))  # before the cut, which could leave half a secret
+    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
+
+
+def day_of(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(moment)) if moment > 0 else ""
+
+
+class Stops:
+    """Our denies and asks by rule, each with what came next in its transcript."""
+
+    def __init__(self) -> None:
+        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self.open: list[tuple[Call, set[str]]] = []
+
+    def call(self, call: Call) -> bool:
+        """Whether we stopped this one."""
+        refusal = call.result if call.outcome in ("blocked", "rejected") else ""
+        rules = set(STOP.findall(f"{refusal}\n{call.asked}")) if refusal or call.asked else set()
+        if self.open and call.reply != self.open[0][0].reply:  # a parallel call was made before the stop was seen
+            for stopped, its_rules in self.open:
+                self._count(its_rules, _reaction(stopped, call, bool(rules & its_rules)))
+            self.open.clear()
+        if rules and call.outcome in ("ok", "failed"):
+            self._count(rules, "approved")
+        elif rules:
+            self.open.append((call, rules))
+        return bool(rules)
+
+    def settle(self, outcome: str) -> None:
+        while self.open:
+            self._count(self.open.pop()[1], outcome)
+
+    def _count(self, rules: set[str], outcome: str) -> None:
+        for rule in rules:
+            self.outcomes[rule][outcome] += 1
+
+    def by_rule(self) -> dict[str, Any]:
+        ranked = sorted(self.outcomes.items(), key=lambda pair: (-sum(pair[1].values()), pair[0]))
+        return {quoted(rule): {"count": sum(counts.values()), "next": dict(counts)} for rule, counts in ranked}
+
+
+def _reaction(stopped: Call, call: Call, is_same_rule: bool) -> str:
+    command = str(call.input.get("command", "")).strip()
+    was, now = ((each.tool, each.input.get("command", each.input)) for each in (stopped, call))
+    if was == now:
+        return "tried the same call"
+    if is_same_rule:
+        return "stopped again"
+    if call.tool == "AskUserQuestion":
+        return "asked the user"
+    for advice in re.findall(r"(?m)^Instead: (.+)", f"{stopped.result}\n{stopped.asked}"):
+        start = re.split(r"<| {2}", advice)[0].strip()  # up to a placeholder or a remark
+        if " " in start and start in command:
+            return "took the advice"
+    return "made another call"
+
+
+class Corrections:
+    """`call` and `prompt` say whether theirs starts a new one. A refusal and the words that follow it are one."""
+
+    def __init__(self) -> None:
+        self.found: list[dict[str, str]] = []
+        self.wordless: dict[str, str] | None = None
+
+    def call(self, call: Call) -> bool:
+        if call.outcome == "rejected" and call.decided_by == "user":
+            self.wordless = self._add(call.at, "rejected", call.tool)
+            return True
+        if call.outcome == "ok":
+            self.end_turn()
+        return False
+
+    def prompt(self, prompt: Prompt) -> bool:
+        if prompt.kind in ("command", "answer") and not CORRECTS.match(prompt.text):
+            self.end_turn()
+            return False
+        entry = self.wordless
+        if not entry and (prompt.kind in ("interrupt", "correction") or CORRECTS.match(prompt.text)):
+            entry = self._add(prompt.at, "interrupted" if prompt.kind == "interrupt" else "corrected")
+        if not entry:
+            return False
+        entry["text"] = quoted(prompt.text)
+        is_new, self.wordless = entry is not self.wordless, None if prompt.text else entry
+        return is_new
+
+    def end_turn(self) -> None:
+        self.wordless = None
+
+    def _add(self, at: Origin, kind: str, tool: str = "") -> dict[str, str]:
+        moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at.time)) if at.time > 0 else ""
+        self.found.append({"time": moment, "session": at.session, "kind": kind, "tool": tool, "text": ""})
+        return self.found[-1]
+
+    def listed(self) -> list[dict[str, str]]:
+        ordered = sorted(self.found, key=lambda each: each["time"])
+        return [{**each, "session": quoted(each["session"]), "tool": quoted(each["tool"])} for each in ordered]
