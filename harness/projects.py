@@ -27,7 +27,7 @@ def data_folder(workspace: Workspace, root: str, create: bool = False) -> str:
     """The absolute path, which a Store takes as a name too. Whoever writes there passes `create`."""
     store = Store(workspace.home)
     folder = store.path("projects/" + repo_id(workspace, root))
-    if not disk.kind(folder + "/repo.json"):
+    if not disk.kind(folder + "/repo.json") and not store.read_only:
         git_dir, main = _identity(workspace, root)
         marks = [disk.modified(f"{git_dir}/{name}") for name in BIRTHMARKS] if git_dir else []
         if (any(marks) and _take_over(store, folder, marks)) or create:

@@ -26,6 +26,8 @@ def digest(text: str) -> str:
 class Store:
     """Names are relative to the data folder, or absolute."""
 
+    read_only = False  # set by a command that promises to leave no trace, not even a cache
+
     def __init__(self, home: str) -> None:
         self.root = disk.join(home, ".harness")
 
@@ -57,7 +59,8 @@ class Store:
     def cache(self, name: str, data: bytes) -> None:
         """Keep what can be worked out again. A full disk or a read-only home only makes things slower."""
         try:
-            self.write(f"cache/{name}", data)
+            if not self.read_only:
+                self.write(f"cache/{name}", data)
         except (OSError, UserError):
             pass
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "plans": "list, update, check or draw the plan's tasks",
     "sprint-contract": "write what a task must meet to sprint-contract.json",
     "sync": "generate the project's client files from harness.toml",
+    "replay": "show what the guard would have stopped in past sessions",
     "rules": "list the rules and their verdicts here",
     "log": "show what the guard stopped, or would have",
     "allow": "lift a rule, list what is lifted, or take a grant back",

@@ -25,6 +25,20 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_since(parser: argparse.ArgumentParser) -> None:
+    """`args.since` is in seconds: the start of that day in UTC."""
+
+    def day(text: str) -> float:
+        from calendar import timegm
+
+        try:
+            return timegm(time.strptime(text.strip(), "%Y-%m-%d"))
+        except (ValueError, OverflowError):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a date. Write it like 2026-03-31.") from None
+
+    parser.add_argument("--since", type=day, default=0.0, metavar="YYYY-MM-DD", help="only from this day on (UTC)")
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 

@@ -9,6 +9,8 @@ ACTIONS = {
     "start": "make the branch and the skeleton of a report",
     "leftovers": "list what closing forgot, with the commands that clear it",
     "metrics": "count what happened in a project's sessions",
+    "blocks": "export real stops as redacted JSONL, to be labelled",
+    "cases": "turn labelled blocks into cases that the doctor runs",
 }
 
 
