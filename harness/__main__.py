@@ -6,6 +6,6 @@ import sys
 sys.dont_write_bytecode |= sys.argv[1:2] == ["replay"]  # it promises to write nothing
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
-from harness.cli import main
+from harness.cli import main  # noqa: E402
 
 sys.exit(main(sys.argv[1:]))

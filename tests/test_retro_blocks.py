@@ -128,3 +128,9 @@ def test_cases_take_labels_but_never_a_setup(fresh, encoding, indent):
     assert 'label "maybe"' in harness(fresh, "retro", "cases", save("deny", "deny", "maybe"), status=1)
     stored = fresh.path("home/.harness/corpus/retro.jsonl").read_text().splitlines()
     assert [json.loads(line)["setup"] for line in stored] == ["", ""]
+
+
+def test_replay_takes_a_past_switch_to_have_worked(fresh):
+    commands = "git switch -c feature/login; touch a", "git switch deleted-since\ntouch a"
+    session(fresh, *(bash("main", command) for command in commands))
+    assert "2 pass" in harness(fresh, "replay")

@@ -56,7 +56,8 @@ def blocks(workspace: Workspace, root: str, calls: Calls, prefix: str) -> Iterat
 
 def _logged(workspace: Workspace) -> Iterator[tuple[str, dict[str, Any]]]:
     """By call, its deciding entry last."""
-    for entry in sorted(stoplog.entries(workspace)[::-1], key=lambda entry: entry["verdict"] == "deny"):
+    newest_first = stoplog.entries(workspace)[::-1]
+    for entry in sorted(newest_first, key=lambda entry: entry["verdict"] == "deny"):
         try:
             seconds = datetime.fromisoformat(entry["time"].replace("Z", "+00:00")).timestamp()
         except ValueError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator
 
 from harness import LimitError, disk
 from harness.clients import transcript_files
@@ -73,10 +73,20 @@ def on_their_branches(calls: Calls, today: Workspace) -> Iterator[tuple[Call, st
             switch, branch, is_next = recorded, new, True
 
 
-def _switched_to(call: Call, root: str, today: Workspace) -> str:
+def as_it_went(call: Call) -> dict[str, Any]:
+    """The input. Under `set -e` the guard takes a switch to work, as it did, whichever branches exist today."""
+    return {**call.input, "command": f"set -e\n{call.input['command']}"} if _may_have_switched(call) else call.input
+
+
+def _may_have_switched(call: Call) -> bool:
     command = str(call.input.get("command"))
-    if call.tool != "Bash" or call.outcome != "ok" or not ("switch" in command or "checkout" in command):
+    return call.tool == "Bash" and call.outcome == "ok" and ("switch" in command or "checkout" in command)
+
+
+def _switched_to(call: Call, root: str, today: Workspace) -> str:
+    if not _may_have_switched(call):
         return ""
+    command = as_it_went(call)["command"]
     workspace = PastWorkspace(today, call.at, root)
     try:
         effects = effects_of("Bash", {"command": command + "\nls"}, workspace)  # a last step, to see where it ends up

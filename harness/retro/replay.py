@@ -11,7 +11,7 @@ from typing import Any
 from harness import KIT
 from harness.clients.transcript import Call
 from harness.guard import judge
-from harness.retro.past import Calls, PastWorkspace, on_their_branches
+from harness.retro.past import Calls, PastWorkspace, as_it_went, on_their_branches
 from harness.rules.messages import headline, one_line
 from harness.rules.model import Finding
 from harness.workspace import Workspace
@@ -33,7 +33,7 @@ def replay(calls: Calls, today: Workspace) -> dict[str, Any]:
             continue
         try:
             workspace = PastWorkspace(today, call.at, root)
-            verdict = judge(call.tool, call.input, workspace)
+            verdict = judge(call.tool, as_it_went(call), workspace)
         except Exception as error:  # one odd call must not cost the whole report
             faults[one_line(f"{call.tool}: {error!r}")] += 1
             continue
