@@ -145,3 +145,10 @@ def test_text_stays_text(metrics, tmp_path):
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert page.count("<svg") == 4
+
+
+@pytest.mark.parametrize("flag", ["--out ", "--html="])
+def test_the_guard_sees_the_files_that_it_writes(box, flag):
+    command = f"harness retro metrics . {flag}src/app.py"
+    assert box.verdict(command, at="main") == box.verdict("echo x > src/app.py", at="main") != box.verdict("ls")
+    assert box.verdict("harness retro metrics .", at="main") == box.verdict("ls")

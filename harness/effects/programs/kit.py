@@ -50,6 +50,11 @@ def harness(call: Invocation) -> None:
         from harness.effects.programs.kit_plans import writes
 
         writes(call, command, call.args[1:])
+    elif command == "retro" and rest[:1] == ["metrics"]:
+        for arg, following in zip(rest, [*rest[1:], ""]):
+            flag, _, value = arg.partition("=")
+            if len(flag) > 2 and any(each.startswith(flag) for each in ("--out", "--html")) and (value or following):
+                call.write(value or following)
     elif command == "bounded":
         from harness.effects.programs.git import checkout_of
 
