@@ -3,10 +3,11 @@
 #
 # With no NAME, runs every part. The pinned tools of tests/tools/ are installed into .tools/ on first use.
 #   lint       ruff, mypy and shellcheck
-#   python     the pytest suite, less the real-client and forge tests
+#   python     the pytest suite, less the real-client, forge and package tests
 #   scripts    the bats suite
 #   client     real Claude Code against a scripted model
 #   forge      one feature's whole cycle on a real Gitea on loopback; needs micromamba
+#   package    the wheel, the sdist and a git URL, installed with pipx and uv
 #   versions   the guard's tests on the oldest and the newest Python at hand
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
 set -euo pipefail
@@ -88,7 +89,7 @@ part_lint() {
 
 part_python() {
   need_python_tools
-  pytest -n auto --ignore tests/client --ignore tests/forge "$@"
+  pytest -n auto --ignore tests/client --ignore tests/forge --ignore tests/package "$@"
 }
 
 part_scripts() {
@@ -114,6 +115,12 @@ part_forge() {
   pytest tests/forge "$@"
 }
 
+part_package() {
+  need_python_tools
+  need_venv venv-package python3 tests/tools/package.txt
+  pytest tests/package "$@"
+}
+
 part_versions() {
   need_python_tools
   local minor python status=0
@@ -127,7 +134,7 @@ part_versions() {
 
 run_all() {
   local part failed=
-  for part in lint python scripts client forge versions; do
+  for part in lint python scripts client forge package versions; do
     printf '\n== %s\n' "$part"
     "$BASH" tests/run.sh "$part" || failed="$failed $part" # a process of its own, or `||` would turn `set -e` off
   done
@@ -151,6 +158,6 @@ run_named() {
 case ${1-} in
   "") run_all ;;
   -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' tests/run.sh ;;
-  lint | python | scripts | client | forge | versions) "part_$1" "${@:2}" ;;
+  lint | python | scripts | client | forge | package | versions) "part_$1" "${@:2}" ;;
   *) run_named "$@" ;;
 esac

@@ -45,21 +45,42 @@ COMMANDS = {
     "status": "show the kit's state here",
     "doctor": "check the install and this project, and say how to fix them",
     "hook": "run one hook by hand, with its payload on stdin",
+    "completion": "print the script that completes these commands in a shell",
     "install": "install, upgrade, check or remove the kit",
 }
 
 
-def main(argv: list[str]) -> int:
+def sentence(summary: str) -> str:
+    return summary[0].upper() + summary[1:] + "."
+
+
+def build(names: list[str]) -> argparse.ArgumentParser:
+    """The parser of these commands alone, since each takes time. With none, one that only lists them all."""
     parser = argparse.ArgumentParser(prog="harness", description="A guard, a memory and a process for coding agents.")
-    parser.add_argument("--version", action="version", version=f"harness {__version__}")
+    parser.add_argument("--version", action="version", version=f"harness {__version__}", help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    named = {name: COMMANDS[name] for name in argv[:1] if name in COMMANDS}  # a parser for each command takes time
-    for name, summary in (named or COMMANDS).items():
-        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        if named:
+    for name in names or COMMANDS:
+        command = commands.add_parser(name, help=COMMANDS[name])
+        if names:
             module = importlib.import_module(f"harness.cli.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run=module.run)
+    _describe(parser)
+    return parser
+
+
+def _describe(parser: argparse.ArgumentParser) -> None:
+    """Open each subcommand's help with the line that lists it."""
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for listed in action._get_subactions():
+                child = action.choices[listed.dest]
+                child.description = child.description or (listed.help and sentence(listed.help))
+                _describe(child)
+
+
+def main(argv: list[str]) -> int:
+    parser = build([name for name in argv[:1] if name in COMMANDS])
     args = parser.parse_args(argv)
     if "run" not in args:
         parser.print_help()

@@ -10,7 +10,8 @@ from harness.store import Store
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = ("install", "uninstall", "status", "run-once")
-    parser.add_argument("action", nargs="?", type=str.lower, choices=actions, default="status")
+    about = "add or remove the timer, show its state (the default), or compact now what is waiting"
+    parser.add_argument("action", nargs="?", type=str.lower, choices=actions, default="status", help=about)
 
 
 def run(args: argparse.Namespace) -> int:

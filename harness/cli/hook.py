@@ -7,7 +7,7 @@ from harness import events
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=list(events.HOOKS))
+    parser.add_argument("name", choices=list(events.HOOKS), metavar="NAME", help="the hook: %(choices)s")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ import argparse
 import os
 import shlex
 import shutil
+import sys
 
 from harness import UserError, __version__
 from harness.install import check, plan, selftest, settings, steps, userfile
@@ -70,7 +71,8 @@ def _finish(places: Places, changed: bool) -> int:
     if changed:
         print("Next: restart Claude Code, so that it loads the hooks.")
     found = shutil.which("harness")
-    if not found or not os.path.samefile(found, places.cli):
+    packaged = os.path.join(os.path.dirname(sys.executable), "harness")  # what pipx and uv link to
+    if not found or os.path.realpath(found) not in map(os.path.realpath, (str(places.cli), packaged)):
         folder = '"$HOME/.local/bin"' if places.linked else shlex.quote(str(places.cli.parent))
         print(
             f'To put `harness` on your PATH, add this to your shell\'s start-up file:\n  export PATH={folder}:"$PATH"'

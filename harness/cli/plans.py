@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ):
         command = actions.add_parser(name, help=summary)
         if action is _set:
-            command.add_argument("task")
+            command.add_argument("task", help="the task's id")
             command.add_argument("state", help="todo, wip, done, blocked, dropped, requested or accepted")
         command.add_argument("file", nargs="?", default="", help="the plan (default: Plans.md, or the branch's plan)")
         add_json(command)

@@ -1,4 +1,4 @@
-"""A progress bar on stderr. It draws nothing unless that is a terminal."""
+"""A progress bar on stderr. It draws nothing unless that is a terminal, and uses no escape code."""
 
 from __future__ import annotations
 
@@ -27,4 +27,5 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         if self.percent >= 0:
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
+            blank = " " * (len(self.label) + WIDTH + len(" [] 100%"))
+            print(f"\r{blank}\r", end="", file=sys.stderr, flush=True)

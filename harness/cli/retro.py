@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import importlib
 
+from harness.cli import sentence
+
 ACTIONS = {
     "start": "make the branch and the skeleton of a report",
     "leftovers": "list what closing forgot, with the commands that clear it",
@@ -20,10 +22,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         actions.add_parser(name, help=summary, add_help=False, prefix_chars="\0").add_argument("rest", nargs="...")
 
 
-def run(args: argparse.Namespace) -> int:
-    name = args.retro_action
+def parser_for(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f"harness.cli.retro_{name}")
-    parser = argparse.ArgumentParser(prog=f"harness retro {name}", description=ACTIONS[name].capitalize() + ".")
+    parser = argparse.ArgumentParser(prog=f"harness retro {name}", description=sentence(ACTIONS[name]))
     module.configure(parser)
-    status: int = module.run(parser.parse_args(args.rest))
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def run(args: argparse.Namespace) -> int:
+    own = parser_for(args.retro_action).parse_args(args.rest)
+    status: int = own.run(own)
     return status
