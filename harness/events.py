@@ -63,6 +63,7 @@ HOOKS = {
         "harness.warm:start",
         "harness.events:put_cli_on_path",
         "harness.doctor:stamp",
+        "harness.plugin:tell_process",
         "harness.undo:tidy",
         "harness.memory:note",
         "harness.memory.refresh:at_session_start",
@@ -89,7 +90,10 @@ HOOKS = {
         "harness.sessions:at_session_end",
     ),
     "subagent-start": Hook(
-        "harness.memory.inject:at_subagent_start", "harness.lifecycle.subagents:start", event="SubagentStart"
+        "harness.plugin:tell_process",
+        "harness.memory.inject:at_subagent_start",
+        "harness.lifecycle.subagents:start",
+        event="SubagentStart",
     ),
     "stop": Hook("harness.sessions:watch"),
     "pre-compact": Hook("harness.sessions.hooks:save_now"),

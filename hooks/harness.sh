@@ -6,6 +6,8 @@ set -euo pipefail
 kit=..
 [[ $0 != */* ]] || kit=${0%/*}/..
 [[ ! -d $kit/harness/harness ]] || kit=$kit/harness # installed: hooks/ stands beside the kit, not in it
+# shellcheck source=/dev/null
+[[ ${1-} != --plugin ]] || . "$kit/hooks/plugin.bash"
 
 # A repository's settings can set variables for hooks, so the installer's Python, home and git come first.
 python='' run='' payload=''

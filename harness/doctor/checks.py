@@ -14,6 +14,7 @@ CHECKS = (
     "client:settings",
     "client:registration",
     "client:other_settings",
+    "plugin:mirror",
     "kit:files",
     "kit:pins",
     "kit:bundle",

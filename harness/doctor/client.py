@@ -24,7 +24,7 @@ def settings(patient: Patient) -> Iterator[Finding]:
 
 def registration(patient: Patient) -> Iterator[Finding]:
     current, places = patient.settings, patient.places
-    if current is None:
+    if current is None or patient.is_plugin:
         return
     kit = places.mirror if (places.mirror / "hooks/settings.hooks.json").is_file() else places.source
     wanted = {"hooks": kit_hooks(kit, "/bin/bash", kit / "hooks/harness.sh")}
@@ -38,11 +38,6 @@ def registration(patient: Patient) -> Iterator[Finding]:
         yield Finding(FAIL, "hooks", f"{fault}: {some(events)}", REINSTALL)
     if not faults:
         yield Finding(OK, "hooks", f"{len(wanted['hooks'])} events are registered, once each")
-    plugins = current.get("enabledPlugins")
-    for name, enabled in plugins.items() if isinstance(plugins, dict) else ():
-        if enabled and name.startswith("harness@") and _ours(current, "PreToolUse"):
-            detail = f"registered twice: in settings.json and by the plugin {name}"
-            yield Finding(FAIL, "hooks", detail, f"Run `claude plugin disable {name}`.")
 
 
 def other_settings(patient: Patient) -> Iterator[Finding]:

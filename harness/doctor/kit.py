@@ -17,6 +17,8 @@ ASK_BUNDLE = "import sys; sys.path.insert(0, sys.argv[1]); from harness import b
 
 def files(patient: Patient) -> Iterator[Finding]:
     places = patient.places
+    if patient.is_plugin:
+        return
     if not patient.is_installed:
         yield Finding(FAIL, "kit", f"not installed in {places.config}", REINSTALL)
         return
@@ -51,18 +53,18 @@ def pins(patient: Patient) -> Iterator[Finding]:
     python, home, tools, _ = patient.pins
     for name, path in ("Python", python), ("git", tools + "/git"):
         if python and not os.access(path, os.X_OK):
-            yield Finding(FAIL, "pins", f"the hook's {name}, {path}, is gone", REINSTALL)
+            yield Finding(FAIL, "pins", f"the hook's {name}, {path}, is gone", patient.repair)
     if home and os.path.realpath(home) != os.path.realpath(patient.places.home):
-        yield Finding(FAIL, "pins", f"installed for another home folder, {home}", REINSTALL)
+        yield Finding(FAIL, "pins", f"installed for another home folder, {home}", patient.repair)
 
 
 def bundle(patient: Patient) -> Iterator[Finding]:
     if not patient.is_installed:
         return
-    code, said = patient.python("-c", ASK_BUNDLE, str(patient.places.mirror))
+    code, said = patient.python("-c", ASK_BUNDLE, str(patient.kit))
     if code:
-        yield Finding(FAIL, "bundle", "cannot be checked: " + said.rpartition("\n")[2], REINSTALL)
+        yield Finding(FAIL, "bundle", "cannot be checked: " + said.rpartition("\n")[2], patient.repair)
     elif said:
-        yield Finding(FAIL, "bundle", f"the compiled code {said}", REINSTALL)
+        yield Finding(FAIL, "bundle", f"the compiled code {said}", patient.repair)
     else:
         yield Finding(OK, "bundle", "the compiled code matches the sources")

@@ -9,9 +9,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import UserError, disk
+from harness import UserError, disk, plugin
 from harness.config import Config
 from harness.install import settings, userfile
+from harness.install.check import hooks_of
 from harness.install.places import Places
 from harness.store import Store
 from harness.workspace import Workspace
@@ -50,7 +51,36 @@ class Patient:
 
     @property
     def is_installed(self) -> bool:
-        return (self.places.mirror / "harness").is_dir()
+        return (self.kit / "harness").is_dir()
+
+    @property
+    def enabled_plugins(self) -> list[str]:
+        listed = (self.settings or {}).get("enabledPlugins")
+        pairs = listed.items() if isinstance(listed, dict) else ()
+        return [name for name, is_on in pairs if is_on and name.startswith(plugin.NAME + "@")]
+
+    @property
+    def plugin_mirror(self) -> Path | None:
+        """The one that runs this doctor, or else an enabled plugin's."""
+        data = (self.places.config / "plugins/data" / name.replace("@", "-") for name in self.enabled_plugins)
+        kits = self.places.source, *(folder / "kit" for folder in data)
+        return next((kit for kit in kits if plugin.origin(str(kit))), None)
+
+    @property
+    def is_plugin(self) -> bool:
+        """The plugin answers, since install.sh has registered nothing."""
+        registered = any(settings.is_ours(hook) for _, hook in hooks_of(self.settings or {}, "PreToolUse"))
+        is_installed = registered and (self.places.mirror / "pins").is_file()
+        return not is_installed and bool(self.enabled_plugins or self.plugin_mirror)
+
+    @property
+    def kit(self) -> Path:
+        """The copy that the hooks run."""
+        return (self.is_plugin and self.plugin_mirror) or self.places.mirror
+
+    @property
+    def repair(self) -> str:
+        return f"Delete {self.kit}, then start a new session." if self.is_plugin else REINSTALL
 
     @property
     def settings(self) -> settings.Json | None:
@@ -63,7 +93,7 @@ class Patient:
     @property
     def pins(self) -> list[str]:
         """Python, the home folder, git's folder and the helper's; empty where one is missing."""
-        return [*disk.read_text(str(self.places.mirror / "pins")).split("\n"), "", "", ""][:4]
+        return [*disk.read_text(str(self.kit / "pins")).split("\n"), "", "", ""][:4]
 
     def python(self, *args: str, stdin: str = "") -> tuple[int, str]:
         """The exit code and output of the hook's Python, run with none of the user's config or grants."""

@@ -10,10 +10,16 @@ from harness.install import settings, userfile
 from harness.install.places import Places
 
 
-def failure(places: Places, tool: str = "PowerShell", command: str = "Get-Date", expect: str = "ask") -> str | None:
+def failure(
+    places: Places, tool: str = "PowerShell", command: str = "Get-Date", expect: str = "ask", given: str = ""
+) -> str | None:
     """Why the guard does not answer, if it does not. A PowerShell call needs no repository, and always gets "ask"."""
     groups = settings.parse(userfile.read(places.settings), places.settings).get("hooks", {}).get("PreToolUse", [])
-    commands = [hook["command"] for group in groups for hook in group.get("hooks", []) if settings.is_ours(hook)]
+    commands = (
+        [given]
+        if given
+        else [hook["command"] for group in groups for hook in group.get("hooks", []) if settings.is_ours(hook)]
+    )
     if not commands:
         return f"no hook of ours is in {places.settings}"
     call = {"tool_name": tool, "tool_input": {"command": command}}

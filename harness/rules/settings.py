@@ -30,6 +30,7 @@ OUR_SCRIPTS = (
     "require-plan.sh",
     "role-hint.sh",
 )
+PLUGIN_FOLDERS = ("cache/harness", "marketplaces/harness", "data/harness-harness", "data/harness-inline")
 OUR_CONFIG = ("harness.toml", ".claude/config.toml")
 LEAVE_IT = "Tell the user what should change and why. They can do it from their own terminal."
 
@@ -53,8 +54,13 @@ def settings(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) -> str:
     client, data = workspace.client_folder, workspace.home + "/.harness"
     places = [client + "/harness", data, workspace.home + "/.local/bin/harness"]
+    places += [f"{client}/plugins/{name}" for name in PLUGIN_FOLDERS]
     if not workspace.in_project(path):  # a checkout of the kit can be worked on like any project
         places.append(workspace.kit)
+        if workspace.kit.endswith("/kit"):  # only the plugin's mirror pays for the question
+            from harness import plugin
+
+            places.append(plugin.origin() or workspace.kit)
     parts = disk.relative(path, data).split("/") if disk.below(path, data) else []
     if parts[:1] == ["projects"] and parts[2:3] in (["context"], ["projects"]):
         return ""  # memory and goals are there to be edited
@@ -125,6 +131,8 @@ def _is_client_settings(path: str, workspace: Workspace) -> bool:
 def _users_settings(effect: Write | Delete, path: str, workspace: Workspace) -> str:
     client = workspace.client_folder
     is_all_of_it = isinstance(effect, Delete) and path == client
+    if path in (client + "/plugins/installed_plugins.json", client + "/plugins/known_marketplaces.json"):
+        return "which says where the client's plugins are"
     if is_all_of_it or _is_client_settings(path, workspace) or disk.within(path, client + "/hooks"):
         return "which is the client's settings"
     if path.startswith(workspace.home + "/."):

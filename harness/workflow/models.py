@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from harness import KIT, UserError, disk
+from harness import KIT, UserError, disk, plugin
 from harness.config.tiers import ALIASES, CHAIN, MODEL_NAME, RANGE, SESSION_MODEL, TIERS
 from harness.store import digest
 from harness.workspace import Workspace
@@ -45,9 +45,9 @@ class Models:
         """The Agent tool takes only aliases. Any other name needs an agent definition, which this writes."""
         for alias, variable in ALIASES.items():
             if name in (alias, self.env.get(variable, "").strip()):
-                return f"`subagent_type: {WORKER}` and `model: {alias}`"
+                return f"`subagent_type: {plugin.agent(WORKER)}` and `model: {alias}`"
         otherwise = (
-            f"use `{WORKER}`, which inherits the session's model"
+            f"use `{plugin.agent(WORKER)}`, which inherits the session's model"
             if name == self.env.get(SESSION_MODEL, "").strip()
             else "start no other in its place: ask the user to restart with `claude --continue`, which loads it"
         )

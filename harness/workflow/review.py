@@ -7,7 +7,7 @@ import shlex
 import time
 from pathlib import Path
 
-from harness import UserError, disk
+from harness import UserError, disk, plugin
 from harness.git import Git
 from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
@@ -101,7 +101,8 @@ class Review:
         return joined(
             f"# Review\nRound {len(self.refusals) + 1}{f' of {self.limit}' * bool(self.limit)}\n{DATA}",
             steps(
-                f"Start a `harness-reviewer` subagent. Give it all below these steps, and the folder {self.root}."
+                f"Start a `{plugin.agent('harness-reviewer')}` subagent."
+                f" Give it all below these steps, and the folder {self.root}."
                 " It cannot write, and you do not review in its place.",
                 "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
                 " `superpowers:receiving-code-review`." * has_superpowers(self.workspace, self.root),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from typing import NamedTuple
 
-from harness import UserError, disk
+from harness import UserError, disk, plugin
 from harness.plans import Plan, Task
 from harness.plans.check import problems
 from harness.plans.markers import WIP
@@ -83,7 +83,8 @@ def prompt(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> str:
         steps(
             "Do the task yourself."
             if order.mode == staffing.SOLO
-            else "Start one `harness-worker` subagent for each task of wave 1, all in one message, and wait for all."
+            else f"Start one `{plugin.agent('harness-worker')}` subagent for each task of wave 1,"
+            " all in one message, and wait for all."
             f" Give each its task's text, the next step, and the folder to work in: {root}. "
             + "Start no later wave. Tasks that turn out to share a file go one after the other."
             + " You lead, and write no code yourself." * (order.mode == staffing.BREEZING)

@@ -1,0 +1,28 @@
+"""The plugin: whether it or an install answers, and whether its mirror is whole."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Iterator
+
+from harness import plugin
+from harness.doctor.patient import Patient
+from harness.install.check import FAIL, OK, WARN, Finding
+
+
+def mirror(patient: Patient) -> Iterator[Finding]:
+    kit, names = patient.plugin_mirror, patient.enabled_plugins
+    if not patient.is_plugin:
+        if names:
+            yield Finding(OK, "plugin", f"{names[0]} stands aside for the hooks that install.sh registered")
+        return
+    if not kit:
+        yield Finding(WARN, "plugin", f"{names[0]} is enabled, but has not run yet", "Start a new session.")
+        return
+    root, digest = [*(kit / "pins").read_text("utf-8").split("\n"), "", ""][4:6]
+    if plugin.digest(plugin.files_of(kit)) != digest:
+        yield Finding(FAIL, "plugin", f"files in {kit} are changed or missing", patient.repair)
+    elif plugin.digest(plugin.files_of(Path(root))) != digest:
+        yield Finding(WARN, "plugin", f"{root} has changed since the last session began", "Start a new session.")
+    else:
+        yield Finding(OK, "plugin", f"{kit} matches {root}")

@@ -1,0 +1,130 @@
+"""The kit as a Claude Code plugin. `python3 -m harness.plugin` writes its manifests.
+
+The plugin's own folder is the client's, and is never written to. The hooks run a mirror of it in the plugin's data
+folder, pinned and bundled like an install. The mirror's `pins` has two more lines: that folder, and its digest.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from harness import KIT, UserError, __version__, disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from harness.clients import Event
+
+NAME = "harness"  # the client refuses a name that starts with "claude-"
+DESCRIPTION = "A guard, a memory and a process for coding agents"
+LAUNCHER = '/bin/bash -p "${CLAUDE_PLUGIN_ROOT}/hooks/harness.sh" --plugin "${CLAUDE_PLUGIN_DATA}"'
+NO_MIRROR = 3  # the exit code that hooks/plugin.bash knows
+
+
+def origin(kit: str = KIT) -> str:
+    """The plugin's folder, if `kit` is its mirror."""
+    return "".join(disk.read_text(kit + "/pins").split("\n")[4:5])
+
+
+def agent(name: str) -> str:
+    """What the client calls one of our agents."""
+    return f"{NAME}:{name}" if origin() else name
+
+
+def tell_process(event: Event) -> None:
+    """A plugin cannot add to CLAUDE.md, so the process rules come as context. A resumed session still has them."""
+    if origin() and event.text("source") != "resume":
+        event.tell(disk.read_text(KIT + "/global/CLAUDE.md").strip())
+
+
+def files_of(kit: Path) -> dict[str, bytes]:
+    """What a mirror of `kit` holds."""
+    from harness.install import contents
+
+    named = ((name.partition("/"), data) for name, data in contents.read(kit).items())
+    return {name: data for (folder, _, name), data in named if folder == "harness"}
+
+
+def digest(files: dict[str, bytes]) -> str:
+    import hashlib
+
+    parts = (b"%s\0%d\0%s" % (name.encode(), len(data), data) for name, data in sorted(files.items()))
+    return hashlib.sha256(b"".join(parts)).hexdigest()
+
+
+def refresh(data: str) -> None:
+    """For the launcher: make the mirror in `data` match this plugin, or print the reply that says why not."""
+    from pathlib import Path
+
+    try:
+        if not data.startswith("/"):
+            raise UserError("the client gave it no data folder")
+        _mirror(Path(data, "kit"))
+    except (OSError, UserError) as error:
+        import json
+
+        warning = f"harness: the plugin could not set itself up ({error}). Until it can, count on the guard alone."
+        print(json.dumps({"systemMessage": warning}))
+        sys.exit(NO_MIRROR)
+
+
+def _mirror(mirror: Path) -> None:
+    import os
+    from pathlib import Path
+
+    from harness import bundle
+    from harness.install import contents, pins
+
+    files = files_of(Path(KIT))
+    pinned = pins.content(Path.home(), mirror) + os.fsencode(f"{os.path.realpath(KIT)}\n{digest(files)}\n")
+    needed = mirror / "hooks/harness_hook.py", mirror / os.path.relpath(bundle.PATH, KIT)
+
+    def is_current() -> bool:
+        return disk.read_bytes(f"{mirror}/pins") == pinned and all(path.is_file() for path in needed)
+
+    if is_current():
+        return
+    from harness.install import steps
+
+    mirror.mkdir(parents=True, exist_ok=True)
+    with steps.lock(mirror):
+        if is_current():  # another session was first
+            return
+        present = files_of(mirror)
+        work = [
+            steps.copy(mirror / name, data, contents.mode(data))
+            for name, data in files.items()
+            if present.get(name) != data
+        ]
+        work += [steps.remove(mirror / name) for name in present if name not in files]
+        # The pins come last, so that a run that was killed is made again.
+        work += [steps.precompile(pins.python(), mirror / "harness"), steps.copy(mirror / "pins", pinned, 0o644)]
+        steps.Plan(work).apply()
+
+
+def manifests() -> dict[str, str]:
+    """The text of each generated file."""
+    import json
+
+    hooks = disk.read_text(KIT + "/hooks/settings.hooks.json").replace("{launcher}", json.dumps(LAUNCHER)[1:-1])
+    about, author = {"name": NAME, "description": DESCRIPTION}, {"name": "The claude-harness contributors"}
+    values = {
+        ".claude-plugin/plugin.json": {**about, "version": __version__, "author": author},
+        ".claude-plugin/marketplace.json": {**about, "owner": author, "plugins": [{**about, "source": "./"}]},
+        "hooks/hooks.json": json.loads(hooks),
+    }
+    return {name: json.dumps(value, indent=2) + "\n" for name, value in values.items()}
+
+
+def _write_manifests() -> None:
+    from pathlib import Path
+
+    from harness.files import write_atomic
+
+    for name, text in manifests().items():
+        write_atomic(Path(KIT, name), text.encode(), 0o644)
+
+
+if __name__ == "__main__":
+    _write_manifests()

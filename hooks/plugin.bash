@@ -1,0 +1,44 @@
+# The launcher's first part under the plugin: harness.sh --plugin <data folder> <hook name>. It points `kit` at the
+# plugin's mirror. Builtins only, except at session start and while there is no mirror.
+# shellcheck shell=bash disable=SC2154
+root=${kit%/hooks/..} data=${2-} python=''
+shift 2
+kit=$data/kit
+
+# Where install.sh has registered this hook too, that one handles the event.
+config=${data%/plugins/data/*}
+if [[ -f $config/harness/pins && -r $config/settings.json ]]; then
+  IFS= read -r -d '' settings <"$config/settings.json" || true
+  case $settings in *"/hooks/harness.sh $1\""* | *"/hooks/harness.sh' $1\""*) exit 0 ;; esac
+fi
+
+has_mirror() {
+  [[ -n $data && -f $kit/pins && -f $kit/hooks/harness_hook.py ]] && IFS= read -r python <"$kit/pins" && [[ -x $python ]]
+}
+
+# A repository's settings can set PATH for hooks, so Python and git are taken from the usual folders alone.
+refresh() {
+  local folder IFS=:
+  export PATH=/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin
+  PATH+=:$HOME/.nix-profile/bin:$HOME/.local/bin:$HOME/.pyenv/shims:$HOME/miniconda3/bin:$HOME/miniforge3/bin
+  for folder in $PATH; do
+    [[ -x $folder/python3 ]] || continue
+    # Exit 3 is from a Python that works, but could not write the mirror.
+    trouble=$(env -i HOME="$HOME" PATH="$PATH" "$folder/python3" -I -S -B -X utf8 -c \
+      'import sys; sys.path.insert(0, sys.argv[1]); from harness import plugin; plugin.refresh(sys.argv[2])' \
+      "$root" "$data" 2>/dev/null </dev/null) && return 0
+    [[ $? != 3 ]] || { python=$folder/python3 && return 1; }
+  done
+  python='' trouble='{"systemMessage":"harness: the guard is OFF: the plugin is damaged, or found no Python 3.8 in a usual folder."}'
+  return 1
+}
+
+if [[ $1 == session-start ]] || ! has_mirror; then
+  given_path=$PATH
+  if ! refresh; then
+    [[ $1 != pre-tool || -z $python ]] || exec "$python" -I -S -B -X utf8 "$root/hooks/harness_hook.py" "$@"
+    case $1 in pre-tool | session-start) printf '%s\n' "$trouble" ;; esac
+    exit 0
+  fi
+  PATH=$given_path
+fi
