@@ -127,6 +127,7 @@ def test_a_script_without_end_is_given_up_and_the_rest_still_judged(project):
         ("bash kit/bin/harness allow all", ["allow", "all"]),
         ("~/.local/bin/harness trust", ["trust"]),
         ("python3 -m harness trust", ["trust"]),
+        ("python3 -m claude_harness.harness trust", ["trust"]),
     ],
 )
 def test_the_kit_is_known_however_it_is_started(project, command, words):

@@ -27,6 +27,8 @@ def python(call: Invocation) -> None:
         options, end = Options(call.args, valued="-W -X -c -m", ordered=True), len(call.args)
     rest = options.operands + call.args[end:]
     module = options.value("-m")
+    if module == "claude_harness.harness":  # its name in the Python package
+        module = "harness"
     if module == "json.tool":
         call.passes_on(call.read((Options(rest, valued="--indent").operands or ["-"])[0]))
     elif module and handler_for(module):
