@@ -55,12 +55,13 @@ def digest(files: dict[str, bytes]) -> str:
 
 def refresh(data: str) -> None:
     """For the launcher: make the mirror in `data` match this plugin, or print the reply that says why not."""
-    from pathlib import Path
-
     try:
         if not data.startswith("/"):
             raise UserError("the client gave it no data folder")
-        _mirror(Path(data, "kit"))
+        mirror = data + "/kit"
+        seen = disk.read_text(mirror + "/seen")
+        if seen != _glance(mirror, seen.partition("\n")[0].split()):
+            _mirror(mirror)
     except (OSError, UserError) as error:
         import json
 
@@ -69,7 +70,37 @@ def refresh(data: str) -> None:
         sys.exit(NO_MIRROR)
 
 
-def _mirror(mirror: Path) -> None:
+def _glance(mirror: str, parts: list[str]) -> str:
+    """File times and what the mirror needs to run. While this text holds, a session start reads no source."""
+    from harness import bundle
+
+    def times(path: str) -> list[object]:
+        found = disk.status(path, follow=True)
+        if found and disk.kind(path) == disk.FOLDER:
+            return [times(f"{path}/{name}") for name in sorted(disk.entries(path)) if name != "__pycache__"]
+        return [disk.name(path), found and (found.st_size, found.st_mtime_ns, found.st_ctime_ns)]
+
+    python, _, tools = [*disk.read_text(mirror + "/pins").split("\n"), "", ""][:3]
+    needed = python, tools + "/git", mirror + "/hooks/harness_hook.py", mirror + bundle.PATH[len(KIT) :]
+    state = KIT, mirror, [disk.kind(path, follow=True) for path in needed], [times(f"{KIT}/{part}") for part in parts]
+    return f"{' '.join(parts)}\n{state!a}"
+
+
+def _mirror(folder: str) -> None:
+    from pathlib import Path
+
+    from harness.files import write_atomic
+    from harness.install.contents import MIRRORED
+
+    Path(folder, "seen").unlink(missing_ok=True)
+    _copy(Path(folder))
+    seen = _glance(folder, MIRRORED)
+    if not _copy(Path(folder)):  # else the plugin changed meanwhile, and the next start looks again
+        write_atomic(Path(folder, "seen"), seen.encode())
+
+
+def _copy(mirror: Path) -> bool:
+    """Whether the mirror was out of date."""
     import os
     from pathlib import Path
 
@@ -84,13 +115,13 @@ def _mirror(mirror: Path) -> None:
         return disk.read_bytes(f"{mirror}/pins") == pinned and all(path.is_file() for path in needed)
 
     if is_current():
-        return
+        return False
     from harness.install import steps
 
     mirror.mkdir(parents=True, exist_ok=True)
     with steps.lock(mirror):
         if is_current():  # another session was first
-            return
+            return True
         present = files_of(mirror)
         work = [
             steps.copy(mirror / name, data, contents.mode(data))
@@ -101,6 +132,7 @@ def _mirror(mirror: Path) -> None:
         # The pins come last, so that a run that was killed is made again.
         work += [steps.precompile(pins.python(), mirror / "harness"), steps.copy(mirror / "pins", pinned, 0o644)]
         steps.Plan(work).apply()
+    return True
 
 
 def manifests() -> dict[str, str]:

@@ -53,6 +53,8 @@ def test_the_manifests_are_current_and_valid(home):
         assert (KIT / name).read_text() == text, "run: python3 -m harness.plugin"
     claude(home, "validate", "--strict", home.root_of_plugin)
     claude(home, "validate", "--strict", home.root_of_plugin / ".claude-plugin/plugin.json")
+    shutil.copy(KIT / "CLAUDE.md", home.root_of_plugin)  # the contributors' map draws a warning, so not --strict
+    claude(home, "validate", home.root_of_plugin)
 
 
 @pytest.mark.parametrize("way", ["marketplace", "folder"])
