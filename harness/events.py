@@ -81,6 +81,7 @@ HOOKS = {
     ),
     "session-end": Hook(
         "harness.workflow.delegation:end_session",
+        "harness.memory:note_turn",
         "harness.memory:note",
         "harness.memory.refresh:at_session_end",
         "harness.lifecycle.state:monitor",
@@ -95,7 +96,7 @@ HOOKS = {
         "harness.lifecycle.subagents:start",
         event="SubagentStart",
     ),
-    "stop": Hook("harness.sessions:watch"),
+    "stop": Hook("harness.memory:note_turn", "harness.sessions:watch"),
     "pre-compact": Hook("harness.sessions.hooks:save_now"),
     "permission": Hook("harness.permission:approve"),
     "subagent-stop": Hook("harness.lifecycle.subagents:stop"),
@@ -129,7 +130,8 @@ def guard_call(event: Event) -> None:
     event.faults += verdict.faults
     if verdict.findings:
         event.decision, event.reason = verdict.decision, verdict.message
-    if verdict.decision == "ask" and verdict.on_approval and call:
+        event.fit_to_client()
+    if event.decision == "ask" and verdict.on_approval and call:
         event.marks.hold(call, verdict.on_approval)
     if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":
         from harness import stoplog

@@ -9,7 +9,9 @@ import shutil
 import sys
 
 from harness import UserError, __version__
-from harness.install import check, plan, selftest, settings, steps, userfile
+from harness.cli.common import workspace_at
+from harness.clients.choice import chosen_client
+from harness.install import check, codex, plan, selftest, settings, steps, userfile
 from harness.install.places import Places
 
 
@@ -18,12 +20,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="report on this machine and the install; change nothing")
     mode.add_argument("--uninstall", action="store_true", help="remove what the installer added; keep ~/.harness")
+    client = parser.add_mutually_exclusive_group()
+    for name, title in ("codex", "Codex CLI"), ("claude", "Claude Code, whatever harness.backend says"):
+        client.add_argument(f"--{name}", dest="client", action="store_const", const=name, help=f"for {title}")
     parser.add_argument("--dry-run", action="store_true", help="list what would change; change nothing")
     parser.add_argument("--no-permissions", action="store_true", help="leave the allow rules as they are")
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places.find()
+    places = Places.find(args.client or chosen_client(workspace_at()))
     if args.check:
         return _report(list(check.findings(places, not args.no_permissions)))
     with steps.lock(places.home):
@@ -36,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     elif not args.uninstall:
         return _finish(places, changed=bool(work.changes))
     elif work.changes:
-        print("Uninstalled. Backups and your data in ~/.harness are kept. Restart Claude Code.")
+        print(f"Uninstalled. Backups and your data in ~/.harness are kept. Restart {places.client}.")
     else:
         print(f"Nothing is installed in {places.config}.")
     return 0
@@ -68,12 +73,14 @@ def _finish(places: Places, changed: bool) -> int:
     if _report(list(check.blockers(settings.parse(userfile.read(places.settings), places.settings)))):
         return 1
     print("The guard answered a test call.")
-    if changed:
-        print("Next: restart Claude Code, so that it loads the hooks.")
+    if places.is_codex and codex.untrusted(places):
+        print(f"Next: {codex.HOW_TO_TRUST}")
+    elif changed:
+        print(f"Next: restart {places.client}, so that it loads the hooks.")
     found = shutil.which("harness")
     packaged = os.path.join(os.path.dirname(sys.executable), "harness")  # what pipx and uv link to
-    if not found or os.path.realpath(found) not in map(os.path.realpath, (str(places.cli), packaged)):
-        folder = '"$HOME/.local/bin"' if places.linked else shlex.quote(str(places.cli.parent))
+    if not found or os.path.realpath(found) not in map(os.path.realpath, (str(places.cli), str(places.other.cli), packaged)):
+        folder = '"$HOME/.local/bin"' if places.linked or places.other.linked else shlex.quote(str(places.cli.parent))
         print(
             f'To put `harness` on your PATH, add this to your shell\'s start-up file:\n  export PATH={folder}:"$PATH"'
         )

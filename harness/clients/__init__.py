@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import quickjson
+from harness import disk, quickjson
 from harness.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -27,7 +27,10 @@ class Event:
         cwd = self.text("cwd")
         self.workspace = Workspace(cwd if cwd.startswith("/") and "\0" not in cwd else env.get("PWD", "/"), env)
         self.workspace.agent = self.text("agent_type")
-        self.workspace.client = "codex" if "turn_id" in payload else "claude"
+        self.workspace.client = "codex" if self._is_from_codex() else "claude"
+        if self.workspace.client == "codex" and not env.get("CLAUDE_PROJECT_DIR"):
+            # Its `cwd` follows a call's workdir, but it runs hooks where the session started.
+            self.workspace.env = {**env, "CLAUDE_PROJECT_DIR": env.get("PWD", "")}
         self.workspace.session = self.text("session_id")
         self.verdict: Verdict | None = None  # for the handlers that come after the guard
         self.decision = "pass"
@@ -36,6 +39,17 @@ class Event:
         self.told: list[tuple[int, str]] = []  # for the agent
         self.warnings: list[str] = []  # for the user
         self.faults: list[tuple[str, Exception]] = []
+
+    def _is_from_codex(self) -> bool:
+        """Its session events have no turn, and an ephemeral session has no transcript."""
+        is_ephemeral = "model" in self.payload and self.payload.get("transcript_path", "") is None
+        return "turn_id" in self.payload or is_ephemeral or disk.name(self.text("transcript_path"))[:8] == "rollout-"
+
+    def fit_to_client(self) -> None:
+        if self.workspace.client == "codex" and self.decision != "pass":
+            from harness.clients.codex import adapt
+
+            adapt(self)
 
     def text(self, key: str) -> str:
         value = self.payload.get(key)
@@ -64,10 +78,12 @@ class Reply:
 
 def reply_to(event: Event, name: str, warnings: list[str]) -> Reply:
     """A pass is silence: `allow` would skip the user's own permission rules."""
+    event.fit_to_client()
     if event.decision == "deny":
         return Reply(2, err="\n".join([event.reason, *warnings]) + "\n")
     answer: dict[str, object] = {"systemMessage": "\n".join(warnings)} if warnings else {}
-    answer.update(event.answer)
+    if event.workspace.client != "codex":  # which voids a reply for one key that it does not know
+        answer.update(event.answer)
     if event.told:
         from harness.clients.budget import fit
 

@@ -1,4 +1,4 @@
-"""The one reader of Claude Code transcripts. It streams typed items, and holds only what is still open."""
+"""The one reader of transcripts, Codex's too. It streams typed items, and holds only what is still open."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from datetime import datetime
+from itertools import chain
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, Union
 
 Record = Any  # an object from a format that drifts
@@ -111,6 +112,14 @@ class Reader:
 
     def items(self, lines: Iterable[bytes]) -> Iterator[Item]:
         """A call comes when its result does."""
+        lines = iter(lines)
+        first = next((line for line in lines if line.strip()), b"")
+        lines = chain([first], lines)
+        if re.search(rb'^[^{]*\{[^{]*"type": ?"session_meta"', first[:300]):
+            from harness.clients import rollout
+
+            yield from rollout.items(lines, self.skipped)
+            return
         session = _Session()
         for record in self.records(lines):
             try:

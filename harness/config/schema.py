@@ -43,7 +43,7 @@ KEYS = {
     ),
     "harness.backend": Key(
         "auto",
-        "The client you work with. Where both clients have a config.toml, this one's wins; auto means claude.",
+        "The client that install, doctor and session save serve. Its config.toml wins; with auto, Claude Code's.",
         choices=("auto", "claude", "codex"),
     ),
     "harness.project_root": Key(

@@ -15,6 +15,7 @@ CHECKS = (
     "client:registration",
     "client:other_settings",
     "plugin:mirror",
+    "codex:codex",
     "kit:files",
     "kit:pins",
     "kit:bundle",
@@ -35,6 +36,8 @@ def examine(patient: Patient) -> list[Finding]:
         started = {name: pool.submit(_run, name, patient) for name in CHECKS if name.startswith("verdicts:")}
         done = {name: _run(name, patient) for name in CHECKS if name not in started}
     found = [each for name in CHECKS for each in (done[name] if name in done else started[name].result())]
+    if patient.places.is_codex:
+        found = [each._replace(fix=each.fix.replace("install.sh`", "install.sh --codex`")) for each in found]
     return list(dict.fromkeys(each._replace(level=WARN) if each.level == NOTE else each for each in found))
 
 

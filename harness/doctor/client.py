@@ -9,13 +9,13 @@ from typing import Iterator
 
 from harness import UserError
 from harness.doctor.patient import REINSTALL, Patient, read_settings, some
-from harness.install import check
+from harness.install import check, codex
 from harness.install.check import FAIL, OK, WARN, Finding
 from harness.install.settings import Json, is_ours, kit_hooks
 
 
 def tools(patient: Patient) -> Iterator[Finding]:
-    return check.tools()
+    return check.tools(patient.places)
 
 
 def settings(patient: Patient) -> Iterator[Finding]:
@@ -28,6 +28,8 @@ def registration(patient: Patient) -> Iterator[Finding]:
         return
     kit = places.mirror if (places.mirror / "hooks/settings.hooks.json").is_file() else places.source
     wanted = {"hooks": kit_hooks(kit, "/bin/bash", kit / "hooks/harness.sh")}
+    if places.is_codex:
+        wanted["hooks"] = codex.hooks(wanted["hooks"])
     faults: dict[str, list[str]] = {}
     for event in wanted["hooks"]:
         for matcher, hook in _ours(wanted, event):
@@ -42,6 +44,8 @@ def registration(patient: Patient) -> Iterator[Finding]:
 
 def other_settings(patient: Patient) -> Iterator[Finding]:
     """A project's settings can turn off, or repeat, the user's hooks."""
+    if patient.places.is_codex:
+        return
     folder = Path(patient.workspace.session_root, ".claude")
     users = [hook["command"] for _, hook in _ours(patient.settings or {}, "PreToolUse")]
     switch = None  # the last file to set it wins

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import UserError, disk, plugin
+from harness.clients.choice import chosen_client
 from harness.config import Config
 from harness.install import settings, userfile
 from harness.install.check import hooks_of
@@ -43,7 +44,11 @@ class Patient:
 
     @classmethod
     def at(cls, folder: str, full: bool) -> Patient:
-        return cls(Places.find(), ReadOnlyWorkspace(folder, {**os.environ, "CLAUDE_PROJECT_DIR": folder}), full)
+        workspace = ReadOnlyWorkspace(folder, {**os.environ, "CLAUDE_PROJECT_DIR": folder})
+        client = chosen_client(workspace)
+        places = Places.find(client)
+        is_only_other = client == "auto" and not places.is_installed and places.other.is_installed
+        return cls(places.other if is_only_other else places, workspace, full)
 
     @property
     def store(self) -> Store:

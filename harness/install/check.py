@@ -11,7 +11,7 @@ import tempfile
 from typing import Iterator, NamedTuple
 
 from harness import UserError
-from harness.install import pins, plan, settings, userfile
+from harness.install import codex, pins, plan, settings, userfile
 from harness.install.manifest import Manifest
 from harness.install.places import Places
 from harness.install.settings import Json
@@ -28,21 +28,26 @@ class Finding(NamedTuple):
 
 
 def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
-    yield from tools()
+    yield from tools(places)
     try:
         yield from client_settings(places, settings.parse(userfile.read(places.settings), places.settings))
         yield _kit(places, permissions)
+        if places.is_codex and places.is_installed:
+            yield from codex_setup(places)
     except (UserError, OSError) as error:
         yield Finding(FAIL, "install", str(error))
 
 
-def tools() -> Iterator[Finding]:
+def tools(places: Places) -> Iterator[Finding]:
     yield Finding(OK, "Python", f"{platform.python_version()} at {pins.python()}")
     yield _git()
-    if client := shutil.which("claude"):
-        yield Finding(OK, "Claude Code", client)
+    program = "codex" if places.is_codex else "claude"
+    if client := shutil.which(program):
+        yield Finding(OK, places.client, client)
     else:
-        yield Finding(WARN, "Claude Code", "`claude` is not on PATH", "Install Claude Code, or add it to PATH.")
+        yield Finding(
+            WARN, places.client, f"`{program}` is not on PATH", f"Install {places.client}, or add it to PATH."
+        )
     for name, use in OPTIONAL.items():
         found = shutil.which(name)
         if not found:
@@ -55,6 +60,9 @@ def tools() -> Iterator[Finding]:
 
 
 def client_settings(places: Places, current: Json) -> Iterator[Finding]:
+    if places.is_codex:
+        yield from _other_hooks(current)
+        return
     yield _superpowers(places, current)
     yield from blockers(current)
     yield from _other_hooks(current)
@@ -63,6 +71,16 @@ def client_settings(places: Places, current: Json) -> Iterator[Finding]:
         yield Finding(NOTE, "allow rules", f"{len(missing)} missing: {', '.join(missing)}", "install.sh adds them.")
     else:
         yield Finding(OK, "allow rules", "all present")
+
+
+def codex_setup(places: Places) -> Iterator[Finding]:
+    if events := codex.untrusted(places):
+        detail = f"hooks are not trusted, or are turned off in config.toml: {', '.join(events)}"
+        yield Finding(FAIL, "Codex", detail, codex.HOW_TO_TRUST)
+    else:
+        yield Finding(OK, "Codex", "no hook of ours waits for trust")
+    if userfile.read(places.config / "AGENTS.override.md").strip():
+        yield Finding(WARN, "Codex", "AGENTS.override.md hides AGENTS.md", "Copy our block into it, or remove it.")
 
 
 def blockers(current: Json) -> Iterator[Finding]:

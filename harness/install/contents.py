@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from harness import CODEX_MARK
 from harness.files import TEMP_SUFFIX
 
 MIRRORED = (
@@ -14,14 +15,15 @@ EXPOSED = ("skills", "roles", "agents")  # the client looks for these directly u
 LAUNCHER = "hooks/harness.sh"
 
 
-def read(kit: Path) -> dict[str, bytes]:
-    files = {}
+def read(kit: Path, for_codex: bool = False) -> dict[str, bytes]:
+    files = {f"harness/{CODEX_MARK}": b"This copy of the kit serves Codex.\n"} if for_codex else {}
     for part in MIRRORED:
         for path in [kit / part, *sorted((kit / part).rglob("*"))]:
             name = path.relative_to(kit).as_posix()
             if path.is_file() and "__pycache__" not in name and not name.endswith((".DS_Store", TEMP_SUFFIX)):
                 files[f"harness/{name}"] = data = path.read_bytes()
-                if part in EXPOSED or (part == "hooks" and _is_runnable(path)):
+                is_exposed = part in EXPOSED or (part == "hooks" and _is_runnable(path))
+                if part == "skills" if for_codex else is_exposed:
                     files[name] = data
     return files
 

@@ -51,8 +51,8 @@ class Manifest:
         files = {}
         pins = read_if_present(places.mirror / "pins")
         if pins is not None:
-            files = {**contents.read(places.mirror), "harness/pins": pins}
+            files = {**contents.read(places.mirror, places.is_codex), "harness/pins": pins}
         elif contents.LAUNCHER.encode() in (read_if_present(places.settings) or b""):  # the mirror is lost too
-            files = contents.read(places.source)
+            files = contents.read(places.source, places.is_codex)
         ours = {name: [digest(data)] for name, data in files.items() if read_if_present(places.config / name) == data}
         return cls(files=ours)

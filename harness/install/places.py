@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import KIT
+from harness import CODEX_MARK, KIT
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,33 @@ class Places:
     source: Path  # the kit to install from: a checkout, or the mirror itself
     home: Path
     config: Path
+    is_codex: bool = False
 
     @classmethod
-    def find(cls) -> Places:
+    def find(cls, client: str = "auto") -> Places:
+        """Each client has a copy of the kit of its own. With "auto", that of the running copy, or Claude Code."""
         source, home = Path(KIT), Path(os.path.abspath(Path.home()))
-        config = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")))
-        # An installed copy looks after itself, also in a shell where CLAUDE_CONFIG_DIR is not set.
-        installed = (source / "pins").is_file() and source.name == "harness"
-        if installed and not os.environ.get("CLAUDE_CONFIG_DIR") and (config / "harness").resolve() != source:
+        runs_for_codex = (source / CODEX_MARK).is_file()
+        is_codex = client == "codex" or (client == "auto" and runs_for_codex)
+        given = os.environ.get("CODEX_HOME" if is_codex else "CLAUDE_CONFIG_DIR")
+        config = Path(os.path.abspath(os.path.expanduser(given or home / (".codex" if is_codex else ".claude"))))
+        # An installed copy looks after itself, also in a shell where the variable is not set.
+        installed = (source / "pins").is_file() and source.name == "harness" and runs_for_codex == is_codex
+        if installed and not given and (config / "harness").resolve() != source:
             config = source.parent
-        return cls(source, home, config)
+        return cls(source, home, config, is_codex)
+
+    @property
+    def client(self) -> str:
+        return "Codex" if self.is_codex else "Claude Code"
+
+    @property
+    def other(self) -> Places:
+        return Places.find("claude" if self.is_codex else "codex")
+
+    @property
+    def is_installed(self) -> bool:
+        return (self.mirror / "harness").is_dir()
 
     @property
     def mirror(self) -> Path:
@@ -43,11 +60,11 @@ class Places:
 
     @property
     def settings(self) -> Path:
-        return self.config / "settings.json"
+        return self.config / ("hooks.json" if self.is_codex else "settings.json")
 
     @property
     def instructions(self) -> Path:
-        return self.config / "CLAUDE.md"
+        return self.config / ("AGENTS.md" if self.is_codex else "CLAUDE.md")
 
     @property
     def linked(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Callable, Iterable
 
 from harness import UserError, __version__
 from harness.files import read_if_present
-from harness.install import block, caveman, contents, jsonfile, pins, settings, steps, userfile
+from harness.install import block, caveman, codex, contents, jsonfile, pins, settings, steps, userfile
 from harness.install.manifest import Manifest, digest
 from harness.install.places import Places
 from harness.install.steps import Plan, Step
@@ -17,7 +17,7 @@ from harness.install.steps import Plan, Step
 
 def install(places: Places, permissions: bool = True) -> Plan:
     plan, old = Plan(), Manifest.load(places)
-    files = {**contents.read(places.source), "harness/pins": pins.content(places.home, places.mirror)}
+    files = {**contents.read(places.source, places.is_codex), "harness/pins": pins.content(places.home, places.mirror)}
     files = _without_the_users(files, places, old, plan)
     new = replace(old, version=__version__, files={name: [digest(data)] for name, data in files.items()})
     new.originals = dict(old.originals)
@@ -26,12 +26,13 @@ def install(places: Places, permissions: bool = True) -> Plan:
     text = userfile.read(places.settings)
     merged = settings.parse(text, places.settings)
     theirs = settings.sections(merged)
-    settings.set_hooks(merged, settings.kit_hooks(places.source, pins.bash(), launcher))
-    if permissions:
+    hooks = settings.kit_hooks(places.source, pins.bash(), launcher)
+    settings.set_hooks(merged, codex.hooks(hooks) if places.is_codex else hooks)
+    if permissions and not places.is_codex:
         new.rules = settings.set_rules(merged, settings.kit_rules(places.source), old.rules)
     settings.prune(merged, old.sections)
     new.sections = [name for name in settings.sections(merged) if name in old.sections or name not in theirs]
-    body = (places.source / "global/CLAUDE.md").read_text("utf-8")
+    body = (places.source / "global/CLAUDE.md").read_text("utf-8") + (codex.notes(places) if places.is_codex else "")
     edited = {
         places.instructions: block.put(userfile.read(places.instructions), body, places.instructions),
         places.settings: jsonfile.update(text, merged),
@@ -40,12 +41,15 @@ def install(places: Places, permissions: bool = True) -> Plan:
     # The code is in place before the settings name it, and stale code goes only after they have stopped.
     work = [step for name, data in files.items() for step in _copy(places, name, data, old)]
     work += [steps.precompile(pins.python(), places.mirror / "harness"), *_link(places, plan)]
-    work += caveman.configure(places, new, plan)
+    work += [] if places.is_codex else caveman.configure(places, new, plan)
     for path, strip in _strippers(places, new).items():
         work += userfile.change(path, edited[path], strip, new)
     work += _remove(places, [name for name in old.files if name not in files], old, plan)
 
     parents = {parent for step in work if step.verb for parent in step.path.parents if not os.path.lexists(parent)}
+    other = places.other  # whichever client is uninstalled last clears away the link's folders
+    made = {Path(os.path.normpath(other.config / name)) for name in Manifest.load(other).folders}
+    parents |= made & set(places.link.parents)
     new.folders = sorted({*old.folders, *(os.path.relpath(parent, places.config) for parent in parents)})
     plan.steps = _sweep(places, [*old.files, *files])
     if read_if_present(places.manifest) != new.encode():
@@ -63,12 +67,22 @@ def uninstall(places: Places) -> Plan:
     plan.steps += caveman.remove(manifest, plan)
     if places.linked:
         plan.steps.append(steps.remove(places.link))
+        if places.other.is_installed:
+            plan.steps.append(steps.link(places.link, places.other.cli))
+    plan.steps += map(steps.remove, _generated_workers(places))
     plan.steps += _remove(places, list(manifest.files), manifest, plan)
     if manifest.files:
         plan.steps += [steps.remove(places.manifest), steps.remove_if_empty(places.mirror)]
     folders = {Path(os.path.normpath(places.config / name)) for name in manifest.folders}
     plan.steps += map(steps.remove_if_empty, sorted(folders, reverse=True))
     return plan
+
+
+def _generated_workers(places: Places) -> list[Path]:
+    """The agents that `harness work` defined for a model. They are in no manifest."""
+    sign = b"description: Use when `harness work` names this worker."
+    found = sorted((places.config / "agents").glob("harness-worker-*.md"))
+    return [path for path in found if path.is_file() and not path.is_symlink() and sign in path.read_bytes()]
 
 
 def _strippers(places: Places, manifest: Manifest) -> dict[Path, Callable[[str], str]]:
@@ -135,8 +149,10 @@ def _remove(places: Places, names: list[str], manifest: Manifest, plan: Plan) ->
 
 
 def _link(places: Places, plan: Plan) -> list[Step]:
-    if places.linked:
+    if places.linked or (places.is_codex and places.other.linked):
         return []
+    if places.other.linked:  # with both clients, the command is that of Claude Code's copy
+        return [steps.remove(places.link), steps.link(places.link, places.cli)]
     folder = steps.nearest_folder(places.link)
     if os.path.lexists(places.link):
         plan.notes.append(f"{places.link} is yours, so it stays. Ours is at {places.cli}.")

@@ -23,6 +23,8 @@ def failure(
     if not commands:
         return f"no hook of ours is in {places.settings}"
     call = {"tool_name": tool, "tool_input": {"command": command}}
+    if places.is_codex:
+        call["turn_id"], expect = "self-test", expect.replace("ask", "deny")
     payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(places.home), "harness_self_test": True, **call})
     argv = ["/bin/sh", "-c", f"HARNESS_WARM=0 {commands[0]}"]
     try:

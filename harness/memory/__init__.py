@@ -9,6 +9,8 @@ from harness.projects import data_folder, repo_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, Iterable
+
     from harness.clients import Event
 
 
@@ -33,6 +35,18 @@ def pitfalls(folder: str) -> list[str]:
 
 def note(event: Event) -> None:
     """Record what the hook tells, and answer a failure that was solved before."""
+    if event.workspace.client != "codex" or event.hook != "post-tool":
+        _record(event, [(event.hook, {**event.payload, "cwd": event.workspace.real(event.workspace.cwd)}, time.time())])
+
+
+def note_turn(event: Event) -> None:
+    if event.workspace.client == "codex":
+        from harness.memory.turns import new_calls
+
+        _record(event, new_calls(event))
+
+
+def _record(event: Event, calls: Iterable[tuple[str, dict[str, Any], float]]) -> None:
     from harness.memory.record import events_of, write
 
     workspace = event.workspace
@@ -40,15 +54,15 @@ def note(event: Event) -> None:
     if not root:
         return
     repository = workspace.repository(root)
-    payload = {**event.payload, "cwd": workspace.real(workspace.cwd)}
-    events = events_of(event.hook, payload, root, repository.checkout().branch if repository else "", time.time())
+    branch = repository.checkout().branch if repository else ""
+    events = [each for hook, payload, when in calls for each in events_of(hook, payload, root, branch, when)]
     try:
         if events:
             write(workspace, data_folder(workspace, root, create=True), events)
     except (OSError, UserError):  # a full disk or a read-only home is nothing that the agent could put right
         pass
     for _, fields in events:
-        if fields.get("signature"):
+        if fields.get("signature") and event.hook == "post-tool-failure":
             from harness.memory.inject import offer_fix
 
             offer_fix(event, folder, fields["signature"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP, Delete
+from harness.rules import codex_files
 from harness.rules.model import ASK, DENY, Finding, Rule, actions, changes
 
 TYPE_CHECKING = False
@@ -65,7 +66,7 @@ def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) ->
     if parts[:1] == ["projects"] and parts[2:3] in (["context"], ["projects"]):
         return ""  # memory and goals are there to be edited
     takes_all_below = isinstance(effect, Delete) or effect.how == "mode"
-    if any(
+    if codex_files.is_kit(effect, path) or any(
         disk.within(path, place) or (takes_all_below and disk.below(place, path) and disk.kind(place))
         for place in places
     ):
@@ -79,7 +80,10 @@ def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) ->
     root = _project_root(path, workspace)
     if root and disk.relative(path, root) in OUR_CONFIG:
         return "which is the guard's config"
-    if _is_client_settings(path, workspace) or path.endswith("/.codex/hooks.json"):
+    is_codexs = codex_files.is_settings(path)
+    if is_codexs and path.endswith(".toml"):
+        return "which holds Codex's trust in the guard" if codex_files.changes_trust(effect, path) else ""
+    if is_codexs or _is_client_settings(path, workspace) or path.endswith("/.codex/hooks.json"):
         return _switches_us_off(effect, path)
     return ""
 
@@ -95,19 +99,19 @@ def _switches_us_off(effect: Write | Delete, path: str) -> str:
         return ""
     if GAP in after:
         return "which registers the guard, in a way that cannot be checked (an Edit can be)"
-    return (
-        "so that the guard is no longer registered as it was" if _registration(before) != _registration(after) else ""
-    )
+    by_position = path.endswith("/hooks.json")  # Codex trusts a hook only where it stands
+    is_same = _registration(before, by_position) == _registration(after, by_position)
+    return "" if is_same else "so that the guard is no longer registered as it was"
 
 
-def _registration(text: str) -> object:
+def _registration(text: str, by_position: bool) -> object:
     """Our part of a settings file; None if the file is not valid, which voids all of it."""
     import json
 
     try:
         given = json.loads(text.lstrip("\ufeff"))
         events = {
-            name: [each for each in groups if LAUNCHER in json.dumps(each)]
+            name: [(by_position and at, each) for at, each in enumerate(groups) if LAUNCHER in json.dumps(each)]
             for name, groups in given.get("hooks", {}).items()
         }
         plugins = {name: on for name, on in given.get("enabledPlugins", {}).items() if name.startswith("harness@")}
@@ -133,7 +137,12 @@ def _users_settings(effect: Write | Delete, path: str, workspace: Workspace) -> 
     is_all_of_it = isinstance(effect, Delete) and path == client
     if path in (client + "/plugins/installed_plugins.json", client + "/plugins/known_marketplaces.json"):
         return "which says where the client's plugins are"
-    if is_all_of_it or _is_client_settings(path, workspace) or disk.within(path, client + "/hooks"):
+    if (
+        is_all_of_it
+        or codex_files.is_settings(path)
+        or _is_client_settings(path, workspace)
+        or disk.within(path, client + "/hooks")
+    ):
         return "which is the client's settings"
     if path.startswith(workspace.home + "/."):
         name = disk.relative(path, workspace.home)

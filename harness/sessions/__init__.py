@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from harness import disk, quickjson
-from harness.clients.usage import tokens_used
+from harness.clients.usage import usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,13 +38,14 @@ def watch(event: Event) -> None:
     config, marks, now = event.workspace.config(), event.marks, int(time.time())
     kept = [mark for mark in marks.kept() if mark.startswith(MARK)]
     window = event.payload.get("context_window")
-    size = window.get("context_window_size") if isinstance(window, dict) else None
+    tokens, written = usage(event.text("transcript_path"))
+    size = window.get("context_window_size") if isinstance(window, dict) else written
     known, clock = _latest(kept, "window"), _latest(kept, "clock")
     size = size if isinstance(size, int) and size > 0 else known  # a prompt's payload has none
     new = [f"{MARK}window {size}"] if size != known else []
     while COMPACTED in kept:
         del kept[: kept.index(COMPACTED) + 1]
-    percent = tokens_used(event.text("transcript_path")) * 100 // size if size else 0
+    percent = tokens * 100 // size if size else 0
     passed = [
         f"{level}%"
         for level in LEVELS

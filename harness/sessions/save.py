@@ -66,10 +66,14 @@ def save(
 
 
 def latest_transcript(shelf: Shelf) -> str:
+    from harness.clients import rollout
+    from harness.clients.choice import chosen_client
     from harness.clients.transcript_files import find
 
     found = [each.path for each in find(shelf.workspace, shelf.root) if each.root == shelf.root]
-    found = [path for path in found if "/subagents/" not in path]
+    client = chosen_client(shelf.workspace)
+    found = [path for path in found if "/subagents/" not in path and client != "codex"]
+    found += rollout.latest(shelf.workspace, shelf.root) if client != "claude" else []
     if not found:
         raise UserError(f"no session has run in {shelf.workspace.show(shelf.root)}, so there is nothing to save.")
     return max(found, key=disk.modified)

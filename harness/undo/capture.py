@@ -31,10 +31,17 @@ def save_call(event: Event, stakes: Stakes) -> None:
         trouble = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
         if event.decision == "ask":
             event.reason += f"\n{trouble}"
-        elif stakes.deleted:
-            event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}"
+        elif stakes.deleted and not _is_granted(event.workspace):
+            allow = f"the user can run this in their own terminal: {event.workspace.cli} allow no-undo --for 1h"
+            event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}\nTo stop being asked, {allow}"
         else:  # an ask for every overwrite would stop all work for as long as the disk is full
             event.warnings.append(f"harness: {trouble}")
+
+
+def _is_granted(workspace: Workspace) -> bool:
+    from harness.grants import in_force
+
+    return any(grant.covers("no-undo") for grant in in_force(workspace, workspace.session_root))
 
 
 def _save(event: Event, stakes: Stakes) -> None:
@@ -64,7 +71,8 @@ def _save(event: Event, stakes: Stakes) -> None:
         vault = Vault(workspace, folder)
         snapshot = {"command": command, "roots": sorted(roots), "refs": refs, **keep(vault, files, staged)}
         snapshot["deleted"] = sorted(stakes.deleted) if only_deletes else []
-        twins = [path for path in earlier if snapshot == {key: store.record(path).get(key) for key in snapshot}]
+        keys = snapshot.keys() - {"command", "deleted"}  # Codex shows a patch in a heredoc as a command, then a patch
+        twins = [path for path in earlier if all(store.record(path).get(key) == snapshot[key] for key in keys)]
         taken.append(twins[0] if twins else vault.path(vault.add(snapshot)))  # a hook may run twice for one call
     if call:
         store.write(pending_name(call), "\n".join(taken).encode("utf-8", "surrogateescape"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posix
 
-from harness import KIT, disk
+from harness import CODEX_MARK, KIT, disk
 from harness.config import Config, load
 
 TYPE_CHECKING = False
@@ -86,7 +86,16 @@ class Workspace:
     def client_folder(self) -> str:
         """`~/.claude`. An installed kit knows where it is, whatever the environment says."""
         installed = SANDBOXED not in self.env and disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
-        given = KIT + "/.." if installed else self.env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
+        given = (
+            KIT + "/.."
+            if installed and not disk.kind(f"{KIT}/{CODEX_MARK}")
+            else self.env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
+        )
+        return self.expand(given, self.cwd)
+
+    @property
+    def codex_folder(self) -> str:
+        given = KIT + "/.." if disk.kind(f"{KIT}/{CODEX_MARK}") else self.env.get("CODEX_HOME") or "~/.codex"
         return self.expand(given, self.cwd)
 
     def repository(self, path: str) -> Repository | None:

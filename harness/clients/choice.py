@@ -1,0 +1,14 @@
+"""Which client a command is meant for. A hook knows from its payload instead."""
+
+from __future__ import annotations
+
+from harness.config.layers import files_for
+from harness.workspace import Workspace
+
+
+def chosen_client(workspace: Workspace) -> str:
+    """claude, codex, or auto if the user has not said."""
+    if workspace.env.get("CODEX_CLI") == "1":
+        return "codex"
+    given = [file.values.get("harness.backend") for file in files_for(workspace, workspace.session_root)]
+    return str(next(filter(None, reversed(given)), "auto"))

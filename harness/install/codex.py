@@ -1,0 +1,69 @@
+"""What differs in an install for Codex, and whether the user has trusted it. The trust is only ever read."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+
+from harness.install import settings, userfile
+from harness.install.places import Places
+from harness.install.settings import Json
+
+# Not PermissionRequest: in Codex it asks to leave the sandbox, and that stays the user's decision.
+EVENTS = "PreToolUse PostToolUse UserPromptSubmit SessionStart SessionEnd SubagentStart SubagentStop PreCompact Stop"
+SESSION_END_SECONDS = 3  # Codex warns of more, at every start
+HOW_TO_TRUST = "Start `codex`, type /hooks and trust the harness hooks. Until then Codex skips them in silence."
+NOTES = """
+## In Codex
+
+- If `harness` is not on PATH, it is `{cli}`.
+- The sandbox keeps `.git` and `~/.harness` read-only. Run a command that writes there (`git switch -c`, `git commit`,
+  `harness undo`, `harness session save`) with escalated permissions, or ask the user to run it.
+- A call that needs the user's approval is BLOCKED. Give them the `harness allow` line from the message, and wait.
+"""
+
+
+def hooks(wanted: Json) -> Json:
+    kept = {event: groups for event, groups in wanted.items() if event in EVENTS.split()}
+    for group in kept.get("SessionEnd", []):
+        for hook in group["hooks"]:
+            hook["timeout"] = SESSION_END_SECONDS
+    return kept
+
+
+def notes(places: Places) -> str:
+    return NOTES.format(cli=shlex.quote(str(places.cli)))
+
+
+def untrusted(places: Places) -> list[str]:
+    """The events at which Codex will skip our hook."""
+    tables = re.split(r"(?m)^\s*\[(?=[\w\s]+[.\]])", userfile.read(places.config / "config.toml").lstrip("\ufeff"))
+    tables = [re.sub(r"(?m)^\s*#.*", "", table) for table in tables]
+    is_off = any(re.match(r"features\s*]", each) and _is_false("(?:codex_)?hooks", each) for each in tables)
+    paths = {str(places.settings), os.path.join(os.path.realpath(places.config), places.settings.name)}
+    skipped = []
+    for event, groups in settings.parse(userfile.read(places.settings), places.settings).get("hooks", {}).items():
+        name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+        for number, group in enumerate(groups):
+            for position, hook in enumerate(group.get("hooks", [])):
+                keys = [json.dumps(f"{path}:{name}:{number}:{position}", ensure_ascii=False)[1:-1] for path in paths]
+                state = next((table for table in tables if any(key in table for key in keys)), "")
+                if settings.is_ours(hook) and (
+                    is_off or _trust_hash(name, group, hook) not in state or _is_false("enabled", state)
+                ):
+                    skipped.append(event)
+    return skipped
+
+
+def _is_false(key: str, table: str) -> bool:
+    return bool(re.search(rf"(?m)^\s*{key}\s*=\s*false\b", table))
+
+
+def _trust_hash(event: str, group: Json, hook: Json) -> str:
+    matcher = {"matcher": group["matcher"]} if "matcher" in group else {}
+    identity = {"event_name": event, **matcher, "hooks": [{"timeout": 600, "async": False, **hook}]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
