@@ -79,7 +79,8 @@ def _finish(places: Places, changed: bool) -> int:
         print(f"Next: restart {places.client}, so that it loads the hooks.")
     found = shutil.which("harness")
     packaged = os.path.join(os.path.dirname(sys.executable), "harness")  # what pipx and uv link to
-    if not found or os.path.realpath(found) not in map(os.path.realpath, (str(places.cli), str(places.other.cli), packaged)):
+    ours = (str(places.cli), str(places.other.cli), packaged)
+    if not found or os.path.realpath(found) not in map(os.path.realpath, ours):
         folder = '"$HOME/.local/bin"' if places.linked or places.other.linked else shlex.quote(str(places.cli.parent))
         print(
             f'To put `harness` on your PATH, add this to your shell\'s start-up file:\n  export PATH={folder}:"$PATH"'

@@ -61,6 +61,11 @@ def _save(event: Event, stakes: Stakes) -> None:
     )
     command = redact(str(subject)[: MAX_COMMAND * 20])[:MAX_COMMAND]
     earlier = store.read(pending_name(call)).splitlines() if call else []
+    # Codex shows a patch in a heredoc twice, under two ids: as a command, and then as a patch.
+    turn, is_patch = event.text("turn_id"), event.text("tool_name") == "apply_patch"
+    if turn and is_patch and (shown := store.read(pending_name(turn))):
+        earlier += shown.splitlines()
+        posix.unlink(store.path(pending_name(turn)))
     # Then a file that is there again is a later edit, even if the end of the call is never seen.
     effects = event.verdict.effects if event.verdict else []
     only_deletes = all(
@@ -71,11 +76,11 @@ def _save(event: Event, stakes: Stakes) -> None:
         vault = Vault(workspace, folder)
         snapshot = {"command": command, "roots": sorted(roots), "refs": refs, **keep(vault, files, staged)}
         snapshot["deleted"] = sorted(stakes.deleted) if only_deletes else []
-        keys = snapshot.keys() - {"command", "deleted"}  # Codex shows a patch in a heredoc as a command, then a patch
+        keys = snapshot.keys() - {"command", "deleted"}
         twins = [path for path in earlier if all(store.record(path).get(key) == snapshot[key] for key in keys)]
         taken.append(twins[0] if twins else vault.path(vault.add(snapshot)))  # a hook may run twice for one call
-    if call:
-        store.write(pending_name(call), "\n".join(taken).encode("utf-8", "surrogateescape"))
+    for name in filter(None, (call, turn if not is_patch and "*** Begin Patch" in str(subject) else "")):
+        store.write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
 
 
 def keep(vault: Vault, paths: list[str], staged: list[Record]) -> Record:

@@ -10,6 +10,7 @@ from client import codex
 from client.driver import converse
 from client.test_guard import bash
 from client.test_memory import MAKEFILE
+from harness.clients import Event
 from support import KIT
 
 INSTALL = f"bash {KIT}/install.sh"
@@ -65,10 +66,9 @@ def test_an_ask_stops_until_the_user_allows_it(home):
     assert home.path("feature/.mcp.json").exists()
 
 
-def test_a_calls_workdir_does_not_become_the_project(home):
-    call = {"name": "Bash", "input": {"command": "echo x > stray.txt", "workdir": str(home.home)}}
-    (result,) = play(home, "feature", call)["results"]
-    assert f"BLOCKED [{home.bash('echo x > ~/stray.txt').message.partition('[')[2][:4]}" in result
+def test_a_calls_workdir_does_not_become_the_project(box):
+    event = Event({"turn_id": "1", "cwd": str(box.home)}, {**box.env, "PWD": str(box.path("feature"))}, [])
+    assert event.workspace.session_root == str(box.path("feature"))
 
 
 def test_memory_is_shared_and_knows_a_failure(home):
