@@ -1,4 +1,4 @@
-"""Git, and other programs, as the commands run them. Unlike the guard's questions they change things, and a failure says why."""
+"""Git and other programs, as commands run them. Unlike the guard's questions, a failure says why."""
 
 from __future__ import annotations
 
