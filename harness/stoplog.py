@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
-from harness import disk, quickjson
+from harness import disk, quickjson, times
 from harness.redact import redact
 from harness.store import Store
 
@@ -68,7 +66,7 @@ def _call(event: Event) -> dict[str, object]:
         return next((safe(value) for value in values if isinstance(value, str)), None)
 
     return {
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "time": times.stamp(),
         "session": safe(event.text("session_id")),
         "tool_use_id": safe(event.text("tool_use_id")),
         "cwd": safe(event.workspace.cwd),

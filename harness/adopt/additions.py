@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import KIT, disk
-from harness.adopt import detect
 from harness.git import Git, run
+from harness.workspace import detect
 from harness.workspace.plans import CODE_PATHS, has_section, is_code
 
 KEPT_FOLDERS = ("docs/superpowers/specs", "docs/superpowers/plans")

@@ -10,7 +10,8 @@ import sys
 import time
 from collections.abc import Sequence
 
-from harness import UserError, disk
+from harness import UserError, disk, times
+from harness.escaping import printable as printable
 from harness.projects import data_folder
 from harness.workspace import Workspace
 
@@ -29,23 +30,16 @@ def add_since(parser: argparse.ArgumentParser) -> None:
     """`args.since` is in seconds: the start of that day in UTC."""
 
     def day(text: str) -> float:
-        from calendar import timegm
-
         try:
-            return timegm(time.strptime(text.strip(), "%Y-%m-%d"))
-        except (ValueError, OverflowError):
-            raise argparse.ArgumentTypeError(f"{text!r} is not a date. Write it like 2026-03-31.") from None
+            return times.from_day(text)
+        except UserError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
 
     parser.add_argument("--since", type=day, default=0.0, metavar="YYYY-MM-DD", help="only from this day on (UTC)")
 
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
-
-
-def printable(text: str, keep: str = "") -> str:
-    """Text from a file or a command, on one line and unable to drive the terminal."""
-    return "".join(each if each.isprintable() or each in keep else ascii(each)[1:-1] for each in text)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -95,7 +89,7 @@ def seconds_in(text: str) -> int:
 
 
 def utc(moment: float) -> str | None:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment)) if moment > 0 else None
+    return times.stamp(moment) if moment > 0 else None
 
 
 def until(moment: int) -> str:

@@ -2,9 +2,8 @@ from __future__ import annotations
 
 import argparse
 import time
-from datetime import datetime
 
-from harness import UserError, stoplog
+from harness import UserError, stoplog, times
 from harness.cli.common import add_json, print_json, printable, seconds_in, utc, workspace_at
 
 
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
 def _moment(text: str) -> float:
     try:
         if "-" in text:
-            return datetime.fromisoformat(text.strip().upper().replace("Z", "+00:00")).timestamp()
+            return times.from_stamp(text.strip().upper())
         return time.time() - seconds_in(text)
     except (ValueError, OverflowError, UserError):
         raise UserError(f"--since takes an age such as 2h or 7d, or a date such as 2027-01-31, not {text!r}.") from None

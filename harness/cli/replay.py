@@ -5,7 +5,8 @@ from typing import Any, Iterator
 
 from harness.cli.common import add_json, add_since, print_json, printable, root_at, utc, workspace_at
 from harness.cli.progress import Progress
-from harness.retro.past import Calls, transcripts_at
+from harness.clients.transcript_files import transcripts_at
+from harness.retro.past import Calls
 from harness.retro.replay import replay
 from harness.store import Store
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 import os
-from datetime import datetime, timezone
 from pathlib import Path
 
-from harness import UserError
+from harness import UserError, times
 from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
-from harness.clients.transcript_files import Transcript, find, in_folder
+from harness.clients.transcript_files import transcripts_at
 from harness.files import write_atomic
 from harness.retro.metrics import Metrics, change, measure
 from harness.retro.page import page
@@ -30,8 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    since, before = _start_of(args.since) if args.since else 0, _earlier(args.prev) if args.prev else None
-    files = _transcripts(args.dir)
+    since, before = times.from_day(args.since) if args.since else 0, _earlier(args.prev) if args.prev else None
+    workspace = workspace_at(args.dir)
+    files = transcripts_at(workspace, root_at(workspace))
     targets = [os.path.realpath(each) for each in (args.out, args.html) if each]
     if len(set(targets)) < len(targets) or any(os.path.realpath(file.path) in targets for file in files):
         raise UserError("--out and --html each need a file of their own, which is not a transcript.")
@@ -49,23 +49,6 @@ def run(args: argparse.Namespace) -> int:
     if args.markdown or args.json or not targets:
         print(markdown(metrics) if args.markdown else text, end="")
     return 0
-
-
-def _transcripts(folder: str) -> list[Transcript]:
-    workspace = workspace_at(folder)
-    place, root = workspace.real(workspace.cwd), root_at(workspace)
-    own = find(workspace, root)
-    if place == root and (own or workspace.work_tree(place)):
-        return own
-    held = in_folder(place)
-    return held if any(each.root for each in held) else own or held
-
-
-def _start_of(day: str) -> float:
-    try:
-        return datetime.strptime(day.strip(), "%Y-%m-%d").replace(tzinfo=timezone.utc).timestamp()
-    except ValueError:
-        raise UserError(f"--since {day!r} is not a date. Write it like 2026-01-31.") from None
 
 
 def _earlier(path: str) -> Metrics:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import datetime
 import os
 import shlex
 
-from harness import UserError
+from harness import times
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
 from harness.retro.start import start
 
@@ -19,10 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        day = args.since and datetime.date.fromisoformat(args.since).isoformat()
-    except ValueError:
-        raise UserError(f"--since {args.since!r} is not a date. Write it as YYYY-MM-DD.") from None
+    day = args.since and times.day(times.from_day(args.since))
     repository = repository_at(workspace_at(args.dir))
     retro = start(repository, day)
     metrics = ["harness", "retro", "metrics", repository.root, *["--since", day] * bool(day)]

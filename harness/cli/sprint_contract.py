@@ -11,8 +11,8 @@ from harness.cli.common import add_json, printable, root_at, workspace_at
 from harness.cli.plans import chosen_plan
 from harness.files import write_atomic
 from harness.patterns import escape
-from harness.workflow.bounded import exclude
 from harness.workflow.contract import contract_for
+from harness.workspace.exclude import exclude
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections import Counter
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Iterable, Iterator
 from urllib.parse import unquote
 
+from harness import times
 from harness.clients.transcript import Call, Compaction, Item, Origin, Prompt, Record, Text, Usage
 from harness.workspace import Workspace
 
@@ -28,7 +28,7 @@ def items(lines: Iterable[bytes], skipped: Counter[str]) -> Iterator[Item]:
             if kind == "session_meta":
                 branch = str((body.get("git") or {}).get("branch") or "")
                 at = Origin(str(body["id"]), 0, str(body["cwd"]), branch, isinstance(body.get("source"), dict))
-            at = at._replace(time=datetime.fromisoformat(record["timestamp"].replace("Z", "+00:00")).timestamp())
+            at = at._replace(time=times.from_stamp(record["timestamp"]))
             if kind == "compacted":
                 yield Compaction(at, "", 0)
             elif kind == "token_usage_record":

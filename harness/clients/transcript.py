@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from datetime import datetime
 from itertools import chain
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, Union
+
+from harness import times
 
 Record = Any  # an object from a format that drifts
 READ = ("user", "assistant", "system", "queue-operation")
@@ -162,7 +163,7 @@ class _Session:
         stamp, kind = record.get("timestamp"), record["type"]
         self.at = Origin(
             str(record.get("sessionId") or self.at.session),
-            datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp() if stamp else self.at.time,
+            times.from_stamp(stamp) if stamp else self.at.time,
             str(record.get("cwd") or self.at.cwd),
             str(record.get("gitBranch", self.at.branch) or ""),
             bool(record.get("isSidechain")),

@@ -41,10 +41,19 @@ def find(workspace: Workspace, root: str) -> list[Transcript]:
     return found
 
 
-def in_folder(folder: str) -> list[Transcript]:
-    """Those anywhere below a folder, oldest first."""
+def transcripts_at(workspace: Workspace, root: str) -> list[Transcript]:
+    """For a folder that the user named: its project's transcripts, or those that it holds."""
+    place, own = workspace.real(workspace.cwd), find(workspace, root)
+    if place == root and (own or workspace.work_tree(place)):  # a project is not searched through
+        return own or [each for each in _held(place, "*.jsonl", "*/subagents/**/*.jsonl") if each.root]
+    held = _held(place, "**/*.jsonl")
+    return held if any(each.root for each in held) else own or held
+
+
+def _held(folder: str, *patterns: str) -> list[Transcript]:
+    """Oldest first."""
     found = []
-    for path in sorted(Path(folder).rglob("*.jsonl"), key=_age):
+    for path in sorted((path for pattern in patterns for path in Path(folder).glob(pattern)), key=_age):
         with suppress(OSError):
             if path.is_file():
                 found.append(Transcript(str(path), _first_folder(path), path.stat().st_size))

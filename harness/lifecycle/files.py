@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from harness import UserError, quickjson
 from harness.projects import data_folder
 from harness.redact import redact
@@ -54,11 +52,7 @@ def tree_of(workspace: Workspace) -> str:
 
 def one_line(text: str, limit: int = 300) -> str:
     """Fit to keep and to show: no secret, no `<private>` text, nothing unseen."""
-    from harness.memory.scrub import without_tag
+    from harness.scrub import without_tag
 
     text = " ".join(redact(without_tag(text, "private")[: limit + 16_000]).split())
     return "".join(filter(str.isprintable, text[:limit])) + "…" * (len(text) > limit)
-
-
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from harness import quickjson
-from harness.lifecycle.files import keeps_state, now, one_line
-from harness.memory import scrub
+from harness import quickjson, scrub, times
+from harness.lifecycle.files import keeps_state, one_line
 from harness.store import Store
 
 TYPE_CHECKING = False
@@ -30,6 +29,6 @@ def permission_denied(event: Event) -> None:
 
 
 def _log(event: Event, name: str, **fields: str) -> None:
-    record = {"time": now(), "session": event.text("session_id"), "project": event.workspace.session_root}
+    record = {"time": times.stamp(), "session": event.text("session_id"), "project": event.workspace.session_root}
     record.update({key: one_line(value, 1000) for key, value in fields.items()})
     Store(event.workspace.home).log(f"logs/{name}.jsonl", quickjson.dumps(record))

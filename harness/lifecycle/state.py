@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness import disk, times
 from harness.clients import PLAN
-from harness.lifecycle.files import keeps_state, now, one_line, path_of, save, tree_of
+from harness.lifecycle.files import keeps_state, one_line, path_of, save, tree_of
 from harness.plans import active_plan
 from harness.store import Store
 
@@ -66,7 +66,7 @@ def _state(event: Event) -> dict[str, Any]:
     headers = {line.split(" ")[1]: line.split(" ", 2)[2] for line in lines if line.startswith("# ")}
     files = [line.split(" ", STATUS_FIELDS[line[0]])[-1] for line in lines if line[:1] in STATUS_FIELDS]
     return {
-        "time": now(),
+        "time": times.stamp(),
         "session": event.text("session_id"),
         "root": root,
         "branch": repository.checkout().branch if repository else "",

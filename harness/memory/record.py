@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk, quickjson
-from harness.memory import scrub
+from harness import disk, quickjson, scrub
 from harness.redact import redact
 from harness.store import Store
 

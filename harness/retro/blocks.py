@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 import shlex
-import time
-from datetime import datetime
 from typing import Any, Iterator
 
-from harness import disk, stoplog
+from harness import disk, stoplog, times
 from harness.clients.transcript import Call, Origin
 from harness.clients.transcript_files import work_trees
 from harness.redact import redact
@@ -59,7 +57,7 @@ def _logged(workspace: Workspace) -> Iterator[tuple[str, dict[str, Any]]]:
     newest_first = stoplog.entries(workspace)[::-1]
     for entry in sorted(newest_first, key=lambda entry: entry["verdict"] == "deny"):
         try:
-            seconds = datetime.fromisoformat(entry["time"].replace("Z", "+00:00")).timestamp()
+            seconds = times.from_stamp(entry["time"])
         except ValueError:
             continue
         is_whole = str(entry.get("cwd")).startswith("/") and "tool" in entry
@@ -100,7 +98,7 @@ def _block(workspace: Workspace, call: Call, stop: dict[str, Any], tree: str, pr
         "message": portable(str(stop.get("message", ""))),
         "branch": redact(branch),
         "session": call.at.session,
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(call.at.time)),
+        "time": times.stamp(call.at.time),
     }
 
 

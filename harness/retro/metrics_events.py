@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import Counter, defaultdict
 from typing import Any
 
+from harness import times
 from harness.clients.transcript import Call, Origin, Prompt
-from harness.memory.scrub import without_tag
 from harness.redact import redact
+from harness.scrub import without_tag
 
 LONGEST_QUOTE = 500
 STOP = re.compile(r"(?m)(?:^|: )(?:BLOCKED|ASK) \[([\w.:/-]+)\]: ")
@@ -27,7 +27,7 @@ def quoted(text: str) -> str:
 
 
 def day_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(moment)) if moment > 0 else ""
+    return times.day(moment) if moment > 0 else ""
 
 
 class Stops:
@@ -112,7 +112,7 @@ class Corrections:
         self.wordless = None
 
     def _add(self, at: Origin, kind: str, tool: str = "") -> dict[str, str]:
-        moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at.time)) if at.time > 0 else ""
+        moment = times.stamp(at.time) if at.time > 0 else ""
         self.found.append({"time": moment, "session": at.session, "kind": kind, "tool": tool, "text": ""})
         return self.found[-1]
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, NamedTuple
 
+from harness.escaping import markdown_text, printable
 from harness.retro.metrics import TOKENS, Metrics
 
 OUTCOMES = ("calls", "failed", "misuse", "rejected", "blocked", "unanswered")
@@ -54,19 +54,13 @@ def tables(metrics: Metrics) -> list[Table]:
 
 
 def shown(cell: object) -> str:
-    """On one line, with no character that drives a terminal or turns the text around."""
-    text = f"{cell:,}" if isinstance(cell, int) else " ".join(str(cell).split())
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return f"{cell:,}" if isinstance(cell, int) else printable(" ".join(str(cell).split()))
 
 
 def markdown(metrics: Metrics) -> str:
     lines = ["# Session metrics" + (f" since {metrics['since']}" if metrics["since"] else "")]
     for table in tables(metrics):
         rule = ["---:" if isinstance(cell, int) else "---" for cell in table.rows[0]]
-        rows = [table.head, rule, *([_inert(cell) for cell in row] for row in table.rows)]
+        rows = [table.head, rule, *([markdown_text(shown(cell)) for cell in row] for row in table.rows)]
         lines += ["", f"## {table.title}", "", *(f"| {' | '.join(row)} |" for row in rows)]
     return "\n".join(lines) + "\n"
-
-
-def _inert(cell: object) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$@#]|:(?=//)|(?<=www)\.", r"\\\g<0>", shown(cell))

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
 from typing import Any, Callable, Iterator
 
 from harness import LimitError, disk
-from harness.clients import transcript_files
 from harness.clients.transcript import Call, Origin, Reader
 from harness.clients.transcript_files import Transcript
 from harness.config import Config
@@ -19,14 +17,6 @@ from harness.workspace.repository import Checkout, Repository
 DETACHED = "HEAD"  # the client's word for no branch
 LAG_SECONDS = 5
 WORKTREE = re.compile(r".*/(?:\.claude/|\.)worktrees/[^/]+")
-
-
-def transcripts_at(workspace: Workspace, root: str) -> list[Transcript]:
-    """The project's or, if it has none, the transcripts that the folder itself holds."""
-    found = transcript_files.find(workspace, root)
-    folder = Path(workspace.cwd)
-    loose = [] if found else sorted([*folder.glob("*.jsonl"), *folder.glob("*/subagents/**/*.jsonl")])
-    return found or [Transcript(str(path), "", path.stat().st_size) for path in loose if path.is_file()]
 
 
 class Calls:
@@ -44,7 +34,7 @@ class Calls:
     def __iter__(self) -> Iterator[tuple[Call, str]]:
         seen = set()
         for file in self.files:
-            root = file.root
+            root = file.root if file.root.startswith("/") and "\0" not in file.root else ""
             try:
                 for item in self.reader.read(file.path):
                     if not item.at.cwd.startswith("/") or "\0" in item.at.cwd:

@@ -13,7 +13,7 @@ from harness import UserError, disk
 from harness.files import write_atomic
 from harness.git import Git
 from harness.retro.branches import HEADS, Project
-from harness.workflow.bounded import exclude
+from harness.workspace.exclude import exclude
 from harness.workspace.repository import Repository
 
 FOLDER = "docs/retro"

@@ -7,8 +7,8 @@ import re
 import time
 
 from harness.clients.transcript import Call
-from harness.memory.scrub import reads_secret, without_tag
 from harness.redact import redact
+from harness.scrub import reads_secret, without_tag
 from harness.workspace import Workspace
 from harness.workspace.secrets import is_secret
 

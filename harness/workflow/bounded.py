@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness import UserError, disk
 from harness.files import write_atomic
+from harness.workspace.exclude import exclude
 from harness.workspace.plans import BOUNDED
 from harness.workspace.repository import Repository
 
@@ -21,12 +22,3 @@ def mark_bounded(repository: Repository, reason: str) -> None:
     others = [line for line in disk.read_text(str(marker)).splitlines() if line.split()[:1] != [checkout.branch]]
     lines = [*others, f"{checkout.branch} # {' '.join(reason.split())}", ""]
     write_atomic(marker, "\n".join(lines).encode("utf-8", "surrogateescape"))
-
-
-def exclude(repository: Repository, name: str) -> None:
-    """Ignore `name` in the clone's own exclude file: .gitignore would be a change for the user to commit."""
-    path = Path(repository.common_dir, "info", "exclude")
-    if repository.unignored([f"{repository.root}/{name}"]) and f"/{name}" not in disk.read_text(str(path)).splitlines():
-        path.parent.mkdir(exist_ok=True)
-        with path.open("a", encoding="utf-8") as file:
-            file.write(f"\n/{name}\n")

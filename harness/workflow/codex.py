@@ -14,8 +14,8 @@ from pathlib import Path
 
 from harness import UserError
 from harness.git import REDIRECTS
-from harness.memory.scrub import without_tag
 from harness.redact import redact
+from harness.scrub import without_tag
 
 READ_ONLY, WRITE = "read-only", "workspace-write"
 SETTINGS = (

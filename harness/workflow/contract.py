@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from pathlib import Path
 
-from harness.adopt.detect import commands
+from harness import times
 from harness.plans import Plan, Task
 from harness.workspace import Workspace
+from harness.workspace.detect import commands
 
 RISKS = {
     "needs-spike": r"needs-spike",
@@ -28,7 +28,7 @@ def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dic
     skip = next((tag for tag in task.tags if tag.lower().startswith(("tdd:skip", "skip:tdd"))), None)
     return {
         "schema_version": "sprint-contract.v1",
-        "generated_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "generated_at": times.stamp(),
         "source": {"plans_file": os.path.relpath(plan.path, root), "task_id": task.id},
         "task": {
             "id": task.id,

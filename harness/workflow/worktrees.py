@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import UserError, disk
 from harness.git import Git
 from harness.plans import active_plan
-from harness.workflow.bounded import exclude
+from harness.workspace.exclude import exclude
 from harness.workspace.plans import PLAN_FOLDERS
 from harness.workspace.repository import Repository
 

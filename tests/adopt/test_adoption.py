@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from harness.adopt import detect
 from harness.corpus.sandbox import write_files
+from harness.workspace import detect
 from support import KIT
 
 SECTION = "## OpenSpec and superpowers"

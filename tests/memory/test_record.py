@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import events
-from harness.memory import errors, inject, record, scrub
+from harness import events, scrub
+from harness.memory import errors, inject, record
 
 
 def hook(box, name, at="feature", **fields):

@@ -65,7 +65,7 @@ def harness(call: Invocation) -> None:
 
 def _run_own_tests(call: Invocation) -> None:
     from harness.effects.programs.git import checkout_of
-    from harness.workflow.evidence.command import own_command
+    from harness.workspace.detect import own_command
 
     checkout = checkout_of(call)
     if checkout and checkout.repository and (line := own_command(checkout.repository)):

@@ -13,10 +13,10 @@ from contextlib import suppress
 from harness import UserError, disk
 from harness.redact import redact
 from harness.workflow.evidence import records
-from harness.workflow.evidence.command import own_command
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.records import Record
 from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workspace.detect import own_command
 from harness.workspace.repository import Repository
 
 DRAIN_SECONDS = 1.0

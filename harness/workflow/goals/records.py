@@ -9,10 +9,10 @@ import unicodedata
 from typing import NamedTuple
 
 from harness import UserError, disk
-from harness.memory.scrub import without_tag
 from harness.plans import Task, active_plan
 from harness.projects import data_folder
 from harness.redact import redact
+from harness.scrub import without_tag
 from harness.store import Store, digest
 from harness.workflow.isolation import Isolation
 from harness.workspace import Workspace

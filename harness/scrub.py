@@ -1,4 +1,4 @@
-"""What must stay out of an event: private text, the client's own messages, and the contents of files."""
+"""What must stay out of anything that is stored: private text, the client's own messages, and the contents of files."""
 
 from __future__ import annotations
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from harness import disk
+from harness.workspace.repository import Repository
 
 KINDS = ("Install", "Build", "Test", "Lint")
 NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -157,3 +158,10 @@ def code_paths(files: list[str]) -> list[str]:
     return sorted(
         path for path in found if not any(path.startswith(each) for each in found - {path} if each[-1] == "/")
     )
+
+
+def own_command(repository: Repository) -> str:
+    """A shell line for the work tree's root: the tests, else the build. Empty if the project names neither."""
+    files = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    found = commands(Path(repository.root), files)
+    return " && ".join(found.get("Test") or found.get("Build") or ())
