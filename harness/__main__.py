@@ -1,8 +1,10 @@
 """What bin/harness runs. Python starts isolated, so the package has to put itself on the path."""
 
+import gc
 import os
 import sys
 
+gc.set_threshold(100_000)  # most commands end before there is anything to collect
 sys.dont_write_bytecode |= sys.argv[1:2] == ["replay"]  # it promises to write nothing
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 

@@ -5,7 +5,6 @@ import sys
 
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
-from harness.memory import compact
 from harness.memory.entries import TOPICS, Entry, load
 from harness.projects import data_folder
 
@@ -31,9 +30,13 @@ def run(args: argparse.Namespace) -> int:
     root = root_at(workspace)
     if args.action == "add":
         text = sys.stdin.read() if args.text == ["-"] else " ".join(args.text)
-        print("Remembered", _row(compact.add(workspace, root, args.topic, text, "user")))
+        from harness.memory.compact import add
+
+        print("Remembered", _row(add(workspace, root, args.topic, text, "user")))
     elif args.action == "forget":
-        print("Forgot", _row(compact.forget(workspace, root, args.id)))
+        from harness.memory.compact import forget
+
+        print("Forgot", _row(forget(workspace, root, args.id)))
     elif args.action == "import":
         from harness.memory import importer
 

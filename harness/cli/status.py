@@ -6,7 +6,7 @@ from collections import Counter
 from harness import __version__, disk, warm
 from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
 from harness.lifecycle.subagents import tracked
-from harness.memory.compact import pending
+from harness.memory.backlog import pending
 from harness.memory.entries import load
 from harness.memory.record import STREAMS
 from harness.projects import data_folder

@@ -9,12 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Dict
 
-from harness.store import digest
+from harness.store import Store, digest
 
 Event = Dict[str, Any]
 STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
 TEXT_FIELDS = ("session", "branch", "cwd", "text", "command", "path", "error", "signature")
 DAY = 86_400
+STATE = "/compaction.json"
+
+
+def pending(folder: str) -> int:
+    offsets = Store(folder).record(folder + STATE).get("offsets", {})
+    return sum(data.count(b"\n") for *_, data in unread(folder, offsets))
 
 
 def unread(folder: str, offsets: dict[str, int]) -> Iterator[tuple[str, str, int, bytes]]:

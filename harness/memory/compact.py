@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from harness import UserError
+from harness.files import locked
 from harness.memory import backlog
-from harness.memory.backlog import Event
+from harness.memory.backlog import STATE, Event
 from harness.memory.entries import BY_HAND, FAIR, PINNED, TOPICS, Entry
 from harness.memory.learn import Lesson, commands, fixes, layout, prompts
 from harness.memory.learn.presence import Presence
@@ -21,7 +20,6 @@ from harness.projects import data_folder
 from harness.store import Store
 from harness.workspace import Workspace
 
-STATE = "/compaction.json"
 LONGEST = 1000
 
 
@@ -33,11 +31,6 @@ class Report(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.events:,} events read: {len(self.added)} added, {len(self.removed)} removed, {self.total} kept."
-
-
-def pending(folder: str) -> int:
-    offsets = Store(folder).record(folder + STATE).get("offsets", {})
-    return sum(data.count(b"\n") for *_, data in backlog.unread(folder, offsets))
 
 
 def compact(
@@ -101,19 +94,9 @@ def forget(workspace: Workspace, root: str, id: str) -> Entry:
 @contextmanager
 def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[Notebook, dict[str, Any]]]:
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
-    with nullcontext() if read_only else _locked(folder):
+    with nullcontext() if read_only else locked(folder + "/compaction.lock", create=True):
         state = store.record(folder + STATE)
         yield Notebook(store, folder, state), state
-
-
-@contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    descriptor = os.open(folder + "/compaction.lock", os.O_WRONLY | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _save(book: Notebook, state: dict[str, Any], **progress: Any) -> None:

@@ -6,7 +6,7 @@ import os
 import time
 
 from harness import disk
-from harness.memory.compact import pending
+from harness.memory.backlog import pending
 from harness.memory.modes import compact_in
 from harness.redact import redact
 from harness.store import Store

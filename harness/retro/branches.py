@@ -59,8 +59,9 @@ class Project(Repository):
                 return local
         return ""
 
-    def contains(self, base: str, revision: str) -> bool:
-        return self.git("merge-base", "--is-ancestor", revision, base) is not None
+    def contains(self, base: str, ref: str) -> bool:
+        """One question for each base answers for every branch."""
+        return ref in self.line("for-each-ref", "--format=%(refname)", f"--merged={base}", HEADS, REMOTES).split("\n")
 
     def worktrees(self) -> list[Worktree]:
         """The main checkout comes first."""
@@ -84,7 +85,7 @@ class Project(Repository):
                 continue
             # A merge that was never pushed does not make the remote's branch a leftover.
             homes = [base for base in bases if not remote or self.split(base)[0] == remote]
-            base = next((base for base in homes if history.is_merged(self, ref, base)), "")
+            base = next((base for base in homes if self.contains(base, ref) or history.is_merged(self, ref, base)), "")
             if base and self._has_work(ref, base, bases, name in pulled):
                 found[ref] = base
         return found

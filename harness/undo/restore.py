@@ -6,9 +6,8 @@ import difflib
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, NamedTuple
 
 from harness import UserError, disk
 from harness.files import TEMP_SUFFIX
@@ -19,8 +18,7 @@ from harness.undo.vault import Vault, state_of
 Record = Dict[str, Any]
 
 
-@dataclass
-class Step:
+class Step(NamedTuple):
     """One thing to put back: a `file`, `staged` content or a `ref`. With an `obstacle`, it cannot be."""
 
     kind: str
@@ -56,9 +54,8 @@ def steps_of(vault: Vault, snapshot: Record, later: list[Record], only: list[str
             was_left = left.get(
                 path, "" if path in deleted or any(str(each) in deleted for each in Path(path).parents) else now
             )
-            step = Step("file", entry, vault.workspace.show(path), _obstacle(vault, entry))
-            step.edited_again = now not in ("", was_left, entry["state"])
-            steps.append(step)
+            edited_again = now not in ("", was_left, entry["state"])
+            steps.append(Step("file", entry, vault.workspace.show(path), _obstacle(vault, entry), edited_again))
     indexes = {root: _index(root) for root in {entry["root"] for entry in snapshot["staged"]}}
     for entry in snapshot["staged"]:
         path = disk.join(entry["root"], entry["name"])

@@ -10,7 +10,7 @@ import pytest
 
 from harness import UserError
 from harness.memory import record
-from harness.memory.compact import pending
+from harness.memory.backlog import pending
 from harness.memory.modes import compact_in
 from harness.projects import data_folder
 from harness.workspace import Workspace

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.memory import compact
+from harness.memory import backlog, compact
 from harness.memory.entries import load
 from harness.projects import data_folder
 from harness.workspace import Workspace
@@ -95,7 +95,7 @@ def test_old_events_are_set_aside_and_a_late_write_is_read(project):
         assert not Path(late.name).exists()
         print('{"torn\n[]\n' + json.dumps({"time": 2000, "text": "Never skip hooks."}), file=late)
     assert project.learned() == ["Never push tags.", "Never skip hooks."]
-    assert compact.pending(str(project.folder)) == 0
+    assert backlog.pending(str(project.folder)) == 0
 
 
 def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):
