@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from harness import UserError
 
 # Ends the name of a write in progress. Only a killed process leaves one behind.
 TEMP_SUFFIX = ".harness-tmp"
@@ -15,6 +18,27 @@ def read_if_present(path: Path) -> bytes | None:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_as_saved(path: Path) -> str:
+    """The text with its BOM and line ends; bytes that are not UTF-8 survive the round trip. Empty for no file."""
+    data = read_if_present(path) or b""
+    if b"\0" in data:
+        raise UserError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
+    return data.decode("utf-8", "surrogateescape")
+
+
+@contextmanager
+def locked(path: Path | str, wait: bool = True, create: bool = False) -> Iterator[None]:
+    """Hold a folder or a lock file. The lock dies with the process. Without `wait`, a held one is a BlockingIOError."""
+    import fcntl
+
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT if create else os.O_RDONLY, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:

@@ -10,8 +10,10 @@ import sys
 
 from harness import UserError, __version__
 from harness.cli.common import workspace_at
+from harness.clients import settings
 from harness.clients.choice import chosen_client
-from harness.install import check, codex, plan, selftest, settings, steps, userfile
+from harness.files import read_as_saved
+from harness.install import check, codex, plan, selftest, steps
 from harness.install.places import Places
 
 
@@ -70,7 +72,7 @@ def _finish(places: Places, changed: bool) -> int:
     failure = selftest.failure(places)
     if failure:
         raise UserError(f"the guard is OFF: {failure}\nRun install.sh again from a fresh checkout.")
-    if _report(list(check.blockers(settings.parse(userfile.read(places.settings), places.settings)))):
+    if _report(list(check.blockers(settings.parse(read_as_saved(places.settings), places.settings)))):
         return 1
     print("The guard answered a test call.")
     if places.is_codex and codex.untrusted(places):

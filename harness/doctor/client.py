@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
+from harness.clients.settings import Json, is_ours, kit_hooks
 from harness.doctor.patient import REINSTALL, Patient, read_settings, some
 from harness.install import check, codex
 from harness.install.check import FAIL, OK, WARN, Finding
-from harness.install.settings import Json, is_ours, kit_hooks
 
 
 def tools(patient: Patient) -> Iterator[Finding]:

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import UserError, disk, plugin
+from harness.clients import settings
 from harness.clients.choice import chosen_client
 from harness.config import Config
-from harness.install import settings, userfile
+from harness.files import read_as_saved
 from harness.install.check import hooks_of
 from harness.install.places import Places
 from harness.store import Store
@@ -33,7 +34,7 @@ class ReadOnlyWorkspace(Workspace):
 
 
 def read_settings(path: Path) -> settings.Json:
-    return settings.parse(userfile.read(path), path)
+    return settings.parse(read_as_saved(path), path)
 
 
 @dataclass(frozen=True)

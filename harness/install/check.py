@@ -11,10 +11,12 @@ import tempfile
 from typing import Iterator, NamedTuple
 
 from harness import UserError
-from harness.install import codex, pins, plan, settings, userfile
+from harness.clients import settings
+from harness.clients.settings import Json
+from harness.files import read_as_saved
+from harness.install import codex, pins, plan
 from harness.install.manifest import Manifest
 from harness.install.places import Places
-from harness.install.settings import Json
 
 OK, NOTE, WARN, FAIL = "ok", "note", "warn", "FAIL"
 OPTIONAL = {"tea": "Gitea issues and pull requests", "openspec": "requirements", "codegraph": "a code index"}
@@ -30,7 +32,7 @@ class Finding(NamedTuple):
 def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
     yield from tools(places)
     try:
-        yield from client_settings(places, settings.parse(userfile.read(places.settings), places.settings))
+        yield from client_settings(places, settings.parse(read_as_saved(places.settings), places.settings))
         yield _kit(places, permissions)
         if places.is_codex and places.is_installed:
             yield from codex_setup(places)
@@ -79,7 +81,7 @@ def codex_setup(places: Places) -> Iterator[Finding]:
         yield Finding(FAIL, "Codex", detail, codex.HOW_TO_TRUST)
     else:
         yield Finding(OK, "Codex", "no hook of ours waits for trust")
-    if userfile.read(places.config / "AGENTS.override.md").strip():
+    if read_as_saved(places.config / "AGENTS.override.md").strip():
         yield Finding(WARN, "Codex", "AGENTS.override.md hides AGENTS.md", "Copy our block into it, or remove it.")
 
 

@@ -8,9 +8,10 @@ import os
 import re
 import shlex
 
-from harness.install import settings, userfile
+from harness.clients import settings
+from harness.clients.settings import Json
+from harness.files import read_as_saved
 from harness.install.places import Places
-from harness.install.settings import Json
 
 # Not PermissionRequest: in Codex it asks to leave the sandbox, and that stays the user's decision.
 EVENTS = "PreToolUse PostToolUse UserPromptSubmit SessionStart SessionEnd SubagentStart SubagentStop PreCompact Stop"
@@ -40,12 +41,12 @@ def notes(places: Places) -> str:
 
 def untrusted(places: Places) -> list[str]:
     """The events at which Codex will skip our hook."""
-    tables = re.split(r"(?m)^\s*\[(?=[\w\s]+[.\]])", userfile.read(places.config / "config.toml").lstrip("\ufeff"))
+    tables = re.split(r"(?m)^\s*\[(?=[\w\s]+[.\]])", read_as_saved(places.config / "config.toml").lstrip("\ufeff"))
     tables = [re.sub(r"(?m)^\s*#.*", "", table) for table in tables]
     is_off = any(re.match(r"features\s*]", each) and _is_false("(?:codex_)?hooks", each) for each in tables)
     paths = {str(places.settings), os.path.join(os.path.realpath(places.config), places.settings.name)}
     skipped = []
-    for event, groups in settings.parse(userfile.read(places.settings), places.settings).get("hooks", {}).items():
+    for event, groups in settings.parse(read_as_saved(places.settings), places.settings).get("hooks", {}).items():
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
         for number, group in enumerate(groups):
             for position, hook in enumerate(group.get("hooks", [])):

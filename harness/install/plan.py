@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 from harness import UserError, __version__
-from harness.files import read_if_present
-from harness.install import block, caveman, codex, contents, jsonfile, pins, settings, steps, userfile
+from harness.clients import jsonfile, settings
+from harness.files import read_as_saved, read_if_present
+from harness.install import block, caveman, codex, contents, pins, steps, userfile
 from harness.install.manifest import Manifest, digest
 from harness.install.places import Places
 from harness.install.steps import Plan, Step
@@ -23,7 +24,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     new.originals = dict(old.originals)
 
     launcher = (places.config if contents.LAUNCHER in files else places.mirror) / contents.LAUNCHER
-    text = userfile.read(places.settings)
+    text = read_as_saved(places.settings)
     merged = settings.parse(text, places.settings)
     theirs = settings.sections(merged)
     hooks = settings.kit_hooks(places.source, pins.bash(), launcher)
@@ -34,7 +35,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     new.sections = [name for name in settings.sections(merged) if name in old.sections or name not in theirs]
     body = (places.source / "global/CLAUDE.md").read_text("utf-8") + (codex.notes(places) if places.is_codex else "")
     edited = {
-        places.instructions: block.put(userfile.read(places.instructions), body, places.instructions),
+        places.instructions: block.put(read_as_saved(places.instructions), body, places.instructions),
         places.settings: jsonfile.update(text, merged),
     }
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import subprocess
 
+from harness.clients import settings
 from harness.corpus.runner import read_reply
-from harness.install import settings, userfile
+from harness.files import read_as_saved
 from harness.install.places import Places
 
 
@@ -14,7 +15,7 @@ def failure(
     places: Places, tool: str = "PowerShell", command: str = "Get-Date", expect: str = "ask", given: str = ""
 ) -> str | None:
     """Why the guard does not answer, if it does not. A PowerShell call needs no repository, and always gets "ask"."""
-    groups = settings.parse(userfile.read(places.settings), places.settings).get("hooks", {}).get("PreToolUse", [])
+    groups = settings.parse(read_as_saved(places.settings), places.settings).get("hooks", {}).get("PreToolUse", [])
     commands = (
         [given]
         if given

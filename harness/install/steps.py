@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Iterator
 
 from harness import UserError
-from harness.files import TEMP_SUFFIX, read_if_present, write_atomic
+from harness.files import TEMP_SUFFIX, locked, read_if_present, write_atomic
 
 
 @dataclass
@@ -48,13 +47,10 @@ def nearest_folder(path: Path) -> Path:
 @contextmanager
 def lock(home: Path) -> Iterator[None]:
     """One installer at a time. The lock is on the folder itself, so it leaves no file and dies with the process."""
-    descriptor = os.open(home, os.O_RDONLY)
-    try:
+    with ExitStack() as held:
         with suppress(OSError):  # some network disks cannot lock a folder
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            held.enter_context(locked(home))
         yield
-    finally:
-        os.close(descriptor)
 
 
 def backup_name(path: Path) -> Path:

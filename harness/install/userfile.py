@@ -5,24 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Callable
 
-from harness import UserError
-from harness.files import read_if_present
+from harness.files import read_as_saved, read_if_present
 from harness.install import steps
 from harness.install.manifest import Manifest, digest
 from harness.install.steps import Step
 
 
-def read(path: Path) -> str:
-    """The text with its BOM and line ends; bytes that are not UTF-8 survive the round trip. Empty for no file."""
-    data = read_if_present(path) or b""
-    if b"\0" in data:
-        raise UserError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
-    return data.decode("utf-8", "surrogateescape")
-
-
 def change(path: Path, text: str, strip: Callable[[str], str], manifest: Manifest) -> list[Step]:
     """Write `text`, and note in the manifest how to get back. `strip` takes our part out of a text."""
-    before, backup = read(path), steps.backup_name(path)
+    before, backup = read_as_saved(path), steps.backup_name(path)
     if text == before:
         return []
     if strip(before) == before:  # nothing of ours is in it yet
@@ -32,7 +23,7 @@ def change(path: Path, text: str, strip: Callable[[str], str], manifest: Manifes
 
 
 def restore(path: Path, strip: Callable[[str], str], manifest: Manifest) -> list[Step]:
-    before = read(path)
+    before = read_as_saved(path)
     stripped = strip(before)
     if stripped == before:
         return []

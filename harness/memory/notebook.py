@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from harness import times
 from harness.files import read_if_present, write_atomic
 from harness.memory.backlog import DAY
 from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, id_of, load, path_of, read_lines
@@ -18,10 +19,6 @@ from harness.store import Store
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
 STATED = ("constraints", "decisions", "facts", "architecture", "glossary")
 PER_TOPIC = 200
-
-
-def day_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(moment))
 
 
 def one_line(text: str) -> str:
@@ -49,7 +46,7 @@ class Notebook:
         text = one_line(lesson.text)
         source = "-".join(re.findall(r"[\w:.]+", lesson.source))
         signature = one_line(lesson.signature).replace("-->", "")
-        entry = Entry(id_of(text), lesson.topic, text, day_of(lesson.time), source, lesson.weight, signature)
+        entry = Entry(id_of(text), lesson.topic, text, times.day(lesson.time), source, lesson.weight, signature)
         if revive:
             self.gone.pop(entry.id, None)
         elif not text or entry.id in self.gone or (lesson.subject and lesson.subject in self.gone.values()):
@@ -98,7 +95,7 @@ class Notebook:
         for topic in TOPICS:
             weak = [each for each in self.entries.values() if each.topic == topic and each.weight in LIFE_DAYS]
             for rank, entry in enumerate(sorted(weak, key=lambda each: (each.weight, each.date), reverse=True)):
-                if rank >= PER_TOPIC or entry.date < day_of(latest - LIFE_DAYS[entry.weight] * DAY):
+                if rank >= PER_TOPIC or entry.date < times.day(latest - LIFE_DAYS[entry.weight] * DAY):
                     self.drop(entry)
 
     def added(self) -> list[Entry]:

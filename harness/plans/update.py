@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 from pathlib import Path
 
 from harness import UserError, files
+from harness.files import locked
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
 from harness.plans.parser import parse
@@ -32,12 +32,8 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
     path = Path(plan.path)
     try:
         # The folder is what is locked: the file is replaced, and a lock file would litter the work tree.
-        lock = os.open(path.resolve().parent, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(path.resolve().parent):
             vars(plan).update(vars(_change(path, id, state)))
-        finally:
-            os.close(lock)
     except OSError as error:
         raise UserError(f"Cannot update {error.filename or path}: {error.strerror}.") from error
     return plan.task(id)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 from collections.abc import Iterator
 
 from harness import UserError, disk
+from harness.files import locked
 from harness.store import Store, digest
 
 TYPE_CHECKING = False
@@ -43,10 +43,8 @@ def _held(repository: Repository, task_id: str) -> Iterator[tuple[str, str]]:
     workspace, marker = repository.workspace, f"{repository.git_dir}/harness-delegated"
     ticket = f"{_tickets(workspace.home, workspace.env.get('HARNESS_SESSION_ID', ''))}/{os.getpid()}"
     with contextlib.ExitStack() as cleanup:
-        lock = os.open(repository.git_dir, os.O_RDONLY)
-        cleanup.callback(os.close, lock)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            cleanup.enter_context(locked(repository.git_dir, wait=False))
         except BlockingIOError:
             raise UserError("Codex already works on a task in this work tree. Wait for it to finish.") from None
         for path in marker, ticket:

@@ -6,10 +6,10 @@ import json
 from pathlib import Path
 
 from harness import UserError
+from harness.clients import jsonfile, settings
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
-from harness.files import write_atomic
-from harness.install import jsonfile, settings, userfile
+from harness.files import read_as_saved, write_atomic
 from harness.projects import data_folder
 from harness.store import Store, digest
 from harness.workspace import Workspace
@@ -34,7 +34,7 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, tuple
         (SETTINGS, "guard.secret_paths", _denials),
     ):
         path = Path(root, name)
-        before = userfile.read(path)
+        before = read_as_saved(path)
         after, ours[name] = merge(before, list(dict.fromkeys(source.values.get(key, []))), ours.get(name, []))
         if after != before:
             if Path(root).resolve() not in path.resolve().parents:

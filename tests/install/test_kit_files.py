@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from harness import KIT, UserError
+from harness.clients import settings
 from harness.files import TEMP_SUFFIX
-from harness.install import pins, plan, settings
+from harness.install import pins, plan
 
 
 def test_uninstall_empties_a_home_that_was_empty(site):

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import UserError
-from harness.install import check, jsonfile, plan, settings
+from harness.clients import jsonfile, settings
+from harness.install import check, plan
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "bash ~/.claude/hooks/harness.sh"}]}
 THEIRS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Dict
 
 from harness import UserError
-from harness.install import jsonfile
+from harness.clients import jsonfile
 
 Json = Dict[str, Any]
 
