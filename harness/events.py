@@ -189,18 +189,11 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
 
 
 def _log(event: Event, part: str, error: Exception) -> str:
-    """Log a fault, and word it for the user. Its text may quote the call, so only its type and place are kept."""
-    import time
+    """Log a fault, and word it for the user."""
+    from harness import crashlog
 
-    from harness.store import Store
-
-    trace, place = error.__traceback__, ""
-    while trace:
-        place, trace = f"{disk.name(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}", trace.tb_next
-    cause = str(error) if part == "payload" else f"{type(error).__name__} at {place}"
-    Store(event.workspace.home).log(
-        "logs/errors.jsonl", quickjson.dumps({"time": int(time.time()), "part": part, "error": cause})
-    )
+    cause = str(error) if part == "payload" else crashlog.cause_of(error)
+    crashlog.record(event.workspace.home, part, cause)
     return f"harness: {part} failed ({cause}), so this call was not fully checked. See ~/.harness/logs/errors.jsonl."
 
 

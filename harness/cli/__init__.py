@@ -7,7 +7,7 @@ import importlib
 import os
 import sys
 
-from harness import UserError, __version__
+from harness import __version__
 
 COMMANDS = {
     "explain": "show what the guard makes of a shell command",
@@ -79,21 +79,28 @@ def _describe(parser: argparse.ArgumentParser) -> None:
                 _describe(child)
 
 
-def main(argv: list[str]) -> int:
+def _run(argv: list[str]) -> int:
     parser = build([name for name in argv[:1] if name in COMMANDS])
     args = parser.parse_args(argv)
     if "run" not in args:
         parser.print_help()
         return 0
+    status: int = args.run(args)
+    sys.stdout.flush()
+    return status
+
+
+def main(argv: list[str]) -> int:
+    """The one place where an error becomes a message."""
     try:
-        status: int = args.run(args)
-        sys.stdout.flush()
+        return _run(argv)
     except BrokenPipeError:  # `harness ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (UserError, OSError) as error:
-        print(f"harness: {error}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         return 130
-    return status
+    except Exception as error:
+        from harness.cli.failure import explain
+
+        print(f"harness: {explain(error, ''.join(argv[:1]))}", file=sys.stderr)
+        return 1

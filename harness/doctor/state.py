@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Iterator
 
-from harness import disk, warm
+from harness import crashlog, disk, warm
 from harness.doctor import LAST_SESSION
 from harness.doctor.patient import Patient, some
 from harness.grants import in_force
@@ -80,7 +80,7 @@ def helper(patient: Patient) -> Iterator[Finding]:
 
 
 def errors(patient: Patient) -> Iterator[Finding]:
-    path, since = patient.store.path("logs/errors.jsonl"), time.time() - RECENT_DAYS * 86_400
+    path, since = patient.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
     recent: Counter[str] = Counter()
     for line in disk.read_tail(path, 1 << 18).splitlines():
         with suppress(ValueError, KeyError, TypeError):

@@ -1,0 +1,66 @@
+"""No traceback reaches a user, and a failure says what to do next."""
+
+import errno
+import io
+import json
+import os
+
+import pytest
+
+from harness import cli
+from harness.cli import rules
+from harness.cli.tree import commands
+from harness.store import Store
+
+# The doctor and the installer are slow, and have tests of their own for this.
+NAMES = [each.name.split()[1:] for each in commands() if each.name.split()[1:2] not in ([], ["doctor"], ["install"])]
+
+
+@pytest.fixture
+def home(fresh, monkeypatch):
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in fresh.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
+    monkeypatch.setattr(Store, "read_only", False)  # `replay` sets it
+    monkeypatch.chdir(fresh.home)
+    return fresh.home
+
+
+def failing(monkeypatch, function, error):
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr(rules, function, fail)
+    return cli.main(["rules"])
+
+
+@pytest.mark.parametrize("function", ["configure", "run"])
+def test_a_fault_is_one_line_and_a_log_entry_without_its_text(home, monkeypatch, capsys, function):
+    assert failing(monkeypatch, function, KeyError("hunter2")) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    logged = (home / ".harness/logs/errors.jsonl").read_text()
+    assert "KeyError at test_failures.py:" in line and "harness doctor" in line
+    assert json.loads(logged)["part"] == "command rules" and "hunter2" not in line + logged
+
+
+def test_a_system_error_comes_with_advice(home, monkeypatch, capsys):
+    assert failing(monkeypatch, "run", OSError(errno.ENOSPC, "No space left on device", "a b")) == 1
+    assert capsys.readouterr().err == "harness: No space left on device: 'a b'. Free some space, then try again.\n"
+
+
+@pytest.mark.parametrize("words", NAMES, ids=" ".join)
+def test_no_data_and_wrong_arguments(fresh, home, monkeypatch, words):
+    (home / "empty").mkdir()
+    (home / "binary").write_bytes(b"\xff\xfe\x00\x80")
+    for place in home / "empty", fresh.path("feature"):
+        monkeypatch.chdir(place)
+        for more in [], ["nosuch"], [""], ["--nosuch"], [str(home / "binary")], [str(home / "empty")], ["\udcff"]:
+            monkeypatch.setattr("sys.stdout", io.StringIO())
+            monkeypatch.setattr("sys.stderr", said := io.StringIO())
+            try:
+                cli.main([*words, *more])
+            except SystemExit as stop:
+                assert stop.code == 2
+            assert "unexpectedly" not in said.getvalue() and "Errno" not in said.getvalue(), more
