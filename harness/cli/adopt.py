@@ -11,6 +11,8 @@ from harness import UserError
 from harness.adopt import project
 from harness.cli.common import printable
 
+NEXT = "Next: check the commands in CLAUDE.md, start `claude` in the project, and type /harness <goal>."
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dir", help="the repository's top folder")
@@ -31,5 +33,5 @@ def carry_out(folder: str, procedure: Callable[[Path], list[str]]) -> int:
         lines = procedure(Path(folder).expanduser().resolve())
     except (UserError, OSError) as error:
         raise UserError(printable(f"{error}\nNothing was changed.", keep="\n\t")) from None
-    print(*map(printable, lines), "", project.ALLOW_RULE, sep="\n")
+    print(*map(printable, lines), "", project.ALLOW_RULE, "", NEXT, sep="\n")
     return 0

@@ -58,7 +58,7 @@ def _list(entries: list[Entry], as_json: bool) -> None:
     if as_json:
         print_json([{name: getattr(entry, name) for name in Entry.__slots__} for entry in entries])
     elif not entries:
-        print("No entries.")
+        print("No entries. Add one with `harness memory add`, or read past sessions with `harness memory import`.")
     else:
         for topic in dict.fromkeys(entry.topic for entry in entries):
             print(topic, *(f"  {_row(entry)}" for entry in entries if entry.topic == topic), sep="\n")

@@ -89,7 +89,7 @@ def _check(args: argparse.Namespace, plan: Plan) -> int:
 
     found, name = problems(plan), os.path.relpath(plan.path)
     lines = "\n".join(printable(f"{name}:{problem.line}: {problem.message}") for problem in found)
-    _show(args, [vars(problem) for problem in found], lines or f"No dependency problems in {len(plan.tasks)} tasks.")
+    _show(args, [vars(problem) for problem in found], lines or f"No dependency problems. Tasks: {len(plan.tasks)}.")
     return int(bool(found))
 
 

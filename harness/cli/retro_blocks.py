@@ -13,7 +13,7 @@ from harness.retro.past import Calls
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dirs", nargs="+", metavar="DIR", help="a project")
+    parser.add_argument("dirs", nargs="*", default=["."], metavar="DIR", help="a project (default: this one)")
     add_since(parser)
     parser.add_argument("--id-prefix", default="block", metavar="P", help="the start of each id (default: block)")
 

@@ -87,7 +87,7 @@ def _list(shelf: Shelf, args: argparse.Namespace) -> None:
     saves = shelf.saves()
     shown = saves if args.all else saves[: args.recent]
     if args.json or not saves:
-        _answer(args, [_record(shelf, save) for save in shown], "No saved sessions in this project yet.")
+        _answer(args, [_record(shelf, save) for save in shown], "No saved sessions here. One is saved as it ends.")
         return
     print_table([(save.id, dated(save), save.branch, save.reason, title(save)) for save in shown])
     if len(shown) < len(saves):

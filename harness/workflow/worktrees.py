@@ -44,11 +44,23 @@ def create(repository: Repository, topic: str) -> tuple[str, str]:
     carried = _carry(git, target)
     if carried:
         notes.append(f"Copied along, uncommitted: {', '.join(carried[:10])}{' and more' * (len(carried) > 10)}.")
-        notes.append("The originals stay in the old checkout; the user removes them there before merging.")
+        notes.append("The originals stay in the old checkout; `harness resume` says how to clear them for the merge.")
     changed = git("status", "--porcelain", "-z", "-uall", "--no-renames").split("\0")
     if left := [entry for entry in changed if entry and entry[3:] not in carried]:
         notes.append(f"Other uncommitted files that stay in the old checkout: {len(left)}. Tell the user.")
     return repository.workspace.real(str(target)), "\n".join(notes)
+
+
+def left_behind(tree: str) -> tuple[str, list[str]]:
+    """The checkout that a worktree was made from, and the originals there over which git would refuse its merge."""
+    origin, found, _ = tree.rpartition(f"/{FOLDER}/")
+    if not found:
+        return "", []
+    git = Git(Path(origin))
+    status = git.ask("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *PLANNING)
+    brought = Git(Path(tree)).ask("diff", "-z", "--name-only", "--no-renames", git.commit_of("HEAD"), "--").split("\0")
+    brought += Git(Path(tree)).ask("ls-files", "-z", "--others", "--", *PLANNING).split("\0")
+    return origin, [entry[3:] for entry in status.split("\0") if entry and entry[3:] in brought]
 
 
 def _carry(git: Git, target: Path) -> list[str]:

@@ -88,3 +88,26 @@ def test_names_are_safe_and_distinct():
     names = {name_of(cleaned(text)) for text in ("../..", "C", "C++", "🚀", "語" * 500, "-rf\n/", "\udcff x")}
     assert len(names) == 7
     assert all(name[0].isalnum() and "/" not in name and len(name.encode()) < 200 for name in names)
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_the_merge_step_clears_the_plan_that_was_copied_along(fresh, is_tracked):
+    if is_tracked:
+        fresh.run("echo '# Plans' > Plans.md && git add Plans.md && git commit -m plans", "main")
+    fresh.write("main", {"Plans.md": PLAN, "docs/superpowers/specs/it's [a].md": "spec\n"})
+    harness(fresh, "main", "goal export")
+    fresh.write("main", {"docs/superpowers/specs/later.md": "not copied\n"})
+    harness(fresh, TREE, "review T1 --verdict approve")
+    fresh.run("git add -A && git commit -m plan", TREE)
+    said = harness(fresh, TREE, "resume")
+    assert "pull request" in said
+    fresh.run(said.splitlines()[-1][2:] + " && git merge feat/export && test -f docs/*/specs/later.md", "main")
+    assert "retro leftovers" in harness(fresh, "main", "resume export")
+
+
+def test_with_no_remote_the_merge_is_left_to_the_user(fresh):
+    fresh.run("git remote remove origin", "main")
+    harness(fresh, "main", "goal export")
+    fresh.write(TREE, {"Plans.md": PLAN})
+    harness(fresh, TREE, "review T1 --verdict approve")
+    assert harness(fresh, TREE, "resume").rstrip().endswith("`git merge feat/export`")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from harness.workflow import planning
+from harness.workflow import planning, worktrees
 from harness.workflow.goals.progress import CLOSED, MERGE, MERGED, PARKED, PLAN, REVIEW, WORK, Progress
 from harness.workflow.isolation import move_to
 from harness.workflow.prompts import DATA, joined, quoted
@@ -35,6 +35,8 @@ def next_step(repository: Repository, now: Progress) -> str:
     cli, name = workspace.cli, shlex.quote(now.goal.name)
     if now.stage == PLAN:
         return planning.prompt(workspace, now.root, now.goal.text)
+    if now.stage == MERGE:
+        return _merge_step(repository, now)
     waiting = [task for task in now.tasks if not task.finished]
     wanted = "all" if now.plan and waiting == now.plan.open_tasks() else ",".join(task.id for task in waiting)
     again = f"Then run `{cli} resume {name}`."
@@ -43,11 +45,27 @@ def next_step(repository: Repository, now: Progress) -> str:
         REVIEW: f"Run `{cli} review {shlex.quote(now.unreviewed()[0])}`, and follow it. {again}"
         if now.unreviewed()
         else "The final gate has not approved this tree. Tell the user, who may run `/harness-review-final` again.",
-        MERGE: "Every task is finished. Commit what is left, and ask the user whether to open a pull request.",
         PARKED: f"No work tree has this branch. Run `git switch {shlex.quote(now.goal.branch)}`. {again}",
-        MERGED: "This goal is merged. Nothing is left to do.",
+        MERGED: f"This goal is merged. `{cli} retro leftovers` lists what is left to clear away.",
         CLOSED: "This goal was closed, or its branch was deleted. Nothing is left to do.",
     }[now.stage]
+
+
+def _merge_step(repository: Repository, now: Progress) -> str:
+    step = "Every task is finished. Commit what is left, and "
+    if repository.line("remote"):
+        step += "ask the user whether to open a pull request."
+    else:
+        step += f"leave the merge to the user, since there is no remote: `git merge {shlex.quote(now.goal.branch)}`"
+    origin, names = worktrees.left_behind(now.root)
+    if not names:
+        return step
+    stash = shlex.join(["git", "-C", origin, "stash", "push", "-u", "--", *(f":(literal){name}" for name in names)])
+    return joined(
+        step,
+        "The old checkout has uncommitted plans that would stop a merge or a pull there. Give the user this command,"
+        " which puts them aside:\n" + quoted(stash),
+    )
 
 
 def resume(repository: Repository, now: Progress) -> str:
