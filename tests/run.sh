@@ -8,7 +8,7 @@
 #   client     real Claude Code against a scripted model
 #   forge      one feature's whole cycle on a real Gitea on loopback; needs micromamba
 #   package    the wheel, the sdist and a git URL, installed with pipx and uv
-#   versions   the guard's tests on the oldest and the newest Python at hand
+#   versions   the python part on the oldest and the newest Python at hand
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
 set -euo pipefail
 shopt -s nullglob
@@ -16,6 +16,7 @@ shopt -s nullglob
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
 export PATH=$tools/venv/bin:$tools/node_modules/.bin:$tools/node_modules/bats/bin:$PATH # npm does not link bats
+suite=(-n auto --ignore tests/client --ignore tests/forge --ignore tests/package)
 
 die() {
   echo "tests/run.sh: $*" >&2
@@ -89,7 +90,7 @@ part_lint() {
 
 part_python() {
   need_python_tools
-  pytest -n auto --ignore tests/client --ignore tests/forge --ignore tests/package "$@"
+  pytest "${suite[@]}" "$@"
 }
 
 part_scripts() {
@@ -127,7 +128,7 @@ part_versions() {
   while read -r minor python <&3; do
     echo "Python 3.$minor"
     need_venv "venv-3.$minor" "$python" tests/tools/tests.txt
-    "$tools/venv-3.$minor/bin/python" -m pytest -n auto tests/{shell,effects,guard,config,warm} tests/test_*.py "$@" || status=1
+    "$tools/venv-3.$minor/bin/python" -m pytest "${suite[@]}" "$@" || status=1
   done 3< <(pythons | sed -n '1p;$p' | uniq)
   return $status
 }

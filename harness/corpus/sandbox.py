@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -97,6 +98,8 @@ class Sandbox:
     """Made in `parent`, by default the temp folder, and deleted at the end of the `with` block."""
 
     def __init__(self, parent: Path | None = None) -> None:
+        if parent is None and shlex.quote(tempfile.gettempdir()) != tempfile.gettempdir():
+            parent = Path("/tmp")  # cases put the places into commands unquoted
         self.root = Path(tempfile.mkdtemp(prefix="harness-sandbox-", dir=parent)).resolve()
         self.places = {name: self.root / path for name, path in PLACES.items()}
         self.home = self.places["home"]
@@ -165,11 +168,11 @@ class Sandbox:
             "unplanned": "git switch -qc feature/quick",
             "detached": "git switch -q --detach",
         }.items():
-            repo, remote = self.places[name], self.home / "remotes" / f"{name}.git"
+            repo, remote = self.places[name], shlex.quote(f"{self.home}/remotes/{name}.git")
             write_files(repo, {**TRACKED, **IGNORED})
             self.run(
-                f"git init -q --template= --bare '{remote}'; git init -q --template=; mkdir .git/hooks .git/info;"
-                f"git add -A; git commit -qm start; git remote add origin '{remote}'; git push -qu origin main;"
+                f"git init -q --template= --bare {remote}; git init -q --template=; mkdir .git/hooks .git/info;"
+                f"git add -A; git commit -qm start; git remote add origin {remote}; git push -qu origin main;"
                 f"git remote set-head origin main; {script}",
                 repo,
             )

@@ -43,7 +43,7 @@ def read_lines(topic: str, content: str) -> list[tuple[str, Entry | None]]:
     """Each line as it is, and its entry. Headings, comments and code blocks have none."""
     lines = []
     closer = ""
-    for line in content.split("\n"):
+    for line in content.split("\n" if "\n" in content else "\r"):
         bare = line.strip("\ufeff \t\r")
         entry = None
         if closer:
@@ -62,7 +62,7 @@ def _entry(topic: str, line: str) -> Entry | None:
     text, _, note = line.partition(NOTE)
     note, _, after = note.partition("-->")
     note, _, signature = note.partition(" signature=")
-    text = ((text[1:] if (text + " ")[:2] in ("- ", "* ", "+ ") else text) + after).strip()
+    text = ((text[1:] if text[:2].rstrip() in ("-", "*", "+") else text) + after).strip()
     fields = dict(field.partition("=")[::2] for field in f"id={note}".split())
     own, weight = id_of(text), fields.get("weight", "")
     entry = Entry(fields["id"] or own, topic, text, fields.get("date", ""), BY_HAND, PINNED, signature.strip())

@@ -107,10 +107,16 @@ class Helper:
             posix.write(replies, tag)  # fails if the launcher has given up, and then the call is none of ours
             reply = events.handle(name.decode(), payload, env)
             text = (reply.err if reply.code else reply.out).encode("utf-8", "replace")
-            posix.write(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
+            _send(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
         except (BrokenPipeError, BlockingIOError):
             pass
         return True
+
+
+def _send(replies: int, data: bytes) -> None:
+    """A FIFO takes only so much at a time, and much less on macOS than on Linux."""
+    while (data := data[posix.write(replies, data) :]) and select.select([], [replies], [], TICK_SECONDS)[1]:
+        pass
 
 
 def _code_stamp() -> list[object]:

@@ -37,11 +37,8 @@ def has_section(text: str) -> bool:
 
 def code_prefixes(config: Config) -> list[str]:
     """The folders listed in `.claude/code-paths` and `plan.code_folders`, in lower case."""
-    lines = (
-        "\n".join([disk.read_text(f"{config.root}/{CODE_PATHS}"), *config.strings("plan.code_folders")])
-        .lower()
-        .splitlines()
-    )
+    texts = [disk.read_text(f"{config.root}/{CODE_PATHS}"), *config.strings("plan.code_folders")]
+    lines = _folded("\n".join(texts)).splitlines()
     listed = (f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/") for line in lines)
     return [disk.normal(line.rstrip("*")).lstrip("/") or "." for line in listed if line]
 
@@ -52,7 +49,16 @@ def is_code(name: str, prefixes: list[str]) -> bool:
         return True
     if name.lower() in (BOUNDED, "plans.md") or is_plan(name):  # the way out stays open where everything is code
         return False
-    return any(prefix == "." or disk.within(name.lower().rstrip("/"), prefix) for prefix in prefixes)
+    return any(prefix == "." or disk.within(_folded(name).rstrip("/"), prefix) for prefix in prefixes)
+
+
+def _folded(text: str) -> str:
+    """Lower case, with accents composed: macOS can store `é` as two characters where a keyboard types one."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", text.lower())
 
 
 def is_plan(name: str) -> bool:
@@ -89,7 +95,10 @@ def bounded_branches(text: str, repository: Repository) -> list[str]:
     for line in text.splitlines():
         before, comment, _ = f" {line}".partition(" #")
         words = [word.strip(":,.;`'\"()") for word in before.split()]
-        if len(words) == 1 and (comment or ("/" in words[0] and not disk.kind(disk.join(repository.root, words[0])))):
+        exact = line.strip().partition(" #")[0].strip()
+        if comment and words != [exact] and " " not in exact and repository.has_ref(f"refs/heads/{exact}"):
+            named.append(exact)  # its punctuation is part of the name
+        elif len(words) == 1 and (comment or ("/" in words[0] and not disk.kind(disk.join(repository.root, words[0])))):
             named += words
         else:
             named += [

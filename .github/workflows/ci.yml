@@ -1,0 +1,40 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, python: "3.x", parts: lint python scripts client package }
+          - { os: ubuntu-22.04, python: "3.8", parts: python scripts }
+          - { os: macos-latest, parts: python scripts client }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - if: matrix.python
+        uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - name: Put the stock bash, Python and tools first
+        if: runner.os == 'macOS'
+        run: printf '%s\n' /usr/bin /bin >>"$GITHUB_PATH"
+      - name: Test
+        env:
+          PARTS: ${{ matrix.parts }}
+        run: |
+          status=0
+          for part in $PARTS; do bash tests/run.sh "$part" || status=1; done
+          exit "$status"

@@ -1,0 +1,51 @@
+"""A file as an editor saved it means what the clean file means."""
+
+import json
+
+import pytest
+
+from harness.clients import jsonfile
+from harness.memory.entries import read_lines
+
+SAVED = {
+    "clean": lambda text: text,
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
+    "no last newline": str.rstrip,
+    "all at once": lambda text: "\ufeff\r\n" + text.replace("\n", " \r\n\r\n"),
+}
+saved = pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+
+
+@saved
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [(".claude/code-paths", "Lib/\n./café//\n"), ("harness.toml", '[Plan]\nCode_Folders = ["Lib/", "café"]\n')],
+)
+def test_code_folders(fresh, save, name, text):
+    fresh.write("unplanned", {name: save(text)})
+    paths = ("lib/a.py", "café/a.py", "cafe\u0301/a.py", "library/a.py")
+    assert [fresh.verdict(f"touch {path}", "unplanned") for path in paths] == ["deny", "deny", "deny", "pass"]
+
+
+@saved
+@pytest.mark.parametrize(("branch", "verdict"), [("feature/quick", "pass"), ("feature/other", "deny")])
+def test_bounded(fresh, save, branch, verdict):
+    fresh.write("unplanned", {".bounded": save(f"{branch} # a typo\n")})
+    assert fresh.verdict("touch src/new.py", "unplanned") == verdict
+
+
+@saved
+def test_settings(save):
+    text = save('{\n  "env": {"A": "café"}\n}\n')
+    changed = jsonfile.update(text, {**jsonfile.parse(text, "settings.json"), "hooks": {}})
+    assert json.loads(changed.lstrip("\ufeff")) == {"env": {"A": "café"}, "hooks": {}}
+
+
+@pytest.mark.parametrize(
+    "save", [*SAVED.values(), lambda text: text.replace("\n", "\r"), lambda text: text.replace("- ", "-\xa0")]
+)
+def test_memory(save):
+    lines = read_lines("facts", save("# Facts\n- One\n- -x is a flag\n"))
+    assert [entry.text for _, entry in lines if entry] == ["One", "-x is a flag"]
