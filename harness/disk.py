@@ -78,10 +78,13 @@ def subfolders(folder: str) -> list[str]:
         return []
 
 
-def read_all(descriptor: int) -> bytes:
+def read_all(descriptor: int, limit: int = 1 << 62) -> bytes:
+    """Once past `limit`, the rest is read and dropped."""
     chunks = []
     while chunk := posix.read(descriptor, 1 << 18):
-        chunks.append(chunk)
+        if limit >= 0:
+            chunks.append(chunk)
+            limit -= len(chunk)
     return b"".join(chunks)
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import posix
 import sys
 
-from harness import KIT, disk, quickjson, warm
+from harness import KIT, UNREAD, disk, quickjson, warm
 from harness.clients import Event, Reply, reply_to
+
+MAX_PAYLOAD = 1 << 25
 
 
 class Hook:
@@ -161,7 +163,8 @@ def put_cli_on_path(event: Event) -> None:
 def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None = None) -> Reply:
     """All that a hook call does. `env` is the caller's environment, with its folder as PWD."""
     try:
-        payload = quickjson.loads(data.decode("utf-8", "replace").lstrip("\ufeff"))
+        text = data.decode("utf-8", "replace").lstrip("\ufeff") if len(data) <= MAX_PAYLOAD else _head(data)
+        payload = quickjson.loads(text)
         if not isinstance(payload, dict):
             raise ValueError("it is not a JSON object")
     except (ValueError, RecursionError) as error:
@@ -186,6 +189,12 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
         hook.event,
         [*event.warnings, *[_log(event, part, error) for part, error in event.faults]],
     )
+
+
+def _head(data: bytes) -> str:
+    """Of a payload too large to read, the fields that stand before the tool's input."""
+    fields, found, _ = data[: 1 << 14].decode("utf-8", "replace").lstrip("\ufeff").partition('"tool_input"')
+    return f'{fields if found else "{"}"tool_input":{{"{UNREAD}":{MAX_PAYLOAD >> 20}}}}}'
 
 
 def _log(event: Event, part: str, error: Exception) -> str:
@@ -219,7 +228,7 @@ def main(argv: list[str], data: bytes = b"") -> None:
     per_call = name in warm.PER_CALL_HOOKS
     reply = handle(
         name,
-        data or disk.read_all(0),
+        data or disk.read_all(0, MAX_PAYLOAD),
         {key: env[key] for key in warm.VARIABLES if env.get(key)} if per_call else env,
         args,
     )

@@ -6,7 +6,7 @@ import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`
 
 from harness import LimitError, disk
 from harness.effects import effects_of
-from harness.effects.model import Action, Delete, Run, Site, Write
+from harness.effects.model import CRASHED, Action, Delete, Run, Site, Write
 from harness.rules import rules_for
 
 TYPE_CHECKING = False
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
+LONG_COMMAND = 50_000  # characters; a longer one gets twice the time
 
 
 class Verdict:
@@ -49,9 +50,15 @@ class Verdict:
 
 def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "") -> Verdict:
     """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
-    verdict = Verdict(workspace)
-    earlier = _signal.signal(_signal.SIGALRM, _out_of_time)
-    _signal.setitimer(_signal.ITIMER_REAL, SECONDS)
+    verdict, trouble = Verdict(workspace), ""
+    command = given.get("command")
+    seconds = SECONDS * (2 if isinstance(command, str) and len(command) > LONG_COMMAND else 1)
+
+    def out_of_time(*_: object) -> None:
+        raise LimitError(f"judging it takes more than {seconds:g} seconds")
+
+    earlier = _signal.signal(_signal.SIGALRM, out_of_time)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
     try:
         try:
             verdict.effects = effects_of(tool, given, workspace)
@@ -59,9 +66,17 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
         finally:
             _signal.setitimer(_signal.ITIMER_REAL, 0)
             _signal.signal(_signal.SIGALRM, earlier)
-    except (LimitError, RecursionError, MemoryError) as error:
-        reason = error if isinstance(error, LimitError) else "it is too deeply nested or too large"
-        unread = Action("unreadable", f"run without being judged: {reason}")
+    except LimitError as error:
+        trouble = f"run without being judged: {error}"
+    except (RecursionError, MemoryError):
+        trouble = "run without being judged: it is too deeply nested or too large"
+    except Exception as error:
+        trouble = CRASHED
+        verdict.faults.append(("reading the call", error))
+    verdict.faults += workspace.faults[:1]
+    workspace.faults.clear()
+    if trouble:  # out here, the memory that the error's traceback held is free again
+        unread = Action("unreadable", trouble)
         unread.by, unread.site = tool, Site(workspace.cwd, {})
         _apply_rules(verdict, [unread], workspace, "")
     if verdict.findings:
@@ -82,10 +97,6 @@ def rules_at(config: Config) -> list[Rule]:
     return [*built_in, *_custom_rules([config])]
 
 
-def _out_of_time(*_: object) -> None:
-    raise LimitError(f"judging it takes more than {SECONDS:g} seconds")
-
-
 def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
     for rule in [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]:
         try:
@@ -93,6 +104,8 @@ def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, 
                 finding.rule = rule
                 finding.verdict = finding.verdict or rule.verdict
                 verdict.findings.append(finding)
+        except (RecursionError, MemoryError):
+            raise
         except Exception as error:  # one broken rule must not silence the others
             verdict.faults.append((f"rule {rule.id}", error))
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
 DEFAULT_FILE = "logs/stops.jsonl"
-MAX_TEXT = 2000
+MAX_TEXT, MAX_READ = 2000, 1 << 16
 MAX_ENTRIES = 10
 
 
@@ -58,7 +58,7 @@ def record_warning(event: Event, rule: str, path: str, message: str) -> None:
 
 def _call(event: Event) -> dict[str, object]:
     def safe(text: str) -> str:
-        text = redact(text)  # before the cut, which could leave half a secret that no longer looks like one
+        text = redact(text[:MAX_READ])  # before the last cut, which could leave half a secret that no longer looks like one
         return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
 
     def given(*names: str) -> str | None:

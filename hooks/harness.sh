@@ -33,7 +33,7 @@ warm() {
   { exec 3<>"$run/$slot.out" 4<"$run/$slot.out" 3<>"$run/$slot.in" 5>"$run/$slot.in" 3<&-; } || return 0
 
   if ((BASH_VERSINFO[0] >= 5)); then # only -N reads a pipe in blocks, and bash 3.2 lacks it
-    if read -r -N 1000000 payload; then payload+=$(cat); fi
+    if read -r -N 1000000 payload; then return 0; fi
   elif IFS= read -r -d '' -n 4096 payload; then
     payload+=$(cat)
   fi
@@ -67,5 +67,5 @@ if [[ -z $python || ! -f $kit/hooks/harness_hook.py ]]; then
   echo '{"systemMessage":"harness: the guard is OFF, because Python 3 or the kit is missing. Run install.sh again."}'
   exit 0
 fi
-[[ -z $payload ]] || exec < <(printf %s "$payload" 2>/dev/null)
+[[ -z $payload ]] || { exec 3<&0 && exec < <({ printf %s "$payload" && cat <&3; } 2>/dev/null) 3<&-; }
 exec "$python" -I -S -X utf8 "$kit/hooks/harness_hook.py" "$@"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import LimitError, disk
+from harness import UNREAD, LimitError, disk
 from harness.effects.model import CONVERSATION, GAP, Action, Delete, Effect, Read, Site, Write
 from harness.effects.values import stream
 from harness.workspace import Workspace
@@ -22,6 +22,8 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
     def field(*names: str) -> str:
         return next((given[name] for name in names if isinstance(given.get(name), str)), "")
 
+    if UNREAD in given:
+        raise LimitError(f"its input is larger than {given[UNREAD]} MB")
     if tool in ("Bash", "Monitor"):
         return command_effects(field("command"), workspace)
     if tool == "apply_patch":

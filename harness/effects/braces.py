@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Tokens = List[Union[str, Part]]  # an unquoted character, or a part that takes no part in it
 
 MAX_WORDS = 100_000
+MAX_CHARACTERS = 1 << 24
 MAX_SEQUENCE = 1000
 
 
@@ -49,6 +50,8 @@ def _expand(tokens: Tokens, groups: dict[int, list[int]], start: int, end: int) 
             )
         if len(variants) * len(choices) > MAX_WORDS:
             raise LimitError(f"one word expands to more than {MAX_WORDS:,} words")
+        if len(variants) * len(choices) * len(tokens) > MAX_CHARACTERS and len(variants) * len(choices) > 1:
+            raise LimitError("the braces in one word expand to too much text")
         if choices:
             variants = [variant + choice for variant in variants for choice in choices]
             start = marks[-1]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import patterns
+from harness import LimitError, patterns
 from harness.effects.model import GAP
 from harness.effects.values import Stream, joined, loaded, spaced, stream
 from harness.shell.nodes import Parameter, Substitution, Text
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from harness.shell.nodes import Part, Parts, Word
 
     Field = List[Tuple[str, bool]]  # pieces of one argument, and whether each was quoted
+
+MAX_EXPANDED = 1 << 26
+WORD_COST = 64  # what a word takes in memory, besides its text
 
 
 def arguments(shell: Interpreter, words: list[Word], globs: bool = True) -> list[str]:
@@ -117,7 +120,10 @@ def _values(shell: Interpreter, part: Part) -> list[str]:
         if part.operator:
             from harness.effects.parameters import apply_operator
 
-            return apply_operator(shell, part, values)
+            values = apply_operator(shell, part, values)
+        shell.expanded += sum(map(len, values or ())) + WORD_COST * len(values or ())
+        if shell.expanded > MAX_EXPANDED:
+            raise LimitError(f"its variables expand to more than {MAX_EXPANDED >> 20} MB")
         return values if values is not None else [shell.unknown_variable(part.name)]
     for inner in part.parts:  # arithmetic is not worked out, but it may run commands and set variables
         _values(shell, inner)

@@ -10,7 +10,7 @@ from harness import LimitError, disk
 from harness.effects import expansion
 from harness.effects.files import Files, Planned
 from harness.effects.invocation import Invocation
-from harness.effects.model import CONVERSATION, GAP, Action, Read, Site
+from harness.effects.model import CONVERSATION, CRASHED, GAP, Action, Read, Site
 from harness.effects.programs import handler_for
 from harness.effects.scope import Scope
 from harness.effects.values import Stream, joined, sources_of, stream
@@ -53,6 +53,7 @@ class Interpreter:
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
         self.depth = 0
+        self.expanded = 0  # characters that variables have stood for
         self.repeats = 1  # how often the enclosing loops walk this command
         self.alternative = 0  # which value to take of a variable that may have several
         self.alternatives = 1
@@ -197,7 +198,18 @@ class Interpreter:
 
     def command(self, command: Command) -> Status:
         if isinstance(command, Simple):
-            return self.simple_for_each_alternative(command)
+            state = vars(self).copy()
+            try:
+                return self.simple_for_each_alternative(command)
+            except (RecursionError, MemoryError):
+                raise
+            except Exception as error:  # this command is asked about, and the others are still judged
+                vars(self).update(state)
+                self.workspace.faults.append(("reading a command", error))
+                name = command.words[0].literal if command.words else ""
+                self.effects.append(self.stamp(Action("unreadable", CRASHED), name or "the command"))
+                self.output.append(stream())
+                return None
         if isinstance(command, Function):
             self.scope.values[command.name + "()"] = command
             return None

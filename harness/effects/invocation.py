@@ -212,7 +212,10 @@ class Invocation:
         def walk() -> Status:
             zero, *rest = args or ["sh"]
             self.shell.scope.values.update({"0": zero, "BASH_SOURCE": zero, "@": rest})
-            return self.shell.text(loaded(text))
+            self.shell.depth -= 1  # the process and its text are one level
+            status = self.shell.text(loaded(text))
+            self.shell.depth += 1
+            return status
 
         self.executes(text)
         self._child(walk, env or {}, host, script)

@@ -11,6 +11,7 @@ GAP = "\0"
 REMOTE_HOME = "/~"  # the home folder on another machine, wherever that is
 
 # Where content that was read can end up, besides a file.
+CRASHED = "run without being judged: the guard failed while reading it"
 CONVERSATION, NETWORK, EXECUTED = "conversation", "network", "executed"
 
 

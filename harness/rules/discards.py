@@ -45,7 +45,12 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 
 def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
     check = {"branch": _branches, "stash": _stashes, "history": _commits, "unreachable": _commits}
-    return check.get(effect.verb, _files)(effect, repository, before)
+    found = list(check.get(effect.verb, _files)(effect, repository, before))
+    if not found and repository.is_mute():
+        status = f"git -C {repository.workspace.quote(repository.root)} status"
+        what = "discard work that cannot be checked, because git gives no answer"
+        found = [Finding(effect, what, instead=f"{status}    to see what is wrong.")]
+    yield from found
 
 
 def _counted(commits: int) -> str:
@@ -106,11 +111,13 @@ def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[F
     yield Finding(effect, f"{what} {listed(workspace, lost)}", instead=instead)
 
 
+KINDS = "discard"
 RULES = [
     Rule(
         id="R11",
         subject="Discarding git work: reset --hard, checkout --, clean, stash drop, branch -D, history rewrites",
         verdict=ASK,
+        note="Asks if an only copy would go",
         check=discards,
         why="Git has no other copy of that work.",
         stops=(

@@ -36,7 +36,7 @@ def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
         return only_copies(workspace, _cleaned(effect, repository))
     entries = status(repository, "-uno", "--ignore-submodules", "--", *effect.targets)
     if entries is None:
-        return {repository.root: MODIFIED} if workspace.git_hangs else {}
+        return {repository.root: MODIFIED} if repository.is_mute() else {}
     lost = {}
     for (staged, changed), path in entries:  # type: ignore[str-unpack]
         if "worktree" not in effect.flags and repository.in_progress("MERGE_HEAD"):

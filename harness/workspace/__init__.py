@@ -39,6 +39,7 @@ class Workspace:
         self.cwd = cwd
         self.env = env
         self.git_hangs = False
+        self.faults: list[tuple[str, Exception]] = []  # our own errors while working out effects
         self.answers: dict[object, Any] = {}
         self.client = "claude"
         self.session = ""

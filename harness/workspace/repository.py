@@ -81,6 +81,11 @@ class Repository:
             self._answers[key] = run_git(self.workspace, self.root, args, stdin)
         return self._answers[key]
 
+    def is_mute(self) -> bool:
+        """Whether git hung, is missing or will not work here: then its empty answers so far prove nothing."""
+        has_failed = None in self._answers.values()
+        return self.workspace.git_hangs or (has_failed and self.git("rev-parse", "--git-dir") is None)
+
     def line(self, *args: str) -> str:
         return (self.git(*args) or "").strip()
 
