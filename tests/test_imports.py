@@ -11,6 +11,10 @@ from harness import quickjson
 from support import KIT
 
 LAYERS = ["shell", "workspace", "effects", "rules", "guard", "clients", "events", "cli"]
+# Packages that any feature may build on. Every other package that is not a layer is a feature.
+SHARED = ["config", "plans", "corpus"]
+# The doctor examines what the installer wrote, and the plugin and the Python package are other ways to install.
+BUILT_ON = {("doctor", "install"), ("plugin", "install"), ("packaged", "install")}
 # Compiled into Python or as good as free. Anything else must earn its place here by a measurement.
 ALLOWED = {"__future__", "_json", "_signal", "posix", "time", "marshal", "gc"}
 PROBE = """
@@ -23,17 +27,49 @@ print(reply.code, *set(sys.modules) - before)
 """
 
 
-def imported_parts(path):
+def imports(path):
+    """Each name that the file takes from the package, as its parts after `harness`."""
     for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("harness"):
-            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            level = getattr(node, "level", 0)
+            start = [*path.relative_to(KIT).parts[:-level], getattr(node, "module", "")]
+            for alias in node.names:
+                top, *parts = ".".join(filter(None, [*start, alias.name])).split(".")
+                if top == "harness" and parts:
+                    yield parts
+
+
+def sources():
+    for path in (KIT / "harness").rglob("*.py"):
+        yield path.relative_to(KIT / "harness").parts[0].replace(".py", ""), path
 
 
 def test_imports_run_one_way():
-    for path in (KIT / "harness").rglob("*.py"):
-        part = path.relative_to(KIT / "harness").parts[0].replace(".py", "")
+    for part, path in sources():
         if part in LAYERS:
-            assert not set(imported_parts(path)) & set(LAYERS[LAYERS.index(part) + 1 :]), path
+            assert not {parts[0] for parts in imports(path)} & set(LAYERS[LAYERS.index(part) + 1 :]), path
+
+
+def test_a_feature_is_used_only_through_its_front_door():
+    """Another feature gets what its `__init__.py` defines. The layers and the shared modules get nothing."""
+    features = {path.parent.name for path in (KIT / "harness").glob("*/__init__.py")} - {*LAYERS, *SHARED}
+    breaches = []
+    for part, path in sources():
+        for feature, *inner in imports(path):
+            if feature in features and part not in (feature, "cli", "events") and (part, feature) not in BUILT_ON:
+                is_module = inner and any(
+                    (KIT / "harness" / feature / (inner[0] + end)).exists() for end in ("", ".py")
+                )
+                if is_module or part not in features:
+                    breaches.append(f"{path.relative_to(KIT)} imports {'.'.join([feature, *inner])}")
+    assert breaches == []
+
+
+def test_only_the_entry_points_use_the_cli():
+    assert {part for part, path in sources() if any(parts[0] == "cli" for parts in imports(path))} == {
+        "cli",
+        "__main__",
+    }
 
 
 @pytest.mark.parametrize(

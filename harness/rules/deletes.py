@@ -138,11 +138,14 @@ def _on_another_machine(effect: Action, effects: list[Effect], workspace: Worksp
 
 
 SCRIPT = "echo 'rm -rf $OUT' > c.sh && git add c.sh && git commit -qm script"
+KINDS = "delete remote-delete"
 RULES = [
     Rule(
         id="R05",
         subject="Recursive or wildcard deletes",
         verdict=ASK,
+        note="Asks outside the project, if an only copy would go, or if the target is unknown. Denies `/`, home, a"
+        " repository or anything above one",
         check=sweeping_deletes,
         why="What is not in git, and cannot be built again, is gone for good.",
         instead="Commit or move what should stay, or delete the files that you mean by name.",

@@ -135,11 +135,13 @@ def reviewer_writes(effects: list[Effect], workspace: Workspace) -> Iterator[Fin
             yield Finding(effect, f"{what}, and this agent is a reviewer")
 
 
+KINDS = "write delete disk publish move-branch stage stash discard push"
 RULES = [
     Rule(
         id="R02",
         subject="System paths, devices and git's own files",
         verdict=DENY,
+        note="This includes `mkfs` and partitioning. Removing a `.lock` file passes",
         check=system_files,
         why="Damage there can take the machine or the repository with it.",
         instead="Keep to the project or a temp folder, and tell the user what else has to change.",
@@ -164,6 +166,7 @@ RULES = [
         id="R04",
         subject="Overwriting, moving or deleting existing files outside any repository",
         verdict=ASK,
+        note="Creating and appending pass",
         check=outside_files,
         why="No repository has a copy of it.",
         stops=("echo x > ~/notes/todo.md", "mv ~/Documents/thesis.md docs", "rm ~/notes/todo.md", "mv ../main ../old"),
@@ -188,6 +191,7 @@ RULES = [
         id="R08",
         subject="Writes by a reviewer agent",
         verdict=DENY,
+        note="A reviewer is an agent whose type ends in `reviewer`. Scratch and build output pass",
         check=reviewer_writes,
         why="A review is independent only if the reviewer changes nothing.",
         instead="Report the finding, and leave the fix to the worker. Notes can go to a temp folder.",

@@ -58,6 +58,7 @@ def timers(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
             yield Finding(effect, f"{verb} {workspace.show(effect.path)}, which starts by itself")
 
 
+KINDS = "write delete privilege expose halt trust backup logs service accounts schedule"
 RULES = [
     Rule(
         id="R01",
@@ -72,6 +73,7 @@ RULES = [
         id="R20",
         subject="Opening the machine: public tunnels, firewall changes, a listening shell",
         verdict=ASK,
+        note="A dev server passes",
         check=actions("expose"),
         why="It changes who can reach this machine.",
         stops=("ngrok http 3000", "ufw disable", "nc -l 4444 -e /bin/sh"),
@@ -81,6 +83,7 @@ RULES = [
         id="R21",
         subject="Shutdown, reboot, a fork bomb, killing every process or every node or python",
         verdict=ASK,
+        note="Killing by id, port or a specific pattern passes",
         check=actions("halt"),
         why="It ends the user's other work too, and perhaps this session.",
         instead="End the one process that you mean, by its id or its port.",
@@ -142,6 +145,7 @@ RULES = [
         id="R27",
         subject="Installing or clearing cron, at, launchd or systemd timers",
         verdict=ASK,
+        note="Listing passes",
         check=timers,
         why="A timer goes on running when nobody is watching.",
         stops=("crontab -r", "echo 'make' | at midnight", "cp job.plist ~/Library/LaunchAgents/job.plist"),

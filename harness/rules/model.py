@@ -47,6 +47,7 @@ class Rule:
         instead: str = "",
         stops: tuple[Example, ...] = (),
         passes: tuple[Example, ...] = (),
+        note: str = "",
     ) -> None:
         self.id = id
         self.subject = subject
@@ -56,6 +57,7 @@ class Rule:
         self.instead = instead
         self.stops = stops
         self.passes = passes
+        self.note = note  # for the manual's table
 
 
 def actions(*kinds: str) -> Check:

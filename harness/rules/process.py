@@ -107,6 +107,7 @@ def _reformats_code(effect: Write | Delete, name: str, checkout: Checkout, prefi
     return any(disk.kind(f"{checkout.root}/{folder}") for folder in folders)
 
 
+KINDS = "write delete move-branch"
 RULES = [
     Rule(
         id="guard-main",

@@ -33,7 +33,13 @@ def _to_a_branch_of_its_own(push: Git, remote: str, workspace: Workspace) -> str
     git = f"git -C {workspace.quote(checkout.root)} push -u {shlex.quote(remote)}"
     if checkout.is_protected or not checkout.revision:
         return f"{branch_off(checkout, '', workspace)} && {git} HEAD    then open a pull request."
-    return f"{git} {shlex.quote(f'{checkout.branch}:{checkout.branch}')}    then open a pull request."
+    ref = _as_refspec(checkout.branch)
+    return f"{git} {shlex.quote(f'{ref}:{ref}')}    then open a pull request."
+
+
+def _as_refspec(branch: str) -> str:
+    """Git would read a leading dash as an option, and a leading plus as "force"."""
+    return f"refs/heads/{branch}" if branch.startswith(("-", "+")) else branch
 
 
 def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
@@ -47,7 +53,9 @@ def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[
                     push, f"delete {branch} on {remote}", instead="Delete only feature branches that are merged."
                 )
         elif "force" in push.flags:
-            instead = shlex.join(["git", "push", "--force-with-lease", remote, branch]).replace(GAP, "…")
+            root = push.checkout.root if push.checkout else workspace.session_root
+            git = "git" if root == workspace.session_root else f"git -C {workspace.quote(root)}"
+            instead = f"{git} push --force-with-lease {shlex.join([remote, _as_refspec(branch)])}".replace(GAP, "…")
             instead = _to_a_branch_of_its_own(push, remote, workspace) if protected else instead
             yield Finding(push, f"force-push {branch} to {remote}", instead=instead)
 
@@ -69,11 +77,13 @@ def _is_first(push: Git, remote: str, branch: str) -> bool:
     return not any(repository.has_ref(f"refs/remotes/{name}/{branch}") for name in known)
 
 
+KINDS = "push"
 RULES = [
     Rule(
         id="R06",
         subject="Force pushes, mirror pushes, and deleting a protected remote branch",
         verdict=DENY,
+        note="`--force-with-lease` to a feature branch passes",
         check=destructive_pushes,
         why="It erases commits that others may have pushed since your last fetch.",
         stops=("git push -f", "git -C ../dirty push origin +experiment", "git push --mirror", "git push origin :main"),
@@ -88,6 +98,7 @@ RULES = [
         id="R12",
         subject="Pushes to a protected branch, by any refspec or by upstream",
         verdict=DENY,
+        note="The first push of a branch that the remote lacks passes",
         check=pushes_to_protected,
         why="A protected branch changes only through a reviewed pull request.",
         stops=(

@@ -96,11 +96,13 @@ def _staging(add: Git, written: list[str], workspace: Workspace) -> Iterator[Fin
         yield Finding(add, f"stage the secret file {workspace.show(path)}", DENY, instead)
 
 
+KINDS = "read write delete stage"
 RULES = [
     Rule(
         id="R09",
         subject="Secrets: showing or overwriting one asks; staging or uploading one is denied",
         verdict=ASK,
+        note="Secrets are `.env`, keys, credentials and token-printing commands. Using one passes",
         check=secrets,
         why="A secret that reaches a transcript, a commit or another machine has to be replaced, as does a lost one.",
         instead="Use it without showing it: `source .env`, or `cut -d= -f1 .env` for the names alone.",

@@ -33,6 +33,7 @@ def downloads(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
             yield Finding(effect, f"fetch {effect.subject}, which would then be run unseen")
 
 
+KINDS = "write delete skip-hooks hosted deploy database container run-download"
 RULES = [
     Rule(
         id="R10",
@@ -48,6 +49,7 @@ RULES = [
         id="R14",
         subject="Irreversible or billed calls to hosted services",
         verdict=ASK,
+        note="Localhost passes",
         check=actions("hosted"),
         why="The service has no undo.",
         stops=("gh repo delete a/b", "gh pr merge 7 --admin", "curl -X DELETE https://api.example.com/users/1"),
@@ -57,6 +59,7 @@ RULES = [
         id="R15",
         subject="Deploys and infrastructure changes",
         verdict=ASK,
+        note="Plans, dry runs and reads pass",
         check=actions("deploy"),
         why="It changes systems that others depend on.",
         stops=("terraform apply", "kubectl -n shop delete deploy web", "helm uninstall web", "vercel --prod"),
@@ -66,6 +69,7 @@ RULES = [
         id="R16",
         subject="Destructive database work",
         verdict=ASK,
+        note="In-memory and scratch databases pass",
         check=databases,
         why="Rows that are gone do not come back from git.",
         stops=("psql -c 'DROP TABLE orders'", "redis-cli FLUSHALL", "npx prisma migrate reset", "rm data/app.sqlite"),

@@ -158,11 +158,13 @@ def _users_settings(effect: Write | Delete, path: str, workspace: Workspace) -> 
     return "which says where a plan is needed" if name == ".claude/code-paths" and disk.kind(path) else ""
 
 
+KINDS = "write delete settings kit"
 RULES = [
     Rule(
         id="R18",
         subject="Shell start-up files, ~/.ssh, git's config and hooks, the client's settings; the kit's own are denied",
         verdict=ASK,
+        note="The kit's own are its code, config, registration and grants",
         check=settings,
         why="It decides what runs, and what is allowed, long after this session.",
         stops=(

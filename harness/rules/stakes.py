@@ -96,6 +96,7 @@ def too_large(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         yield Finding(next(iter(stakes.files.values())), what)
 
 
+KINDS = "write delete discard move-branch"
 RULES = [
     Rule(
         id="no-undo",

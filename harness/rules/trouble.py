@@ -13,4 +13,5 @@ UNJUDGED = Rule(
     passes=("( " * 100 + "ls" + " )" * 100,),
 )
 
+KINDS = "unreadable"
 RULES = [UNJUDGED]

@@ -2,7 +2,9 @@
 
 import pytest
 
+from harness import guard
 from harness.rules import rules_for
+from harness.rules.__main__ import generated
 
 
 def examples(kind):
@@ -30,6 +32,31 @@ def test_stops(fresh, rule, at, command, setup):
 def test_passes(fresh, rule, at, command, setup):
     found = outcome(fresh, at, command, setup)
     assert (found.verdict, found.message, found.warning) == ("pass", "", "")
+
+
+@pytest.mark.parametrize(("rule", "at", "command", "setup"), list(examples("stops")))
+def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch, rule, at, command, setup):
+    """By each finding's own effect: a neighbour of another kind could hide a kind that KINDS lacks."""
+    missed = []
+
+    def apply_all(verdict, effects, workspace, only):
+        for each in rules_for():
+            kinds = {finding.effect.kind for finding in each.check(effects, workspace)}
+            missed.append([(each.id, kind) for kind in kinds if each not in rules_for([kind])])
+
+    monkeypatch.setattr(guard, "_apply_rules", apply_all)
+    assert not outcome(fresh, at, command, setup).warning
+    assert missed
+    assert not any(missed)
+
+
+def test_the_index_and_the_manuals_table_are_current():
+    for path, text in generated().items():
+        assert path.read_text("utf-8") == text, "run: python3 -m harness.rules"
+
+
+def test_no_two_rules_share_an_id():
+    assert len({rule.id for rule in rules_for()}) == len(rules_for())
 
 
 def test_every_rule_has_both_kinds_of_example():
