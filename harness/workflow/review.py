@@ -17,16 +17,11 @@ from harness.store import Store, digest
 from harness.workflow.evidence import assess
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps, task_text
 from harness.workflow.states import update
+from harness.workspace.history import protected_refs
 from harness.workspace.repository import Repository
 
 APPROVE = "approve"
 DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
-
-
-def protected_refs(repository: Repository) -> list[str]:
-    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
-    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
-    return list(filter(repository.has_ref, dict.fromkeys(refs)))
 
 
 def base_of(repository: Repository, named: str) -> str:

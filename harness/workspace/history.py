@@ -45,6 +45,13 @@ def bases(repository: Repository) -> list[str]:
     return [ref for ref in refs if repository.protects(ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1])]
 
 
+def protected_refs(repository: Repository) -> list[str]:
+    """The protected branches that exist, by their exact names: local first, then each remote's."""
+    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
+    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
+    return list(filter(repository.has_ref, dict.fromkeys(refs)))
+
+
 def stashes(repository: Repository) -> list[str]:
     return repository.line("stash", "list", "--format=%gd").split()
 

@@ -10,7 +10,8 @@ from harness.plans.markers import DONE, FINISHED
 from harness.workflow import gates
 from harness.workflow.goals.records import Goal, Goals, matching, task_key
 from harness.workflow.isolation import Isolation
-from harness.workflow.review import APPROVE, Review, protected_refs
+from harness.workflow.review import APPROVE, Review
+from harness.workspace.history import protected_refs
 from harness.workspace.repository import Repository
 
 PLAN, WORK, REVIEW, MERGE, PARKED, MERGED, CLOSED = "plan", "work", "review", "merge", "parked", "merged", "closed"
