@@ -49,7 +49,7 @@ def _take_over(store: Store, folder: str, marks: list[int]) -> bool:
     """Rename the data folder that this repository had before it was moved, if there is one."""
     projects = disk.parent(folder)
     for name in disk.entries(projects):
-        record = store.record(f"{projects}/{name}/repo.json")
+        record = store.record(f"{projects}/{name}/repo.json", birthmarks=list)
         is_same = any(mark and mark == old for mark, old in zip(marks, record.get("birthmarks") or ()))
         if is_same and not disk.kind(f"{record.get('git_dir')}/HEAD"):
             try:

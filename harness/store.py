@@ -37,13 +37,14 @@ class Store:
     def read(self, name: str) -> str:
         return disk.read_text(self.path(name))
 
-    def record(self, name: str) -> dict[str, Any]:
-        """The JSON object in a file; empty if the file is missing or damaged."""
+    def record(self, name: str, **types: type) -> dict[str, Any]:
+        """The JSON object in a file; empty if the file is missing or damaged. A field not of its type is left out."""
         try:
             value = quickjson.loads(self.read(name) or "{}")
-        except ValueError:
+        except (ValueError, RecursionError):
             return {}
-        return value if isinstance(value, dict) else {}
+        fields = value.items() if isinstance(value, dict) else ()
+        return {key: item for key, item in fields if isinstance(item, types.get(key, object))}
 
     def write(self, name: str, data: bytes) -> None:
         path = self.path(name)
@@ -101,7 +102,7 @@ class Store:
         return path
 
     def _put(self, path: str, mode: int, data: bytes) -> None:
-        self._check_format()
+        self.check_format()
         self.folder(disk.parent(path))
         descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | mode, 0o600)
         try:
@@ -109,7 +110,8 @@ class Store:
         finally:
             posix.close(descriptor)
 
-    def _check_format(self) -> None:
+    def check_format(self) -> None:
+        """Before any write: the folder of a newer release is left as it is."""
         found = self.read("format").strip()
         if found.isdecimal() and int(found) > FORMAT:
             raise UserError(f"{self.root} has data format {found}, and this release knows {FORMAT}. Upgrade the kit.")

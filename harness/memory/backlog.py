@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Dict
 
+from harness import quickjson
 from harness.store import Store, digest
 
 Event = Dict[str, Any]
@@ -19,7 +19,7 @@ STATE = "/compaction.json"
 
 
 def pending(folder: str) -> int:
-    offsets = Store(folder).record(folder + STATE).get("offsets", {})
+    offsets = Store(folder).record(folder + STATE, offsets=dict).get("offsets", {})
     return sum(data.count(b"\n") for *_, data in unread(folder, offsets))
 
 
@@ -42,11 +42,10 @@ def _key(stream: str, first_line: bytes) -> str:
 
 
 def decode(data: bytes) -> Iterator[Event]:
-    for line in data.decode("utf-8-sig", "replace").split("\n"):
+    for event in quickjson.records(data.decode("utf-8-sig", "replace")):
         try:
-            event = json.loads(line)
             is_sound = 0 <= event["time"] < 1e11
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except (TypeError, KeyError):
             continue
         if is_sound and all(isinstance(event.get(name, ""), str) for name in TEXT_FIELDS):
             yield event

@@ -95,7 +95,7 @@ def forget(workspace: Workspace, root: str, id: str) -> Entry:
 def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[Notebook, dict[str, Any]]]:
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
     with nullcontext() if read_only else locked(folder + "/compaction.lock", create=True):
-        state = store.record(folder + STATE)
+        state = store.record(folder + STATE, offsets=dict, notes=dict, known=dict, gone=dict)
         yield Notebook(store, folder, state), state
 
 

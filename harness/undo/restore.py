@@ -12,6 +12,7 @@ from typing import Any, Dict, NamedTuple
 from harness import UserError, disk
 from harness.files import TEMP_SUFFIX
 from harness.git import CommandError, Git
+from harness.store import digest
 from harness.undo.capture import keep, record_outcome
 from harness.undo.vault import Vault, state_of
 
@@ -159,7 +160,8 @@ def _draft(vault: Vault, snapshot: Record, entry: Record) -> str:
         return ""
     folder = disk.parent(entry["path"])
     os.makedirs(folder, snapshot["folders"].get(folder, 0o777), exist_ok=True)
-    draft = f"{folder}/.{os.urandom(6).hex()}{TEMP_SUFFIX}"
+    draft = f"{folder}/.{digest(entry['path'])}{TEMP_SUFFIX}"
+    Path(draft).unlink(missing_ok=True)  # a killed undo left it
     if "mode" not in entry:
         os.symlink(entry["state"][len("-> ") :], draft)
         return draft

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 HOUR_NS = 3600 * 10**9
 SECRET_NS = 24 * HOUR_NS
 CHUNK = 1 << 20
+FIELDS = {"id": str, "time": int, "main": str, "files": list, "staged": list, "refs": list, "roots": list}
 
 
 def hash_of(path: str, copy_to: int | None = None) -> str:
@@ -63,6 +64,7 @@ class Vault:
         found = disk.status(path)
         if not found or found.st_mode & disk.TYPE_BITS != disk.FILE:
             return {"path": path, "state": state_of(path)}
+        self.store.check_format()
         entry = {"path": path, "mode": found.st_mode & 0o7777, "secret": secret}
         draft = f"{self.store.folder(self.folder + ('/secrets' if secret else '/objects'))}/{posix.getpid()}.tmp"
         descriptor = posix.open(draft, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600)
@@ -87,7 +89,7 @@ class Vault:
         """Written last and in one step: a snapshot that can be seen is whole."""
         now = time.time_ns()
         name = time.strftime("%Y%m%d-%H%M%S", time.localtime(now // 10**9)) + "-" + posix.urandom(3).hex()
-        main = self.store.record(disk.parent(self.folder) + "/repo.json").get("root", "")
+        main = self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", "")
         self.store.write(self.path(name), quickjson.dumps({"id": name, "time": now, "main": main, **snapshot}).encode())
         self.store.append(self.folder + "/usage", str(self.added))
         self.added = 0
@@ -100,14 +102,13 @@ class Vault:
     def snapshots(self) -> list[Record]:
         """Newest first. `after` has each file's state when the call ended, if that was seen."""
         found = []
-        main = self.store.record(disk.parent(self.folder) + "/repo.json").get("root", "")
+        main = self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", "")
         for name in disk.entries(self.folder):
-            snapshot = self.store.record(f"{self.folder}/{name}") if name.endswith(".json") else {}
-            if snapshot.keys() >= {"id", "time", "files", "staged", "refs", "roots"}:
+            snapshot = self.store.record(f"{self.folder}/{name}", **FIELDS) if name.endswith(".json") else {}
+            if snapshot.keys() >= FIELDS.keys():
                 snapshot["after"] = self.store.record(f"{self.folder}/{snapshot['id']}.after")
-                found.append(
-                    _moved(snapshot, snapshot["main"], main) if snapshot["main"] not in ("", main) else snapshot
-                )
+                has_moved = main and snapshot["main"] not in ("", main)
+                found.append(_moved(snapshot, snapshot["main"], main) if has_moved else snapshot)
         return sorted(found, key=lambda snapshot: -snapshot["time"])
 
     def prune_if_due(self) -> None:

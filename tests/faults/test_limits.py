@@ -1,0 +1,117 @@
+"""The limits of docs/guard.md: what is within them is judged, and what is past them gets an ask, under a cap."""
+
+import cProfile
+import json
+import pstats
+import subprocess
+
+import pytest
+
+from harness import guard
+from harness.corpus.runner import payload, read_reply
+
+CAPS = "ulimit -v 600000 2>/dev/null; ulimit -t 9; "  # kilobytes, and processor seconds below the client's timeout
+
+
+def nested(opener, closer):
+    return lambda n: opener * n + "touch a" + closer * n
+
+
+def through_variables(runner):
+    """Nested quotes would double in length at each level."""
+    return lambda n: (
+        "export v0='touch a'; " + "".join(f"export v{i + 1}='{runner} \"$v{i}\"'; " for i in range(n)) + f"eval $v{n}"
+    )
+
+
+def heredocs(n):
+    return "".join(f"bash <<'E{i}'\n" for i in range(n)) + "touch a\n" + "".join(f"E{i}\n" for i in reversed(range(n)))
+
+
+WITHIN = {
+    "heredoc": (66_000, lambda n: "cat > a <<E\n" + "some $text here\n" * n + "E"),
+    "commands": (10_000, lambda n: "echo a; " * n + "touch a"),
+    "chain": (10_000, lambda n: "ls && " * n + "touch a"),
+    "pipeline": (10_000, lambda n: "cat | " * n + "tee a"),
+    "writes": (10_000, lambda n: "".join(f"echo x > f{i}\n" for i in range(n))),
+    "deletes": (10_000, lambda n: "".join(f"rm -f /tmp/none/f{i}\n" for i in range(n)) + "touch a"),
+    "variables": (10_000, lambda n: "".join(f"v{i}=$(date)\n" for i in range(n)) + "touch a"),
+    "git": (10_000, lambda n: "git status; " * n + "touch a"),
+    "substitutions": (100, nested('echo "$(', ')"')),
+    "processes": (100, nested("cat <(", ")")),
+    "subshells": (100, nested("( ", " )")),
+    "groups": (100, nested("{ ", "; } 2>&1 | cat")),
+    "ifs": (100, nested("if a; then ", "; fi")),
+    "loops": (100, nested("for i in 1; do ", "; done")),
+    "whiles": (100, nested("while a; do ", "; done")),
+    "cases": (100, nested("case $x in a) ", ";; esac")),
+    "eval": (100, nested("eval ", "")),
+    "wrappers": (100, nested("env nice ", "")),
+    "bash -c": (100, through_variables("bash -c")),
+    "bash heredocs": (100, heredocs),
+    "functions": (100, lambda n: "".join(f"f{i}() {{ f{i + 1}; }}; " for i in range(n)) + f"f{n}() {{ touch a; }}; f0"),
+    "defaults": (100, lambda n: "x=; touch " + '"${x:-' * n + "a" + '}"' * n),
+}
+DOUBLE = "a=xxxxxxxxxxxxxxxx; " + "a=$a$a; " * 18
+PAST = {
+    "100 MB": lambda: "echo " + "a" * 100_000_000,
+    "30 MB": lambda: "echo " + "token=a " * 3_700_000,
+    "4 MB of commands": lambda: "a;" * 2_000_000,
+    "4 MB of braces": lambda: "echo " + "{a,b}" * 15 + "x" * 3_000_000,
+    "nesting": lambda: "$(" * 500_000,
+    "defaults": lambda: "echo " + "${a:-" * 100_000 + "}" * 100_000,
+    "eval": lambda: "eval " * 5000 + "ls",
+    "braces": lambda: "echo " + "{a,b}" * 40,
+    "arrays": lambda: "a=(x x); " + 'a=("${a[@]}" "${a[@]}"); ' * 60,
+    "copies": lambda: DOUBLE + "".join(f"v{i}=x$a; " for i in range(5000)),
+    "calls": lambda: "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60)) + "f0",
+}
+# Values that the guard may give up on, as long as the rest of the line is judged.
+SWELLING = {
+    "doubling": "a=x; " + "a=$a$a; " * 200,
+    "replacing": DOUBLE + "b=${a//x/$a}; ",
+    "padding": "printf %9999999999s x; ",
+    "sequence": "echo {1..99999999999} $(seq 99999999999); ",
+    "python": "python3 -c 'print(\"x\" * 10**12, 9**9**9)'; ",
+}
+
+
+def capped(box, command):
+    data = payload(box, "Bash", {"command": "@"}, "main").replace(b'"@"', json.dumps(command).encode())
+    done = subprocess.run(CAPS + box.hook, shell=True, input=data, env=box.env, capture_output=True, cwd=box.home)
+    return read_reply(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+@pytest.mark.parametrize("shape", WITHIN)
+def test_within_the_limits_the_hook_judges(installed, shape):
+    size, make = WITHIN[shape]
+    found = capped(installed, make(size))
+    assert (found.verdict, "guard-main" in found.message, found.warning) == ("deny", True, ""), found.message[:300]
+
+
+@pytest.mark.parametrize("shape", sorted(set(WITHIN) - {"eval", "bash heredocs", "wrappers"}))  # those re-read the rest
+def test_the_work_grows_linearly(box, monkeypatch, shape):
+    """Counted in function calls, which a busy machine does not change."""
+    monkeypatch.setattr(guard, "SECONDS", 60)
+    size, make = WITHIN[shape]
+
+    def calls(n):
+        profile = cProfile.Profile()
+        assert profile.runcall(box.verdict, make(n), "main") == "deny"
+        return pstats.Stats(profile).total_calls
+
+    small = min(size // 4, 100)
+    calls(1)
+    assert calls(4 * small) < 5 * calls(small)
+
+
+@pytest.mark.parametrize("shape", PAST)
+def test_past_the_limits_it_asks(installed, shape):
+    found = capped(installed, PAST[shape]())
+    assert (found.verdict, "unjudged" in found.message, found.warning) == ("ask", True, ""), found.message[:300]
+
+
+@pytest.mark.parametrize("shape", SWELLING)
+def test_a_swelling_value_does_not_hide_the_rest(installed, shape):
+    found = capped(installed, SWELLING[shape] + "touch a")
+    assert found.verdict in ("ask", "deny"), found

@@ -1,0 +1,62 @@
+"""An installed sandbox that has been worked in, so that `~/.harness` holds some of everything."""
+
+import json
+import subprocess
+
+from harness.clients.transcript_files import slug
+from harness.corpus.runner import SESSION, payload
+from support.sessions import called, said
+
+CLI = "~/.claude/harness/bin/harness"
+FACT = "The basket service speaks gRPC"
+RULE = "Always use pnpm, never npm."
+
+
+def hook_payload(box, command="rm notes.txt", at="dirty", **fields):
+    """One payload that suits every hook."""
+    transcript = box.home / ".claude/projects" / slug(str(box.path("dirty"))) / f"{SESSION}.jsonl"
+    common = {"prompt": RULE, "source": "startup", "error": "Error: no such table", "agent_id": "a1", "message": "hi"}
+    return payload(box, "Bash", {"command": command}, at, **{**common, "transcript_path": str(transcript), **fields})
+
+
+def hook_line(box, name):
+    return box.hook.replace("pre-tool", name)
+
+
+def run_hook(box, name, data, before="", **options):
+    line = before + hook_line(box, name)
+    return subprocess.run(line, shell=True, input=data, env=box.env, capture_output=True, timeout=60, **options)
+
+
+def cli(box, words, at="dirty"):
+    return box.run(f"{CLI} {words}", at)
+
+
+def live_in(box):
+    """Leaves notes.txt deleted, for undo to bring back."""
+    data = hook_payload(box)
+    turns = [*said("Port the basket."), *called("Bash", {"command": "pytest"})]
+    lines = "".join(json.dumps({**turn, "cwd": str(box.path("dirty"))}) + "\n" for turn in turns)
+    box.write(
+        "home", {json.loads(data)["transcript_path"]: lines, ".harness/config.toml": "[undo]\nmax_age_days = 30\n"}
+    )
+    for name in ("user-prompt", "pre-tool"):
+        run_hook(box, name, data)
+    box.path("dirty/notes.txt").unlink()
+    for name in ("post-tool", "post-tool-failure", "subagent-start", "notification", "permission-denied"):
+        run_hook(box, name, data)
+    for words in (f"memory add facts {FACT}", "compact rules", "session save --force", "allow R06"):
+        cli(box, words)
+    cli(box, "evidence collect -- true")
+    cli(box, "goal export", "main")
+    run_hook(box, "session-monitor", data)
+
+
+def assert_nothing_lost(box):
+    assert FACT in cli(box, "memory show") and "pnpm" in cli(box, "memory show")
+    first = json.loads(cli(box, "session list --all --json"))[-1]
+    assert "Port the basket." in cli(box, f"session restore {first['id']} --full")
+    assert "R06" in cli(box, "allow --list")
+    assert "export" in cli(box, "goal", "main")
+    cli(box, f"undo --yes {json.loads(cli(box, 'undo --list --json'))[-1]['id']}")
+    assert box.path("dirty/notes.txt").read_text() == "unsaved\n"
