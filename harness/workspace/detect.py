@@ -42,8 +42,9 @@ TOOLING = re.compile(
     r"(setup|conftest|noxfile|manage|tasks|versioneer|gulpfile|gruntfile)\.\w+|.*\.(conf|config|d|sh)(\.\w+)?"
 )
 NOT_CODE = set(
-    "test tests testing spec specs __tests__ e2e fixtures testdata doc docs example examples samples bench benchmark"
-    " benchmarks scripts vendor third_party node_modules venv dist build target coverage openspec".split()
+    "test tests testing spec specs __tests__ e2e fixtures testdata doc docs documentation example examples samples"
+    " bench benchmark benchmarks scripts vendor third_party node_modules venv dist build target coverage"
+    " openspec".split()
 )
 
 

@@ -253,4 +253,4 @@ def test_commands(tmp_path, files, test):
 
 def test_code_paths():
     files = "index.js setup.py vite.config.ts lib/a.js lib/src/b.js web/src/c.ts tests/t.py docs/conf.py .github/a.js"
-    assert detect.code_paths(files.split()) == ["index.js", "lib/", "web/src/"]
+    assert detect.code_paths([*files.split(), "documentation/conf.py"]) == ["index.js", "lib/", "web/src/"]
