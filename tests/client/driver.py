@@ -21,6 +21,7 @@ from client.model import Model, serve
 from support import KIT
 
 CLAUDE = KIT / ".tools/node_modules/.bin/claude"
+KEY = "dummy-key-for-a-scripted-model"
 SECONDS = 120
 SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 
@@ -41,14 +42,19 @@ def converse(box, at, prompt, *calls, flags=(), allowed="Bash,Write,Edit,Read,Ag
     """As `drive`, with the text of requests too: "results", "first" (of "main" and "subagent") and "last"."""
     # By default everything is allowed, so that whatever stops a call is a hook and not the client's own permissions.
     argv = [str(CLAUDE), "-p", "--permission-mode", "default", *(["--allowedTools", allowed] if allowed else [])]
+    return in_worker("client.driver", box, at, calls, argv=[*argv, *flags, "--", prompt])
+
+
+def in_worker(module, box, at, calls, **more):
+    """What that module's `play` returns."""
     job = {
-        "argv": [*argv, *flags, "--", prompt],
+        **more,
         "cwd": str(box.path(at)),
         "env": {**box.env, "SHELL": shutil.which("bash"), "TERM": "dumb"},
         "calls": json.loads(box.fill(json.dumps(calls))),
         "isolated": bool(isolation()),
     }
-    worker = [*isolation(), sys.executable, "-m", "client.driver"]
+    worker = [*isolation(), sys.executable, "-m", module]
     done = subprocess.run(worker, cwd=KIT / "tests", input=json.dumps(job), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -69,20 +75,24 @@ def raise_loopback():
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
+def client_settings(url):
+    return {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": KEY,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # a subagent finishes before the next call
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+
 def play(argv, cwd, env, calls, isolated):
     if isolated:
         raise_loopback()
     model = Model(calls)
     # A file, not a pipe: a background hook that holds a pipe open would stall the run.
     with serve(model) as url, tempfile.TemporaryFile("w+") as output:
-        env.update(
-            ANTHROPIC_BASE_URL=url,
-            ANTHROPIC_API_KEY="dummy-key-for-a-scripted-model",
-            CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
-            CLAUDE_CODE_DISABLE_BACKGROUND_TASKS="1",  # a subagent finishes before the next call
-            CLAUDE_CODE_MAX_RETRIES="0",
-            DISABLE_AUTOUPDATER="1",
-        )
+        env.update(client_settings(url))
         client = subprocess.Popen(
             argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
         )

@@ -1,0 +1,32 @@
+"""What a person sees and answers in the interactive client."""
+
+import shutil
+
+import pytest
+
+from client.terminal import attend
+from client.test_approvals import RULE, RUN, lifted
+from client.test_guard import bash
+
+pytestmark = pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+
+
+def test_a_block_is_shown_and_an_ask_is_put_to_the_user_once(installed):
+    installed.write("main", {"harness.toml": RULE, "go.sh": "date\n"})
+    calls = [bash("echo more >> README.md"), RUN, RUN]
+    steps = [("Do you want to proceed?", "Enter"), ("Done.",)]
+    screens, results = attend(installed, "main", calls, steps)
+    assert "ASK [dated]" in screens[0] and "It tells the time." in screens[0]
+    assert "BLOCKED [guard-main]" in screens[1]
+    assert [result["is_error"] for result in results] == [True, False, False]
+    assert lifted(installed) == [None, "approved"]
+
+
+def test_a_plan_approved_in_plan_mode_lets_code_be_written(installed):
+    code = installed.path("unplanned/src/new.py")
+    write = {"name": "Write", "input": {"file_path": str(code), "content": "x = 1\n"}}
+    enter, leave = ({"name": name, "input": {}} for name in ("EnterPlanMode", "ExitPlanMode"))
+    steps = [("1. Yes", "Enter"), ("Done.",)]
+    _, results = attend(installed, "unplanned", [write, enter, leave, write], steps)
+    assert "BLOCKED [require-plan]" in results[0]["text"]
+    assert code.read_text() == "x = 1\n"
