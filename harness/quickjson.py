@@ -6,7 +6,7 @@ import _json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Iterator
 
 
 class _Settings:
@@ -32,6 +32,17 @@ def loads(text: str) -> Any:
     import json
 
     return json.loads(text)
+
+
+def records(text: str) -> Iterator[dict[str, Any]]:
+    """The objects in a file of JSON lines. A line that a full disk cut off, or that is not ours, is passed over."""
+    for line in text.split("\n"):
+        try:
+            value = loads(line) if line else None
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(value, dict):
+            yield value
 
 
 def dumps(value: object) -> str:

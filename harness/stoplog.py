@@ -58,7 +58,9 @@ def record_warning(event: Event, rule: str, path: str, message: str) -> None:
 
 def _call(event: Event) -> dict[str, object]:
     def safe(text: str) -> str:
-        text = redact(text[:MAX_READ])  # before the last cut, which could leave half a secret that no longer looks like one
+        text = redact(
+            text[:MAX_READ]
+        )  # before the last cut, which could leave half a secret that no longer looks like one
         return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
 
     def given(*names: str) -> str | None:
@@ -80,14 +82,13 @@ def entries(workspace: Workspace) -> list[dict[str, Any]]:
     """Oldest first, from the default log and the configured one. A call that was judged twice counts once."""
     found: dict[object, dict[str, Any]] = {}
     for path in dict.fromkeys([Store(workspace.home).path(DEFAULT_FILE), log_path(workspace)]):
-        for line in f"{disk.read_text(path + '.1')}\n{disk.read_text(path)}".split("\n"):
+        for entry in quickjson.records(f"{disk.read_text(path + '.1')}\n{disk.read_text(path)}"):
             try:
-                entry = quickjson.loads(line)
                 key = [
                     entry[name] for name in ("tool_use_id", "session", "command", "path", "rule", "verdict", "lifted")
                 ]
                 if isinstance(entry["time"], str):
                     found.setdefault(str(key) if key[0] else len(found), entry)
-            except (ValueError, KeyError, TypeError):  # cut off by a full disk, or not ours
+            except KeyError:  # not ours
                 pass
     return sorted(found.values(), key=lambda entry: entry["time"])

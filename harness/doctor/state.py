@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections import Counter
 from contextlib import suppress
 from typing import Iterator
 
-from harness import crashlog, disk, warm
+from harness import crashlog, disk, quickjson, warm
 from harness.doctor import LAST_SESSION
 from harness.doctor.patient import Patient, some
 from harness.grants import in_force
@@ -82,9 +81,8 @@ def helper(patient: Patient) -> Iterator[Finding]:
 def errors(patient: Patient) -> Iterator[Finding]:
     path, since = patient.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
     recent: Counter[str] = Counter()
-    for line in disk.read_tail(path, 1 << 18).splitlines():
-        with suppress(ValueError, KeyError, TypeError):
-            entry = json.loads(line)
+    for entry in quickjson.records(disk.read_tail(path, 1 << 18).decode("utf-8-sig", "replace")):
+        with suppress(KeyError, TypeError):
             if entry["time"] >= since:
                 recent[f"{entry['part']}: {entry['error']}"] += 1
     if recent:
