@@ -19,10 +19,6 @@ NOT_RUN = {
     "it has placeholders": (
         "bash ~/.claude/harness/adopt-project.sh <dir>",
         "bash ~/.claude/harness/new-project.sh <dir>",
-        "harness doctor [",
-        "harness link-roles ~/work [",
-        "harness validate skills [",
-        "harness validate agents [",
     ),
     "it needs the network or a forge": ("gh pr ", "tea pulls ", "pipx install ", "openspec "),
     "it needs a client or a person": ("claude ", "$EDITOR "),
@@ -43,6 +39,7 @@ EXAMPLE_ID = "20270102-1745"
 BEFORE = {
     "git worktree add": "git switch -q feature/login && git branch -qD feat/csv-export",
     "git add openspec": "mkdir openspec && touch openspec/archived.md",
+    "harness link-roles": "git clone -q . ~/work/api",
     "harness trust": "printf '[rules]\\nR11 = \"pass\"\\n' > harness.toml",
 }
 
@@ -91,6 +88,7 @@ def test_the_commands_of_a_page_run(installed, monkeypatch, page):
                 installed.run(script, "feature")
         if EXAMPLE_ID in command:
             command = command.replace(EXAMPLE_ID, re.findall(r"\d{8}-\d{6}-\w+", installed.run(listing, "feature"))[-1])
+        command = re.sub(r" \[[^]]*\]", "", command)  # its optional parts
         in_checkout = command.startswith(("bash install.sh", "bin/harness"))
         installed.run(command, KIT if in_checkout else "feature")  # raises unless it exits 0
 
@@ -139,9 +137,14 @@ def test_commands_named_in_prose_exist(page):
     assert set(re.findall(r"`harness ([a-z][a-z-]*)", prose(page))) <= set(cli.COMMANDS)
 
 
-def test_every_page_is_reached_from_the_readme_or_another_page():
-    linked = {link for page in PAGES for link in re.findall(r"\]\((?:docs/)?([\w-]+\.md)", page.read_text())}
-    assert {page.name for page in PAGES[1:]} <= linked
+def test_the_readme_shows_a_real_block(box):
+    message = box.bash("sed -i s/a/b/ README.md", "main").message.replace("code/main", "code/shop")
+    assert f"```text\n{message.strip()}\n```" in (KIT / "README.md").read_text()
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[docs/(\S+)\]", (KIT / "README.md").read_text(), re.M)
+    assert {*listed, "example-CLAUDE.md"} == {page.name for page in KIT.glob("docs/*.md")}
 
 
 def test_the_map_names_every_part_of_the_package_and_nothing_that_is_gone():
