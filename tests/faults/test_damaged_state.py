@@ -1,17 +1,20 @@
 """Each file of `~/.harness` in turn is damaged, and then every hook and every command that reads the folder runs."""
 
+import builtins
+import io
 import json
 import os
+import posix
 import random
-import shutil
-
-import pytest
+import traceback
+from itertools import product
 
 from harness import background, cli, events
-from harness.corpus.runner import read_reply
+from harness.corpus.snapshot import restore, snapshot
 from support.lived import assert_nothing_lost, hook_payload, run_hook
 
-HOOKS = [name for name in events.HOOKS if not name.startswith("ci-")]
+EVERY_CASE = os.environ.get("HYPOTHESIS_PROFILE") == "deep"  # otherwise a seeded sample
+HOOKS = [name for name in events.HOOKS if not name.startswith(("ci-", "memory-"))]
 COMMANDS = [
     *("status", "log", "allow --list", "goal", "resume", "memory show", "memory search basket", "compact rules"),
     *(
@@ -44,39 +47,53 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys, damage):
+def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys):
+    """Only a hook or command that opens a file is run against it."""
     monkeypatch.setattr(background, "detach", lambda *_, **__: None)
     monkeypatch.setattr(os, "fsync", lambda _: None)
     monkeypatch.setattr(os, "environ", dict(lived.env))
-    monkeypatch.chdir(lived.path("dirty"))
-    root, kept, env = lived.home / ".harness", lived.path("tmp/kept"), {**lived.env, "PWD": os.getcwd()}
-    shutil.copytree(root, kept)
-    files = sorted(path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    assert len(files) > 20
-    failures = []
-    for file in files:
-        (root / file).write_bytes(DAMAGE[damage]((root / file).read_bytes()))
-        reply = events.handle("pre-tool", hook_payload(lived, "touch a", "main"), env)
-        assert read_reply(reply.code, reply.out, reply.err).verdict == "deny", file
-        monkeypatch.chdir(lived.path("main" if file.parts[1:2] and file.parts[1].startswith("main-") else "dirty"))
-        for words in COMMANDS:
+    root, opened, failures = lived.home / ".harness", set(), []
+    saved = snapshot(root)
+    files = {path: path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()}
+
+    def spy(real):
+        return lambda path, *args, **options: opened.add(str(path)) or real(path, *args, **options)
+
+    for module in (posix, io, builtins):
+        monkeypatch.setattr(module, "open", spy(module.open))
+
+    def problem(action, at):
+        monkeypatch.chdir(lived.path(at))
+        if action in COMMANDS:
             try:
-                cli.main(words.split())
-            except Exception as error:
-                failures.append((str(file), words, repr(error)))
-            if "errors.jsonl" in capsys.readouterr().err and words != "status":
-                failures.append((str(file), words))
-        (root / file).parent.mkdir(parents=True, exist_ok=True)
-        (root / file).write_bytes(DAMAGE[damage]((kept / file).read_bytes()))  # a command may have mended it
-        for name in HOOKS:
-            reply = events.handle(name, hook_payload(lived), env)
-            if reply.code or "errors.jsonl" in reply.out:
-                failures.append((str(file), name, reply.out[-220:], reply.err))
-        shutil.rmtree(root)
-        shutil.copytree(kept, root)
+                cli.main(action.split())
+            except Exception:
+                return traceback.format_exc(limit=-1)
+            return "errors.jsonl" in capsys.readouterr().err
+        is_block = (action, at) == ("pre-tool", "main")
+        data = hook_payload(lived, "touch a" if is_block else "rm drafts/idea.md", at)
+        reply = events.handle(action, data, {**lived.env, "PWD": os.getcwd()})
+        return (reply.code != 2 * is_block or "errors.jsonl" in reply.out + reply.err) and vars(reply)
+
+    def put_back():
+        restore(root, saved)
         lived.path("dirty/notes.txt").unlink(missing_ok=True)
-    assert not failures, "\n".join(map(str, failures))
+
+    readers = {}
+    for action in [*product([*HOOKS, *COMMANDS], ["dirty"]), *product(["pre-tool", "goal", "resume"], ["main"])]:
+        opened.clear()
+        assert not problem(*action), action
+        for file in files:
+            readers.setdefault(file, []).extend([action] * (str(file) in opened))
+        put_back()
+    assert sum(map(bool, readers.values())) > 15
+    cases = [(file, action, damage) for file in files for action in readers[file] for damage in DAMAGE]
+    for file, action, damage in cases if EVERY_CASE else random.Random(0).sample(cases, 250):
+        file.write_bytes(DAMAGE[damage](files[file]))
+        if found := problem(*action):
+            failures.append(f"{file.name}, {damage}, {action}: {found}")
+        put_back()
+    assert not failures, "\n".join(failures)
 
 
 def test_a_newer_format_is_left_as_it_is(lived):

@@ -5,8 +5,6 @@ import random
 import subprocess
 import sys
 
-import pytest
-
 from support import KIT
 from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
 

@@ -35,12 +35,17 @@ DIFF = (
 MAKEFILE = (
     "include other.mk\nA ?= $(B:.c=.o) $(patsubst %.c,%.o,x.c) $(word 1,a b)\nB := $(shell ls) $(wildcard *.md)\n"
     "define R\nrm $(1)\nendef\nifeq ($(A),x)\nC += $(foreach x,a b,$(x)) $(if $(A),a,b)\nelse\nC = $(C)\nendif\n"
-    "all: b x.o | c\n\t@$(call R,$@) $(addprefix d/,$(C)) \\\n\t$(subst a,b,$(A))\n%.o: %.c\n\t$(MAKE) -C d $<\nb: ; ls\n"
+    "all: b x.o | c\n\t@$(call R,$@) $(addprefix d/,$(C)) \\\n"
+    "\t$(subst a,b,$(A))\n%.o: %.c\n\t$(MAKE) -C d $<\nb: ; ls\n"
 )
-JUSTFILE = "x := 'a' + `b`\nalias t := all\n[private]\nall a='1' *r: (b \"c\") && b\n  rm {{x}} {{a}}\nb p='':\n  #!/bin/sh\n  ls\n"
+JUSTFILE = (
+    "x := 'a' + `b`\nalias t := all\n[private]\n"
+    "all a='1' *r: (b \"c\") && b\n  rm {{x}} {{a}}\nb p='':\n  #!/bin/sh\n  ls\n"
+)
 SQL = (
     "BEGIN; WITH x AS (DELETE FROM a.b RETURNING *) UPDATE t SET a='it''s' WHERE 1=1; /* c */ -- d\n"
-    "DO $f$ BEGIN EXECUTE 'DROP TABLE IF EXISTS \"u\", v'; END $f$; ALTER TABLE t DROP COLUMN c; TRUNCATE `w`;\n.tables\n"
+    "DO $f$ BEGIN EXECUTE 'DROP TABLE IF EXISTS \"u\", v'; END $f$; ALTER TABLE t DROP COLUMN c; "
+    "TRUNCATE `w`;\n.tables\n"
 )
 
 
