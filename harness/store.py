@@ -37,14 +37,14 @@ class Store:
     def read(self, name: str) -> str:
         return disk.read_text(self.path(name))
 
-    def record(self, name: str, **types: type) -> dict[str, Any]:
-        """The JSON object in a file; empty if the file is missing or damaged. A field not of its type is left out."""
+    def record(self, name: str, **shapes: Any) -> dict[str, Any]:
+        """The JSON object in a file; empty if the file is missing or damaged. A field not of its shape is left out."""
         try:
             value = quickjson.loads(self.read(name) or "{}")
         except (ValueError, RecursionError):
             return {}
         fields = value.items() if isinstance(value, dict) else ()
-        return {key: item for key, item in fields if isinstance(item, types.get(key, object))}
+        return {key: item for key, item in fields if _fits(item, shapes.get(key, object))}
 
     def write(self, name: str, data: bytes) -> None:
         path = self.path(name)
@@ -121,6 +121,14 @@ class Store:
                 posix.write(descriptor, b"%d\n" % FORMAT)
             finally:
                 posix.close(descriptor)
+
+
+def _fits(value: object, shape: Any) -> bool:
+    """A shape is a type, or a pair: `list` or `dict`, and the shape of its items."""
+    if not isinstance(shape, tuple):
+        return isinstance(value, shape)
+    items: Any = value.values() if isinstance(value, dict) else value
+    return isinstance(value, shape[0]) and all(_fits(item, shape[1]) for item in items)
 
 
 def _rotate(path: str) -> None:

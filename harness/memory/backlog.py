@@ -19,7 +19,7 @@ STATE = "/compaction.json"
 
 
 def pending(folder: str) -> int:
-    offsets = Store(folder).record(folder + STATE, offsets=dict).get("offsets", {})
+    offsets = Store(folder).record(folder + STATE, offsets=(dict, int)).get("offsets", {})
     return sum(data.count(b"\n") for *_, data in unread(folder, offsets))
 
 

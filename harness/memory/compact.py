@@ -95,7 +95,9 @@ def forget(workspace: Workspace, root: str, id: str) -> Entry:
 def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[Notebook, dict[str, Any]]]:
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
     with nullcontext() if read_only else locked(folder + "/compaction.lock", create=True):
-        state = store.record(folder + STATE, offsets=dict, notes=dict, known=dict, gone=dict)
+        state = store.record(
+            folder + STATE, offsets=(dict, int), notes=(dict, dict), known=(dict, dict), gone=(dict, str)
+        )
         yield Notebook(store, folder, state), state
 
 

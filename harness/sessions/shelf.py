@@ -15,6 +15,7 @@ from harness.workspace import Workspace
 ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 HANDOVER, RESTORED, DRAFT = "handover.json", "restored", ".draft-"
 DRAFT_SECONDS = 3600
+SHAPES = {"uncommitted": (dict, str), **dict.fromkeys(("instructions", "todos", "files"), (list, str))}
 
 
 class Save(NamedTuple):
@@ -71,7 +72,7 @@ class Shelf:
         return sorted(filter(None, found), key=lambda save: -save.time)
 
     def _load(self, name: str) -> Save | None:
-        record: dict[str, Any] = {**self.store.record(f"{self.folder}/{name}/{HANDOVER}"), "id": name}
+        record: dict[str, Any] = {**self.store.record(f"{self.folder}/{name}/{HANDOVER}", **SHAPES), "id": name}
         try:
             return Save._make(record[field] for field in Save._fields)._replace(time=float(record["time"]))
         except (KeyError, TypeError, ValueError):

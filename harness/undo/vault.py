@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 HOUR_NS = 3600 * 10**9
 SECRET_NS = 24 * HOUR_NS
 CHUNK = 1 << 20
-FIELDS = {"id": str, "time": int, "main": str, "files": list, "staged": list, "refs": list, "roots": list}
+FIELDS = {
+    "id": str,
+    "time": int,
+    "main": str,
+    "roots": (list, str),
+    **dict.fromkeys(("files", "staged", "refs"), (list, dict)),
+}
 
 
 def hash_of(path: str, copy_to: int | None = None) -> str:

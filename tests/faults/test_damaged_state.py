@@ -37,6 +37,10 @@ def retyped(data, change):
         return b"null\n"
 
 
+def hollowed(value):
+    return dict.fromkeys(value) if isinstance(value, dict) else [None] if isinstance(value, list) else value
+
+
 DAMAGE = {
     "empty": lambda data: b"",
     "half": lambda data: data[: len(data) // 2],
@@ -44,6 +48,7 @@ DAMAGE = {
     "list": lambda data: b"[1]\n",
     "bare object": lambda data: b"{}\n",
     "values": lambda data: retyped(data, lambda value: 7 if isinstance(value, (str, list, dict)) else "x"),
+    "inner values": lambda data: retyped(data, hollowed),
 }
 
 

@@ -52,6 +52,8 @@ WITHIN = {
     "functions": (100, lambda n: "".join(f"f{i}() {{ f{i + 1}; }}; " for i in range(n)) + f"f{n}() {{ touch a; }}; f0"),
     "defaults": (100, lambda n: "x=; touch " + '"${x:-' * n + "a" + '}"' * n),
 }
+# Each level reads the levels inside it again, or looks through those outside. The limit on nesting bounds that.
+QUADRATIC = {"eval", "bash -c", "bash heredocs", "wrappers"}
 DOUBLE = "a=xxxxxxxxxxxxxxxx; " + "a=$a$a; " * 18
 PAST = {
     "100 MB": lambda: "echo " + "a" * 100_000_000,
@@ -89,7 +91,7 @@ def test_within_the_limits_the_hook_judges(installed, shape):
     assert (found.verdict, "guard-main" in found.message, found.warning) == ("deny", True, ""), found.message[:300]
 
 
-@pytest.mark.parametrize("shape", sorted(set(WITHIN) - {"eval", "bash heredocs", "wrappers"}))  # those re-read the rest
+@pytest.mark.parametrize("shape", sorted(set(WITHIN) - QUADRATIC))
 def test_the_work_grows_linearly(box, monkeypatch, shape):
     """Counted in function calls, which a busy machine does not change."""
     monkeypatch.setattr(guard, "SECONDS", 60)

@@ -60,7 +60,7 @@ def load(workspace: Workspace, root: str) -> list[Record]:
     found = []
     for name in disk.entries(place):
         if name.endswith(".json"):
-            fields = store.record(f"{place}/{name}")
+            fields = store.record(f"{place}/{name}", changed=(list, str), counts=(dict, int))
             values = [fields.get(field) for field in Record._fields]
             if list(map(type, values)) == list(map(type, types)) and f"{values[0]}.json" == name:
                 found.append(Record._make(values))
