@@ -156,7 +156,8 @@ def test_a_restore_tells_what_changed(one, setting):
 def test_clean_up_spares_recent_and_noted_saves(one):
     noted, old = one.save("keep me"), one.save()
     for save in noted, old:
-        Path(save["path"], "handover.json").write_text(json.dumps({**save, "time": 1}))
+        file = Path(save["path"], "handover.json")
+        file.write_text(json.dumps({**json.loads(file.read_text()), "time": 1}))
     one.configure("keepRecentSessions = 1\nautoCleanup = false")
     one.save()
     assert one.cli("cleanup --dry-run").split()[:3] == ["Would", "remove", old["id"]]
