@@ -55,6 +55,7 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
     seconds = SECONDS * (2 if isinstance(command, str) and len(command) > LONG_COMMAND else 1)
 
     def out_of_time(*_: object) -> None:
+        _signal.setitimer(_signal.ITIMER_REAL, 1, 1)  # again, since Python drops an error that lands in a finalizer
         raise LimitError(f"judging it takes more than {seconds:g} seconds")
 
     earlier = _signal.signal(_signal.SIGALRM, out_of_time)

@@ -30,7 +30,7 @@ class TomlError(ValueError):
 
 
 def loads(text: str) -> Table:
-    if sys.version_info >= (3, 11):
+    if sys.version_info >= (3, 11) and sys.version_info < (3, 15):  # later ones take TOML 1.1, which older ones refuse
         import tomllib
 
         try:

@@ -68,7 +68,7 @@ def _in_time(shell: Interpreter, walk: Callable[[], object]) -> bool:
     seconds = _seconds_left.get(shell, SECONDS)
     if not seconds:
         return False
-    state, is_timed = dict(vars(shell)), _signal.getitimer(_signal.ITIMER_REAL)[0]
+    state = dict(vars(shell))
     earlier = _signal.signal(_signal.SIGPROF, _give_up)
     try:
         try:
@@ -77,8 +77,8 @@ def _in_time(shell: Interpreter, walk: Callable[[], object]) -> bool:
         finally:
             seconds = _signal.setitimer(_signal.ITIMER_PROF, 0)[0]
     except (TooSlow, LimitError, RecursionError) as error:
-        if is_timed and not _signal.getitimer(_signal.ITIMER_REAL)[0]:
-            raise  # the time for the whole verdict is up
+        if _signal.getitimer(_signal.ITIMER_REAL)[1]:
+            raise  # the guard's alarm repeats once the time for the whole verdict is up
         vars(shell).update(state)
         seconds = 0 if isinstance(error, TooSlow) else seconds
         return False

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import signal
 import subprocess
 
 import pytest
 
-from harness import events, guard
+from harness import LimitError, events, guard
 from harness.rules import process
 from support import KIT
 
@@ -70,6 +71,18 @@ def test_a_slow_verdict_asks(box, monkeypatch):
     monkeypatch.setattr(guard, "SECONDS", 0.05)
     doubling = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60))
     assert "more than 0.05 seconds" in box.bash(doubling + "f0").message
+
+
+def test_an_alarm_that_is_lost_rings_again(box, monkeypatch):
+    def deaf_at_first(*_):
+        try:
+            signal.pause()
+        except LimitError:
+            signal.pause()
+
+    monkeypatch.setattr(guard, "SECONDS", 0.05)
+    monkeypatch.setattr(guard, "effects_of", deaf_at_first)
+    assert "more than 0.05 seconds" in box.bash("ls").message
 
 
 def test_powershell_asks(box):
