@@ -73,12 +73,12 @@ def _save(shelf: Shelf, args: argparse.Namespace) -> None:
 
     env = shelf.workspace.env
     transcript = env.get(TRANSCRIPT) or latest_transcript(shelf)
-    if not disk.kind(transcript):
-        raise UserError(f"this session has no transcript at {transcript}, so there is nothing to save.")
     session = (env.get(TRANSCRIPT) and env.get(SESSION)) or disk.name(transcript).rpartition(".")[0]
-    made, is_new = save(shelf, transcript, session, "manual", " ".join(args.note).strip(), args.force)
+    made, is_new = save(
+        shelf, transcript if disk.kind(transcript) else "", session, "manual", " ".join(args.note).strip(), args.force
+    )
     if not made:
-        raise UserError(f"{transcript} holds no conversation, so there is nothing to save.")
+        raise UserError('there is no conversation here yet. To save the state of the work alone, give a "note".')
     said = f"Saved {made.id}" if is_new else f"Nothing has changed since {made.id}. To save again, add --force."
     _answer(args, {**_record(shelf, made), "new": is_new}, said)
 

@@ -23,8 +23,8 @@ from harness.sessions.wording import clip
 def save(
     shelf: Shelf, transcript: str, session: str, reason: str, note: str = "", force: bool = False
 ) -> tuple[Save | None, bool]:
-    """The save, and whether it is new. There is none of a session in which nothing was said."""
-    now, size = time.time(), os.path.getsize(transcript)
+    """The save, and whether it is new. With no conversation there is one only for a note, or by force."""
+    now, size = time.time(), os.path.getsize(transcript) if transcript else 0
     commit, uncommitted = commit_of(shelf), uncommitted_of(shelf)
     last = None if force or note else next((each for each in shelf.saves() if each.session == session), None)
     state = (size, shelf.branch, commit, uncommitted)
@@ -34,7 +34,7 @@ def save(
     censor = Censor(shelf.workspace)
     thread, draft = Thread(shelf.root, censor), shelf.draft(name)
     try:
-        if not _write(shelf, draft, _entries(transcript, thread, censor)) and not note:
+        if not _write(shelf, draft, _entries(transcript, thread, censor)) and not (note or force):
             return None, False
         made = Save(
             id=name,
@@ -74,9 +74,7 @@ def latest_transcript(shelf: Shelf) -> str:
     client = chosen_client(shelf.workspace)
     found = [path for path in found if "/subagents/" not in path and client != "codex"]
     found += rollout.latest(shelf.workspace, shelf.root) if client != "claude" else []
-    if not found:
-        raise UserError(f"no session has run in {shelf.workspace.show(shelf.root)}, so there is nothing to save.")
-    return max(found, key=disk.modified)
+    return max(found, key=disk.modified, default="")
 
 
 def _next_task(shelf: Shelf) -> str:
@@ -89,7 +87,7 @@ def _next_task(shelf: Shelf) -> str:
 
 
 def _entries(transcript: str, thread: Thread, censor: Censor) -> Iterator[dict[str, object]]:
-    for item in Reader().read(transcript):
+    for item in Reader().read(transcript) if transcript else ():
         if isinstance(item, Prompt):
             text = censor.clean(item.text).strip()
             thread.hear(item, text)

@@ -1,0 +1,9 @@
+from support import KIT
+
+
+def test_a_note_is_saved_with_the_state_of_the_work(fresh):
+    command = f"bash '{KIT}/bin/harness' session"
+    assert 'give a "note"' in fresh.run(f"{command} save 2>&1 || true", "dirty")
+    name = fresh.run(f"{command} save 'half-way through login'", "dirty").split()[1]
+    shown = fresh.run(f"{command} restore {name} --full", "dirty")
+    assert "half-way through login" in shown and "notes.txt" in shown
