@@ -3,11 +3,11 @@
 import json
 import shlex
 
+from suites.retro import session
 from timing import Bench
 
 from harness.clients.transcript_files import slug
 from harness.events import handle
-from suites.retro import session
 
 # Not here: gate, and work with Codex, which take as long as Codex does; daemon install, which asks the system.
 COMMANDS = """

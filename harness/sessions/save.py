@@ -23,7 +23,7 @@ from harness.sessions.wording import clip
 def save(
     shelf: Shelf, transcript: str, session: str, reason: str, note: str = "", force: bool = False
 ) -> tuple[Save | None, bool]:
-    """The save, and whether it is new. With no conversation there is one only for a note, or by force."""
+    """The save, and whether it is new. With no conversation there is one only for a note."""
     now, size = time.time(), os.path.getsize(transcript) if transcript else 0
     commit, uncommitted = commit_of(shelf), uncommitted_of(shelf)
     last = None if force or note else next((each for each in shelf.saves() if each.session == session), None)
@@ -34,7 +34,7 @@ def save(
     censor = Censor(shelf.workspace)
     thread, draft = Thread(shelf.root, censor), shelf.draft(name)
     try:
-        if not _write(shelf, draft, _entries(transcript, thread, censor)) and not (note or force):
+        if not _write(shelf, draft, _entries(transcript, thread, censor)) and not note:
             return None, False
         made = Save(
             id=name,
