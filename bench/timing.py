@@ -45,7 +45,7 @@ class Bench(Sandbox):
         env = {**self.env, "CLAUDE_PROJECT_DIR": str(self.path(at))}
         start = time.perf_counter()
         done = subprocess.run(command, shell=True, input=data, cwd=self.path(at), env=env, capture_output=True)
-        if done.returncode not in (0, 2) or b"harness: hook " in done.stdout:
+        if done.returncode not in (0, 2) or done.stderr.startswith(b"usage:") or b"harness: hook " in done.stdout:
             raise SystemExit(f"{command} failed: {(done.stderr + done.stdout).decode()}")
         return time.perf_counter() - start
 

@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json(show)
     add_json(search)
     add = actions.add_parser("add", help="remember something")
-    add.add_argument("topic", type=str.lower, choices=TOPICS, help="the topic to file it under")
-    add.add_argument("text", nargs="+", help="the entry, or - to read it from stdin")
+    about = f"the entry, or - to read it from stdin. Start with a topic ({', '.join(TOPICS)}), or it is a fact"
+    add.add_argument("text", nargs="+", help=about)
     actions.add_parser("forget", help="remove an entry for good").add_argument("id", help="from `harness memory show`")
     actions.add_parser("import", help="learn from this project's Claude Code transcripts")
 
@@ -29,10 +29,11 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     root = root_at(workspace)
     if args.action == "add":
-        text = sys.stdin.read() if args.text == ["-"] else " ".join(args.text)
         from harness.memory.compact import add
 
-        print("Remembered", _row(add(workspace, root, args.topic, text, "user")))
+        topic, *words = args.text if args.text[0].lower() in TOPICS else ["facts", *args.text]
+        text = sys.stdin.read() if words == ["-"] else " ".join(words)
+        print("Remembered", _row(add(workspace, root, topic.lower(), text, "user")))
     elif args.action == "forget":
         from harness.memory.compact import forget
 

@@ -111,3 +111,10 @@ def test_add_search_forget(installed):
     assert entry["text"] == "Never push $TAGS"
     installed.run(f"~/.claude/harness/bin/harness memory forget {entry['id']}", "feature")
     assert Project(installed).learned("Never push $TAGS") == []
+
+
+def test_add_needs_no_topic(installed):
+    cli = "~/.claude/harness/bin/harness memory"
+    installed.run(f"{cli} add 'Staging is on port 8443'", "feature")
+    assert "Staging is on port 8443" in installed.run(f"{cli} show facts", "feature")
+    assert installed.run(f"{cli} add facts >/dev/null 2>&1 || echo refused", "feature") == "refused\n"
