@@ -136,7 +136,7 @@ def guard_call(event: Event) -> None:
     if event.decision == "ask" and verdict.on_approval and call:
         event.marks.hold(call, verdict.on_approval)
     if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":
-        from harness import stoplog
+        from harness.consent import stoplog
 
         stoplog.record(event, verdict)
     if any(config.problems or config.ignored for config in workspace.configs.values()):

@@ -82,7 +82,7 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
         _apply_rules(verdict, [unread], workspace, "")
     if verdict.findings:
         try:
-            from harness.lifting import Lifting
+            from harness.consent.lifting import Lifting
 
             Lifting(verdict, workspace.session).apply()
         except Exception as error:  # then nothing is lifted

@@ -12,7 +12,7 @@ from support import KIT
 
 LAYERS = ["shell", "workspace", "effects", "rules", "guard", "clients", "events", "cli"]
 # Packages that any feature may build on. Every other package that is not a layer is a feature.
-SHARED = ["config", "plans", "corpus"]
+SHARED = ["config", "consent", "plans", "corpus"]
 # The doctor examines what the installer wrote, and the plugin and the Python package are other ways to install.
 BUILT_ON = {("doctor", "install"), ("plugin", "install"), ("packaged", "install")}
 # Compiled into Python or as good as free. Anything else must earn its place here by a measurement.

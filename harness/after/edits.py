@@ -63,7 +63,7 @@ def check(event: Event) -> None:
 
 
 def warn(event: Event, rule: str, edit: Edit, found: str, advice: str) -> None:
-    from harness import stoplog
+    from harness.consent import stoplog
 
     event.tell(f"WARNING [{rule}]: {event.workspace.show(edit.path)}: {found}.\n{advice}")
     stoplog.record_warning(event, rule, edit.path, found)

@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import Iterator
 
 from harness import crashlog, disk, quickjson, warm
+from harness.consent.grants import in_force
 from harness.doctor import LAST_SESSION
 from harness.doctor.patient import Patient, some
-from harness.grants import in_force
 from harness.install.check import FAIL, OK, WARN, Finding
 from harness.store import FORMAT
 

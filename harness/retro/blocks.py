@@ -6,9 +6,10 @@ import re
 import shlex
 from typing import Any, Iterator
 
-from harness import disk, stoplog, times
+from harness import disk, times
 from harness.clients.transcript import Call, Origin
 from harness.clients.transcript_files import work_trees
+from harness.consent import stoplog
 from harness.redact import redact
 from harness.retro.past import DETACHED, Calls, on_their_branches
 from harness.store import digest

@@ -35,7 +35,7 @@ def _paragraph(finding: Finding, workspace: Workspace) -> str:
     if finding.instead or rule.instead:
         lines.append(f"Instead: {one_line(finding.instead or rule.instead, 10 * MAX_WHAT)}")
     if finding.verdict != DENY and not finding.firm:
-        from harness.lifting import root_of
+        from harness.consent.lifting import root_of
 
         root = root_of(finding.effect, workspace)
         move = "" if root == workspace.session_root else f"cd {workspace.quote(root)} && "

@@ -39,7 +39,7 @@ def save_call(event: Event, stakes: Stakes) -> None:
 
 
 def _is_granted(workspace: Workspace) -> bool:
-    from harness.grants import in_force
+    from harness.consent.grants import in_force
 
     return any(grant.covers("no-undo") for grant in in_force(workspace, workspace.session_root))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness import disk, grants
+from harness import disk
+from harness.consent import grants
 from harness.effects.model import Delete, Git, Read, Write
 from harness.rules.model import ASK, DENY, PASS
 

@@ -1,0 +1,1 @@
+"""The user's say in a verdict, and the record of it."""
