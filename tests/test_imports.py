@@ -3,7 +3,6 @@
 import ast
 import json
 import subprocess
-import sys
 
 import pytest
 
@@ -18,9 +17,11 @@ BUILT_ON = {("doctor", "install"), ("plugin", "install"), ("packaged", "install"
 # Compiled into Python or as good as free. Anything else must earn its place here by a measurement.
 ALLOWED = {"__future__", "_json", "_signal", "posix", "time", "marshal", "gc"}
 PROBE = """
-import sys
+import posix, sys
 before = set(sys.modules)
 sys.path.insert(0, sys.argv[1])
+from harness import bundle
+bundle.use(posix.open(bundle.PATH, 0))
 from harness import events
 reply = events.handle("pre-tool", sys.argv[2].encode(), events.environment())
 print(reply.code, *set(sys.modules) - before)
@@ -81,14 +82,16 @@ def test_only_the_entry_points_use_the_cli():
         ("Read", {"file_path": "src/app.py"}, "harness.shell"),
     ],
 )
-def test_what_a_passing_call_imports(fresh, tool, given, unwanted):
-    argv = [sys.executable, "-I", "-S", "-c", PROBE, KIT, json.dumps({"tool_name": tool, "tool_input": given})]
+def test_what_a_passing_call_imports(installed, tool, given, unwanted):
+    kit = installed.home / ".claude/harness"
+    python = (kit / "pins").read_text().splitlines()[0]
+    argv = [python, "-I", "-S", "-c", PROBE, kit, json.dumps({"tool_name": tool, "tool_input": given})]
     for _ in range(2):  # the first call may search for the plan
-        output = subprocess.check_output(argv, cwd=fresh.path("feature"), env=fresh.env, text=True)
+        output = subprocess.check_output(argv, cwd=installed.path("feature"), env=installed.env, text=True)
     code, *modules = output.split()
     assert code == "0"
     assert {name for name in modules if not name.startswith("harness")} <= ALLOWED
-    assert unwanted not in modules
+    assert not {unwanted, "harness.effects.programs.clouds"} & set(modules)
 
 
 @pytest.mark.parametrize("value", [{"a": [1, 2.5, None, True], "é\n\ud83d": {"": '"\\'}}, [], "😀", -3])

@@ -6,7 +6,6 @@ import pytest
 
 from harness.effects import command_effects
 from harness.effects.model import Delete, Write
-from harness.effects.programs.__main__ import FOLDER, render
 from harness.workspace import Workspace
 
 CASES = {
@@ -84,7 +83,3 @@ def test_targets(box, command, expected):
     paths = [effect.path.replace("\0", "…") for effect in effects if isinstance(effect, (Write, Delete))]
     names = [os.path.relpath(path, root) if path.startswith("/") else path for path in paths]
     assert list(dict.fromkeys(names)) == expected.split()
-
-
-def test_the_index_of_programs_is_current():
-    assert (FOLDER / "index.py").read_text() == render(), "run python3 -m harness.effects.programs"

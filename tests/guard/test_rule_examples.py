@@ -4,7 +4,7 @@ import pytest
 
 from harness import guard
 from harness.rules import rules_for
-from harness.rules.__main__ import generated
+from harness.rules.__main__ import PAGE, page
 
 
 def examples(kind):
@@ -50,9 +50,8 @@ def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch
     assert not any(missed)
 
 
-def test_the_index_and_the_manuals_table_are_current():
-    for path, text in generated().items():
-        assert path.read_text("utf-8") == text, "run: python3 -m harness.rules"
+def test_the_manuals_table_is_current():
+    assert PAGE.read_text("utf-8") == page(), "run: python3 -m harness.rules"
 
 
 def test_no_two_rules_share_an_id():

@@ -1,11 +1,9 @@
 """What programs do, in a module per family. A module is imported only when one of its programs appears.
 
-To add a program, give it a handler with `@program`, then run `python3 -m harness.effects.programs` to renew the index.
+To add a program, give it a handler with `@program`.
 """
 
 from __future__ import annotations
-
-from harness.effects.programs.index import INDEX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
     Handler = Callable[[Invocation], None]
 
 HANDLERS: dict[str, Handler] = {}
-FAMILIES: dict[str, str] = {}  # program to module, as the index should have it
+FAMILIES: dict[str, str] = {}  # program to module, for the index
 
 
 def program(names: str, family: str = "") -> Callable[[Handler], Handler]:
@@ -38,6 +36,8 @@ def handler_for(command: str) -> Handler | None:
         return None
     for candidate in dict.fromkeys([name, name.rstrip("0123456789."), "mkfs" if name.startswith("mkfs.") else name]):
         if candidate not in HANDLERS and candidate and " " not in candidate:
+            from harness.effects.programs.index import INDEX
+
             padded = f" {candidate} "
             for family, names in INDEX.items():
                 if padded in names:
