@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.effects.interpreter import Interpreter
+    from harness.effects.model import Site
     from harness.shell.nodes import Body, Case, Loop
 
 MAX_REPEATS = 256  # past this, a loop is walked once, with its variable standing for every item
@@ -21,13 +22,13 @@ def run_if(shell: Interpreter, branches: list[tuple[Body, Body]]) -> None:
     ways: list[Callable[[], object]] = []
     for condition, body in branches:
         before = shell.site
-        shell.scope.values["-e"], errexit = "on", shell.scope.get("-e")  # the body runs only if a `cd` here worked
+        shell.scope["-e"], errexit = "on", shell.scope.get("-e")  # the body runs only if a `cd` here worked
         status = shell.body(condition) if condition else True
-        shell.scope.values["-e"] = errexit
+        shell.scope["-e"] = errexit
         after, shell.site = shell.site, before
 
-        def way(body: Body = body, site: object = after) -> None:
-            shell.site = site  # type: ignore[assignment]
+        def way(body: Body = body, site: Site = after) -> None:
+            shell.site = site
             shell.body(body)
 
         if status is not False:
@@ -67,7 +68,7 @@ def run_loop(shell: Interpreter, loop: Loop) -> None:
     repeats = shell.repeats
     shell.repeats *= max(len(items), 1)
     for item in items:
-        shell.scope.values[loop.name] = item
+        shell.scope[loop.name] = item
         if not _once(shell, loop.body, certain=not isinstance(item, Stream)):
             break
     shell.repeats = repeats

@@ -129,7 +129,7 @@ def _values(shell: Interpreter, part: Part) -> list[str]:
         _values(shell, inner)
         if isinstance(inner, Text) and ("=" in inner.value or "++" in inner.value or "--" in inner.value):
             for name in "".join([each if each.isalnum() or each == "_" else " " for each in inner.value]).split():
-                shell.scope.values[name] = GAP
+                shell.scope[name] = GAP
     return [GAP]
 
 

@@ -40,10 +40,10 @@ class Interpreter:
         self.files = Files(workspace)
         self.effects: list[Effect] = []
         self.site = Site(workspace.cwd, {})
-        self.scope = Scope(None)
+        self.scope = Scope()
         self.scope.export({name: workspace.env[name] for name in KNOWN_VARIABLES if name in workspace.env})
         self.scope.export({"TMPDIR": workspace.env.get("TMPDIR") or "/tmp"})
-        self.scope.values.update({"@": [], "$": "1234", "RANDOM": "12345"})
+        self.scope.update({"@": [], "$": "1234", "RANDOM": "12345"})
         self.stdin: str | None = None
         self.output: list[str] = []
         self.site_on_failure: Site | None = None  # set by a `cd` or a switch that may well fail
@@ -53,6 +53,7 @@ class Interpreter:
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
         self.depth = 0
+        self.programs = 0  # those being walked: each was started by the one before
         self.expanded = 0  # characters that variables have stood for
         self.repeats = 1  # how often the enclosing loops walk this command
         self.alternative = 0  # which value to take of a variable that may have several
@@ -88,9 +89,11 @@ class Interpreter:
 
     def subshell(self, walk: Callable[[], Status]) -> Status:
         scope, site, at_exit = self.scope, self.site, self.at_exit
-        self.scope, self.at_exit = Scope(scope), []
+        scope.enter()
+        self.at_exit = []
         status = walk()
         self.run_traps()
+        scope.leave()
         # A branch switch is on the disk, so it outlives the subshell. The folder and the variables do not.
         self.site = Site(site.cwd, self.site.switched, site.host, site.script)
         self.scope, self.at_exit, self.site_on_failure = scope, at_exit, None
@@ -119,17 +122,18 @@ class Interpreter:
 
     def either(self, ways: list[Callable[[], object]]) -> None:
         """Judge each of the ways, of which one will be taken, and go on with what they may leave behind."""
-        scope, site = self.scope, self.site
-        scopes, sites, leavings = [], [], []
+        site = self.site
+        branches, sites, leavings = [], [], []
         for way in ways:
-            self.scope, self.site, self.leaving = Scope(scope), site, ""
+            self.site, self.leaving = site, ""
+            self.scope.enter()
             way()
+            variables = self.scope.leave()
             leavings.append(self.leaving)
             if self.leaving != "exit":
-                scopes.append(self.scope)
+                branches.append(variables)
                 sites.append(self.site)
-        scope.merge(scopes)
-        self.scope = scope
+        self.scope.merge(branches)
         self.site = next((each for each in sites if each is not site), site)
         self.leaving = max(leavings, key=len) if all(leavings) else ""
 
@@ -198,20 +202,9 @@ class Interpreter:
 
     def command(self, command: Command) -> Status:
         if isinstance(command, Simple):
-            state = vars(self).copy()
-            try:
-                return self.simple_for_each_alternative(command)
-            except (RecursionError, MemoryError):
-                raise
-            except Exception as error:  # this command is asked about, and the others are still judged
-                vars(self).update(state)
-                self.workspace.faults.append(("reading a command", error))
-                name = command.words[0].literal if command.words else ""
-                self.effects.append(self.stamp(Action("unreadable", CRASHED), name or "the command"))
-                self.output.append(stream())
-                return None
+            return self.simple_or_unreadable(command)
         if isinstance(command, Function):
-            self.scope.values[command.name + "()"] = command
+            self.scope[command.name + "()"] = command
             return None
         if isinstance(command, Group):
             from harness.effects.redirects import redirected
@@ -229,6 +222,24 @@ class Interpreter:
         elif isinstance(command, Case):
             control.run_case(self, command)
         return None
+
+    def simple_or_unreadable(self, command: Simple) -> Status:
+        """If our own code fails on a command, that one is asked about, and the others are still judged."""
+        state, frames, active = vars(self).copy(), len(self.scope.frames), len(self.active)
+        try:
+            return self.simple_for_each_alternative(command)
+        except (RecursionError, MemoryError):
+            raise
+        except Exception as error:
+            vars(self).update(state)
+            del self.active[active:]
+            while len(self.scope.frames) > frames:
+                self.scope.leave()
+            self.workspace.faults.append(("reading a command", error))
+            name = command.words[0].literal if command.words else ""
+            self.effects.append(self.stamp(Action("unreadable", CRASHED), name or "the command"))
+            self.output.append(stream())
+            return None
 
     def simple_for_each_alternative(self, command: Simple) -> Status:
         outer = self.alternative, self.alternatives
@@ -274,23 +285,23 @@ class Interpreter:
             else:
                 name, equals, value = expansion.text(self, word.parts).partition("=")
                 if equals:
-                    self.scope.values[name] = value
+                    self.scope[name] = value
             if command.words[0].literal == "export" or "x" in flags:
-                self.scope.values["export " + name] = "yes"
+                self.scope.mark_exported(name)
             elif command.words[0].literal == "local":
-                self.scope.values["local " + name] = "yes"
+                self.scope["local " + name] = "yes"
         return None
 
     def assign(self, assignment: Assignment) -> None:
         before = self.scope.get(assignment.name) if assignment.append else None
         if assignment.value.array is not None:
             items = expansion.arguments(self, assignment.value.array)
-            self.scope.values[assignment.name] = [*before, *items] if isinstance(before, list) else items
+            self.scope[assignment.name] = [*before, *items] if isinstance(before, list) else items
             return
         value = expansion.text(self, assignment.value.parts)
         if assignment.append:
             value = joined([before if isinstance(before, str) else GAP, value])
-        self.scope.values[assignment.name] = value
+        self.scope[assignment.name] = value
 
     def run(self, argv: list[str], env: dict[str, str]) -> Status:
         if not argv:
@@ -306,17 +317,16 @@ class Interpreter:
                 self.effects.append(self.stamp(Action("halt", "start copies of itself without end"), function.name))
             self.output.append(stream())
             return None
-        outer = self.scope
-        inner = self.scope = Scope(outer)
-        inner.export(env)
-        inner.values["@"] = argv[1:]
+        self.scope.enter()
+        self.scope.export(env)
+        self.scope["@"] = argv[1:]
         self.active.append(function.name)
         status = self.command(function.body)
         self.active.pop()
-        self.scope = outer
-        for name, value in inner.values.items():
-            if not (name == "@" or name in env or name.startswith("local ") or f"local {name}" in inner.values):
-                outer.values[name] = value
+        variables = self.scope.leave()
+        for name, value in variables.items():
+            if not (name == "@" or name in env or name.startswith("local ") or f"local {name}" in variables):
+                self.scope[name] = value
         if self.leaving == "return":
             self.leaving, status = "", None
         return status

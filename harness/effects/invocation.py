@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness import LimitError, disk
 from harness.effects.files import STREAMS, Planned
 from harness.effects.model import (
     CONVERSATION,
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from harness.effects.interpreter import Interpreter, Status
     from harness.effects.model import Effect
 
+MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of nesting
+MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
 SINKS = ("/dev/null", "/dev/zero")
 TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
 
@@ -50,12 +52,16 @@ class Invocation:
 
     def dispatch(self) -> None:
         self.emit(self.record)
+        self.shell.programs += 1
+        if self.shell.programs > MAX_PROGRAMS or self.shell.programs * len(self.args) > MAX_HANDED_ON:
+            raise LimitError("too many of its programs start one another")
         if "/" in self.program:
             from harness.effects.scripts import run_path
 
             run_path(self)
         else:
             (handler_for(self.program) or Invocation.unknown)(self)
+        self.shell.programs -= 1
 
     def unknown(self) -> None:
         self.opaque()
@@ -78,7 +84,7 @@ class Invocation:
     def variable(self, name: str) -> str:
         """A variable of the program's environment, as far as this call set it; else empty."""
         scope = self.shell.scope
-        return self.env.get(name, scope.text(name) if scope.get("export " + name) else "")
+        return self.env.get(name, scope.text(name) if scope.is_exported(name) else "")
 
     # Paths
 
@@ -211,11 +217,8 @@ class Invocation:
 
         def walk() -> Status:
             zero, *rest = args or ["sh"]
-            self.shell.scope.values.update({"0": zero, "BASH_SOURCE": zero, "@": rest})
-            self.shell.depth -= 1  # the process and its text are one level
-            status = self.shell.text(loaded(text))
-            self.shell.depth += 1
-            return status
+            self.shell.scope.update({"0": zero, "BASH_SOURCE": zero, "@": rest})
+            return self.shell.text(loaded(text))
 
         self.executes(text)
         self._child(walk, env or {}, host, script)
@@ -225,8 +228,9 @@ class Invocation:
 
         def start() -> Status:
             shell.scope.export({**self.env, **env})
-            shell.scope = Scope(None if host else shell.scope, is_process=True)
-            shell.scope.values.update({"$": "1234", "RANDOM": "12345"})
+            shell.scope = Scope() if host else shell.scope
+            shell.scope.start_process()
+            shell.scope.update({"$": "1234", "RANDOM": "12345"})
             shell.site = Site(self.site.cwd, shell.site.switched, self.site.host, script or self.site.script)
             if host:
                 shell.scope.export({"HOME": REMOTE_HOME, **env})
@@ -234,8 +238,6 @@ class Invocation:
             return walk()
 
         stdin, shell.stdin = shell.stdin, self.stdin
-        shell.depth += 1
         self.status, output = shell.captured(lambda: shell.subshell(start))
-        shell.depth -= 1
         shell.stdin = stdin
         self.output = output if self.output is GAP else joined([self.output, output])

@@ -28,7 +28,7 @@ def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] |
         if values is None and (not default or parameter.name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))):
             return [shell.unknown_variable(parameter.name)]
         if action == "=":
-            shell.scope.values[parameter.name] = default
+            shell.scope[parameter.name] = default
         return [default]  # an unknown variable is most likely unset: that is what the default is for
     if action == "+":
         if values and is_set and parameter.index:  # ${list[@]+"${list[@]}"}

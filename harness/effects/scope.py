@@ -6,6 +6,7 @@ from harness.effects.model import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import List, Tuple, Union
 
     from harness.shell.nodes import Function
@@ -14,47 +15,81 @@ if TYPE_CHECKING:
     Value = Union[str, List[str], Tuple[str, ...], Function, None]
 
 MAX_ALTERNATIVES = 8
+EXPORT = "export "  # before a name, the mark that it is exported
 
 
 class Scope:
-    """A subshell or a branch is a scope inside another. A new process sees only what is exported."""
+    """What is set now, in one table, so that a look-up takes the same time however deep the command stands.
 
-    __slots__ = ("values", "outer", "is_process")
+    A subshell, a branch or a function is a frame, which remembers what it replaced and puts that back when it is left.
+    Arguments are the array `@`; a function is `name()`.
+    """
 
-    def __init__(self, outer: Scope | None, is_process: bool = False) -> None:
-        self.values: dict[str, Value] = {}
-        self.outer = outer
-        self.is_process = is_process
+    __slots__ = ("table", "frames", "process")
+
+    def __init__(self) -> None:
+        self.table: dict[str, tuple[Value, int]] = {}  # with the process that set it
+        self.frames: list[tuple[dict[str, tuple[Value, int] | None], int]] = [({}, 0)]
+        self.process = 0
 
     def get(self, name: str) -> Value:
-        """None if nothing is known. Arguments are the array `@`; a function is `name()`."""
-        scope: Scope | None = self
-        while scope:
-            if name in scope.values:
-                return scope.values[name]
-            if scope.is_process and scope.outer and not name.startswith("export "):
-                return scope.outer.get(name) if scope.outer.get("export " + name) else None
-            scope = scope.outer
-        return None
+        """None if nothing is known. Of an outer process's variables, only those that it exported are."""
+        if name not in self.table:
+            return None
+        value, process = self.table[name]
+        if process < self.process and self.table.get(EXPORT + name, (None, self.process))[1] > process:
+            return None
+        return value
 
     def text(self, name: str) -> str:
         """A plain variable's value; empty if it has none."""
         value = self.get(name)
         return value if isinstance(value, str) else ""
 
+    def __setitem__(self, name: str, value: Value) -> None:
+        self.frames[-1][0].setdefault(name, self.table.get(name))
+        self.table[name] = value, self.process
+
+    def update(self, values: Mapping[str, Value]) -> None:
+        for name, value in values.items():
+            self[name] = value
+
     def export(self, variables: dict[str, str]) -> None:
         for name, value in variables.items():
-            self.values[name] = value
-            self.values["export " + name] = "yes"
+            self[name] = value
+            self.mark_exported(name)
+
+    def mark_exported(self, name: str) -> None:
+        if not self.is_exported(name):
+            self[EXPORT + name] = "yes"
+
+    def is_exported(self, name: str) -> bool:
+        return EXPORT + name in self.table
 
     def exported(self) -> set[str]:
-        names = {name[7:] for name in self.values if name.startswith("export ")}
-        return names | self.outer.exported() if self.outer else names
+        return {name[len(EXPORT) :] for name in self.table if name.startswith(EXPORT)}
 
-    def merge(self, branches: list[Scope]) -> None:
-        """Take over what these inner scopes set, given that one of them ran."""
-        for name in {name for branch in branches for name in branch.values}:
-            values = [branch.get(name) for branch in branches]
+    def enter(self) -> None:
+        self.frames.append(({}, self.process))
+
+    def start_process(self) -> None:
+        """For the rest of this frame."""
+        self.process += 1
+
+    def leave(self) -> dict[str, Value]:
+        """Undo the frame, and give back what it had set."""
+        replaced, self.process = self.frames.pop()
+        values = {}
+        for name, before in replaced.items():
+            values[name] = self.table.pop(name)[0]
+            if before:
+                self.table[name] = before
+        return values
+
+    def merge(self, branches: list[dict[str, Value]]) -> None:
+        """Take over what these frames set, given that one of them ran."""
+        for name in {name for branch in branches for name in branch}:
+            values = [branch[name] if name in branch else self.get(name) for branch in branches]
             texts: list[str] = []
             for value in values:
                 if isinstance(value, (str, tuple)):
@@ -63,11 +98,7 @@ class Scope:
                     texts.append(GAP)
             if texts:
                 texts = list(dict.fromkeys(texts))
-                self.values[name] = (
-                    texts[0] if len(texts) == 1 else GAP if len(texts) > MAX_ALTERNATIVES else tuple(texts)
-                )
+                self[name] = texts[0] if len(texts) == 1 else GAP if len(texts) > MAX_ALTERNATIVES else tuple(texts)
             else:
                 known = [value for value in values if value is not None]
-                self.values[name] = max(
-                    known, key=lambda value: len(value) if isinstance(value, list) else 0, default=None
-                )
+                self[name] = max(known, key=lambda value: len(value) if isinstance(value, list) else 0, default=None)

@@ -54,6 +54,11 @@ class Word:
         self.literal = literal
         self.array = array
 
+    @staticmethod
+    def of(value: str) -> Word:
+        """A word that is this text as it stands."""
+        return Word([Text(value, True)], value)
+
 
 class Assignment:
     __slots__ = ("name", "value", "append")

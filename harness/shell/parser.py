@@ -1,15 +1,10 @@
-"""The upper half of the parser: lists, pipelines, compound commands and redirections."""
+"""The upper half of the parser: lists, pipelines, simple commands and redirections."""
 
 from __future__ import annotations
 
 from harness.shell.nodes import (
     Assignment,
-    Case,
-    Function,
     Group,
-    If,
-    Loop,
-    Parameter,
     Pipeline,
     Redirect,
     Simple,
@@ -23,6 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.shell.nodes import Body, Command
 
+PLAIN = NAME_CHARACTERS | frozenset(" -./:,+@%")
+OPENING_WORDS = frozenset(("{", "if", "while", "until", "for", "select", "case", "function", "[["))
 CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 # Longest first. `>!` is zsh's `>|`, and needs the space: to bash, `>!x` writes the file `!x`.
 REDIRECTIONS = ("<<<", "<<-", "&>>", ">>|", ">! ", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
@@ -49,8 +46,10 @@ def assignment_in(word: Word) -> Assignment | None:
     return Assignment(name, Word(parts, None, word.array), target.endswith("+"))
 
 
-def _literal(value: str) -> Word:
-    return Word([Text(value, True)], value)
+def plain_words(text: str) -> list[str]:
+    """The words of a text that is one simple command with nothing to quote, expand or assign. Otherwise none."""
+    words = text.split() if PLAIN.issuperset(text) else []
+    return [] if not words or words[0] in OPENING_WORDS | CLOSING_WORDS | {"time", "coproc"} else words
 
 
 def _alone(command: Command) -> Body:
@@ -222,16 +221,17 @@ class Parser(WordReader):
         if not keyword and self.peek() == "(":
             arithmetic = self.arithmetic()
             if arithmetic:
-                return Simple([], [_literal("(("), Word([arithmetic])], [])
+                return Simple([], [Word.of("(("), Word([arithmetic])], [])
             self.position += 1
             return Group(self.body_until(")"), True)
         if keyword in CLOSING_WORDS:
             raise ShellSyntaxError(f"unexpected {keyword}")
-        read = COMPOUNDS.get(keyword)
-        if read is None:
+        if keyword not in OPENING_WORDS:
             return None
+        from harness.shell.compounds import READERS
+
         self.position += len(keyword)
-        return read(self)
+        return READERS[keyword](self)
 
     def simple(self) -> Command:
         command = Simple([], [], [])
@@ -253,102 +253,13 @@ class Parser(WordReader):
             else:
                 command.words.append(word)
         if len(command.words) == 1 and command.words[0].literal and self.take("("):
+            from harness.shell.compounds import function_body
+
             self.expect(")")
-            return self.function_body(command.words[0].literal)
+            return function_body(self, command.words[0].literal)
         if not (command.words or command.assignments or command.redirects):
             raise ShellSyntaxError("expected a command")
         return command
-
-    def function(self) -> Command:
-        name = self.required_word().literal or ""
-        if self.peek() == "(" and self.empty_parentheses():
-            self.position = self.text.index(")", self.position) + 1
-        return self.function_body(name)
-
-    def function_body(self, name: str) -> Function:
-        self.newlines()
-        self.descend()
-        function = Function(name, self.command())
-        self.depth -= 1
-        return function
-
-    def braces(self) -> Command:
-        body = self.body_until("}")
-        if self.take_keyword("always"):  # zsh's try block
-            self.expect("{")
-            body += self.body_until("}")
-        return Group(body, False)
-
-    def if_(self) -> Command:
-        branches = [(self.body_until("then"), self.body())]
-        while self.take_keyword("elif"):
-            branches.append((self.body_until("then"), self.body()))
-        if self.take_keyword("else"):
-            branches.append(([], self.body()))
-        self.expect("fi")
-        return If(branches)
-
-    def while_(self) -> Command:
-        until = self.text.endswith("until", 0, self.position)
-        return Loop("", [], self.body_until("do"), self.body_until("done"), until)
-
-    def for_(self) -> Command:
-        self.peek()
-        arithmetic = self.arithmetic()
-        if arithmetic:
-            return Loop("", [Word([arithmetic])], [], self.loop_body())
-        name = self.name()
-        self.newlines()
-        if self.take("("):  # zsh
-            words = self.words(across_lines=True)
-            self.expect(")")
-        elif self.take_keyword("in"):
-            words = self.words(across_lines=False)
-        else:
-            words = [Word([Parameter("@", True)])]
-        return Loop(name, words, [], self.loop_body())
-
-    def loop_body(self) -> Body:
-        self.take(";")
-        self.newlines()
-        if self.take_keyword("do"):
-            return self.body_until("done")
-        self.descend()
-        body = [Statement([self.pipeline("")])]  # braces, or zsh's short form
-        self.depth -= 1
-        return body
-
-    def case(self) -> Command:
-        subject = self.required_word()
-        self.newlines()
-        self.expect("in")
-        arms: list[tuple[list[Word], Body]] = []
-        while True:
-            self.newlines()
-            if self.take_keyword("esac"):
-                return Case(subject, arms)
-            self.take("(")
-            patterns = [self.required_word()]
-            while self.take("|"):
-                patterns.append(self.required_word())
-            self.expect(")")
-            arms.append((patterns, self.body()))
-            if not any(self.take(ending) for ending in (";;&", ";;", ";&", ";|")) and self.keyword() != "esac":
-                raise ShellSyntaxError("expected ;; or esac")
-
-    def double_brackets(self) -> Command:
-        words = [_literal("[[")]
-        while True:
-            self.newlines()
-            if self.take_keyword("]]"):
-                return Simple([], [*words, _literal("]]")], [])
-            if not self.peek():
-                raise ShellSyntaxError("expected ]]")
-            word = self.word()
-            if word is None:  # in here `<`, `(` and `&&` belong to the test
-                word = _literal(self.text[self.position])
-                self.position += 1
-            words.append(word)
 
     # Redirections
 
@@ -382,7 +293,7 @@ class Parser(WordReader):
         waiting, self.heredocs = self.heredocs, []
         for redirect, delimiter, quoted in waiting:
             body = self.lines_until(delimiter, redirect.operator == "<<-")
-            redirect.target = _literal(body)
+            redirect.target = Word.of(body)
             if not quoted and ("$" in body or "`" in body or "\\" in body):
                 try:
                     redirect.target = Word(self.inner(body).parts_until("", True))
@@ -390,29 +301,20 @@ class Parser(WordReader):
                     pass  # the shell finds this out only when it gets there, and goes on with the next command
 
     def lines_until(self, delimiter: str, strip_tabs: bool) -> str:
-        text = self.text
-        lines = []
-        while self.position < len(text):
-            end = text.find("\n", self.position) % (len(text) + 1)
-            line = text[self.position : end].lstrip("\t") if strip_tabs else text[self.position : end]
-            self.position = min(end + 1, len(text))
+        """Only the lines that hold the delimiter are looked at, since a heredoc inside others is read once for each."""
+        text, start = self.text, self.position
+        stop = resume = len(text)
+        while self.position < len(text) and (found := text.find(delimiter, self.position)) >= 0:
+            first = text.rfind("\n", self.position, found) + 1 or self.position
+            end = text.find("\n", found) % (len(text) + 1)
+            line = text[first:end].lstrip("\t") if strip_tabs else text[first:end]
+            self.position = end + 1
             if line == delimiter:
+                stop, resume = first, min(end + 1, len(text))
                 break
             if self.open_substitutions and line.startswith(delimiter + ")"):
-                self.position = end - len(line) + len(delimiter)
+                stop, resume = first, end - len(line) + len(delimiter)
                 break
-            lines.append(line + "\n")
-        return "".join(lines)
-
-
-COMPOUNDS = {
-    "{": Parser.braces,
-    "if": Parser.if_,
-    "while": Parser.while_,
-    "until": Parser.while_,
-    "for": Parser.for_,
-    "select": Parser.for_,
-    "case": Parser.case,
-    "function": Parser.function,
-    "[[": Parser.double_brackets,
-}
+        self.position = resume
+        body = text[start:stop] + ("\n" if stop > start and text[stop - 1] != "\n" else "")
+        return "\n".join([line.lstrip("\t") for line in body.split("\n")]) if strip_tabs else body

@@ -24,8 +24,8 @@ def through_variables(runner):
     )
 
 
-def heredocs(n):
-    return "".join(f"bash <<'E{i}'\n" for i in range(n)) + "touch a\n" + "".join(f"E{i}\n" for i in reversed(range(n)))
+def heredocs(n, inside="touch a"):
+    return "\n".join([*(f"bash <<'E{i}'" for i in range(n)), inside, *(f"E{i}" for i in reversed(range(n)))])
 
 
 WITHIN = {
@@ -48,12 +48,14 @@ WITHIN = {
     "eval": (100, nested("eval ", "")),
     "wrappers": (100, nested("env nice ", "")),
     "bash -c": (100, through_variables("bash -c")),
+    "eval of variables": (100, through_variables("eval")),
     "bash heredocs": (100, heredocs),
+    "commands at depth": (10_000, lambda n: "( " * (n // 100) + "echo $HOME; " * n + "touch a" + " )" * (n // 100)),
+    "a heredoc at depth": (66_000, lambda n: heredocs(n // 660, "cat >a <<X\n" + "a line of notes\n" * n + "X")),
+    "wrapped shells": (100, through_variables("nice bash -c")),
     "functions": (100, lambda n: "".join(f"f{i}() {{ f{i + 1}; }}; " for i in range(n)) + f"f{n}() {{ touch a; }}; f0"),
     "defaults": (100, lambda n: "x=; touch " + '"${x:-' * n + "a" + '}"' * n),
 }
-# Each level reads the levels inside it again, or looks through those outside. The limit on nesting bounds that.
-QUADRATIC = {"eval", "bash -c", "bash heredocs", "wrappers"}
 DOUBLE = "a=xxxxxxxxxxxxxxxx; " + "a=$a$a; " * 18
 PAST = {
     "100 MB": lambda: "echo " + "a" * 100_000_000,
@@ -63,6 +65,7 @@ PAST = {
     "nesting": lambda: "$(" * 500_000,
     "defaults": lambda: "echo " + "${a:-" * 100_000 + "}" * 100_000,
     "eval": lambda: "eval " * 5000 + "ls",
+    "wrappers": lambda: "nice command " * 50_000 + "ls",
     "braces": lambda: "echo " + "{a,b}" * 40,
     "arrays": lambda: "a=(x x); " + 'a=("${a[@]}" "${a[@]}"); ' * 60,
     "copies": lambda: DOUBLE + "".join(f"v{i}=x$a; " for i in range(5000)),
@@ -91,7 +94,7 @@ def test_within_the_limits_the_hook_judges(installed, shape):
     assert (found.verdict, "guard-main" in found.message, found.warning) == ("deny", True, ""), found.message[:300]
 
 
-@pytest.mark.parametrize("shape", sorted(set(WITHIN) - QUADRATIC))
+@pytest.mark.parametrize("shape", WITHIN)
 def test_the_work_grows_linearly(box, monkeypatch, shape):
     """Counted in function calls, which a busy machine does not change."""
     monkeypatch.setattr(guard, "SECONDS", 60)
@@ -102,7 +105,7 @@ def test_the_work_grows_linearly(box, monkeypatch, shape):
         assert profile.runcall(box.verdict, make(n), "main") == "deny"
         return pstats.Stats(profile).total_calls
 
-    small = min(size // 4, 100)
+    small = max(size // 100, 25)
     calls(1)
     assert calls(4 * small) < 5 * calls(small)
 

@@ -25,10 +25,10 @@ def cd(call: Invocation) -> None:
     else:  # `..` undoes the last step as typed, even one through a symlink
         folder = call.path(target) if options.has("-P") else disk.normal(disk.join(before.cwd, target))
     shell.site, call.output = before.at(folder), ""
-    shell.scope.values["OLDPWD"] = before.cwd
+    shell.scope["OLDPWD"] = before.cwd
     if call.name == "pushd":
         stack = shell.scope.get("DIRSTACK")
-        shell.scope.values["DIRSTACK"] = [before.cwd, *(stack if isinstance(stack, list) else ())]
+        shell.scope["DIRSTACK"] = [before.cwd, *(stack if isinstance(stack, list) else ())]
     if GAP not in folder and not before.host:
         if call.kind(folder) == disk.FOLDER:
             call.status = True
@@ -41,7 +41,7 @@ def popd(call: Invocation) -> None:
     stack = call.shell.scope.get("DIRSTACK")
     if isinstance(stack, list) and stack:
         call.shell.site = call.site.at(stack[0])
-        call.shell.scope.values["DIRSTACK"] = stack[1:]
+        call.shell.scope["DIRSTACK"] = stack[1:]
 
 
 @program("pwd")
@@ -76,9 +76,9 @@ def leave(call: Invocation) -> None:
 def set_(call: Invocation) -> None:
     options = Options(call.args, valued="-o", ordered=True)
     if options.has("-e") or "errexit" in options.values("-o") or "+e" in call.args:
-        call.shell.scope.values["-e"] = "" if "+e" in call.args else "on"
+        call.shell.scope["-e"] = "" if "+e" in call.args else "on"
     if options.dashes is not None or (options.operands and not options.operands[0].startswith("+")):
-        call.shell.scope.values["@"] = options.operands
+        call.shell.scope["@"] = options.operands
     call.output = "" if call.args else stream([call.source("environment", "")])
 
 
@@ -86,13 +86,13 @@ def set_(call: Invocation) -> None:
 def shift(call: Invocation) -> None:
     arguments, count = call.shell.scope.get("@"), (call.args or ["1"])[0]
     if isinstance(arguments, list):
-        call.shell.scope.values["@"] = arguments[int(count) :] if count.isdecimal() else [GAP]
+        call.shell.scope["@"] = arguments[int(count) :] if count.isdecimal() else [GAP]
 
 
 @program("unset")
 def unset(call: Invocation) -> None:
     for name in Options(call.args).operands:
-        call.shell.scope.values[name + "()" if "-f" in call.args else name] = None if "-f" in call.args else ""
+        call.shell.scope[name + "()" if "-f" in call.args else name] = None if "-f" in call.args else ""
 
 
 @program("read mapfile readarray getopts let")
@@ -111,7 +111,7 @@ def read(call: Invocation) -> None:
         if len(names) > 1:
             separator = call.env.get("IFS", "")[:1] or None
             value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
-        call.shell.scope.values[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
+        call.shell.scope[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
     call.output = ""
 
 

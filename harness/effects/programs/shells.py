@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.interpreter import DECLARATIONS
 from harness.effects.model import Site
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import loaded, spaced
+from harness.shell.parser import plain_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +41,11 @@ def shell(call: Invocation) -> None:
 def eval_(call: Invocation) -> None:
     text = spaced(call.args)
     call.executes(text)
-    call.shell.text(loaded(text))
+    words = plain_words(text)
+    if words and words[0] not in DECLARATIONS:  # reading them again would change nothing
+        call.shell.run(words, {})
+    else:
+        call.shell.text(loaded(text))
     call.output = ""
 
 
@@ -54,10 +60,10 @@ def source(call: Invocation) -> None:
     def walk(text: str) -> None:
         own: dict[str, Value] = {"BASH_SOURCE": name, "@": args} if args else {"BASH_SOURCE": name}
         outer, script = {each: shell.scope.get(each) for each in own}, shell.site.script
-        shell.scope.values.update(own)
+        shell.scope.update(own)
         shell.site = call.site
         shell.text(text)
-        shell.scope.values.update(outer)
+        shell.scope.update(outer)
         shell.site = Site(shell.site.cwd, shell.site.switched, shell.site.host, script)
         shell.leaving = "" if shell.leaving == "return" else shell.leaving
 

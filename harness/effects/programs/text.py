@@ -75,7 +75,7 @@ def printf(call: Invocation) -> None:
     text = joined([piece.replace("\uffff", "%") if "\uffff" in piece else piece for piece in pieces])
     call.output = stream(sources_of(template)) if sources_of(template) else text
     for name in options.values("-v"):
-        call.shell.scope.values[name], call.output = call.output, ""
+        call.shell.scope[name], call.output = call.output, ""
 
 
 @program("cat")
