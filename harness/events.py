@@ -24,6 +24,7 @@ class Hook:
         self.switch = switch
 
 
+CLEAN_UP = ("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run")
 HOOKS = {
     "pre-tool": Hook(
         "harness.events:guard_call",
@@ -88,8 +89,7 @@ HOOKS = {
         "harness.memory.refresh:at_session_end",
         "harness.lifecycle.state:monitor",
         "harness.lifecycle.state:summarise",
-        "harness.lifecycle.subagents:end_session",
-        "harness.lifecycle.cleanup:run",
+        *CLEAN_UP,
         "harness.sessions:at_session_end",
     ),
     "subagent-start": Hook(
@@ -110,7 +110,7 @@ HOOKS = {
     "role-hint": Hook("harness.roles:hint", event="SessionStart"),
     "session-monitor": Hook("harness.lifecycle.state:monitor"),
     "session-summary": Hook("harness.lifecycle.state:summarise"),
-    "session-cleanup": Hook("harness.lifecycle.subagents:end_session", "harness.lifecycle.cleanup:run"),
+    "session-cleanup": Hook(*CLEAN_UP),
     "ci-status": Hook("harness.lifecycle.ci:by_hand", event="PostToolUse"),
     # Run detached, by the kit itself.
     "session-save": Hook("harness.sessions.hooks:save_now"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import difflib
 import json
 import re
@@ -74,8 +73,7 @@ class ConfigFile:
             if disk.kind(self.path, follow=True) != disk.FILE or Path(self.path).stat().st_size > MAX_BYTES:
                 raise OSError(0, "it is not a plain file of at most 1 MB")
             self.data = Path(self.path).read_bytes()
-            is_wide = self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            self.text = self.data.decode("utf-16" if is_wide else "utf-8-sig")
+            self.text = self.data.decode("utf-8-sig")
             if not self.path.endswith("/settings.json"):
                 return toml.loads(self.text)
             settings = json.loads(self.text) if any(name in self.text for name in SETTINGS_TABLES) else {}
@@ -84,7 +82,7 @@ class ConfigFile:
             cause = f": cannot be read: {error.strerror}"
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
-            cause = f", line {line}: this is not UTF-8 text"
+            cause = f", line {line}: this is not UTF-8 text; save the file as UTF-8"
         except toml.TomlError as error:
             cause = f", line {error.line}: not valid TOML: {error}"
         except json.JSONDecodeError as error:

@@ -68,7 +68,7 @@ def _in_time(shell: Interpreter, walk: Callable[[], object]) -> bool:
     seconds = _seconds_left.get(shell, SECONDS)
     if not seconds:
         return False
-    state = dict(vars(shell))
+    start = shell.checkpoint()
     earlier = _signal.signal(_signal.SIGPROF, _give_up)
     try:
         try:
@@ -79,7 +79,7 @@ def _in_time(shell: Interpreter, walk: Callable[[], object]) -> bool:
     except (TooSlow, LimitError, RecursionError) as error:
         if _signal.getitimer(_signal.ITIMER_REAL)[1]:
             raise  # the guard's alarm repeats once the time for the whole verdict is up
-        vars(shell).update(state)
+        shell.return_to(start)
         seconds = 0 if isinstance(error, TooSlow) else seconds
         return False
     finally:

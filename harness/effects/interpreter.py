@@ -21,13 +21,14 @@ from harness.shell.words import MAX_DEPTH
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Optional, TypeVar
+    from typing import Any, Dict, Optional, Tuple, TypeVar
 
     from harness.effects.model import Effect
     from harness.shell.nodes import Assignment, Body, Command, Pipeline, Statement, Substitution
     from harness.workspace import Workspace
 
     Status = Optional[bool]
+    Checkpoint = Tuple[Dict[str, Any], int, int]
     AnEffect = TypeVar("AnEffect", bound=Effect)
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
@@ -81,6 +82,17 @@ class Interpreter:
         self.run_traps()
         self.flow(joined(self.output), CONVERSATION)
         return self.effects
+
+    def checkpoint(self) -> Checkpoint:
+        return vars(self).copy(), len(self.scope.frames), len(self.active)
+
+    def return_to(self, checkpoint: Checkpoint) -> None:
+        """Go on from there after a walk that an error cut short. The effects that it found stand."""
+        state, frames, active = checkpoint
+        vars(self).update(state)
+        del self.active[active:]
+        while len(self.scope.frames) > frames:
+            self.scope.leave()
 
     # Shells inside the shell
 
@@ -225,16 +237,13 @@ class Interpreter:
 
     def simple_or_unreadable(self, command: Simple) -> Status:
         """If our own code fails on a command, that one is asked about, and the others are still judged."""
-        state, frames, active = vars(self).copy(), len(self.scope.frames), len(self.active)
+        start = self.checkpoint()
         try:
             return self.simple_for_each_alternative(command)
         except (RecursionError, MemoryError):
             raise
         except Exception as error:
-            vars(self).update(state)
-            del self.active[active:]
-            while len(self.scope.frames) > frames:
-                self.scope.leave()
+            self.return_to(start)
             self.workspace.faults.append(("reading a command", error))
             name = command.words[0].literal if command.words else ""
             self.effects.append(self.stamp(Action("unreadable", CRASHED), name or "the command"))

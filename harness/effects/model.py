@@ -9,9 +9,9 @@ if TYPE_CHECKING:
 # Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
 GAP = "\0"
 REMOTE_HOME = "/~"  # the home folder on another machine, wherever that is
+CRASHED = "run without being judged: the guard failed while reading it"
 
 # Where content that was read can end up, besides a file.
-CRASHED = "run without being judged: the guard failed while reading it"
 CONVERSATION, NETWORK, EXECUTED = "conversation", "network", "executed"
 
 

@@ -116,11 +116,16 @@ def test_a_broken_file_loosens_nothing_and_keeps_its_protection(fresh, mine):
     assert "config.toml, line 5: guard.wrapers: unknown key; did you mean guard.wrappers?" in fresh.bash("ls").warning
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_as_people_save_them(fresh, mine, encoding):
+def test_files_as_people_save_them(fresh, mine):
     mine("")
-    (fresh.home / ".harness/config.toml").write_bytes('\r\n[Rules]\r\nGuard-Main = "Ask"\r\n'.encode(encoding))
+    (fresh.home / ".harness/config.toml").write_bytes('\r\n[Rules]\r\nGuard-Main = "Ask"\r\n'.encode("utf-8-sig"))
     assert fresh.verdict("touch a", "main") == "ask"
+
+
+def test_another_encoding_is_named_as_the_cause(fresh, mine):
+    mine("")
+    (fresh.home / ".harness/config.toml").write_text("[rules]", "utf-16")
+    assert "config.toml, line 1: this is not UTF-8 text; save the file as UTF-8" in fresh.bash("ls").warning
 
 
 @pytest.mark.parametrize("key", ["enable", "pre_tool_use"])

@@ -118,6 +118,11 @@ def test_a_script_without_end_is_given_up_and_the_rest_still_judged(project):
     assert not [e for e in found if isinstance(e, Delete)][-1].site.script
 
 
+def test_a_script_given_up_on_leaves_no_variable_behind(project):
+    project.write("feature", {"deep.sh": "d=docs; " + "eval " * 400 + "ls\n"})
+    assert deleted(project, effects(project, "d=data; bash deep.sh; rm -rf $d")) == "data"
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [
