@@ -13,6 +13,8 @@ from harness.effects.inline import UNKNOWN, WILD, javascript, python
 ENV = {"HOME": "/home/me", "PWD": "/shop", "TMPDIR": "/tmp"}
 
 PYTHON = [
+    ("exec(base64.b64decode('b3MucmVtb3ZlKCJhIik=')); os.remove(bytes.fromhex('62').decode())", "delete a; delete b"),
+    ("os.remove(base64.b64decode(x)); os.rmdir(base64.b64decode('a')); base64.b64decode('YQ==')", "delete ?; rmdir ?"),
     ("open('a','w'); open('b',mode='ab'); open('c','r+'); open('d','x')", "replace a; append b; edit c; touch d"),
     ("from pathlib import Path\np = Path('a')\np.write_text(p.read_text().replace('x', 'y'))", "edit a"),
     ("from shutil import rmtree as r\nr(path='data')", "delete-tree data"),
@@ -63,6 +65,8 @@ PYTHON = [
 ]
 
 JAVASCRIPT = [
+    ("fs.rmSync(Buffer.from('YQ', 'base64').toString()); fs.rmSync(atob('Yg=='))", "delete a; delete b"),
+    ("fs.rmSync(Buffer.from('YQ').toString())", "delete YQ"),
     ("require('fs').rmSync('a', {recursive: true}); fs.rmSync('b', {recursive: false})", "delete-tree a; delete b"),
     ("const {unlinkSync: u, promises} = require('node:fs')\nu('a')\npromises.mkdir('b')", "delete a; mkdir b"),
     ("import f, {rename as r} from 'node:fs/promises'\nawait r('a', 'b'); f.cp('c', 'd')", "move a b; copy c d"),

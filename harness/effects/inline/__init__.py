@@ -8,6 +8,9 @@
     show(path)  show-variable(name)      the content or the value is printed
     shell(text)  run(*argv)  sql(database, statement)  http(method, url)
     eval-input()  eval-download(url)     it executes what it read from stdin, or fetched
+
+Either language is read into one tree (`nodes`). The `walker`, built on `statements` and `expressions`, follows `values`
+through it and hands each call to the `library`, whose functions are described in the `*_calls` modules.
 """
 
 from __future__ import annotations

@@ -10,9 +10,10 @@ import ast
 from . import UNKNOWN, Step
 from .js_tokens import tokenize
 from .library import Library
+from .nodes import STAND_IN, Block, Function, Store
 from .text import parent
 from .values import FALSE, NONE, TRUE, Value, listing
-from .walker import STAND_IN, Block, Function, Store, Walker
+from .walker import Walker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

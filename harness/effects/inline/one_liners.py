@@ -15,7 +15,10 @@ CALLS = {
 KINDS = {name: kind for kind, names in CALLS.items() for name in names.split()}
 STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 # Strings that no call takes are matched too, so that nothing inside them is taken for a call.
-TOKEN = re.compile(rf"`([^`]*)`|([\w.]+)(?:\s*\(?\s*({STRING}(?:\s*,\s*{STRING})*)(\s*[.+])?)?|{STRING}")
+# So are escapes, or each `\"` of an unclosed string would start another search for its end.
+TOKEN = re.compile(
+    rf"`([^`]*)`|([\w.]+)(?:\s*(?:\(\s*)?({STRING}(?:\s*,\s*{STRING})*)(\s*[.+])?)?|{STRING}|\\['\"\\]", re.S
+)
 INTERPOLATION = re.compile(r"#\{[^}]*\}|\$\w+(?:\{\w+\})?")
 
 
@@ -24,7 +27,7 @@ def scan(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
     for backticks, name, strings, more in TOKEN.findall(source):
         args = [
             INTERPOLATION.sub(UNKNOWN, text[1:-1]) if text[0] == '"' else text[1:-1]
-            for text in re.findall(STRING, strings)
+            for text in re.findall(STRING, strings, re.S)
         ]
         if backticks:
             steps.append(Step("shell", (INTERPOLATION.sub(UNKNOWN, backticks),)))

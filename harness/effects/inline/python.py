@@ -8,8 +8,9 @@ import warnings
 
 from . import UNKNOWN, Step
 from .library import Library
+from .nodes import STAND_IN
 from .values import Value, listing
-from .walker import STAND_IN, Walker
+from .walker import Walker
 
 
 def scan(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:

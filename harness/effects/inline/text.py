@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import islice
 
 from . import UNKNOWN, WILD
 from .values import ANY, MAX_ITEMS, MAX_TEXT, NONE, Value, concat, derived, elements, leaks_of, listing
@@ -92,7 +93,7 @@ def operate(operator: str, left: Value, right: Value) -> Value:
 
 def pairs(owner: Value) -> Value:
     fields = owner.fields or {UNKNOWN: derived(owner)}
-    return listing([listing([Value(key), value]) for key, value in fields.items()])
+    return listing([listing([Value(key), value]) for key, value in islice(fields.items(), MAX_ITEMS + 1)])
 
 
 def method(owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
@@ -112,7 +113,7 @@ def method(owner: Value, name: str, args: list[Value], named: dict[str, Value]) 
     if name == "items":
         return pairs(owner)
     if name == "values" and owner.fields:
-        return listing(list(owner.fields.values()))
+        return listing(list(islice(owner.fields.values(), MAX_ITEMS + 1)))
     if name == "get":
         return member(owner, first.text)
     if name == "slice":
