@@ -1,13 +1,19 @@
 """What task runners run. Every task here only removes made-up names, so the names tell which commands were reached."""
 
+import cProfile
 import json
+import pstats
 import shutil
 import subprocess
 import sys
 
 import pytest
 
+from harness.config import toml
+from harness.effects import inside
 from harness.effects.model import Delete
+from harness.effects.tasks import lenient
+from harness.frontmatter import reader
 from support import KIT
 from support.effects import effects
 
@@ -86,6 +92,13 @@ script:
     #!/usr/bin/env python3
     import os
     os.remove("python")
+
+export GONE := "gone"
+both: left right
+left: shared
+right: shared
+shared:
+    rm $GONE ${GONE}2
 """
 MISE = """\
 [vars]
@@ -117,6 +130,12 @@ tasks:
         rm one
         rm two
   clean: rm {{.OUT}} {{.CLI_ARGS}}
+  quoted: 'rm ''a'' b'
+  anchored: &shared
+    cmds: [rm anchored]
+  later:
+    cmds:
+      - defer: {task: default}
   db:reset:
     dir: sub
     cmds:
@@ -179,6 +198,10 @@ REMOVED = {
     "cd src; just c": "usual",
     "just clean a b c": "a b c",
     "just out=z paths script": "python y z",
+    "just both": "gone gone2",
+    "task quoted": "a b",
+    "task anchored": "anchored",
+    "task later": "one out sub/passed two",
     "just paths": "build/x y",
     "mise run short more": "more short",
     "mise dr": "short sub/long sub/var",
@@ -239,3 +262,48 @@ def test_ordinary_tasks_import_no_library(fresh):
         "print(*{'re', 'os', 'json', 'typing'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-I", "-S", "-c", probe, KIT, fresh.path("feature")]) == b"\n"
+
+
+def test_the_lenient_readers_agree_with_the_strict_ones_on_valid_text():
+    escapes = 'a.b = "\\u0072m \\"x\\"\\t"\nc = """\nr\\\n   m"""\nd = {e = [\'\\n\', "#"]}\n'
+    for text in (MISE, FILES["pyproject.toml"], escapes):
+        assert lenient.toml(text) == toml.loads(text)
+    text = "a:\n  - 'it''s'\n  - \"\\x72m\"\n  - b: c # note\n    d: [e, f]\ng: |-\n  h\n   i\n"
+    assert lenient.yaml(text) == reader.load(text)
+
+
+def test_a_task_is_found_in_a_file_that_a_strict_reader_refuses(fresh):
+    text = '[tasks]\na = {\n  run = "rm a",\n}\n'  # TOML 1.1
+    with pytest.raises(toml.TomlError):
+        toml.loads(text)
+    fresh.write("feature", {"mise.toml": text})
+    assert removed(fresh, "mise run a") == "a"
+
+
+def each(n, line):
+    return "".join(line.format(i, i + 1) for i in range(n))
+
+
+GROWING = {
+    "phony": ("make all", "Makefile", "all: t{0}\n.PHONY: t{0}\nt{0}: ; true\n", "all: ; rm end"),
+    "no recipes": ("make all", "Makefile", "all: t{0}\nt{0}: s{0}\n", "all: ; rm end"),
+    "make chain": ("make t0", "Makefile", "t{0}: t{1}\n", "t{0}: ; rm end"),
+    "just diamonds": ("just t0", "justfile", "t{0}: a{0} b{0}\na{0}: t{1}\nb{0}: t{1}\n", "t{0}:\n  rm end"),
+    "mise": ("mise run end", "mise.toml", "tasks.t{0} = 'true'\n", "tasks.end = 'rm end'"),
+}
+
+
+@pytest.mark.parametrize("shape", GROWING)
+def test_the_work_grows_linearly(fresh, monkeypatch, shape):
+    """Counted in function calls, which a busy machine does not change."""
+    monkeypatch.setattr(inside, "SECONDS", 60)
+    command, name, repeated, last = GROWING[shape]
+
+    def calls(n):
+        fresh.write("feature", {name: each(n, repeated) + last.format(n)})
+        profile = cProfile.Profile()
+        assert profile.runcall(removed, fresh, command) == "end"
+        return pstats.Stats(profile).total_calls
+
+    calls(1)
+    assert calls(200) < 4.5 * calls(50)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.tasks import package_json, read_json, run_task, strings, table
+from harness.effects.tasks import package_json
 from harness.patterns import matches
 
 TYPE_CHECKING = False
@@ -196,7 +196,9 @@ def deno(call: Invocation) -> None:
     if options.has("-h --help --dry-run") or not operands or reformat(call):
         return
     if subcommand == "task":
-        _deno_task(call, options.value("-c --config") or call.nearest("deno.json", "deno.jsonc"), operands)
+        from harness.effects.tasks import deno_json
+
+        deno_json.run(call, options.value("-c --config") or call.nearest("deno.json", "deno.jsonc"), operands)
     elif subcommand == "eval":
         call.run(["node", "-e", *operands])
     elif subcommand == "publish":
@@ -213,14 +215,4 @@ def deno(call: Invocation) -> None:
     elif "." in operands[0] or operands[0] == "-":
         call.run(["node", *operands])
     else:
-        call.opaque()
-
-
-def _deno_task(call: Invocation, name: str, entry: list[str]) -> None:
-    file = name and call.path(name)
-    task = table(read_json(call, file), "tasks").get(entry[0])
-    needs = [f"deno task {need}" for need in strings(table(task).get("dependencies"))]
-    if task:
-        run_task(call, file, entry, needs + strings(table(task).get("command", task)), disk.parent(file))
-    elif not package_json.run_script(call, call.nearest("package.json"), entry[0], entry[1:]):
         call.opaque()

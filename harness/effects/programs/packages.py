@@ -76,7 +76,9 @@ def manager(call: Invocation) -> None:
         call.args = [subcommand, *rest]
         reformat(call)
     elif call.name == "composer" and subcommand:
-        _composer_script(call, options.operands if subcommand in ("run", "run-script") else leading.operands)
+        from harness.effects.tasks import composer
+
+        composer.run(call, options.operands if subcommand in ("run", "run-script") else leading.operands)
     elif call.name == "cargo" and subcommand in ("sqlx", "diesel"):
         call.run([subcommand, *rest])
     else:
@@ -92,10 +94,10 @@ def edit_manifest(call: Invocation, subcommand: str, name: str) -> None:
 def _run(call: Invocation, options: Options) -> None:
     name, *args = options.operands
     if call.name in ("pdm", "rye", "hatch", "pipenv", "pixi"):
-        from harness.effects.programs.task_runners import project_task
+        from harness.effects.tasks import pyproject
 
         name = name.rpartition(":")[2] if call.name == "hatch" else name  # `env:command`
-        if project_task(call, call.name, [name, *args]):
+        if pyproject.run(call, call.name, [name, *args]):
             return
     if options.has("-m --module"):
         call.run(["python", "-m", name, *args])
@@ -103,22 +105,6 @@ def _run(call: Invocation, options: Options) -> None:
         call.run(["python", name, *args])
     else:
         call.run([unversioned(name) if call.name == "pipx" else name, *args])
-
-
-def _composer_script(call: Invocation, entry: list[str]) -> None:
-    from harness.effects.tasks import read_json, run_task, strings, table
-
-    file = call.nearest("composer.json")
-    scripts = table(read_json(call, file), "scripts")
-    lines = [
-        line[1:]
-        if line.startswith(("@php ", "@composer "))
-        else "composer run " + line[1:]
-        if line[:1] == "@"
-        else line
-        for line in strings(scripts.get(entry[0]) if entry else None)
-    ]
-    run_task(call, file, entry, lines, disk.parent(file)) if lines else call.opaque()
 
 
 @program("uvx")

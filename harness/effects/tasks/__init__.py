@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import quickjson
 from harness.effects.inside import look_inside, text_of
-from harness.effects.model import GAP
+from harness.effects.model import GAP, Site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ def read_json(call: Invocation, file: str) -> dict[str, Any]:
     try:
         return table(quickjson.loads(text))
     except ValueError:
-        from harness.effects.tasks.formats import lenient_json
+        from harness.effects.tasks import lenient
 
-        return lenient_json(text)
+        return lenient.json(text)
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
@@ -52,6 +52,11 @@ def filled(text: str, meaning: Callable[[str], str]) -> str:
     """`text` with each `{{ expression }}` replaced by its meaning."""
     first, *pieces = text.split("{{")
     return first + "".join([meaning(piece.partition("}}")[0].strip()) + piece.partition("}}")[2] for piece in pieces])
+
+
+def comes_from(call: Invocation, file: str) -> None:
+    """The next commands stand in this file, which the task file includes."""
+    call.site = Site(call.site.cwd, call.site.switched, call.site.host, file)
 
 
 def run_lines(call: Invocation, lines: list[str], args: list[str], env: dict[str, str] | None = None) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.inside import look_inside
 from harness.effects.model import GAP
-from harness.effects.tasks import filled, read, run_lines
-from harness.effects.tasks.formats import Reader
+from harness.effects.tasks import comes_from, filled, read, run_lines
+from harness.effects.tasks.lenient import Reader
+from harness.shell.words import NAME_CHARACTERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +56,12 @@ def _group(rest: Iterator[str]) -> list[str]:
     return list(iter(lambda: next(rest, ")"), ")")) if first == "(" else [first]
 
 
+def _shell_variables(text: str) -> list[str]:
+    """The names after `$` and `${`."""
+    starts = [piece.lstrip("{") for piece in text.split("$")[1:]]
+    return [start[: len(start) - len(start.lstrip("".join(NAME_CHARACTERS)))] for start in starts]
+
+
 class Justfile:
     def __init__(self, call: Invocation, file: str, folder: str, overrides: dict[str, str]) -> None:
         self.call, self.file, self.folder, self.started_in = call, file, folder, call.site.cwd
@@ -63,6 +69,7 @@ class Justfile:
         self.aliases: dict[str, str] = {}
         self.variables: dict[str, list[str]] = {}
         self.files: list[str] = []
+        self.ran: set[tuple[str, ...]] = set()  # just runs a recipe once for the same arguments
         self.load(file)
         self.variables.update({name: ['"' + value] for name, value in overrides.items()})
 
@@ -92,7 +99,7 @@ class Justfile:
 
     def value(self, words: list[str], local: dict[str, str]) -> str:
         """Of strings and names joined by `+` and `/`, and of the common functions."""
-        pieces, rest = [], iter(words)
+        pieces = []
         for index, word in enumerate(words):
             if word[:1] == '"' or word in ("+", "/"):
                 pieces.append(word.lstrip("+")[word[0] == '"' :])
@@ -123,13 +130,16 @@ class Justfile:
         words = words or list(self.recipes)[:1] or [""]
         while words:
             name, *words = words
-            recipe = self.recipes.get(self.aliases.get(name, name))
+            name = self.aliases.get(name, name)
+            recipe = self.recipes.get(name)
             if not recipe:
                 self.call.opaque()
                 return
             count = len(words) if recipe.variadic else len(recipe.parameters)
             args, words = words[:count], words[count:]
-            look_inside(self.call, recipe.file, [name, *args], lambda: self.follow(recipe, args))  # noqa: B023
+            if (name, *args) not in self.ran:
+                self.ran.add((name, *args))
+                self.follow(recipe, args)
 
     def follow(self, recipe: Recipe, args: list[str]) -> None:
         local: dict[str, str] = {}
@@ -144,11 +154,12 @@ class Justfile:
         text = filled(written, lambda expression: self.value(tokens(expression), local))
         is_script = text.startswith("#!") or "script" in recipe.attributes
         lines = [text] if is_script else [line.lstrip("@-") for line in text.replace("\\\n", "").split("\n")]
+        comes_from(self.call, recipe.file)
         self.call.enter(self.started_in if "no-cd" in recipe.attributes else self.folder)
         if "working-directory" in recipe.attributes[:-2]:
             self.call.enter(recipe.attributes[recipe.attributes.index("working-directory") + 2][1:])
         elif "no-cd" not in recipe.attributes:
             self.call.enter(self.value(self.variables.get("working-directory", []), {}) or ".")
-        env = {name: self.value(words, {}) for name, words in self.variables.items() if f"${name}" in text}
+        env = {name: self.value(self.variables[name], {}) for name in _shell_variables(text) if name in self.variables}
         for line in lines:  # the arguments are there as $1 and so on, but are not appended
             run_lines(self.call, [line if line.startswith("#!") else "#!/bin/sh\n" + line], args, {**env, **local})

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
 
 UNSET = "\2"  # a variable that nothing here sets: empty in a test, but not to be relied on in a path
+CLOSERS = {"(": ")", "{": "}"}
 DEFAULTS = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar", "SHELL": "/bin/sh", "MAKEFLAGS": ""}
 
 
@@ -34,19 +35,26 @@ def stem(pattern: str, word: str) -> str | None:
     return word[len(start) : len(word) - len(end)] if fits else None
 
 
-def outside_brackets(text: str, marks: str, start: int = 0) -> int:
-    """Where the first of these marks is that no `$(…)` encloses; the end of the text if there is none."""
-    depth = 0
-    for index in range(start, len(text)):
-        if not depth and text[index] in marks:
-            return index
-        depth = max(0, depth + (text[index] in "({") - (text[index] in ")}"))
+def outside_brackets(text: str, mark: str, start: int = 0) -> int:
+    """Where the first `mark` is that no `$(…)` encloses; the end of the text if there is none."""
+    depth, end = 0, text.find(mark, start)
+    while end >= 0:
+        before = text[start:end]
+        if "(" in before or "{" in before or depth:
+            depth = max(0, depth + before.count("(") + before.count("{") - before.count(")") - before.count("}"))
+        if not depth:
+            return end
+        start, end = end, text.find(mark, end + 1)
     return len(text)
 
 
 def split_at_commas(text: str) -> list[str]:
-    end = outside_brackets(text, ",")
-    return [text[:end], *split_at_commas(text[end + 1 :])] if end < len(text) else [text]
+    parts, start = [], 0
+    while start <= len(text):
+        end = outside_brackets(text, ",", start)
+        parts.append(text[start:end])
+        start = end + 1
+    return parts
 
 
 def _replaced(old: str, new: str, text: str) -> str:
@@ -107,12 +115,19 @@ class Variables:
         elif operator != "?=" or before is None:
             self.values[name] = text if certain or before in (None, text) else GAP
 
+    def restore(self, values: dict[str, str | None]) -> None:
+        for name, value in values.items():
+            if value is None:
+                self.values.pop(name, None)
+            else:
+                self.values[name] = value
+
     def expand(self, text: str, local: dict[str, str] | None = None) -> str:
         """`local` has the automatic variables, and those of `foreach` and `call`."""
         pieces, at = [], 0
         while (dollar := text.find("$", at)) >= 0:
             mark = text[dollar + 1 : dollar + 2]
-            end = outside_brackets(text, ")}", dollar + 2) if mark in ("(", "{") else dollar + 1
+            end = outside_brackets(text, CLOSERS[mark], dollar + 2) if mark in CLOSERS else dollar + 1
             inner = text[dollar + 2 : end] if end > dollar + 1 else mark
             pieces += [text[at:dollar], "$" if mark == "$" else self.reference(inner, local or {})]
             at = end + 1

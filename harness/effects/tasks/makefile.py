@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP, Site
-from harness.effects.tasks import read, run_lines
+from harness.effects.model import GAP
+from harness.effects.tasks import comes_from, read, run_lines
 from harness.effects.tasks.make_variables import Variables, for_shell, outside_brackets, plain, split_at_commas, stem
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ class Makefile:
         self.call = call
         self.variables = Variables(call, {**inherited, **overrides})
         self.rules: dict[str, list[Rule]] = {}
+        self.patterns: list[str] = []  # the targets with a `%`
+        self.phony: set[str] = set()
         self.own_variables: dict[str, list[tuple[str, str, str]]] = {}  # by target
         self.exported: list[str] = []
         self.files: list[str] = []
@@ -49,7 +51,7 @@ class Makefile:
         branches: list[tuple[bool | None, bool | None]] = []
         lines = iter(text.replace("\\\n", " ").split("\n"))
         for line in lines:
-            skipped = any(taken is False for taken, _ in branches)
+            skipped = bool(branches) and branches[-1][0] is False  # so is all inside a branch that is skipped
             if line.startswith("\t") and current:
                 for rule in current if not skipped else ():
                     rule.recipe.append(line[1:])
@@ -110,6 +112,10 @@ class Makefile:
             found = stem(pattern.strip(), target) or ""
             rule = Rule((needs.replace("%", found) if pattern else needs).split(), file)
             rule.stem, rule.recipe = found, [rest[end + 1 :]] * (end < len(rest))
+            if target == ".PHONY":
+                self.phony.update(rule.needs)
+            elif "%" in target and target not in self.rules:
+                self.patterns.append(target)
             self.rules.setdefault(target, []).append(rule)
             rules.append(rule)
         return rules
@@ -125,38 +131,38 @@ class Makefile:
         if target in self.remade:
             return self.remade[target]
         self.remade[target] = False
-        outer = self.variables.values
-        if target in self.own_variables:
-            self.variables.values = dict(outer)
-            for name, operator, text in self.own_variables[target]:
-                self.variables.assign(name.split()[-1], operator, text)
+        outer: dict[str, str | None] = {}
+        for words, operator, text in self.own_variables.get(target, ()):
+            name = words.split()[-1]  # after `export` or `private`
+            outer.setdefault(name, self.variables.values.get(name))
+            self.variables.assign(name, operator, text)
         rules = self.rules.get(target, [])
         if not any(rule.recipe for rule in rules):
             rules = [*self.by_pattern(target), *rules]
         needs = list(dict.fromkeys([need for rule in rules for need in rule.needs]))
-        changed = [need for need in needs if self.make(need) or self.age(need) > self.age(target)]
-        self.remade[target] = bool(rules) and (self.always or bool(changed) or not self.age(target))
+        written = self.modified(target)
+        changed = [need for need in needs if self.make(need) or (written and self.modified(need) > written)]
+        self.remade[target] = bool(rules) and (self.always or bool(changed) or not written)
         for rule in rules if self.remade[target] else ():
             automatic = {"@": target, "<": "".join((rule.needs or needs)[:1]), "*": rule.stem}
             automatic.update({"@D": disk.parent(target) if "/" in target else ".", "@F": disk.name(target)})
             self.run(rule, {**automatic, **dict.fromkeys("^+?", " ".join(needs))})
         if not rules and not self.call.kind(target):
             self.call.opaque()  # a built-in rule, or one that we could not read
-        self.variables.values = outer
+        self.variables.restore(outer)
         return self.remade[target]
 
-    def is_phony(self, target: str) -> bool:
-        return any(target in rule.needs for rule in self.rules.get(".PHONY", ()))
-
-    def age(self, target: str) -> int:
-        return 0 if self.is_phony(target) else disk.modified(self.call.files.on_disk(self.call.path(target)))
+    def modified(self, target: str) -> int:
+        return 0 if target in self.phony else disk.modified(self.call.files.on_disk(self.call.path(target)))
 
     def by_pattern(self, target: str) -> list[Rule]:
-        for pattern, rules in self.rules.items():
-            found = stem(pattern, target) if "%" in pattern and not self.is_phony(target) else None
-            for written in rules if found and (pattern != "%" or not self.call.kind(target)) else ():
-                rule = Rule([need.replace("%", found or "", 1) for need in written.needs], written.file)
-                rule.recipe, rule.stem = written.recipe, found or ""
+        for pattern in self.patterns if target not in self.phony else ():
+            found = stem(pattern, target)
+            if not found or (pattern == "%" and self.call.kind(target)):
+                continue
+            for written in self.rules[pattern]:
+                rule = Rule([need.replace("%", found, 1) for need in written.needs], written.file)
+                rule.recipe, rule.stem = written.recipe, found
                 if rule.recipe and all(need in self.rules or self.call.kind(need) for need in rule.needs):
                     return [rule]
         return []
@@ -165,7 +171,7 @@ class Makefile:
         if not rule.recipe:
             return
         call, variables = self.call, self.variables
-        call.site = Site(call.site.cwd, call.site.switched, call.site.host, rule.file)
+        comes_from(call, rule.file)
         env = {name: for_shell(variables.expand(f"$({name})")) for name in self.exported}
         env.update({**variables.overrides, INHERITED: " ".join(variables.overrides)})
         lines = [

@@ -40,9 +40,9 @@ def run_script(call: Invocation, file: str, name: str, args: list[str], hooks: b
 def workspace_root(call: Invocation) -> tuple[str, list[str]]:
     """The folder of the monorepo, and the patterns of its packages."""
     if listing := call.nearest("pnpm-workspace.yaml"):
-        from harness.effects.tasks.formats import yaml
+        from harness.effects.tasks import lenient
 
-        return disk.parent(listing), strings(table(yaml(read(call, listing))).get("packages"))
+        return disk.parent(listing), strings(table(lenient.yaml(read(call, listing))).get("packages"))
     folder = call.path(".")
     while True:
         given = read_json(call, folder + "/package.json").get("workspaces")

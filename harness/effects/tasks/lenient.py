@@ -1,4 +1,9 @@
-"""Forgiving readers for the TOML, YAML and commented JSON of task files. Every scalar is a string; nothing raises."""
+"""Finds the commands in another tool's TOML, YAML or commented JSON. Every scalar is a string, and nothing raises.
+
+`config.toml` and `frontmatter.reader` do the opposite job: they check our own files and refuse what they do not know.
+Here a refusal would hide every task in a file that its own tool accepts, with a newer syntax or a YAML anchor. They
+also import `re`, which costs more than all the rest of judging a task.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+CODE_DIGITS = {"x": 2, "u": 4, "U": 8}
 
 
 class Reader:
@@ -40,12 +46,24 @@ class Reader:
         self.at += len(quote)
         found = []
         while self.at < len(self.text) and not self.text.startswith(quote, self.at):
-            character, following = self.text[self.at], self.text[self.at + 1 : self.at + 2]
-            escaped = character == "\\" and mark == '"'
-            found.append(ESCAPES.get(following, following) if escaped else character)
-            self.at += 1 + escaped
+            character = self.text[self.at]
+            self.at += 1
+            found.append(self.escape() if character == "\\" and mark == '"' else character)
         self.at += len(quote)
         return "".join(found).lstrip("\n")
+
+    def escape(self) -> str:
+        """What follows a backslash."""
+        letter = self.text[self.at : self.at + 1]
+        self.at += 1
+        digits = self.text[self.at : self.at + CODE_DIGITS.get(letter, 0)]
+        if digits and not digits.strip("0123456789abcdefABCDEF"):
+            self.at += len(digits)
+            code = int(digits, 16)
+            return chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else "?"
+        while letter == "\n" and self.text.startswith((" ", "\t", "\n"), self.at):
+            self.at += 1
+        return "" if letter == "\n" else ESCAPES.get(letter, letter)
 
     def key(self, stops: str) -> list[str]:
         """The parts of a dotted key. The mark that ends it is taken too."""
@@ -80,13 +98,12 @@ def _below(root: dict[str, Any], path: list[str]) -> dict[str, Any]:
     return root
 
 
-def lenient_json(text: str) -> dict[str, Any]:
+def json(text: str) -> dict[str, Any]:
     value = Reader(text, "//").value()
     return value if isinstance(value, dict) else {}
 
 
 def toml(text: str) -> dict[str, Any]:
-    """`config.toml` checks what it reads, but needs `re`, which running a task should not pay for."""
     root: dict[str, Any] = {}
     reader, section = Reader(text), root
     while mark := reader.peek(" \t\n,]}"):
@@ -130,10 +147,14 @@ def _yaml_item(first: str, below: list[str]) -> Any:
 
 
 def _yaml_value(first: str, below: list[str]) -> Any:
+    if first[:1] == "&":  # an anchor only names the value that follows
+        first = first.partition(" ")[2].lstrip()
     if first[:1] in ("", "#"):
         return yaml("\n".join(below))
     if first[0] == "|":
         indent = len(below[0]) - len(below[0].lstrip()) if below else 0
         return "\n".join([line[indent:] for line in below])
     text = " ".join([first * (first[0] != ">"), *[line.strip() for line in below if line.strip()[0] != "#"]]).strip()
-    return Reader(text).value() if text[:1] in ("[", "{", '"', "'") else text.partition(" #")[0]
+    if text[:1] == "'":  # here a quote is written twice
+        return text[1:].replace("''", "\0").partition("'")[0].replace("\0", "'")
+    return Reader(text).value() if text[:1] in ("[", "{", '"') else text.partition(" #")[0]
