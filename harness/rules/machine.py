@@ -93,8 +93,14 @@ RULES = [
             "kill -9 -1",
             "killall node",
             "ps aux | grep python | awk '{print $2}' | xargs kill",
+            "ps aux | awk '{print $2}' | xargs kill",
         ),
-        passes=("kill 4242", "lsof -ti :3000 | xargs kill", "pkill -f 'node dist/server.js'"),
+        passes=(
+            "kill 4242",
+            "lsof -ti :3000 | xargs kill",
+            "pkill -f 'node dist/server.js'",
+            "ps aux | awk '/vite/ {print $2}' | xargs kill",
+        ),
     ),
     Rule(
         id="R22",

@@ -126,6 +126,7 @@ def sponge(call: Invocation) -> None:
 @program("patch")
 def patch(call: Invocation) -> None:
     from harness.effects.patches import apply_diff
+    from harness.effects.programs.git_discards import discard_by_patch
 
     options = Options(call.args, valued="-p -i -d -o -r -F -B -z --strip --input --directory --output")
     if options.has("--dry-run --check -C --help --version"):
@@ -134,6 +135,8 @@ def patch(call: Invocation) -> None:
         call.enter(folder)
     diff = call.read(options.value("-i --input") or [*options.operands[1:], "-"][0])
     strip, named = options.value("-p --strip"), options.values("-o --output") or options.operands[:1]
+    if not options.has("-o --output -b --backup"):
+        discard_by_patch(call, diff, options)
     for name in named:
         call.write(name, "edit")
     if not named and not apply_diff(call, diff, int(strip) if strip.isdecimal() else None, options.has("-R --reverse")):

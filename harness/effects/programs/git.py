@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import handler_for, program
-from harness.effects.values import loaded, possibilities, stream
+from harness.effects.values import Stream, loaded, possibilities, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,14 @@ HARMLESS = frozenset(
 )
 RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
 HOOK_SWITCHES = {"HUSKY": ("0",), "LEFTHOOK": ("0", "false"), "HUSKY_SKIP_HOOKS": ("1",), "OVERCOMMIT_DISABLE": ("1",)}
+COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message"
+
+
+class Diff(Stream):
+    """What `git diff` printed. It has no sources, since showing it is nothing to judge."""
+
+    call: Invocation
+    sources, load = (), None
 
 
 @program("git hub")
@@ -52,8 +60,9 @@ def git(call: Invocation) -> None:
 
 
 def _check_hooks(call: Invocation, subcommand: str) -> None:
-    valued = "-m -F -C -c -t --message --file --author --date -o --push-option -X -s" if subcommand != "commit" else ""
-    options = Options(call.args, valued or "-m -F -C -c -t --message --file --author --date", optional="-u -S")
+    # Elsewhere `-m`, `-s` and `-t` are switches, which must not take a `--no-verify` after them for their value.
+    valued = {"commit": COMMIT_VALUED, "merge": "-m --message"}.get(subcommand, "")
+    options = Options(call.args, valued, optional="-u -S")
     ways = [f"{name}={call.variable(name)}" for name, off in HOOK_SWITCHES.items() if call.variable(name) in off]
     ways += ["SKIP"] * bool(call.env.get("SKIP"))
     ways += ["--no-verify"] * options.has("--no-verify --no-verif" + " -n" * (subcommand == "commit"))
@@ -129,6 +138,10 @@ def ls_files(call: Invocation) -> None:
 def grep(call: Invocation) -> None:
     if "-l" in call.args and not any(arg.startswith(("-O", "--open")) for arg in call.args):
         call.output = asked_later(call, "grep", *call.args)
+    elif "--no-index" in call.args or "--untracked" in call.args:
+        from harness.effects.programs.grep import beyond_the_index
+
+        beyond_the_index(call, checkout_of(call))
 
 
 @program("git:diff")
@@ -140,6 +153,9 @@ def diff(call: Invocation) -> None:
         call.passes_on(*[call.read(name) for name in options.operands])
     elif options.has("--name-only") and not options.has("--output") and call.by == "git diff":
         call.output = asked_later(call, "diff", "--no-ext-diff", "--no-textconv", *call.args)
+    elif call.by == "git diff":
+        call.output = printed = Diff(GAP)
+        printed.call = call
 
 
 @program("git:show git:cat-file")

@@ -5,13 +5,12 @@ from __future__ import annotations
 from harness.effects.model import GAP, Git
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import checkout_of, pathspecs
+from harness.effects.programs.git import COMMIT_VALUED, checkout_of, pathspecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
 
-MESSAGES = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message"
 STRATEGIES = "-s -X -m -F --strategy --strategy-option --onto -x --exec --message --depth --mainline"
 
 
@@ -26,7 +25,7 @@ def add(call: Invocation) -> None:
 
 @program("git:commit")
 def commit(call: Invocation) -> None:
-    options = Options(call.args, MESSAGES, optional="-u -S")
+    options = Options(call.args, COMMIT_VALUED, optional="-u -S")
     if not options.has("--dry-run --short --porcelain"):
         flags = ("all",) * options.has("-a --all") + ("partial",) * bool(options.operands)
         call.emit(Git("move-branch", "commit", checkout_of(call), [], flags))
@@ -63,6 +62,7 @@ def subtree(call: Invocation) -> None:
 @program("git:apply")
 def apply(call: Invocation) -> None:
     from harness.effects.patches import apply_diff
+    from harness.effects.programs.git_discards import discard_by_patch
 
     options = Options(call.args, valued="-p -C --directory --exclude --include --whitespace")
     if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
@@ -70,6 +70,8 @@ def apply(call: Invocation) -> None:
     checkout = checkout_of(call)
     call.emit(Git("move-branch", "apply", checkout, []))
     diffs = [call.read(name) for name in options.operands or ["-"]]
+    for diff in diffs if not options.has("--cached") else ():
+        discard_by_patch(call, diff, options)
     if checkout:
         call.enter(f"{checkout.root}/{options.value('--directory')}")
     strip = options.value("-p", "1")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.files import STREAMS
 from harness.effects.model import GAP, Git, Write
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import checkout_of, pathspecs
+from harness.effects.programs.git import Diff, checkout_of, pathspecs
+from harness.patterns import is_wild
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +51,29 @@ def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
     call.shell.effects.remove(write)
     call.by = command
     discard_changes(call, [write.path], command.split(" ", 2)[2], index=False)
+
+
+def discard_by_patch(call: Invocation, diff: str, applied: Options) -> None:
+    """`git diff | git apply -R` is `git restore .`, unless the call also keeps the diff in a file."""
+    if not isinstance(diff, Diff):
+        return
+    made = Options(diff.call.args, valued="-S -G -O -I")
+    ours, theirs = checkout_of(call), checkout_of(diff.call)
+    if made.has("-R") == applied.has("-R --reverse") or (ours and ours.root) != (theirs and theirs.root):
+        return
+    if any(file.content is diff and not path.startswith(STREAMS) for path, file in call.files.planned.items()):
+        return
+    count = made.dashes
+    if count is None:
+        is_path = [bool(diff.call.kind(word)) or is_wild(word) or word[:1] in (":", GAP) for word in made.operands]
+        count = [*is_path, True].index(True)
+    revisions, names = made.operands[:count], made.operands[count:]
+    if revisions[1:] or any(".." in each or each.endswith("^!") for each in revisions):
+        return  # between two commits, so git has both sides
+    index, worktree = applied.has("--index -3 --3way"), not made.has("--cached --staged")
+    if index or worktree:
+        diff.call.by = call.by
+        discard_changes(diff.call, applied.values("--include") or names or ["."], "", index, worktree)
 
 
 @program("git:restore")
@@ -96,9 +121,8 @@ def clean(call: Invocation) -> None:
     forced = options.has("-f --force") or call.env.get("clean.requireforce") == "false"
     if forced and not options.has("-n --dry-run -i --interactive"):
         checkout = checkout_of(call)
-        flags = [flag for flag in ("-d", "-x", "-X") if options.has(flag)] + ["-ff"] * (
-            len(options.values("-f --force")) > 1
-        )
+        flags = [flag for flag in ("-d", "-x", "-X") if options.has(flag)]
+        flags += ["-ff"] * (len(options.values("-f --force")) > 1)
         flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude") if GAP not in pattern]
         specs = pathspecs(call, checkout, options.operands or ["."])
         flags += ["named"] * bool(options.operands) + ["index"] * bool(call.shell.unstaged)

@@ -8,15 +8,18 @@ from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.search import Selection, has_match, line_test, secrets_reached
 from harness.effects.values import Stream, joined, loaded, sources_of, stream
+from harness.patterns import is_wild
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
     from harness.effects.model import Read
     from harness.effects.search import LineTest
+    from harness.workspace.repository import Checkout
 
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
+SHOW_NO_LINES = "-q -c -L --quiet --silent --count --files-without-match"
 SEARCHED_BYTES = 1 << 26
 
 
@@ -31,7 +34,8 @@ def grep(call: Invocation) -> None:
     syntax = (
         "fixed" if call.name == "fgrep" or options.has("-F --fixed-strings") else "extended" if extended else "basic"
     )
-    test = line_test(patterns, syntax, options.has("-i --ignore-case"), options.has("-v --invert-match"))
+    inverted = options.has("-v --invert-match")
+    test = line_test(patterns, syntax, options.has("-i --ignore-case"), inverted)
     recursive = options.has("-r -R --recursive") if classic else bool(names) or call.stdin is None
     names = names or ["." if recursive else "-"]
     selection = Selection(
@@ -42,12 +46,10 @@ def grep(call: Invocation) -> None:
 
     if options.has("-l --files-with-matches --files"):
         call.output = stream(load=lambda: _matching_files(call, selection, names, test))
-    elif not options.has("-q -c -L --quiet --silent --count --files-without-match") and not _names_only(
-        options, patterns
-    ):
+    elif not options.has(SHOW_NO_LINES) and not _names_only(options, patterns):
         folders = [name for name in names if recursive and call.kind(name) == disk.FOLDER]
         content = joined([call.read(name) for name in names if name not in folders])
-        sources = [each if options.has("-v") else _narrowed(call, each, patterns) for each in sources_of(content)]
+        sources = [each if inverted else _narrowed(call, each, patterns) for each in sources_of(content)]
         if any(isinstance(name, Stream) for name in names):  # `find . | xargs grep` is a search through a folder too
             sources = [each for each in sources if "/.env" not in each.subject or has_match(each.subject, test)]
         for folder in folders:
@@ -55,6 +57,34 @@ def grep(call: Invocation) -> None:
             sources += [call.source(origin, path) for origin, path in reached]
         whole_lines = not folders and not options.has("-o -n --only-matching")
         call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
+
+
+def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
+    """`git grep --no-index` or `--untracked`, as the `grep -r` that it is."""
+    options = Options(call.args, valued=VALUED + " --max-depth --threads")
+    words = [word for word in options.operands if word not in ("(", ")")]
+    patterns, specs = options.values("-e"), words
+    if not options.has("-e -f"):
+        patterns, specs = words[:1], words[1:]
+    args = ["-r", *[name for name, value in options.given if not value and name not in VALUED.split()]]
+    args += ["-l"] * options.has("--name-only") + [f"--file={name}" for name in options.values("-f")]
+    args += [f"--regexp={pattern}" for pattern in patterns]
+    names = []
+    for spec in specs:
+        if spec.startswith((":!", ":^", ":(exclude)")):
+            args.append("--exclude=" + spec[2:].replace("exclude)", "", 1))
+        elif is_wild(spec):
+            args.append("--include=" + spec)
+        else:
+            names.append(checkout.root + spec[1:] if checkout and spec.startswith(":/") else spec)
+    call.name, call.args = "grep", [*args, "--", *names]
+    grep(call)
+    opens_ignored = (
+        options.has("--no-exclude-standard") if options.has("--untracked") else not options.has("--exclude-standard")
+    )
+    if checkout and not opens_ignored and (sources := sources_of(call.output)):
+        opened = checkout.unignored([source.subject for source in sources])
+        call.output = stream([source for source in sources if source.subject in opened])
 
 
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:

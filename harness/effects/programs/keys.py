@@ -22,6 +22,10 @@ def openssl(call: Invocation) -> None:
         from harness.effects.programs.sockets import converse
 
         converse(call, options.value("-connect") or (options.operands or [""])[-1], call.stdin)
+    elif options.has("-d") and (subcommand == "base64" or (subcommand == "enc" and options.has("-a -base64"))):
+        from harness.effects.programs.text import decode
+
+        decode(call, call.read(options.value("-in", "-")), "base64")
     elif subcommand in SHOW_THEIR_INPUT and not options.has(PUBLIC_ONLY):
         if options.has("-text") or not options.has("-noout"):
             call.passes_on(call.read(options.value("-in", "-")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.effects.model import Run
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import sources_of, stream
@@ -18,17 +19,9 @@ SHARED_NAMES = frozenset(
     " networkmanager".split()
 )
 PGREP_VALUED = "-u -U -g -G -P -s -t -F -d --signal --euid --uid --parent --pgroup --session --terminal --pidfile"
+# These hand on every process of a listing, whatever they do to its lines.
+KEEP_EVERY_LINE = frozenset("cut tr sort uniq cat tee column echo xargs sudo env kill".split())
 NARROWING = "-g -P -s -t -F -n -o --parent --pgroup --session --terminal --pidfile --newest --oldest"
-
-
-@program(
-    "top htop pstree netstat ss vmstat iostat mpstat vm_stat lsblk blkid findmnt lscpu lsusb lspci lsmod last lastlog"
-    " w who getent ping ping6 dig nslookup host traceroute tracepath mtr whois system_profiler ioreg nvidia-smi atq"
-    " lvs vgs pvs lvdisplay vgdisplay pvdisplay getenforce sestatus getfacl getcap lsattr iptables-save ssh-keyscan"
-    " ssh-add lsb_release mdfind mdls otool ldd"
-)
-def reports(call: Invocation) -> None:
-    """These change nothing."""
 
 
 def _listing(call: Invocation, patterns: list[str]) -> None:
@@ -85,6 +78,51 @@ def kill(call: Invocation) -> None:
         call.act("halt", "kill process 1, on which all others depend")
     listed = [source.subject for each in targets for source in sources_of(each) if source.origin == "processes"]
     _end(call, [EVERYTHING] * ("-1" in targets) + [pattern for pattern in listed if pattern])
+    if "" in listed:
+        _end(call, _chosen_since_ps(call))
+
+
+def _chosen_since_ps(call: Invocation) -> list[str]:
+    """What the programs between `ps` and this one let through. Nothing, if one of them chooses in a way not known."""
+    chosen: list[str] = []
+    for run in (effect for effect in reversed(call.shell.effects) if isinstance(effect, Run)):
+        if run.program == "ps":
+            return [" ".join(chosen) or EVERYTHING]
+        patterns = _filters_of(run)
+        if patterns is None:
+            break
+        chosen += patterns
+    return []
+
+
+def _filters_of(run: Run) -> list[str] | None:
+    """The patterns that a line must fit to get through. Leaving out the header, or a few names, narrows nothing."""
+    if run.program.endswith("awk"):
+        return _awk_filters("".join(Options(run.args, "-F -v -f").operands[:1]))
+    if run.program.endswith(("grep", "rg")):
+        keeps = Options(run.args).has("-v --invert-match")
+    elif run.program == "sed":
+        keeps = all(arg in ("-e", "-E", "-r", "1d") or arg.startswith(("s/", "s|")) for arg in run.args)
+    elif run.program == "read":  # with more columns than the id, a `case` may choose by them
+        keeps = len(Options(run.args).operands) < 2
+    else:
+        keeps = run.program in KEEP_EVERY_LINE or (run.program == "tail" and "+" in "".join(run.args))
+    return [] if keeps else None
+
+
+def _awk_filters(script: str) -> list[str] | None:
+    condition, _, action = script.partition("{")
+    if not script or "{" in action or "?" in action or "if" in action.replace("(", " ").split():
+        return None
+    patterns = []
+    for term in [term.strip() for term in condition.split("&&")]:
+        if not term or term.startswith("!") or "!~" in term or "!=" in term or term.replace(" ", "") == "NR>1":
+            continue
+        pieces = term.split('"' if term.endswith('"') else "/")
+        if len(pieces) != 3:
+            return None
+        patterns.append(pieces[1])
+    return patterns
 
 
 def _only_probes(args: list[str]) -> bool:

@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import joined, loaded, sources_of, spaced, stream
+from harness.effects.values import Stream, joined, loaded, sources_of, spaced, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ SELECTING = {
 }
 RESHAPING = {
     "cut": "-d -f -c -b --delimiter --fields",
-    "base64": "-w -b -o",
     "xxd": "-l -s -c -g",
     "od": "-A -t -N -j",
     "strings": "-n",
@@ -43,6 +42,10 @@ RESHAPING = {
 @program(
     "wc stat file du df tree which whereis type whoami id uname hostname date uptime nproc free cal man tty groups"
     " cmp md5 md5sum shasum sha1sum sha256sum sha512sum cksum expr bc tput clear locale getconf arch sw_vers"
+    " top htop pstree netstat ss vmstat iostat mpstat vm_stat lsblk blkid findmnt lscpu lsusb lspci lsmod last lastlog"
+    " w who getent ping ping6 dig nslookup host traceroute tracepath mtr whois system_profiler ioreg nvidia-smi atq"
+    " lvs vgs pvs lvdisplay vgdisplay pvdisplay getenforce sestatus getfacl getcap lsattr iptables-save ssh-keyscan"
+    " ssh-add lsb_release mdfind mdls otool ldd"
 )
 def reports(call: Invocation) -> None:
     """These change nothing, and show no file's content."""
@@ -50,9 +53,9 @@ def reports(call: Invocation) -> None:
 
 @program("echo print")
 def echo(call: Invocation) -> None:
-    args, flags = call.args, ""
-    while args and len(args[0]) > 1 and args[0][0] == "-" and not args[0][1:].strip("neE"):
-        args, flags = args[1:], flags + args[0]
+    is_flag = [len(arg) > 1 and arg[0] == "-" and not arg[1:].strip("neE") for arg in call.args]
+    count = [*is_flag, False].index(False)
+    args, flags = call.args[count:], "".join(call.args[:count])
     if "e" in flags:
         from harness.shell.escapes import unescape
 
@@ -94,7 +97,7 @@ def tee(call: Invocation) -> None:
 @program(" ".join([*SELECTING, *RESHAPING]))
 def filter_(call: Invocation) -> None:
     options = Options(call.args, valued=SELECTING.get(call.name) or RESHAPING.get(call.name, ""))
-    names, outputs = options.operands, options.values("-o --output") if call.name in ("sort", "base64", "iconv") else []
+    names, outputs = options.operands, options.values("-o --output") if call.name in ("sort", "iconv") else []
     if call.name in ("uniq", "xxd"):
         names, outputs = names[:1], names[1:]
     content = joined([call.read(name) for name in names or ["-"]])
@@ -102,11 +105,37 @@ def filter_(call: Invocation) -> None:
         call.output = stream(sources_of(content), lambda: content)
     elif call.name == "cut" and (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1"):
         call.output = GAP  # the names of settings, without their values
+    elif call.name == "xxd" and options.has("-r") and options.has("-p"):
+        decode(call, content, "hex")
     elif not (call.name == "diff" and options.has("-q --brief")):
         call.passes_on(content)
     for name in outputs:
         call.write(name, "edit" if name in names else "replace", call.output)
         call.output = ""
+
+
+@program("base64 gbase64 base32 gbase32 basenc")
+def encoder(call: Invocation) -> None:
+    options = Options(call.args, valued="-w -b -o --wrap --break --input --output")
+    content = call.read(options.value("--input") or (options.operands or ["-"])[0])  # macOS's `-i FILE` too
+    if options.has("-d -D --decode"):
+        is_base32 = call.name.endswith("32") or options.has("--base32")
+        decode(call, content, "hex" if options.has("--base16") else "base32" if is_base32 else "base64")
+    else:
+        call.passes_on(content)
+    if options.value("-o --output", "-") != "-":
+        call.write(options.value("-o --output"), content=call.output)
+        call.output = ""
+
+
+def decode(call: Invocation, content: str, encoding: str) -> None:
+    """The output is the plain text, so a shell that it is piped to is judged by what it would run."""
+    from harness.effects.inline.decoding import decoded
+
+    if isinstance(content, Stream):
+        call.output = stream(content.sources, lambda: decoded(loaded(content), encoding))
+    else:
+        call.output = decoded(content, encoding)
 
 
 @program("tr")
