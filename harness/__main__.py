@@ -10,4 +10,6 @@ sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
 from harness.cli import main  # noqa: E402
 
-sys.exit(main(sys.argv[1:]))
+status = main(sys.argv[1:])
+gc.freeze()  # or Python looks through every object once more as it exits
+sys.exit(status)

@@ -8,7 +8,9 @@ import os
 import sys
 
 from harness import __version__
+from harness.cli.parser import Parser
 
+VERSION = f"harness {__version__}"
 COMMANDS = {
     "explain": "show what the guard makes of a shell command",
     "bounded": "mark this branch as a small task that needs no plan",
@@ -56,8 +58,8 @@ def sentence(summary: str) -> str:
 
 def build(names: list[str]) -> argparse.ArgumentParser:
     """The parser of these commands alone, since each takes time. With none, one that only lists them all."""
-    parser = argparse.ArgumentParser(prog="harness", description="A guard, a memory and a process for coding agents.")
-    parser.add_argument("--version", action="version", version=f"harness {__version__}", help="print the version")
+    parser = Parser(prog="harness", description="A guard, a memory and a process for coding agents.")
+    parser.add_argument("--version", action="version", version=VERSION, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in names or COMMANDS:
         command = commands.add_parser(name, help=COMMANDS[name])
@@ -80,6 +82,9 @@ def _describe(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(argv: list[str]) -> int:
+    if argv == ["--version"]:  # without listing every command first
+        print(VERSION)
+        return 0
     parser = build([name for name in argv[:1] if name in COMMANDS])
     args = parser.parse_args(argv)
     if "run" not in args:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
 import sys
@@ -39,6 +38,8 @@ def add_since(parser: argparse.ArgumentParser) -> None:
 
 
 def print_json(value: object) -> None:
+    import json
+
     print(json.dumps(value, indent=2))
 
 

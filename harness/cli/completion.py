@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
+
+from harness import KIT, disk, quickjson
+from harness.store import Store
+
+CACHE = "completion.json"
 
 # Bash 3.2 and zsh both run this. It sets the caller's `offer`; with none, the shell offers file names.
 LOOKUP = """\
@@ -95,16 +101,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    offers = _cached_offers()
     if args.shell == "fish":
         case = "        case {}\n            printf '%s\\n' {}"
-        cases = [case.format(shlex.quote(key), " ".join(words) or "''") for key, words in _offers().items()]
+        cases = [case.format(shlex.quote(key), shlex.join(words or [""])) for key, words in offers.items()]
         script = FISH
     else:
-        offers = _offers()
         cases = [f"    {shlex.quote(key)}) offer={shlex.quote(' '.join(words))} ;;" for key, words in offers.items()]
         script = LOOKUP + BASH if args.shell == "bash" else f"#compdef harness\n{LOOKUP}{ZSH}"
     print(script.replace("@CASES@", "\n".join(cases)), end="")
     return 0
+
+
+def _cached_offers() -> dict[str, list[str]]:
+    """This runs at each start of a shell, and working the offers out imports every command."""
+    store, stamp = Store(os.path.expanduser("~")), f"{KIT} {_last_change(KIT + '/harness')}"
+    cached = store.record("cache/" + CACHE, offers=(dict, (list, str)))
+    if cached.get("stamp") != stamp or not cached.get("offers"):
+        cached = {"stamp": stamp, "offers": _offers()}
+        store.cache(CACHE, quickjson.dumps(cached).encode())
+    return dict(cached["offers"])
+
+
+def _last_change(folder: str) -> int:
+    """Of any source: a command takes its choices from all over the package."""
+    sources = [disk.status(f"{folder}/{name}") for name in disk.entries(folder) if name.endswith(".py")]
+    inner = [_last_change(each) for each in disk.subfolders(folder) if not each.endswith("/__pycache__")]
+    return max([each.st_ctime_ns for each in sources if each] + inner, default=0)
 
 
 def _offers() -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from harness.cli import main, reference
+from harness.cli import completion, main, reference
 from harness.cli.progress import Progress
 from harness.cli.tree import commands
 from support import KIT
@@ -19,6 +19,11 @@ COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
 _harness
 echo "${COMPREPLY[*]-}"
 """
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
@@ -60,6 +65,38 @@ def test_bash_completes(line, offered, capsys):
     argv = ["bash", "-uc", COMPLETE, capsys.readouterr().out, "harness", *line.split(" ")]
     done = subprocess.run(argv, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (offered + "\n", "")
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_completion_is_cached_until_a_source_changes(shell, tmp_path, monkeypatch, capsys):
+    def script():
+        assert main(["completion", shell]) == 0
+        return capsys.readouterr().out
+
+    source = tmp_path / "kit/harness/deep/choices.py"
+    source.parent.mkdir(parents=True)
+    monkeypatch.setattr(completion, "KIT", str(tmp_path / "kit"))
+    first = script()
+    (tmp_path / ".harness/cache/completion.json").write_text('{"stamp": "cut')
+    assert script() == first
+    monkeypatch.setattr(completion, "_offers", lambda: {"harness": ["newer"]})
+    assert script() == first
+    source.touch()
+    assert "newer" in script()
+
+
+def test_a_simple_command_imports_nothing_that_only_help_needs(tmp_path):
+    argv = [sys.executable, "-I", "-S", "-X", "importtime", KIT / "harness/__main__.py", "memory", "show"]
+    done = subprocess.run(argv, env={"HOME": str(tmp_path)}, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert not {"shutil", "locale", "pathlib"} & set(done.stderr.split())
+
+
+def test_help_fits_the_terminal(monkeypatch, capsys):
+    for columns in (60, 200):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        with pytest.raises(SystemExit):
+            main(["memory", "add", "--help"])
+        assert columns - 30 < max(map(len, capsys.readouterr().out.splitlines())) <= columns
 
 
 def test_no_color_leaves_no_escape_code_in_help_on_a_terminal(tmp_path):
