@@ -166,7 +166,7 @@ def _urls(data: bytes) -> Spans:
 
 
 def _forms(data: bytes, lower: bytes) -> Spans:
-    for marker, pattern in FORMS:
+    for marker, pattern in [form for form in FORMS if form[0] in lower]:
         end = 0
         for at in _places(lower, marker):
             found = _match(b"(?i)" + pattern, data, at) if at >= end else None
@@ -179,7 +179,7 @@ def _forms(data: bytes, lower: bytes) -> Spans:
 def _named(data: bytes, lower: bytes, mask: bytes) -> Spans:
     """Values of secret-like names: assignments, JSON and YAML, flags, headers and query strings."""
     strengths: dict[bytes, int] = {}
-    for word in WORDS:
+    for word in [word for word in WORDS if word in lower]:
         done = 0
         for at in _places(lower, word):
             if at < done:

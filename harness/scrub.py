@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.workspace import once
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,12 +134,17 @@ def own_output(command: str, output: str) -> str:
 
 def reads_secret(workspace: Workspace, command: str) -> bool:
     """Going by every word, those in inline scripts too: a wrong yes only costs an error's text."""
+    words = list(dict.fromkeys(command.translate(PUNCTUATION).split()))[:500]
+    if any(_names_secret(workspace, workspace.cwd, word) for word in words):
+        return True
+    return any(each in command + ";" for each in ("env |", "env|", "env;", "env &&"))
+
+
+@once
+def _names_secret(workspace: Workspace, folder: str, word: str) -> bool:
     from harness.workspace.secrets import is_secret, is_secret_name
 
-    for word in list(dict.fromkeys(command.translate(PUNCTUATION).split()))[:500]:
-        if word in ENVIRONMENT_READERS or (word[0] == "$" and is_secret_name(word)):
-            return True
-        path = workspace.expand(word.replace("$HOME", "~"), workspace.cwd) if len(word) < 256 else ""
-        if path and is_secret(workspace, path) and (disk.kind(path) or "." in word):
-            return True
-    return any(each in command + ";" for each in ("env |", "env|", "env;", "env &&"))
+    if word in ENVIRONMENT_READERS or (word[0] == "$" and is_secret_name(word)):
+        return True
+    path = workspace.expand(word.replace("$HOME", "~"), folder) if len(word) < 256 else ""
+    return bool(path and ("." in word or disk.kind(path)) and is_secret(workspace, path))

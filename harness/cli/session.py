@@ -1,11 +1,9 @@
 from __future__ import annotations
 
 import argparse
-from contextlib import suppress
 
-from harness import UserError, disk
 from harness.cli.common import add_json, print_json, print_table, printable, root_at, workspace_at
-from harness.sessions.shelf import RESTORED, Save, Shelf
+from harness.sessions.shelf import Shelf
 from harness.sessions.wording import dated, handover, title
 
 
@@ -58,36 +56,19 @@ def _answer(args: argparse.Namespace, value: object, *lines: str) -> None:
         print(printable("\n".join(lines), keep="\n\t"))
 
 
-def _record(shelf: Shelf, save: Save) -> dict[str, object]:
-    return {
-        **save._asdict(),
-        "uncommitted": list(save.uncommitted),
-        "path": shelf.path(save),
-        "bytes": shelf.size(save),
-    }
-
-
 def _save(shelf: Shelf, args: argparse.Namespace) -> None:
-    from harness.sessions.hooks import SESSION, TRANSCRIPT
-    from harness.sessions.save import latest_transcript, save
+    from harness.sessions.save import save_by_hand
 
-    env = shelf.workspace.env
-    transcript = env.get(TRANSCRIPT) or latest_transcript(shelf)
-    session = (env.get(TRANSCRIPT) and env.get(SESSION)) or disk.name(transcript).rpartition(".")[0]
-    made, is_new = save(
-        shelf, transcript if disk.kind(transcript) else "", session, "manual", " ".join(args.note).strip(), args.force
-    )
-    if not made:
-        raise UserError('there is no conversation here yet. To save the state of the work alone, give a "note".')
+    made, is_new = save_by_hand(shelf, " ".join(args.note), args.force)
     said = f"Saved {made.id}" if is_new else f"Nothing has changed since {made.id}. To save again, add --force."
-    _answer(args, {**_record(shelf, made), "new": is_new}, said)
+    _answer(args, {**shelf.facts(made), "new": is_new}, said)
 
 
 def _list(shelf: Shelf, args: argparse.Namespace) -> None:
     saves = shelf.saves()
     shown = saves if args.all else saves[: args.recent]
     if args.json or not saves:
-        _answer(args, [_record(shelf, save) for save in shown], "No saved sessions here. One is saved as it ends.")
+        _answer(args, [shelf.facts(save) for save in shown], "No saved sessions here. One is saved as it ends.")
         return
     print_table([(save.id, dated(save), save.branch, save.reason, title(save)) for save in shown])
     if len(shown) < len(saves):
@@ -96,25 +77,22 @@ def _list(shelf: Shelf, args: argparse.Namespace) -> None:
 
 def _show(shelf: Shelf, args: argparse.Namespace) -> None:
     save = shelf.find(args.id)
-    _answer(args, _record(shelf, save), handover(save, shelf.workspace.cli))
+    _answer(args, shelf.facts(save), handover(save, shelf.workspace.cli))
 
 
 def _restore(shelf: Shelf, args: argparse.Namespace) -> None:
-    from harness.sessions.conversation import write_out
-    from harness.sessions.tree import changes_since
+    from harness.sessions.restore import restore
 
     save = shelf.find(args.id)
-    changes, file = changes_since(shelf, save), write_out(shelf, save) if args.full else None
-    with suppress(OSError):  # it only ends the offer
-        shelf.store.write(shelf.path(save, RESTORED), b"")
+    changes, file = restore(shelf, save, args.full)
     lines = [handover(save, shelf.workspace.cli), "\n## Since this save", *(changes or ["Nothing has changed."])]
-    record = {**_record(shelf, save), "changes": changes, "conversation": file}
+    record = {**shelf.facts(save), "changes": changes, "conversation": file}
     _answer(args, record, *lines, *[f"\nThe conversation is in {file}"] * args.full)
 
 
 def _cleanup(shelf: Shelf, args: argparse.Namespace) -> None:
     saves = shelf.surplus(args.keep, args.older_than, args.include_noted)
-    records = [_record(shelf, save) for save in saves]
+    records = [shelf.facts(save) for save in saves]
     if not args.dry_run:
         shelf.remove(saves)
     lines = [f"{'Would remove' if args.dry_run else 'Removed'} {save.id}  {title(save)}" for save in saves]

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from contextlib import suppress
-from pathlib import Path
 from typing import Iterable, Iterator
 from urllib.parse import unquote
 
 from harness import times
 from harness.clients.transcript import Call, Compaction, Item, Origin, Prompt, Record, Text, Usage
-from harness.workspace import Workspace
 
 WANTED = (b'"session_meta"', b'"item_completed"', b'"token_usage_record"', b'"compacted"')
 TOKENS = ("input_tokens", "output_tokens", "cache_write_input_tokens", "cached_input_tokens")
@@ -59,18 +56,3 @@ def _finished(at: Origin, item: Record) -> Iterator[Item]:
         for path, change in item["changes"].items():
             tool = "Write" if change["type"] == "add" else "Edit"
             yield Call(at, name, tool, {"file_path": change.get("move_path") or path}, outcome)
-
-
-def latest(workspace: Workspace, root: str) -> list[str]:
-    """The last main session that started in this work tree, if there is one."""
-    for path in sorted(Path(workspace.codex_folder, "sessions").rglob("rollout-*.jsonl"), key=_age, reverse=True):
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError), path.open("rb") as file:
-            meta = json.loads(file.readline())["payload"]
-            folder = workspace.real(meta["cwd"])
-            if (workspace.work_tree(folder) or folder) == root and not isinstance(meta.get("source"), dict):
-                return [str(path)]
-    return []
-
-
-def _age(path: Path) -> float:
-    return path.lstat().st_mtime

@@ -113,7 +113,7 @@ class Reader:
 
     def items(self, lines: Iterable[bytes]) -> Iterator[Item]:
         """A call comes when its result does."""
-        lines = iter(lines)
+        lines = iter(self._counted(lines, self.advance) if self.advance else lines)
         first = next((line for line in lines if line.strip()), b"")
         lines = chain([first], lines)
         if re.search(rb'^[^{]*\{[^{]*"type": ?"session_meta"', first[:300]):
@@ -129,11 +129,15 @@ class Reader:
                 self.skipped["bad"] += 1
         yield from session.rest()
 
+    @staticmethod
+    def _counted(lines: Iterable[bytes], advance: Callable[[int], object]) -> Iterator[bytes]:
+        for line in lines:
+            advance(len(line))
+            yield line
+
     def records(self, lines: Iterable[bytes]) -> Iterator[Record]:
         """The raw records of the types in READ and, with `hooks`, the attachments that hooks left."""
         for raw in lines:
-            if self.advance:
-                self.advance(len(raw))
             found = OWN_TYPE.match(raw)
             kind = (found[1] or found[2]).decode() if found else ""
             wanted = (*READ, "attachment") if self.hooks and kind in ("", "attachment") and b'"hook_' in raw else READ

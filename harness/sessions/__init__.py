@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
 
+SESSION, TRANSCRIPT = "HARNESS_SESSION_ID", "HARNESS_TRANSCRIPT"  # variables in the agent's shell
 LEVELS = (90, 80)
 MARK = "session "
 COMPACTED = MARK + "compacted"

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
-
 from harness import disk
 from harness.clients import HAND_OVER, Event
-from harness.sessions import COMPACTED, root_of, saves_itself
+from harness.sessions import COMPACTED, SESSION, TRANSCRIPT, root_of, saves_itself
 from harness.sessions.shelf import Shelf
 from harness.sessions.wording import handover, offer
-
-SESSION, TRANSCRIPT = "HARNESS_SESSION_ID", "HARNESS_TRANSCRIPT"
 
 
 def save_now(event: Event) -> None:
@@ -26,6 +22,8 @@ def save_now(event: Event) -> None:
 
 def name_session(event: Event) -> None:
     """So that `harness session save` in the agent's Bash knows whose it is."""
+    import shlex
+
     file = event.workspace.env.get("CLAUDE_ENV_FILE")
     session, transcript = event.text("session_id"), event.text("transcript_path")
     line = f"export {SESSION}={shlex.quote(session)} {TRANSCRIPT}={shlex.quote(transcript)}\n"

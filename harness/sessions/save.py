@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import gzip
+import io
 import json
 import os
-import shutil
 import time
 from typing import Iterator
 
 from harness import UserError, disk
 from harness.clients.transcript import Call, Compaction, Prompt, Reader, Text
 from harness.plans import active_plan
-from harness.sessions.conversation import PACKED, PLAIN
+from harness.sessions import SESSION, TRANSCRIPT
 from harness.sessions.privacy import Censor
-from harness.sessions.shelf import HANDOVER, Save, Shelf
+from harness.sessions.shelf import HANDOVER, PACKED, PLAIN, Save, Shelf, discard
 from harness.sessions.thread import Thread
 from harness.sessions.tree import commit_of, uncommitted_of
 from harness.sessions.wording import clip
@@ -59,22 +59,25 @@ def save(
         shelf.store.write(f"{draft}/{HANDOVER}", json.dumps(made._asdict(), indent=1).encode())
         os.rename(draft, shelf.path(made))
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        discard(draft)
     if shelf.config.flag("session.autoCleanup"):
         shelf.remove(shelf.surplus())
     return made, True
 
 
-def latest_transcript(shelf: Shelf) -> str:
-    from harness.clients import rollout
+def save_by_hand(shelf: Shelf, note: str, force: bool) -> tuple[Save, bool]:
+    """The session whose shell this is or, from a terminal, the work tree's latest."""
     from harness.clients.choice import chosen_client
-    from harness.clients.transcript_files import find
+    from harness.clients.transcript_files import latest, session_of
 
-    found = [each.path for each in find(shelf.workspace, shelf.root) if each.root == shelf.root]
-    client = chosen_client(shelf.workspace)
-    found = [path for path in found if "/subagents/" not in path and client != "codex"]
-    found += rollout.latest(shelf.workspace, shelf.root) if client != "claude" else []
-    return max(found, key=disk.modified, default="")
+    workspace = shelf.workspace
+    own = workspace.env.get(TRANSCRIPT)
+    transcript = own or latest(workspace, shelf.root, chosen_client(workspace))
+    session = (own and workspace.env.get(SESSION)) or session_of(transcript)
+    made, is_new = save(shelf, transcript if disk.kind(transcript) else "", session, "manual", note.strip(), force)
+    if not made:
+        raise UserError('there is no conversation here yet. To save the state of the work alone, give a "note".')
+    return made, is_new
 
 
 def _next_task(shelf: Shelf) -> str:
@@ -108,9 +111,10 @@ def _entries(transcript: str, thread: Thread, censor: Censor) -> Iterator[dict[s
 def _write(shelf: Shelf, draft: str, entries: Iterator[dict[str, object]]) -> int:
     is_packed, count = shelf.config.flag("session.compressionEnabled"), 0
     level = min(9, shelf.config.number("session.compressionLevel"))
+    encode = json.JSONEncoder(ensure_ascii=False).encode
     with open(os.open(f"{draft}/{PACKED if is_packed else PLAIN}", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-        with gzip.GzipFile("", "wb", level, file) if is_packed else file as out:
+        with io.BufferedWriter(gzip.GzipFile("", "wb", level, file), 1 << 16) if is_packed else file as out:
             for entry in entries:
-                out.write(json.dumps(entry, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
+                out.write(encode(entry).encode("utf-8", "replace") + b"\n")
                 count += 1
     return count

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from harness import UserError, disk
@@ -14,6 +15,7 @@ from harness.workspace import Workspace
 
 ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 HANDOVER, RESTORED, DRAFT = "handover.json", "restored", ".draft-"
+PLAIN, PACKED = "transcript.jsonl", "transcript.jsonl.gz"
 DRAFT_SECONDS = 3600
 SHAPES = {"uncommitted": (dict, str), **dict.fromkeys(("instructions", "todos", "files"), (list, str))}
 
@@ -105,6 +107,11 @@ class Shelf:
         files = [disk.status(self.path(save, name)) for name in disk.entries(self.path(save))]
         return sum(file.st_size for file in files if file)
 
+    def facts(self, save: Save) -> dict[str, object]:
+        """For `--json`."""
+        whereabouts = {"path": self.path(save), "bytes": self.size(save)}
+        return {**save._asdict(), "uncommitted": list(save.uncommitted), **whereabouts}
+
     def surplus(self, keep: int | None = None, hours: float | None = None, noted: bool = False) -> list[Save]:
         """What a clean-up removes, oldest first. With neither `keep` nor `hours`, the settings decide."""
         room = float("inf")
@@ -122,16 +129,22 @@ class Shelf:
 
     def remove(self, saves: list[Save]) -> None:
         """Also what killed saves have left behind."""
-        import shutil
-
         for name in disk.entries(self.folder):
             path = f"{self.folder}/{name}"
             if name.startswith(DRAFT) and time.time() - disk.modified(path) / 1e9 > DRAFT_SECONDS:
-                shutil.rmtree(path, ignore_errors=True)
+                discard(path)
         for save in saves:
             doomed = f"{self.folder}/{DRAFT}{save.id}"
             try:
                 os.rename(self.path(save), doomed)
             except FileNotFoundError:  # a parallel clean-up was first
                 continue
-            shutil.rmtree(doomed, ignore_errors=True)
+            discard(doomed)
+
+
+def discard(folder: str) -> None:
+    """A save's folder holds only files. What cannot be removed is left for the next clean-up."""
+    with suppress(OSError):
+        for name in disk.entries(folder) if disk.kind(folder) == disk.FOLDER else ():
+            os.unlink(f"{folder}/{name}")
+        os.rmdir(folder)

@@ -25,7 +25,8 @@ CLOSED = ("completed", "deleted", "cancelled")
 class Thread:
     def __init__(self, root: str, censor: Censor) -> None:
         self.root, self.censor = root, censor
-        self.goal = self.last_test = self.last_reply = ""
+        self.goal = self.last_reply = ""
+        self.test: tuple[str, str, str] | None = None  # the latest: its command, outcome and end of output
         self.instructions: deque[str] = deque(maxlen=5)
         self.tasks: dict[str, dict[str, str]] = {}
         self.files: dict[str, None] = {}
@@ -41,10 +42,7 @@ class Thread:
     def see(self, call: Call, result: str) -> None:
         command, path = str(call.input.get("command") or ""), path_of(call)
         if call.outcome in ("ok", "failed") and TEST.search(command[:2000]):
-            failed = call.outcome == "failed" or FAILURE.search(result[-2000:])  # a pipe hides the exit code
-            ending = " / ".join(line.strip() for line in result[-2000:].strip().splitlines()[-3:])
-            shown = clip(self.censor.clean(command), 160)
-            self.last_test = f"{'failed' if failed else 'passed'}: `{shown}`: {clip(ending, 300)}"
+            self.test = command, call.outcome, result[-2000:]
         if call.outcome != "ok" or (call.at.in_subagent and call.tool not in EDITING_TOOLS):
             return
         if call.tool in EDITING_TOOLS and path:
@@ -67,6 +65,15 @@ class Thread:
             title = given.get("subject") or given.get("content")
             task["title"] = clip(self.censor.clean(str(title)), 200) if title else task["title"]
             task["status"] = str(given.get("status") or task["status"])
+
+    @property
+    def last_test(self) -> str:
+        if not self.test:
+            return ""
+        command, outcome, output = self.test
+        failed = outcome == "failed" or FAILURE.search(output)  # a pipe hides the exit code
+        ending = " / ".join(line.strip() for line in output.strip().splitlines()[-3:])
+        return f"{'failed' if failed else 'passed'}: `{clip(self.censor.clean(command), 160)}`: {clip(ending, 300)}"
 
     @property
     def todos(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""A save's whole conversation as a readable file."""
+"""Restoring a save: what has changed since, and its whole conversation as a readable file."""
 
 from __future__ import annotations
 
@@ -6,15 +6,25 @@ import gzip
 import json
 import os
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from harness import UserError, disk
-from harness.sessions.shelf import Save, Shelf
+from harness.sessions.shelf import PACKED, PLAIN, RESTORED, Save, Shelf
+from harness.sessions.tree import changes_since
 
-PLAIN, PACKED, READABLE = "transcript.jsonl", "transcript.jsonl.gz", "conversation.md"
+READABLE = "conversation.md"
 
 
-def write_out(shelf: Shelf, save: Save) -> str:
+def restore(shelf: Shelf, save: Save, full: bool) -> tuple[list[str], str | None]:
+    """What has changed since the save and, with `full`, the file that has the conversation."""
+    changes, file = changes_since(shelf, save), _write_out(shelf, save) if full else None
+    with suppress(OSError):  # it only ends the offer
+        shelf.store.write(shelf.path(save, RESTORED), b"")
+    return changes, file
+
+
+def _write_out(shelf: Shelf, save: Save) -> str:
     """The file's path. It lies in the save's folder, and goes with it."""
     is_plain = disk.kind(shelf.path(save, PLAIN))
     source, target = shelf.path(save, PLAIN if is_plain else PACKED), shelf.path(save, READABLE)
