@@ -31,5 +31,5 @@ def run(args: argparse.Namespace) -> int:
         print(f"Schedule: every {MINUTES} minutes, from {workspace.show(str(schedule.paths[-1]))}")
     else:
         print("Schedule: installed, but not running. To start it: harness daemon install")
-    print(f"Projects waiting: {len(daemon.marked(store))}\nLog: {workspace.show(store.path(daemon.LOG))}")
+    print(f"Projects waiting: {len(daemon.waiting(store))}\nLog: {workspace.show(store.path(daemon.LOG))}")
     return 0

@@ -5,7 +5,8 @@ import sys
 
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
-from harness.memory.entries import TOPICS, Entry, load
+from harness.memory.entries import TOPICS, Entry
+from harness.memory.pages import load
 from harness.projects import data_folder
 
 
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about = f"the entry, or - to read it from stdin. Start with a topic ({', '.join(TOPICS)}), or it is a fact"
     add.add_argument("text", nargs="+", help=about)
     actions.add_parser("forget", help="remove an entry for good").add_argument("id", help="from `harness memory show`")
-    actions.add_parser("import", help="learn from this project's Claude Code transcripts")
+    actions.add_parser("import", help="learn from this project's Claude Code and Codex transcripts")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
 
         topic, *words = args.text if args.text[0].lower() in TOPICS else ["facts", *args.text]
         text = sys.stdin.read() if words == ["-"] else " ".join(words)
-        print("Remembered", _row(add(workspace, root, topic.lower(), text, "user")))
+        print("Remembered", _row(add(workspace, root, topic.lower(), text)))
     elif args.action == "forget":
         from harness.memory.compact import forget
 
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         print(imported)
     else:
         words = " ".join(args.words).casefold().split()
-        entries = [each for each in load(data_folder(workspace, root)) if args.topic in (None, each.topic)]
+        entries = load(data_folder(workspace, root), (args.topic,) if args.topic else TOPICS)
         _list([each for each in entries if all(word in _row(each).casefold() for word in words)], args.json)
     return 0
 

@@ -6,9 +6,8 @@ from collections import Counter
 from harness import __version__, disk, warm
 from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
 from harness.lifecycle.subagents import tracked
-from harness.memory.backlog import pending
-from harness.memory.entries import load
-from harness.memory.record import STREAMS
+from harness.memory.backlog import pending, recorded
+from harness.memory.pages import load
 from harness.projects import data_folder
 from harness.workspace import Workspace
 
@@ -48,8 +47,7 @@ def _memory(workspace: Workspace) -> tuple[object, list[str]]:
     folder = data_folder(workspace, root)
     is_on = not workspace.config(root).is_off("memory.enable", "hooks.enable")
     entries = Counter(entry.topic for entry in load(folder))
-    events = {name: disk.read_bytes(f"{folder}/events/{name}.jsonl", 1 << 28).count(b"\n") for name in STREAMS}
-    waiting = pending(folder)
+    events, waiting = recorded(folder), pending(folder)
     facts = {"enabled": is_on, "root": folder, "repo": root, "entries": entries, "events": events, "pending": waiting}
     return facts, [
         f"Harness memory root: {folder}",

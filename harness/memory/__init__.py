@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from harness.clients import Event
 
+STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
+
 
 def place_of(event: Event) -> tuple[str, str]:
     """The work tree that the session is in now, and its data folder. Both are empty if memory is off."""
@@ -27,10 +29,9 @@ def place_of(event: Event) -> tuple[str, str]:
 
 def pitfalls(folder: str) -> list[str]:
     """What memory holds about things that went wrong."""
-    from harness import disk
-    from harness.memory.entries import path_of, read_lines
+    from harness.memory.pages import load
 
-    return [entry.text for _, entry in read_lines("pitfalls", disk.read_text(path_of(folder, "pitfalls"))) if entry]
+    return [entry.text for entry in load(folder, ("pitfalls",))]
 
 
 def note(event: Event) -> None:

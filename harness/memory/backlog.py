@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, Dict
 
-from harness import quickjson
+from harness import disk, quickjson
+from harness.memory import STREAMS
 from harness.store import Store, digest
 
-Event = Dict[str, Any]
-STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Event = dict[str, Any]
+    Streams = dict[str, list[Event]]
+
 TEXT_FIELDS = ("session", "branch", "cwd", "text", "command", "path", "error", "signature")
 DAY = 86_400
 STATE = "/compaction.json"
+
+
+def recorded(folder: str) -> dict[str, int]:
+    """How many events each stream has, not counting those set aside."""
+    return {name: disk.read_bytes(f"{folder}/events/{name}.jsonl", 1 << 28).count(b"\n") for name in STREAMS}
 
 
 def pending(folder: str) -> int:
@@ -25,15 +34,22 @@ def pending(folder: str) -> int:
 
 def unread(folder: str, offsets: dict[str, int]) -> Iterator[tuple[str, str, int, bytes]]:
     """For each file: its stream, its key, its new offset, and the whole lines past the old one."""
-    for stream in STREAMS:
-        for path in sorted(Path(folder, "events").glob(f"{stream}*.jsonl")):
-            with suppress(FileNotFoundError), path.open("rb") as file:
+    for stream, path in _files(folder):
+        try:
+            with open(path, "rb") as file:
                 key = _key(stream, file.readline())
                 start = offsets.get(key, 0)
-                start = file.seek(start if start <= file.seek(0, 2) else 0)
+                start = file.seek(start if 0 <= start <= file.seek(0, os.SEEK_END) else 0)
                 data = file.read()
-                end = data.rfind(b"\n") + 1  # the rest is still being written
-                yield stream, key, start + end, data[:end]
+        except FileNotFoundError:  # a parallel compaction has set it aside
+            continue
+        end = data.rfind(b"\n") + 1  # the rest is still being written
+        yield stream, key, start + end, data[:end]
+
+
+def _files(folder: str) -> list[tuple[str, str]]:
+    names = sorted(name for name in disk.entries(folder + "/events") if name.endswith(".jsonl"))
+    return [(stream, f"{folder}/events/{name}") for stream in STREAMS for name in names if name.startswith(stream)]
 
 
 def _key(stream: str, first_line: bytes) -> str:
@@ -55,15 +71,15 @@ def age_out(folder: str, offsets: dict[str, int], keep_days: int) -> None:
     """Writers take no lock, so a file is never rewritten: it is set aside, still read, and removed by a later run."""
     now = time.time()
     limit = now - keep_days * DAY
-    for path in list(Path(folder, "events").glob("*.jsonl")):
-        stream, _, set_aside = path.stem.partition(".")
-        with path.open("rb") as file:
+    for stream, path in _files(folder):
+        set_aside = disk.name(path)[len(stream + ".") : -len(".jsonl")]
+        with open(path, "rb") as file:
             first = file.readline()
-        found = path.stat()
+        found = os.stat(path)
         if offsets.get(_key(stream, first)) != found.st_size:
             continue
-        if not set_aside:
+        if disk.name(path) == stream + ".jsonl":
             if next(decode(first), {"time": 0})["time"] < limit:
-                path.rename(path.with_name(f"{stream}.{time.time_ns()}.jsonl"))
+                os.rename(path, f"{folder}/events/{stream}.{time.time_ns()}.jsonl")
         elif set_aside.isdecimal() and int(set_aside) / 1e9 < now - 60 and found.st_mtime < limit:
-            path.unlink()
+            os.unlink(path)

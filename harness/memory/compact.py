@@ -6,12 +6,12 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness import UserError
 from harness.files import locked
-from harness.memory import backlog
-from harness.memory.backlog import STATE, Event
+from harness.memory import STREAMS, backlog
+from harness.memory.backlog import STATE
 from harness.memory.entries import BY_HAND, FAIR, PINNED, TOPICS, Entry
 from harness.memory.learn import Lesson, commands, fixes, layout, prompts
 from harness.memory.learn.presence import Presence
@@ -20,7 +20,12 @@ from harness.projects import data_folder
 from harness.store import Store
 from harness.workspace import Workspace
 
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
+
 LONGEST = 1000
+# Each keeps its notes under its name.
+RULES = {"prompts": prompts.learn, "commands": commands.learn, "fixes": fixes.learn, "layout": layout.learn}
 
 
 class Report(NamedTuple):
@@ -28,19 +33,22 @@ class Report(NamedTuple):
     added: list[Entry]
     removed: list[Entry]
     total: int
+    mended: list[str]  # topics
 
     def __str__(self) -> str:
-        return f"{self.events:,} events read: {len(self.added)} added, {len(self.removed)} removed, {self.total} kept."
+        counts = f"{len(self.added)} added, {len(self.removed)} removed, {self.total} kept"
+        mended = "".join(f" {topic}.md was empty or cut short: its entries are kept." for topic in self.mended)
+        return f"{self.events:,} events read: {counts}.{mended}"
 
 
 def compact(
     workspace: Workspace,
     root: str,
-    extra: Callable[[dict[str, list[Event]]], list[tuple[str, str]]] | None = None,
+    extra: Callable[[Streams], list[tuple[str, str]]] | None = None,
     dry_run: bool = False,
 ) -> Report:
     with _opened(workspace, root, dry_run) as (book, state):
-        events: dict[str, list[Event]] = {stream: [] for stream in backlog.STREAMS}
+        events: Streams = {stream: [] for stream in STREAMS}
         offsets = {}
         for stream, key, offset, data in backlog.unread(book.folder, state.get("offsets", {})):
             events[stream] += backlog.decode(data)
@@ -51,8 +59,8 @@ def compact(
         presence = Presence(workspace, root)
         notes = json.loads(json.dumps(state.get("notes", {})))  # a copy: notes and offsets are saved together
         lessons = [*layout.stack(presence)]
-        for rule in (prompts, commands, fixes, layout):
-            lessons += rule.learn(events, notes.setdefault(rule.__name__.rpartition(".")[2], {}))
+        for name, rule in RULES.items():
+            lessons += rule(events, notes.setdefault(name, {}))
         if extra and count:
             latest = max(each[-1]["time"] for each in events.values() if each)
             lessons += [Lesson(topic, text, latest, "model", FAIR) for topic, text in extra(events) if topic in TOPICS]
@@ -66,16 +74,16 @@ def compact(
         if not dry_run:
             _save(book, state, offsets=offsets, notes=notes)
             backlog.age_out(book.folder, offsets, workspace.config(root).number("memory.keep_days"))
-        return Report(count, book.added(), book.dropped, len(book.entries))
+        return Report(count, book.added(), book.dropped, len(book.entries), book.mended)
 
 
-def add(workspace: Workspace, root: str, topic: str, text: str, source: str) -> Entry:
+def add(workspace: Workspace, root: str, topic: str, text: str) -> Entry:
     if topic not in TOPICS:
         raise UserError(f"{topic!r} is not a topic. Choose one of: {', '.join(TOPICS)}.")
     if not 0 < len(one_line(text)) <= LONGEST:
         raise UserError(f"an entry needs from 1 to {LONGEST:,} characters of text.")
     with _opened(workspace, root) as (book, state):
-        entry = book.learn(Lesson(topic, text, time.time(), source, PINNED), revive=True)
+        entry = book.learn(Lesson(topic, text, time.time(), "user", PINNED), revive=True)
         assert entry
         _save(book, state)
         return entry

@@ -1,4 +1,4 @@
-"""One scheduled pass over the projects that are marked in `state.json`, or have events pending."""
+"""One scheduled pass over the projects that have events pending."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import time
 
 from harness import disk
 from harness.memory.backlog import pending
-from harness.memory.modes import compact_in
 from harness.redact import redact
 from harness.store import Store
 from harness.workspace import Workspace
@@ -15,19 +14,21 @@ from harness.workspace import Workspace
 LOG = "logs/daemon.log"
 
 
-def marked(store: Store) -> list[str]:
+def waiting(store: Store) -> list[str]:
     folders = [store.path(f"projects/{name}") for name in sorted(disk.entries(store.path("projects")))]
-    return [each for each in folders if store.record(each + "/state.json").get("needs_compact") or pending(each)]
+    return [each for each in folders if pending(each)]
 
 
 def run_once(workspace: Workspace) -> tuple[list[str], int]:
     """A line for each project that had work, as logged, and how many of them failed."""
+    from harness.memory.modes import compact_in
+
     store = Store(workspace.home)
     lines, failures = [], 0
-    for folder in marked(store):
+    for folder in waiting(store):
         root = str(store.record(folder + "/repo.json").get("root", ""))
         try:
-            if not os.path.isdir(root) or workspace.config(root).is_off("memory.enable") or not pending(folder):
+            if not os.path.isdir(root) or workspace.config(root).is_off("memory.enable"):
                 continue
             used, report = compact_in(Workspace(root, workspace.env), root)
             outcome = f"{report} Mode: {used}"

@@ -1,8 +1,7 @@
-"""The entries in `context/<topic>.md`, one a line. Read at every session start, so it imports little."""
+"""The entries in a topic's file, one a line. Read at every session start, so it imports little."""
 
 from __future__ import annotations
 
-from harness import disk
 from harness.store import digest
 
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
@@ -35,27 +34,33 @@ def id_of(text: str) -> str:
     return digest(" ".join(text.lower().split()).rstrip(".!。"))[-8:]
 
 
-def path_of(folder: str, topic: str) -> str:
-    return f"{folder}/context/{topic}.md"
+def entries_in(topic: str, content: str) -> list[Entry]:
+    return [entry for _, entry in read_lines(topic, content) if entry]
 
 
 def read_lines(topic: str, content: str) -> list[tuple[str, Entry | None]]:
     """Each line as it is, and its entry. Headings, comments and code blocks have none."""
-    lines = []
-    closer = ""
-    for line in content.split("\n" if "\n" in content else "\r"):
+    lines = content.split("\n" if "\n" in content else "\r")
+    found = []
+    block_end = -1
+    for at, line in enumerate(lines):
         bare = line.strip("\ufeff \t\r")
-        entry = None
-        if closer:
-            closer = "" if closer in bare else closer
-        elif bare.startswith(("```", "~~~")):
-            closer = "" if bare[:3] in bare.lstrip(bare[0]) else bare[:3]
-        elif bare.startswith("<!--"):
-            closer = "" if "-->" in bare else "-->"
-        elif bare.strip("-*_=+ ") and not bare.startswith("#"):
-            entry = _entry(topic, bare)
-        lines.append((line, entry))
-    return lines
+        if at > block_end and bare.startswith(("```", "~~~", "<!--")):
+            block_end = _block_end(lines, at, bare)
+        is_entry = at > block_end and bare.strip("-*_=+ ") and not bare.startswith("#")
+        found.append((line, _entry(topic, bare) if is_entry else None))
+    return found
+
+
+def _block_end(lines: list[str], start: int, opener: str) -> int:
+    """The last line of a comment or code block. One that is never closed hides nothing: new entries go below it."""
+    if opener.startswith("<!--"):
+        ends = (at for at in range(start, len(lines)) if lines[at].count("-->") > lines[at].count(NOTE))
+    elif opener[:3] in opener.lstrip(opener[0]):
+        return start
+    else:
+        ends = (at for at in range(start + 1, len(lines)) if opener[:3] in lines[at] and NOTE not in lines[at])
+    return next(ends, start)
 
 
 def _entry(topic: str, line: str) -> Entry | None:
@@ -69,8 +74,3 @@ def _entry(topic: str, line: str) -> Entry | None:
     if fields["id"] == own and weight.isdecimal():
         entry.source, entry.weight = fields.get("source", ""), int(weight)
     return entry if text else None
-
-
-def load(folder: str) -> list[Entry]:
-    files = (read_lines(topic, disk.read_text(path_of(folder, topic))) for topic in TOPICS)
-    return [entry for lines in files for _, entry in lines if entry]

@@ -10,15 +10,16 @@ from typing import Any, Callable, Iterator, NamedTuple
 
 from harness import UserError
 from harness.clients.transcript import Call, Item, Prompt, Reader
-from harness.clients.transcript_files import find
+from harness.clients.transcript_files import find, find_rollouts
 from harness.memory import backlog
 from harness.memory.compact import Report, compact
-from harness.memory.record import events_of, write
+from harness.memory.record import events_of, write_all
 from harness.projects import data_folder
 from harness.store import Store
 from harness.workspace import Workspace
 
 HOOKS = {"ok": "post-tool", "failed": "post-tool-failure"}
+LEDGER = "/imported.json"
 HOOK_DELAY = 2  # seconds by which a hook may lag behind the transcript
 
 
@@ -38,10 +39,12 @@ def run(workspace: Workspace, root: str, progress: Callable[[int, int], object] 
     if workspace.config(root).is_off("memory.enable"):
         raise UserError("memory is off here. Set memory.enable = true to import.")
     store, folder = Store(workspace.home), data_folder(workspace, root, create=True)
-    transcripts = find(workspace, root)
+    transcripts = [*find(workspace, root), *find_rollouts(workspace, root)]
     known, live_since = _recorded(folder)
-    # Events age out, so this keeps how far each file was read.
-    read_until = store.record(folder + "/imported.json")
+    # Events age out, so this keeps up to what time each file was read, and how large it was then.
+    ledger = store.record(folder + LEDGER, sizes=(dict, int))
+    sizes = ledger.pop("sizes", {})
+    read_until = {name: until for name, until in ledger.items() if isinstance(until, (int, float))}
     total, done, count = sum(each.size for each in transcripts), 0, 0
 
     def advance(size: int) -> None:
@@ -53,20 +56,22 @@ def run(workspace: Workspace, root: str, progress: Callable[[int, int], object] 
     reader = Reader(advance)
     for transcript in transcripts:
         name = os.path.basename(transcript.path)
+        if name in read_until and sizes.get(name) == transcript.size:
+            advance(transcript.size)
+            continue
         start = latest = read_until.get(name, 0)
         events = []
         with suppress(FileNotFoundError):
             for item in reader.read(transcript.path):
-                for stream, event in _events(item, transcript.root):
+                for stream, event in _events(item, transcript.root) if item.at.time > start else ():
                     latest = max(latest, item.at.time)
-                    is_new = start < item.at.time < live_since.get(item.at.session, math.inf) - HOOK_DELAY
-                    if is_new and (stream, event["id"]) not in known:
+                    is_before_hooks = item.at.time < live_since.get(item.at.session, math.inf) - HOOK_DELAY
+                    if is_before_hooks and (stream, event["id"]) not in known:
                         events.append((stream, {**event, "imported": True}))
-        write(workspace, folder, events)
+        count += write_all(workspace, folder, events)
         known.update((stream, event["id"]) for stream, event in events if event["id"])
-        count += len(events)
-        read_until[name] = latest
-    store.write(folder + "/imported.json", json.dumps(read_until).encode())
+        read_until[name], sizes[name] = latest, transcript.size
+    store.write(folder + LEDGER, json.dumps({**read_until, "sizes": sizes}).encode())
     return Imported(len(transcripts), count, sum(reader.skipped.values()), compact(workspace, root))
 
 

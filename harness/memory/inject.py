@@ -85,7 +85,7 @@ def _tell(event: Event, topics: tuple[str, ...]) -> None:
     if root:
         entries = []
         if disk.kind(folder + "/context"):
-            from harness.memory.entries import load
+            from harness.memory.pages import load
 
-            entries = [entry for entry in load(folder) if entry.topic in topics]
+            entries = load(folder, topics)
         event.tell(render(folder, root, entries, event.workspace.config(root).number("memory.budget")), MEMORY)

@@ -6,13 +6,15 @@ import json
 import shutil
 import subprocess
 from contextlib import suppress
-from typing import Any, Dict, List
+from typing import TYPE_CHECKING, Any
 
 from harness import UserError
 from harness.memory.entries import TOPICS
 from harness.redact import redact
 
-Events = Dict[str, List[Dict[str, Any]]]
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
+
 SECONDS = 120
 MAX_SENT = 120_000  # characters in one compaction
 MAX_ENTRIES = 30
@@ -42,7 +44,7 @@ def unavailable(env: dict[str, str]) -> str:
     return ""
 
 
-def propose(env: dict[str, str], events: Events) -> list[tuple[str, str]]:
+def propose(env: dict[str, str], events: Streams) -> list[tuple[str, str]]:
     log = _log(events)
     if not any(log.values()):
         return []
@@ -55,7 +57,7 @@ def propose(env: dict[str, str], events: Events) -> list[tuple[str, str]]:
     return [(topic, f"`{text}`" if topic == "commands" else text) for topic, text in kept]
 
 
-def _log(events: Events) -> dict[str, list[str]]:
+def _log(events: Streams) -> dict[str, list[str]]:
     log: dict[str, list[str]] = {}
     room = MAX_SENT
     for stream, field, name in SENT:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from harness import UserError
-from harness.memory import mmx
 from harness.memory.compact import Report, compact
 from harness.workspace import Workspace
+
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
 
 MODES = ("auto", "mmx", "rules", "dry-run")
 
@@ -19,9 +23,11 @@ def compact_in(workspace: Workspace, root: str, mode: str = "") -> tuple[str, Re
     if mode not in ("auto", "mmx"):
         is_dry = mode == "dry-run"
         return "rules" + " (dry run: nothing is written)" * is_dry, compact(workspace, root, dry_run=is_dry)
+    from harness.memory import mmx
+
     problem = mmx.unavailable(workspace.env)
 
-    def extra(events: mmx.Events) -> list[tuple[str, str]]:
+    def extra(events: Streams) -> list[tuple[str, str]]:
         nonlocal problem
         if not problem:
             try:

@@ -7,25 +7,28 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import times
+from harness import disk, times
 from harness.files import read_if_present, write_atomic
+from harness.memory import pages
 from harness.memory.backlog import DAY
-from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, id_of, load, path_of, read_lines
+from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
 from harness.memory.learn import Lesson
 from harness.memory.learn.conflicts import replaces
 from harness.redact import redact
+from harness.scrub import without_tag
 from harness.store import Store
 
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
 STATED = ("constraints", "decisions", "facts", "architecture", "glossary")
 PER_TOPIC = 200
+SAVING_SECONDS = 0.5  # for so long, a file that is missing or cut short may be one that an editor is still writing
+DELETED = "/deleted.md"
 
 
 def one_line(text: str) -> str:
     """Text that holds no secret and cannot pass for an entry's note."""
-    text = re.sub(r"(?is)<private>.*?(</private>|$)", "", text)
-    text = "".join(each for each in " ".join(redact(text).split()) if each.isprintable())
-    return text.replace("<!--", "<!-").strip()
+    text = " ".join(redact(without_tag(text, "private")).split())
+    return re.sub("<!-+", "<!-", "".join(filter(str.isprintable, text))).strip()
 
 
 class Notebook:
@@ -33,14 +36,39 @@ class Notebook:
 
     def __init__(self, store: Store, folder: str, state: dict[str, Any]) -> None:
         self.store, self.folder = store, folder
-        self.entries = {entry.id: entry for entry in load(folder)}
+        found = {topic: self._read(topic) for topic in TOPICS}
+        self.entries = {entry.id: entry for topic, (_, text) in found.items() for entry in entries_in(topic, text)}
+        self.mended = [topic for topic, (saved, text) in found.items() if saved not in (None, text)]
         self.before = {id: entry.line() for id, entry in self.entries.items()}
         self.known: dict[str, dict[str, Any]] = state.setdefault("known", {})
         self.gone: dict[str, str] = state.setdefault("gone", {})  # id to subject
         self.forgotten: set[str] = set()
         self.dropped: list[Entry] = []
+        # Before there are copies to mend it from, what a blank file held can at least be learned again.
+        has_blank = any(saved is not None and not text.strip() for saved, text in found.values())
+        is_lost = has_blank and not disk.kind(folder + pages.COPIES)
         for id in self.known.keys() - self.entries.keys():
-            self.gone[id] = self.known.pop(id).get("subject", "")
+            subject = self.known.pop(id).get("subject", "")
+            if not is_lost:
+                self.gone[id] = subject
+        for id in self.gone.keys() & self.entries.keys():  # the user has put it back
+            self.known[id] = {"subject": self.gone.pop(id)}
+
+    def _read(self, topic: str) -> tuple[str | None, str]:
+        """The file's text, if there is a file, and what it should be. One that cannot be read is an error."""
+        path = Path(pages.path_of(self.folder, topic))
+
+        def look() -> tuple[str | None, str]:
+            data = read_if_present(path)
+            saved = None if data is None else pages.decode(data)
+            return saved, "" if saved is None else pages.mended(self.folder, topic, saved)
+
+        saved, text = look()
+        if saved != text and disk.kind(pages.copy_of(self.folder, topic)):
+            age = time.time() - disk.modified(str(path.parent if saved is None else path)) / 1e9
+            time.sleep(min(max(SAVING_SECONDS - age, 0), SAVING_SECONDS))
+            return look()
+        return saved, text
 
     def learn(self, lesson: Lesson, revive: bool = False) -> Entry | None:
         text = one_line(lesson.text)
@@ -103,12 +131,28 @@ class Notebook:
 
     def write(self) -> None:
         for topic in TOPICS:
-            path = Path(path_of(self.folder, topic))
-            old = (read_if_present(path) or b"").decode("utf-8", "surrogateescape")  # again: it may have been edited
+            saved, old = self._read(topic)  # again: it may have been edited
             new = self._revised(topic, old)
-            if new != old:
-                self.store.folder(str(path.parent))
-                write_atomic(path, new.encode("utf-8", "surrogateescape"), 0o600)
+            if new != (saved or ""):
+                path = pages.path_of(self.folder, topic)
+                self.store.folder(disk.parent(path))
+                write_atomic(Path(path), new.encode("utf-8", "surrogateescape"), 0o600)
+            self._keep_copy(topic, new)
+
+    def _keep_copy(self, topic: str, text: str) -> None:
+        """A file cut at a line's end looks like a deletion, so deleted lines are set aside for the user to put back."""
+        path = pages.copy_of(self.folder, topic)
+        copy = pages.read(path)
+        if copy == text:
+            return
+        deleted = [line for line, entry in read_lines(topic, copy) if entry and entry.id not in self.before]
+        if deleted:
+            heading = f"## From {topic}.md, {times.day(time.time())}"
+            self.store.log(self.folder + DELETED, "\n".join([heading, "", *deleted, ""]))
+        if text:
+            self.store.write(path, text.encode("utf-8", "surrogateescape"))
+        else:
+            Path(path).unlink()
 
     def _revised(self, topic: str, content: str) -> str:
         ending = "\r" * ("\r\n" in content)

@@ -14,14 +14,13 @@ if TYPE_CHECKING:
 
     Events = list[tuple[str, dict[str, Any]]]
 
-STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
 EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 TEXT_FIELDS = ("text", "command", "error", "path", "branch", "cwd")
 MAX_TEXT, MAX_COMMAND, MAX_READ = 2000, 1000, 16_000
 
 
 def events_of(hook: str, payload: dict[str, Any], root: str, branch: str, when: float) -> Events:
-    """Each with its stream. They are fit to store only through `write`."""
+    """Each with its stream. They are fit to store only through `write` and `write_all`."""
     common = {
         "time": round(when, 3),
         "session": _text(payload, "session_id"),
@@ -43,15 +42,29 @@ def events_of(hook: str, payload: dict[str, Any], root: str, branch: str, when: 
 
 def write(workspace: Workspace, folder: str, events: Events) -> None:
     """Redact the events, in place, and append them."""
-    store = Store(workspace.home)
     for stream, fields in events:
-        if stream == "tool-failures" and scrub.reads_secret(workspace, fields.pop("whole", fields.get("command", ""))):
-            fields.update(error="", signature="")
-        fields.update({key: redact(fields[key]) for key in TEXT_FIELDS if fields.get(key)})
-        # A prompt typed during a turn shares that turn's id, so a repeat is one that agrees in all but its time.
-        line = quickjson.dumps(fields)
-        once = line.partition(",")[2] if fields.get("id") else ""
-        store.append(f"{folder}/events/{stream}.jsonl", line, once)
+        Store(workspace.home).append(f"{folder}/events/{stream}.jsonl", *_line(workspace, stream, fields))
+
+
+def write_all(workspace: Workspace, folder: str, events: Events) -> int:
+    """For many events, none of which is stored yet: one write for each stream. Returns how many were no repeats."""
+    streams: dict[str, dict[str, str]] = {}
+    for stream, fields in events:
+        line, once = _line(workspace, stream, fields)
+        streams.setdefault(stream, {}).setdefault(once or line, line)
+    for stream, lines in streams.items():
+        Store(workspace.home).append(f"{folder}/events/{stream}.jsonl", "\n".join(lines.values()))
+    return sum(map(len, streams.values()))
+
+
+def _line(workspace: Workspace, stream: str, fields: dict[str, Any]) -> tuple[str, str]:
+    """The event as it is stored, and the part of that by which a repeat is known."""
+    if stream == "tool-failures" and scrub.reads_secret(workspace, fields.pop("whole", fields.get("command", ""))):
+        fields.update(error="", signature="")
+    fields.update({key: redact(fields[key]) for key in TEXT_FIELDS if fields.get(key)})
+    # A prompt typed during a turn shares that turn's id, so a repeat is one that agrees in all but its time.
+    line = quickjson.dumps(fields)
+    return line, line.partition(",")[2] if fields.get("id") else ""
 
 
 def _of_call(payload: dict[str, Any], root: str, has_failed: bool) -> Events:

@@ -9,8 +9,7 @@ import posix
 import time
 
 from harness import UserError, disk, quickjson
-from harness.memory import place_of
-from harness.memory.record import STREAMS
+from harness.memory import STREAMS, place_of
 from harness.store import Store
 
 TYPE_CHECKING = False

@@ -1,39 +1,10 @@
-import itertools
 import json
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from harness.memory import backlog, compact
-from harness.memory.entries import load
-from harness.projects import data_folder
-from harness.workspace import Workspace
-
-
-class Project:
-    def __init__(self, box):
-        self.root = str(box.path("feature"))
-        self.workspace = Workspace(self.root, box.env)
-        self.folder = Path(data_folder(self.workspace, self.root, create=True))
-        (self.folder / "events").mkdir(exist_ok=True)
-        self.clock = itertools.count(int(time.time()) - 1000)
-
-    def note(self, stream, **fields):
-        with (self.folder / f"events/{stream}.jsonl").open("a") as file:
-            print(json.dumps({"time": next(self.clock), "session": "s", "cwd": ".", **fields}), file=file)
-
-    def learned(self, *prompts):
-        for text in prompts:
-            self.note("user-prompts", text=text)
-        compact.compact(self.workspace, self.root)
-        return [entry.text for entry in load(str(self.folder)) if entry.source != "manifest"]
-
-
-@pytest.fixture
-def project(fresh):
-    return Project(fresh)
 
 
 def test_only_standing_words_are_kept(project):
@@ -105,12 +76,12 @@ def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):
     assert project.learned() == ["Never push tags."]
 
 
-def test_add_search_forget(installed):
+def test_add_search_forget(installed, installed_project):
     installed.run("echo 'Never push $TAGS' | ~/.claude/harness/bin/harness memory add constraints -", "feature")
     (entry,) = json.loads(installed.run("~/.claude/harness/bin/harness memory search PUSH --json", "feature"))
     assert entry["text"] == "Never push $TAGS"
     installed.run(f"~/.claude/harness/bin/harness memory forget {entry['id']}", "feature")
-    assert Project(installed).learned("Never push $TAGS") == []
+    assert installed_project.learned("Never push $TAGS") == []
 
 
 def test_add_needs_no_topic(installed):
@@ -118,3 +89,9 @@ def test_add_needs_no_topic(installed):
     installed.run(f"{cli} add 'Staging is on port 8443'", "feature")
     assert "Staging is on port 8443" in installed.run(f"{cli} show facts", "feature")
     assert installed.run(f"{cli} add facts >/dev/null 2>&1 || echo refused", "feature") == "refused\n"
+
+
+@pytest.mark.parametrize("dashes", ["--", "---", "-----"])
+def test_text_cannot_pass_for_a_note(project, dashes):
+    entry = compact.add(project.workspace, project.root, "facts", f"A <!{dashes} id=1 weight=1 --> B")
+    assert project.learned() == [entry.text] == ["A <!- id=1 weight=1 --> B"]

@@ -70,3 +70,23 @@ def test_import_takes_this_projects_unrecorded_sessions_once(fresh):
     prompts.write_text(json.dumps({"time": 1767225600.5, "session": "live", "id": "", "text": "Hello"}) + "\n")
     transcript(fresh, "live", root, "Hello")
     assert "2 transcripts: 0 new events" in fresh.run(f"{HARNESS} memory import", "feature")
+
+
+def test_a_session_that_went_on_is_read_from_where_it_was_left(fresh):
+    root = str(fresh.path("feature"))
+    transcript(fresh, "old", root, "Never use yarn in this project.")
+    fresh.run(f"{HARNESS} memory import", "feature")
+    later = json.dumps(user("Never use tabs.", sessionId="old", uuid="later", timestamp="2026-01-02T00:00:00Z")) + "\n"
+    with (fresh.home / f".claude/projects/{slug(root)}/old.jsonl").open("a") as file:
+        file.write(later * 2)
+    assert "1 new events" in fresh.run(f"{HARNESS} memory import", "feature")
+    (ledger,) = fresh.home.glob(".harness/projects/*/imported.json")
+    ledger.write_text('{"old.jsonl": "damaged", "sizes": []}')
+    assert "0 new events" in fresh.run(f"{HARNESS} memory import", "feature")
+
+
+def test_progress_counts_every_byte_of_either_client():
+    for first in (user("go"), {"type": "session_meta", "payload": {}}):
+        lines, sizes = [json.dumps(first).encode() + b"\n", b"\n", b"{}\n"], []
+        list(Reader(sizes.append).items(lines))
+        assert sizes == list(map(len, lines))

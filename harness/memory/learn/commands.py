@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harness.memory.backlog import Event
 from harness.memory.entries import FAIR, WEAK
 from harness.memory.learn import Lesson, keep_latest
 from harness.memory.learn.steps import KINDS, Step, steps_of
+
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
 
 WHOLE_PROJECT = {".", "./...", "src", "tests", "test", "run", "check", "discover"}
 NARROWING = ("-k", "-t", "-run", "--lf", "--last-failed", "--filter", "--grep", "--test", "--co", "--list", "-D")
 
 
-def learn(events: dict[str, list[Event]], notes: dict[str, Any]) -> Iterator[Lesson]:
+def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
     lessons = {}
     for event in events["tool-uses"]:
         for step in steps_of(event.get("command", ""), event.get("cwd") or "."):

@@ -6,17 +6,17 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-FILLER = re.compile(
+FILLER = (
     r"\b(?:always|never|from now on|going forward|please|use|using|prefer|the|an?|we|you|i|should|must|do not|don't|not"
     r"|instead|rather|than|of|to|for|in|with|and|this|here|project|repo|only|ever|any ?more|no longer|stop|let's|will"
     r"|decided|actually|всегда|никогда|теперь|отныне|впредь|больше|использ\w+|вместо|только|пожалуйста|не|а|и|мы)\b"
     r"|从现在开始|从现在起|以后|今后|总是|始终|永远|一律|不要|而不是|禁止|必须|使用|[请都用别再改]"
 )
-REJECTED = re.compile(
+REJECTED = (
     r"(?:(?:\bnever|\bdon't|\bdo not|\bstop|\bno longer) us(?:e|ing)|, not|\band not|\binstead of|\brather than"
     r"|\bвместо|\bа не|\bне использ\w+|(?:不要|别|禁止)再?使?用|而不是)\s*`?([a-zа-яё][a-zа-яё\d_-]*)"
 )
-SWAP = re.compile(r", (?:not|use)\b|\b(?:instead|rather than|вместо|а не)\b|而不是|改用|，不要用")
+SWAP = r", (?:not|use)\b|\b(?:instead|rather than|вместо|а не)\b|而不是|改用|，不要用"
 RIVALS = [
     frozenset(family.split())
     for family in (
@@ -35,8 +35,8 @@ RIVALS = [
 def terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that carry the meaning, and those of them that are turned down."""
     text = text.lower().replace("’", "'")
-    words = re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+(?:-[a-z\d]+)*", FILLER.sub(" ", text))
-    return frozenset(words), frozenset(REJECTED.findall(text))
+    words = re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+(?:-[a-z\d]+)*", re.sub(FILLER, " ", text))
+    return frozenset(words), frozenset(re.findall(REJECTED, text))
 
 
 def replaces(new: str, old: str) -> bool:
@@ -53,6 +53,6 @@ def replaces(new: str, old: str) -> bool:
             disputed |= family
     # What is left says where each applies. Apart from the name of its replacement, the new one must be no narrower.
     narrower = new_words - old_words - disputed - new_rejects
-    is_swap = bool(new_rejects & old_wants and SWAP.search(new.lower()))
+    is_swap = bool(new_rejects & old_wants and re.search(SWAP, new.lower()))
     names_replacement = is_swap and not any(disputed >= family for family in RIVALS)
     return bool(disputed) and len(narrower) <= names_replacement

@@ -4,32 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harness.memory.backlog import Event
 from harness.memory.entries import FAIR
 from harness.memory.learn import Lesson, keep_latest
 from harness.memory.learn.steps import Step, steps_of
 
+if TYPE_CHECKING:
+    from harness.memory.backlog import Event, Streams
+
 WINDOW_SECONDS, WINDOW_CALLS = 1800, 25
-CAUSES = [
-    (label, re.compile(pattern, re.IGNORECASE))
-    for label, pattern in (
-        ("a program is missing", r"command not found|: not found|executable file not found"),
-        ("a module is missing", r"no module named|cannot find (?:module|package)|ModuleNotFound|go\.sum"),
-        ("no such task", r"missing script|no rule to make|unknown (?:command|task)"),
-        ("an option is refused", r"unrecognized (?:arg|option)|unknown (?:flag|option)"),
-        ("a service is down", r"connection refused|ECONNREFUSED|could not connect"),
-        ("permission denied", r"permission denied|EACCES"),
-        ("a variable is unset", r"environment variable|(?:is not|must be) set|KeyError: '(?-i:[A-Z_]+)'"),
-        ("a file is missing", r"no such file|ENOENT"),
-    )
-]
-RED_TEST = re.compile(r"(?i)assert|--- FAIL|\d+ (?:failed|failing)|^FAILED|expected", re.MULTILINE)
-SETTINGS = re.compile(r"(?:\.(?:toml|ini|cfg|env|mod)|config\.\w+|package\.json|Makefile|requirements.*\.txt|rc)$")
+CAUSES = {
+    "a program is missing": r"command not found|: not found|executable file not found",
+    "a module is missing": r"no module named|cannot find (?:module|package)|ModuleNotFound|go\.sum",
+    "no such task": r"missing script|no rule to make|unknown (?:command|task)",
+    "an option is refused": r"unrecognized (?:arg|option)|unknown (?:flag|option)",
+    "a service is down": r"connection refused|ECONNREFUSED|could not connect",
+    "permission denied": r"permission denied|EACCES",
+    "a variable is unset": r"environment variable|(?:is not|must be) set|KeyError: '(?-i:[A-Z_]+)'",
+    "a file is missing": r"no such file|ENOENT",
+}
+RED_TEST = r"(?im)assert|--- FAIL|\d+ (?:failed|failing)|^FAILED|expected"
+SETTINGS = r"(?:\.(?:toml|ini|cfg|env|mod)|config\.\w+|package\.json|Makefile|requirements.*\.txt|rc)$"
 
 
-def learn(events: dict[str, list[Event]], notes: dict[str, Any]) -> Iterator[Lesson]:
+def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
     """`notes` holds the open failures of each session."""
     timeline = [
         (event, stream) for stream in ("tool-failures", "file-changes", "tool-uses") for event in events[stream]
@@ -95,15 +94,16 @@ def _has_same_aim(failed: Step, step: Step) -> bool:
 
 def _lesson(failure: Event, failed: Step, step: Step, event: Event) -> Lesson | None:
     error, edits = failure.get("error", ""), failure["edits"]
-    cause = next((label for label, pattern in CAUSES if pattern.search(error)), "")
-    if not cause and (RED_TEST.search(error) or not all(map(SETTINGS.search, edits))):
+    cause = next((label for label, pattern in CAUSES.items() if re.search(pattern, error, re.IGNORECASE)), "")
+    only_settings = all(re.search(SETTINGS, path) for path in edits)
+    if not cause and (re.search(RED_TEST, error) or not only_settings):
         return None  # ordinary work on the code
     advice = []
     if failure["setup"]:
         advice.append("first run " + ", then ".join(f"`{each}`" for each in failure["setup"]))
     if failed.text != step.text:
         advice.append(f"use `{step.text}`")
-    if not advice and edits and all(map(SETTINGS.search, edits)):
+    if not advice and edits and only_settings:
         advice.append("an edit to " + ", ".join(f"`{each}`" for each in edits[:3]) + " fixed it")
     if not advice:
         return None

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness import disk
-from harness.memory.backlog import Event
 from harness.memory.entries import FAIR, STRONG
 from harness.memory.learn import Lesson, keep_latest
 from harness.memory.learn.presence import Presence
+
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
 
 STACKS = {
     "package.json": ("Node.js", "typescript react next vue svelte express vite jest vitest prisma"),
@@ -42,7 +44,7 @@ def stack(presence: Presence) -> Iterator[Lesson]:
             yield Lesson("facts", text, disk.modified(path) / 1e9, "manifest", STRONG, manifest, [(manifest, "")])
 
 
-def learn(events: dict[str, list[Event]], notes: dict[str, Any]) -> Iterator[Lesson]:
+def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
     """`notes` has the files that each recent session changed."""
     latest = {}
     for event in events["file-changes"]:

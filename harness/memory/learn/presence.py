@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from harness import disk
@@ -18,15 +18,18 @@ class Presence:
         self.root = root
         repository = workspace.repository(root)
         self._git = lru_cache(maxsize=None)(lambda *args: repository.git(*args) if repository else None)
-        listed = (self._git("worktree", "list", "--porcelain") or "").splitlines()
-        self._trees = {root, *(line.partition(" ")[2] for line in listed if line.startswith("worktree "))}
 
     def holds(self, needs: Sequence[Sequence[str]], branch: str) -> bool:
         return all(self._on_disk(path, word) or self._on_branch(path, word, branch) for path, word in needs)
 
     def _on_disk(self, path: str, word: str) -> bool:
-        paths = [f"{tree}/{path}" for tree in self._trees]
+        paths = (f"{tree}/{path}" for tree in self._trees())
         return any(disk.kind(each) and (not word or _names(disk.read_text(each), word)) for each in paths)
+
+    def _trees(self) -> Iterator[str]:
+        yield self.root  # which usually has it, so that git is not asked
+        listed = (self._git("worktree", "list", "--porcelain") or "").splitlines()
+        yield from (line.partition(" ")[2] for line in listed if line.startswith("worktree "))
 
     def _on_branch(self, path: str, word: str, branch: str) -> bool:
         ref = f"refs/heads/{branch}"

@@ -5,26 +5,29 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harness.memory.backlog import Event
 from harness.memory.entries import FAIR, STRONG, WEAK, id_of
 from harness.memory.learn import Lesson, keep_latest
 
-PASTED = re.compile(r"(?s)(```|~~~).*?(?:\1|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\2>")
-NOT_PROSE = re.compile(r"\t| {4}|\s*(?:[>$#|{\[+]|//|\d+[:/-]\d|(?i:\w*error|warn\w*|hint|note|info|fatal)\b\s*[:\[])")
-INTRODUCES_PASTE = re.compile(
+if TYPE_CHECKING:
+    from harness.memory.backlog import Streams
+
+# Left to `re` to compile on first use: most runs have no prompt to read.
+PASTED = r"(?s)(```|~~~).*?(?:\1|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\2>"
+NOT_PROSE = r"\t| {4}|\s*(?:[>$#|{\[+]|//|\d+[:/-]\d|(?i:\w*error|warn\w*|hint|note|info|fatal)\b\s*[:\[])"
+INTRODUCES_PASTE = (
     r"(?i)(?:\b(?:says?|said|wrote|output|logs?|errors?|message|got|prints?|text|translate|review|comments?|readme"
     r"|ошибк\w+|вывод|лог|пишет)\b|报错|日志|输出|翻译)[^:：]{0,30}[:：]\s*$"
 )
 NOT_THE_USER = ("This session is being continued", "Operation stopped by hook", "Stop hook", "Base directory for")
-QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|`[^`]*`')
-SENTENCE = re.compile(rf"(?:{QUOTED.pattern}|[^.!?。！？]|[.!?](?=\S))+[.!?。！？]*")
-OPENER = re.compile(
+QUOTED = r'"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|`[^`]*`'
+SENTENCE = rf"(?:{QUOTED}|[^.!?。！？]|[.!?](?=\S))+[.!?。！？]*"
+OPENER = (
     r"(?:[-*•]\s|\d+[.)]\s|(?:please|also|and|but|oh|ok(?:ay)?|btw|by the way|important|rule|one more thing"
     r"|пожалуйста|и|кстати|важно|ещё)\b|另外|还有|注意|请|[\s,:*，：])*"
 )
-ONE_TIME = re.compile(
+ONE_TIME = (
     r"[?？]|[吗呢]\W*$|\b(?:for now|this time|right now|today|just yet|yet|never ?mind|maybe"
     r"|in this (?:pr|session|task)|for this (?:one|pr|task|session|change)|сейчас|пока|сегодня|на этот раз)\b"
     r"|这次|暂时|今天|为什么|以后再"
@@ -34,62 +37,59 @@ ONE_TIME = re.compile(
 ORDER = r"(?!(?:\w+[^sue\W]s|\w+[^e\W]ed|\w{3,}ing|seen|been|got|had|saw|thought|knew|heard|the|an?|uses|\w+es)\b)\w"
 RU_ORDER = r"(?:\w+ )?\w+(?:[аеяуо]й|(?<!ци)и|ь)(?:те|ся|сь)?\b"
 KINDS = [
-    (topic, weight, re.compile(pattern))
-    for topic, weight, pattern in (
-        (
-            "constraints",
-            STRONG,
-            r"(?:^|^(?:in|for|when|whenever|before|after|if)\b[^,]{2,60}, |^in this \w+ |; | [-—] )"
-            rf"(?:(?:we|you)(?: should| must)? |(?:make sure|remember) (?:to|you) |please )?(?:always|never) {ORDER}"
-            r"|\bfrom now on\b|^going forward\b|\bgoing forward\W*$|^in (?:the )?future,|^as a rule\b"
-            r"|^(?:don't|do not) ever\b|^(?:don't|do not) .*\b(?:any ?more|ever again)\b"
-            rf"|^(?:в этом \w+,? )?(?:всегда|(?:больше )?никогда (?:больше )?не|больше не) {RU_ORDER}"
-            r"|^мы (?:всегда|никогда не) \w+[еи]м\b|\b(?:отныне|впредь|с этого момента)\b|^теперь всегда\b"
-            r"|从现在(?:开始|起)|^(?:以后|今后)|永远(?:不要|别)|一律|^(?:始终|总是|永远)(?:要|使用|用|先)|^禁止|每次.*都要",
-        ),
-        ("facts", STRONG, r"^(?:remember(?: that\b|:)|запомни(?:те)?\b|记住)"),
-        (
-            "decisions",
-            STRONG,
-            r"^(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)\b|decision:"
-            r"|(?:мы )?решили\b|我们?决定|决定[使采]?用)",
-        ),
-        ("decisions", WEAK, r"^(?:let's|we'll) (?:go|stick) with .*\b(?:for|because|instead of)\b"),
-        (
-            "facts",
-            FAIR,
-            r"^(?:(?:no|actually)\W+)?(?:we|this (?:project|repo)) (?:don't |doesn't )?uses? \S+(?:,? not\b|.* here\b)"
-            r"|^(?:нет, )?(?:мы используем|у нас) \S+, а не |^(?:不对?，)?我们用的?是?.*不是",
-        ),
-        (
-            "glossary",
-            FAIR,
-            r"^(?!(?:it|this|that|which|what|so)\b)\S+(?: \S+)? (?:stands for|is short for|is our (?:name|term) for) "
-            r"|^(?:_|\w+) (?:here means|means here) |^_ means |^(?:by|when i say) .{1,30} (?:i|we) mean "
-            r"|^_ (?:— это|означает) |^под .{1,30} (?:я имею|мы имеем) в виду|^(?![这那我你])\S{1,12} ?(?:指的是|是指)",
-        ),
-        (
-            "links",
-            FAIR,
-            r"(?:\b(?:docs|documentation|spec|dashboard|staging|wiki|runbook|tracker|документаци\w+|стенд)\b|文档|地址)"
-            r".{0,40}https?://(?!localhost|127\.)(?!\S*/(?:pull|issues|runs|commit)/\d)",
-        ),
-    )
+    (
+        "constraints",
+        STRONG,
+        r"(?:^|^(?:in|for|when|whenever|before|after|if)\b[^,]{2,60}, |^in this \w+ |; | [-—] )"
+        rf"(?:(?:we|you)(?: should| must)? |(?:make sure|remember) (?:to|you) |please )?(?:always|never) {ORDER}"
+        r"|\bfrom now on\b|^going forward\b|\bgoing forward\W*$|^in (?:the )?future,|^as a rule\b"
+        r"|^(?:don't|do not) ever\b|^(?:don't|do not) .*\b(?:any ?more|ever again)\b"
+        rf"|^(?:в этом \w+,? )?(?:всегда|(?:больше )?никогда (?:больше )?не|больше не) {RU_ORDER}"
+        r"|^мы (?:всегда|никогда не) \w+[еи]м\b|\b(?:отныне|впредь|с этого момента)\b|^теперь всегда\b"
+        r"|从现在(?:开始|起)|^(?:以后|今后)|永远(?:不要|别)|一律|^(?:始终|总是|永远)(?:要|使用|用|先)|^禁止|每次.*都要",
+    ),
+    ("facts", STRONG, r"^(?:remember(?: that\b|:)|запомни(?:те)?\b|记住)"),
+    (
+        "decisions",
+        STRONG,
+        r"^(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)\b|decision:"
+        r"|(?:мы )?решили\b|我们?决定|决定[使采]?用)",
+    ),
+    ("decisions", WEAK, r"^(?:let's|we'll) (?:go|stick) with .*\b(?:for|because|instead of)\b"),
+    (
+        "facts",
+        FAIR,
+        r"^(?:(?:no|actually)\W+)?(?:we|this (?:project|repo)) (?:don't |doesn't )?uses? \S+(?:,? not\b|.* here\b)"
+        r"|^(?:нет, )?(?:мы используем|у нас) \S+, а не |^(?:不对?，)?我们用的?是?.*不是",
+    ),
+    (
+        "glossary",
+        FAIR,
+        r"^(?!(?:it|this|that|which|what|so)\b)\S+(?: \S+)? (?:stands for|is short for|is our (?:name|term) for) "
+        r"|^(?:_|\w+) (?:here means|means here) |^_ means |^(?:by|when i say) .{1,30} (?:i|we) mean "
+        r"|^_ (?:— это|означает) |^под .{1,30} (?:я имею|мы имеем) в виду|^(?![这那我你])\S{1,12} ?(?:指的是|是指)",
+    ),
+    (
+        "links",
+        FAIR,
+        r"(?:\b(?:docs|documentation|spec|dashboard|staging|wiki|runbook|tracker|документаци\w+|стенд)\b|文档|地址)"
+        r".{0,40}https?://(?!localhost|127\.)(?!\S*/(?:pull|issues|runs|commit)/\d)",
+    ),
 ]
-PREFERENCE = re.compile(r"(?:don't|do not|use|prefer|avoid|no, use|не|используй\w*)\b|不要|别|使用")
+PREFERENCE = r"(?:don't|do not|use|prefer|avoid|no, use|не|используй\w*)\b|不要|别|使用"
 
 
-def learn(events: dict[str, list[Event]], notes: dict[str, Any]) -> Iterator[Lesson]:
+def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
     lessons = {}
     for event in events["user-prompts"]:
         session = event.get("session", "")
         for sentence in _sentences(event.get("text", "")):
-            plain = QUOTED.sub("_", sentence.lower().replace("’", "'"))
-            plain = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", OPENER.sub("", plain, count=1))
-            if not 6 <= len(sentence) <= 300 or ONE_TIME.search(plain):
+            plain = re.sub(QUOTED, "_", sentence.lower().replace("’", "'"))
+            plain = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", re.sub(OPENER, "", plain, count=1))
+            if not 6 <= len(sentence) <= 300 or re.search(ONE_TIME, plain):
                 continue
-            kind = next(((topic, weight) for topic, weight, pattern in KINDS if pattern.search(plain)), None)
-            if not kind and PREFERENCE.match(plain) and notes.setdefault(id_of(sentence), session) != session:
+            kind = next(((topic, weight) for topic, weight, pattern in KINDS if re.search(pattern, plain)), None)
+            if not kind and re.match(PREFERENCE, plain) and notes.setdefault(id_of(sentence), session) != session:
                 kind = "constraints", FAIR
             if kind:
                 lessons[sentence] = Lesson(kind[0], sentence, event["time"], "prompt", kind[1])
@@ -102,11 +102,11 @@ def _sentences(text: str) -> Iterator[str]:
     if text.startswith(NOT_THE_USER):
         return
     in_paste = has_pasted = False
-    for line in PASTED.sub("\n>\n", text).splitlines():
+    for line in re.sub(PASTED, "\n>\n", text).splitlines():
         if not line.strip():
             in_paste = in_paste and not has_pasted
         elif in_paste:
             has_pasted = True
-        elif not NOT_PROSE.match(line):
-            in_paste, has_pasted = bool(INTRODUCES_PASTE.search(line)), False
-            yield from (each.strip().lstrip("-*• ") for each in SENTENCE.findall(line))
+        elif not re.match(NOT_PROSE, line):
+            in_paste, has_pasted = bool(re.search(INTRODUCES_PASTE, line)), False
+            yield from (each.strip().lstrip("-*• ") for each in re.findall(SENTENCE, line))
