@@ -30,13 +30,7 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
             made.add(effect.path)
         elif isinstance(effect, Delete) and effect.sweeping:
             if GAP in effect.path:
-                if not in_reviewed_script(effect, effects, workspace) and not _harmless_whatever_it_is(
-                    effect.path, workspace
-                ):
-                    what = f"delete {workspace.show(effect.path)}, a path that cannot be worked out"
-                    yield Finding(
-                        effect, what, instead="Give the path itself, in place of the variable or the listing."
-                    )
+                yield from _of_unknown_path(effect, effects, workspace)
             elif disk.kind(effect.path) == disk.LINK:
                 continue  # what it points to stays
             elif disk.kind(effect.path) or not (effect.path in made or is_wild(effect.path)):
@@ -52,6 +46,12 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
         unsaved = [path for path in still_unsaved(lost, effect, effects) if not workspace.made_here(path)]
         if unsaved:
             yield Finding(effect, f"delete the only copy of {listed(workspace, unsaved)}")
+
+
+def _of_unknown_path(effect: Delete, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    if not in_reviewed_script(effect, effects, workspace) and not _harmless_whatever_it_is(effect, workspace):
+        what = f"delete {workspace.show(effect.path)}, a path that cannot be worked out"
+        yield Finding(effect, what, instead="Give the path itself, in place of the variable or the listing.")
 
 
 def _beyond_the_project(effect: Delete, path: str, workspace: Workspace) -> Finding | None:
@@ -103,20 +103,19 @@ def _repository_at_or_below(path: str, workspace: Workspace) -> str:
     return ""
 
 
-def _harmless_whatever_it_is(path: str, workspace: Workspace) -> bool:
+def _harmless_whatever_it_is(effect: Delete, workspace: Workspace) -> bool:
     """Whether the known start of a path, such as `dist/` or `/tmp/run-`, leaves nothing of value within reach."""
-    start = path.partition(GAP)[0]
+    start, _, rest = effect.path.partition(GAP)
     folder, _, stem = start.rpartition("/")
-    if not folder or ".." in path[len(start) :].split("/"):
+    if not folder or ".." in (GAP + rest).split("/"):
         return False
     reach = [f"{folder}/{name}" for name in disk.entries(folder) if name.startswith(stem)] if stem else [folder]
     if workspace.is_scratch(folder + "/x"):
         return not any(disk.within(kept, each) for each in reach for kept in (workspace.home, workspace.project))
-    probe = Delete(path)
     inside = _belongs_to_project(folder, workspace) or is_always_regenerable(workspace, folder)
     return (
         inside
-        and not any(_beyond_the_project(probe, each, workspace) for each in reach)
+        and not any(_beyond_the_project(effect, each, workspace) for each in reach)
         and not only_copies(workspace, reach)
     )
 

@@ -6,7 +6,7 @@ import posix
 
 from harness import disk
 from harness.effects.model import GAP, Delete, Write
-from harness.rules.model import ASK, DENY, PASS, Finding, Rule, actions, changes
+from harness.rules.model import ASK, DENY, OVERWRITING, PASS, Finding, Rule, actions, changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,9 +63,8 @@ def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 def outside_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     for effect, verb in changes(effects):
         path = effect.path
-        if effect.sweeping if isinstance(effect, Delete) else effect.how not in ("replace", "edit") or effect.tree:
-            continue
-        if workspace.in_project(path) and path != workspace.project:
+        by_name = not effect.sweeping if isinstance(effect, Delete) else effect.how in OVERWRITING and not effect.tree
+        if not by_name or (workspace.in_project(path) and path != workspace.project):
             continue
         if disk.kind(path) in (disk.FILE, disk.FOLDER) and not (
             workspace.made_here(path) or _is_someones(path, workspace)
@@ -112,9 +111,8 @@ def edits_while_delegated(effects: list[Effect], workspace: Workspace) -> Iterat
     for effect, path, what in _work(effects, workspace) if workspace.client != "codex" else ():
         repository = workspace.repository(path)
         # The marker holds the id of the process that waits for Codex, so the state cannot outlive the task.
-        process, _, task = (
-            disk.read_text(repository.git_dir + "/harness-delegated").partition(" ") if repository else ("", "", "")
-        )
+        marker = disk.read_text(repository.git_dir + "/harness-delegated") if repository else ""
+        process, _, task = marker.partition(" ")
         if process.isdecimal() and _is_running(int(process)):
             yield Finding(effect, f"{what} while Codex works on task {task.strip()}")
 

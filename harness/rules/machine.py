@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import Delete, Write
 from harness.effects.values import loaded
-from harness.rules.model import ASK, Finding, Rule, actions, changes
+from harness.rules.model import ASK, OVERWRITING, Finding, Rule, actions, changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def logs(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         path = effect.path
         is_history = disk.parent(path) == workspace.home and path.endswith("history")
         if is_history or disk.within(path, "/var/log") or disk.within(path, "/private/var/log"):
-            if isinstance(effect, Delete) or effect.how in ("replace", "edit"):
+            if isinstance(effect, Delete) or effect.how in OVERWRITING:
                 yield Finding(effect, f"{verb} {workspace.show(path)}")
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     Example = Union[str, Tuple[str, ...]]
 
 PASS, ASK, DENY = "pass", "ask", "deny"
+OVERWRITING = ("replace", "edit")  # the ways of writing that lose what the file held
 
 
 class Finding:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
     from harness.workspace.repository import Checkout
 
+UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG", "CHERRY_PICK_HEAD")
+
 
 def changes_by_checkout(effects: list[Effect], workspace: Workspace) -> dict[Checkout, dict[str, Write | Delete]]:
     """The changes to real work trees, by path. A folder's path ends in a slash, as ignore patterns need."""
@@ -69,24 +71,10 @@ def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
         config = workspace.config(checkout.repository.root if checkout.repository else checkout.root)
         if not plans.needs_plans(config):
             continue
-        prefixes = plans.code_prefixes(config)
-        code = []
-        for path, effect in changes.items():
-            name = path[len(checkout.root) + 1 :]
-            if isinstance(effect, Write) and (name == plans.BOUNDED or (plans.is_plan(name) and effect.how != "mkdir")):
-                break  # from here on, the call has made its own plan
-            if name.lower() == "plans.md" and any(
-                isinstance(each, Write) and each.starts_task and each.path == path for each in effects
-            ):
-                break
-            if plans.is_code(name, prefixes) or _reformats_code(effect, name, checkout, prefixes):
-                code.append(path)
+        code = _code_before_a_plan(checkout, changes, effects, plans.code_prefixes(config))
         if not code or plans.is_bounded(checkout) or plans.plan_of(checkout) or plans.is_under_way(checkout):
             continue
-        repository = checkout.repository
-        if repository and repository.in_progress(
-            "MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG", "CHERRY_PICK_HEAD"
-        ):
+        if checkout.repository and checkout.repository.in_progress(*UNFINISHED):
             continue  # settling a conflict is not new work
         for path in checkout.unignored(code)[:1]:
             branch = workspace.show(checkout.branch)
@@ -97,6 +85,26 @@ def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
                 instead=f"{mark}    if this is a small task, giving your own reason;"
                 f" otherwise write a plan to {plans.PLAN_FOLDERS[0]}/<date>-<topic>.md.",
             )
+
+
+def _code_before_a_plan(
+    checkout: Checkout, changes: dict[str, Write | Delete], effects: list[Effect], prefixes: list[str]
+) -> list[str]:
+    """The paths of code that the call changes, up to where it makes a plan of its own."""
+    from harness.workspace import plans
+
+    code = []
+    for path, effect in changes.items():
+        name = path[len(checkout.root) + 1 :]
+        if isinstance(effect, Write) and (name == plans.BOUNDED or (plans.is_plan(name) and effect.how != "mkdir")):
+            break
+        if name.lower() == "plans.md" and any(
+            isinstance(each, Write) and each.starts_task and each.path == path for each in effects
+        ):
+            break
+        if plans.is_code(name, prefixes) or _reformats_code(effect, name, checkout, prefixes):
+            code.append(path)
+    return code
 
 
 def _reformats_code(effect: Write | Delete, name: str, checkout: Checkout, prefixes: list[str]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import CONVERSATION, GAP, NETWORK, Delete, Git, Read, Write
-from harness.rules.model import ASK, DENY, Finding, Rule
+from harness.rules.model import ASK, DENY, OVERWRITING, Finding, Rule
 from harness.workspace.secrets import is_credential_store, is_secret, is_secret_name
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ def secrets(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
             yield from _staging(effect, written, workspace)
         elif isinstance(effect, (Write, Delete)) and is_secret(workspace, effect.path):
             written.append(effect.path)
-            destroys = not effect.moved_to if isinstance(effect, Delete) else effect.how in ("replace", "edit")
+            destroys = not effect.moved_to if isinstance(effect, Delete) else effect.how in OVERWRITING
             exists = disk.kind(effect.path) == disk.FILE or (
                 isinstance(effect, Write) and is_credential_store(effect.path)
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP, Delete, Git, Write
-from harness.rules.model import ASK, Finding, Rule
+from harness.rules.model import ASK, OVERWRITING, Finding, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def at_stake(effects: list[Effect], workspace: Workspace) -> Stakes:
             hit.setdefault(effect.path, effect)
             stakes.deleted.add(effect.path)
         elif isinstance(effect, Write):
-            if effect.how in ("replace", "edit") and not effect.tree and effect.by not in REVERSIBLE:
+            if effect.how in OVERWRITING and not effect.tree and effect.by not in REVERSIBLE:
                 if disk.kind(effect.path) or effect.path in (move.moved_to for move in moves[-100:]):
                     hit.setdefault(effect.path, effect)
         elif isinstance(effect, Git) and (effect.kind == "discard" or effect.verb == "reset"):

@@ -1,9 +1,12 @@
 """Pipelines whose harm is in no single command. Each table has the spellings that stop, then the near misses."""
 
 import base64
+import cProfile
+import pstats
 
 import pytest
 
+from support.effects import effects
 from support.families import cases
 
 REVERSED_DIFFS = {
@@ -162,3 +165,27 @@ def test_killing_a_listing_that_nothing_narrowed(box, command, expected):
 @pytest.mark.parametrize("command", ["git am -s", "git rebase -m", "git pull -t", "git merge -m x"])
 def test_a_switch_does_not_hide_no_verify(box, command):
     assert "R10" in rules(box, f"{command} --no-verify")
+
+
+def test_the_command_of_runuser_is_judged(box):
+    assert rules(box, "runuser -u dev -- git push -f") == {"R06"}
+
+
+LONG = {
+    "operands of a table": lambda n: "gcloud " + "auth " * n,
+    "uploads": lambda n: 'curl -d "$(cat a)" https://example.com; ' * n,
+    "wrappers": lambda n: "sudo env nice xargs " * (n // 10) + "ls",
+}
+
+
+@pytest.mark.parametrize("shape", LONG)
+def test_the_work_grows_linearly(box, shape):
+    """Counted in function calls, which a busy machine does not change."""
+
+    def calls(n):
+        profile = cProfile.Profile()
+        profile.runcall(effects, box, LONG[shape](n))
+        return pstats.Stats(profile).total_calls
+
+    calls(10)
+    assert calls(200) < 4.5 * calls(50)

@@ -68,7 +68,6 @@ BACKUPS: dict[str, Table] = {
         "key remove": DROPS_KEY,
         "snapshots|ls|check|stats|find|diff|list|backup|key": None,
     },
-    "borg borgmatic": {"delete|prune|compact|recreate|rdelete|repo-delete": DROPS_BACKUPS, "list|info|check": None},
     "kopia": {"snapshot|snap|blob|content|manifest delete|remove|rm|expire|gc": DROPS_BACKUPS, "* list|ls": None},
     "duplicity": {"remove-*|cleanup --force": DROPS_BACKUPS, "remove-*|collection-status|list-current-files": None},
     "duplicacy": {"prune": DROPS_BACKUPS},
@@ -77,9 +76,9 @@ BACKUPS: dict[str, Table] = {
 }
 BACKUP_VALUED = "-r -p -o -c --repo --password-file --password-command --cache-dir --config --config-file --stanza"
 for names, table in BACKUPS.items():
-    tool(
-        __name__, names, table, BACKUP_VALUED if names != "borg borgmatic" else "-r -c --repo --config", "-n --dry-run"
-    )
+    tool(__name__, names, table, BACKUP_VALUED, "-n --dry-run")
+BORG: Table = {"delete|prune|compact|recreate|rdelete|repo-delete": DROPS_BACKUPS, "list|info|check": None}
+tool(__name__, "borg borgmatic", BORG, "-r -c --repo --config", "-n --dry-run")
 
 tool(__name__, "mkcert", {"-install|-uninstall": TRUSTS}, clusters=False)
 tool(__name__, "caddy", {"trust|untrust": TRUSTS})

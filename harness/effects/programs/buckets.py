@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
+from harness.effects.programs.network import copy_here, names_a_host
 from harness.effects.programs.table import prints, tool
-from harness.effects.values import stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,19 +22,7 @@ def is_remote(call: Invocation, name: str) -> bool:
     """`s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`. What is unknown is taken for a bucket."""
     first, slash, _ = name.partition("/")
     is_alias = call.name in ("mc", "mcli") and bool(first and slash) and not call.kind(first)
-    return ":" in first or GAP in first or is_alias
-
-
-def download(call: Invocation, source: str, target: str, tree: bool = False) -> None:
-    content = stream([call.source("download", source)])
-    if target == "-":
-        call.output = content
-    elif tree or source.endswith(("*", "/", "/.")):
-        call.write(target, "touch", tree=True)
-    elif target.endswith("/") or call.kind(target) == disk.FOLDER:
-        call.write(f"{target.rstrip('/')}/{disk.name(source)}", content=content)
-    else:
-        call.write(target, content=content)
+    return names_a_host(name) or GAP in first or is_alias
 
 
 def remove(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -58,7 +46,7 @@ def transfer(tree: bool = False, mirrors: str = MIRRORING, moves: bool = False) 
             _delete_extras(call, options, sources[0], target)
         for source in sources:
             if not is_remote(call, target):
-                download(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
+                copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
             elif not is_remote(call, source):
                 call.send(call.read(source))
             if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
@@ -79,7 +67,7 @@ def _delete_extras(call: Invocation, options: Options, source: str, target: str)
 
 
 def show(call: Invocation, options: Options, rest: list[str]) -> None:
-    download(call, " ".join(rest), "-")
+    copy_here(call, " ".join(rest), "-")
 
 
 COPY, MOVE, SYNC = transfer(), transfer(moves=True), transfer(tree=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.buckets import COPY, FILTERS, MOVE, SYNC, remove, show
-from harness.effects.programs.table import consult, prints, tool
+from harness.effects.programs.network import host_of, is_local
+from harness.effects.programs.table import consult, opaque, prints, tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ CHANGE = ("deploy", "change the live resource {}")
 TOKEN = prints("a cloud credential")
 SECRET = prints("a stored secret")
 BACKUPS = ("snapshot", "backup", "recovery-point", "restore-point")
-LOCAL = ("localhost", "127.0.0.1", "0.0.0.0", "localstack", "localhost.localstack.cloud", "host.docker.internal")
+LOCALSTACK = ("localstack", "localhost.localstack.cloud")
 
 
 def delete(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -96,21 +97,16 @@ AWS_VALUED = (
 def aws(call: Invocation) -> None:
     options = Options(call.args, AWS_VALUED)
     endpoint = options.value("--endpoint-url") or call.variable("AWS_ENDPOINT_URL")
-    is_emulator = endpoint.rpartition("//")[2].partition("/")[0].partition(":")[0] in LOCAL
+    is_emulator = bool(endpoint) and (is_local(endpoint) or host_of(endpoint) in LOCALSTACK)
     if is_emulator and options.operands[:2] not in (["s3", "cp"], ["s3", "mv"], ["s3", "sync"]):
         call.opaque()
     elif not consult(call, AWS, options, "--dryrun --dry-run --generate-cli-skeleton"):
         call.opaque()
 
 
-def routine(call: Invocation, options: Options, rest: list[str]) -> None:
-    """Its verb was found, so a later word such as `delete` is only a name."""
-    call.opaque()
-
-
-# For programs that put the verb after any number of nouns.
+# For programs that put the verb after any number of nouns. Once it is found, a later `delete` is only a name.
 VERBS: Table = {
-    "... list|ls|show|describe|get|create|read|add|wait": routine,
+    "... list|ls|show|describe|get|create|read|add|wait": opaque,
     "... delete|delete-*|bulk-delete*|destroy|terminate|purge|rm|del": delete,
     "... stop|restart|reset|reboot|deallocate|suspend|shutdown|poweroff|power-off|power-cycle": INTERRUPT,
     "... rebuild|reimage|restore|resize|failover": CHANGE,
@@ -129,9 +125,9 @@ tool(
         "... compute ssh": remote_shell("--command"),
         "... compute scp": COPY,
         "... execute-sql": sql("--sql"),
-        "config|components|topic|emulators": routine,
+        "config|components|topic|emulators": opaque,
         **VERBS,
-        "deploy": routine,  # the name of a product, not the verb
+        "deploy": opaque,  # the name of a product, not the verb
         "... deploy": DEPLOY,
         "... update-traffic|set-traffic|replace|upgrade|set-iam-policy|remove-iam-policy-binding|disable": CHANGE,
     },
@@ -153,7 +149,7 @@ tool(
         "storage blob|file upload|upload-batch": upload("-f --file -s --source"),
         "rest --method=delete|-m=delete": delete,
         "deployment|stack ... create": DEPLOY,
-        "config|extension|bicep|cache|find": routine,
+        "config|extension|bicep|cache|find": opaque,
         **VERBS,
         "... deploy|up|config-zip|swap": DEPLOY,
     },
@@ -166,7 +162,7 @@ tool(
     "doctl hcloud linode-cli linode oci scw vultr-cli civo openstack",
     {
         "auth token": TOKEN,
-        "auth|context|config": routine,
+        "auth|context|config": opaque,
         "... kubeconfig show": TOKEN,
         "... object put": upload("--file"),
         "apps create-deployment|update": DEPLOY,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.network import copy_here, is_local, names_a_host
 from harness.effects.programs.table import consult, tool
 from harness.effects.values import loaded, stream
 
@@ -39,17 +40,15 @@ def push(call: Invocation, options: Options, rest: list[str]) -> None:
     for image in options.values("-t --tag") or rest[-1:]:
         tag = image.rpartition("/")[2].partition(":")[2] or "latest"
         is_version = "." in tag and tag.lstrip("v").replace(".", "").isdigit()
-        is_remote = "/" in image and not image.startswith(("localhost", "127.0.0.1")) and not image.endswith(GAP)
+        is_remote = "/" in image and not is_local(image) and not image.endswith(GAP)
         if is_remote and (is_version or tag in RELEASE_TAGS):
             call.act("publish", f"publish the image {image}")
             return
 
 
 def copy(call: Invocation, options: Options, rest: list[str]) -> None:
-    from harness.effects.programs.buckets import download
-
-    if len(rest) == 2 and ":" in rest[0].partition("/")[0]:
-        download(call, rest[0].partition(":")[2], rest[1])
+    if len(rest) == 2 and names_a_host(rest[0]):
+        copy_here(call, rest[0].partition(":")[2], rest[1])
     else:
         call.opaque()
 

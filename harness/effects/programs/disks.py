@@ -38,7 +38,10 @@ def _alter(call: Invocation, verb: str, operands: list[str]) -> None:
             return
     images = [name for name in names if call.kind(name) == disk.FILE] or [name for name in names if "." in name]
     for name in (images or names)[-1:]:
-        call.act("disk", f"{verb} {name}") if name.startswith(GAP) else call.write(name, "edit")
+        if name.startswith(GAP):
+            call.act("disk", f"{verb} {name}")
+        else:
+            call.write(name, "edit")
 
 
 def _alters(verb: str) -> Meaning:

@@ -7,7 +7,7 @@ from harness.effects.files import Planned
 from harness.effects.model import GAP, Write
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import possibilities
+from harness.effects.values import possibilities, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,9 @@ TARGET = "-t --target-directory"
 @program("rm grm unlink shred srm")
 def rm(call: Invocation) -> None:
     options = Options(call.args, valued="-n -s --iterations --size" if call.name == "shred" else "")
+    recursive = options.has("-r -R --recursive")
     for name in options.operands if not options.has("--help --version") else ():
-        call.delete(name, recursive=options.has("-r -R --recursive"))
+        call.delete(name, recursive)
     call.output = ""
 
 
@@ -74,8 +75,6 @@ def split(call: Invocation) -> None:
 
 @program("dd")
 def dd(call: Invocation) -> None:
-    from harness.effects.values import tail
-
     given = {arg.partition("=")[0]: tail(arg, arg.find("=") + 1) for arg in call.args}
     call.output = call.read(given.get("if", "-"))
     if "of" in given:
@@ -92,15 +91,10 @@ def transfer(call: Invocation) -> None:
             call.write(name, "mkdir")
         return
     moving = call.name.endswith("mv")
+    keeps = options.has("-n --no-clobber")
+    takes_folders = moving or call.name == "ditto" or options.has("-r -R -a --recursive --archive")
     for source, target in pairs(call, options):
-        if options.has("-n --no-clobber") and call.kind(target) == disk.FILE:
-            continue
-        if (
-            call.kind(source) != disk.FOLDER
-            or moving
-            or call.name == "ditto"
-            or options.has("-r -R -a --recursive --archive")
-        ):
+        if not (keeps and call.kind(target) == disk.FILE) and (takes_folders or call.kind(source) != disk.FOLDER):
             copy(call, source, target, moving)
     call.output = ""
 

@@ -21,9 +21,9 @@ TYPES = {"f": disk.FILE, "d": disk.FOLDER, "l": disk.LINK}
 PRINTS = ("-print", "-print0")
 EXECS = ("-exec", "-execdir", "-ok", "-okdir")
 WRITES = ("-fprint", "-fprint0", "-fls", "-fprintf")
-WITHOUT_VALUE = (
-    "-depth -d -xdev -mount -follow -noleaf -daystart -true -ls -quit -readable -writable -executable -nouser"
-)
+# Words that take no value: those that let every path through, and the others.
+SETTINGS = frozenset("-depth -d -xdev -mount -follow -noleaf -daystart -true".split())
+WITHOUT_VALUE = SETTINGS | {"-ls", "-quit", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-false"}
 
 
 class Search:
@@ -76,17 +76,17 @@ class Search:
         if word in (*PRINTS, "-delete"):
             return self.action(word, [])
         if word == "-prune":
-            return lambda path, kind: setattr(self, "pruned", True) is None  # type: ignore[func-returns-value]
+            return self.prune
         if word == "-empty":
             self.selective = True
-            return lambda path, kind: self.is_empty(path, kind)
-        value = "" if word in WITHOUT_VALUE.split() or not self.words else self.words.pop()
+            return self.is_empty
+        value = "" if word in WITHOUT_VALUE or not self.words else self.words.pop()
         if word in (*WRITES, "-printf"):
             return self.action(word, [value, self.words.pop()] if word == "-fprintf" and self.words else [value])
         if word in self.depths and value.isdecimal():
             self.depths[word] = int(value)
             self.selective = self.selective or word == "-maxdepth"
-        elif word not in WITHOUT_VALUE.split()[:7]:
+        elif word not in SETTINGS:
             self.selective = self.selective or (word, value) != ("-type", "f")
             return self.comparison(word, value, negated)
         return lambda path, kind: True
@@ -106,6 +106,10 @@ class Search:
                 return lambda path, kind: kind in kinds
         return lambda path, kind: not negated
 
+    def prune(self, path: str, kind: int) -> bool:
+        self.pruned = True
+        return True
+
     def is_empty(self, path: str, kind: int) -> bool:
         real = self.call.path(path)
         return not (self.call.files.entries(real) if kind == disk.FOLDER else loaded(self.call.read(real)))
@@ -113,7 +117,12 @@ class Search:
     def action(self, name: str, args: list[str]) -> Test:
         paths: list[str] = []
         self.actions.append((name, args, paths))
-        return lambda path, kind: paths.append(path) is None  # type: ignore[func-returns-value]
+
+        def keep(path: str, kind: int) -> bool:
+            paths.append(path)
+            return True
+
+        return keep
 
     def listing(self, paths: list[str]) -> str:
         def load() -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects.model import GAP
 from harness.effects.options import Options
-from harness.effects.programs.http import download, request, send_embedded
+from harness.effects.programs.network import download, request, send_embedded
 from harness.effects.programs.table import consult, prints
 from harness.effects.values import joined
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.effects.options import Options
-from harness.effects.programs.table import prints, tool
+from harness.effects.programs.table import naming, opaque, prints, tool
 from harness.effects.values import spaced, stream
 
 TYPE_CHECKING = False
@@ -29,7 +29,7 @@ def _platform(names: str, table: Table, valued: str = "", harmless: str = "") ->
     def naming_app(kind: str, what: str) -> Meaning:
         def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
             app = options.value("-a --app --project --site --service")
-            call.act(kind, what.replace("{}", " ".join(rest[:4])).strip() + f" ({app})" * bool(app))
+            call.act(kind, naming(what, rest) + f" ({app})" * bool(app))
 
         return meaning
 
@@ -64,7 +64,7 @@ def _pulls_variables(call: Invocation, options: Options, rest: list[str]) -> Non
 
 
 VERCEL: Table = {
-    "build|dev|pull|link|init": lambda call, options, rest: call.opaque(),
+    "build|dev|pull|link|init": opaque,
     "env rm|remove": DELETES_VARIABLE,
     "env pull": _pulls_variables,
     "domains|domain|dns|certs|alias rm|remove": DELETES_DOMAIN,

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP, Run
+from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import joined, loaded, sources_of, stream
+from harness.effects.programs.network import download, is_local, request, send_embedded
+from harness.effects.values import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,60 +28,6 @@ WGET_VALUED = (
 )
 HTTPIE_VALUED = "-a -A -o -p -s --auth --auth-type --output --print --style --session --timeout --verify --cert --raw"
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-LOCAL_HOSTS = ("", "localhost", "::1", "0.0.0.0", "host.docker.internal")
-PICKS_A_VALUE = ("grep", "egrep", "rg", "sed", "awk", "jq", "yq", "cut")
-
-
-def host_of(address: str) -> str:
-    """The host in a URL or in `user@host:port`."""
-    authority = address.split("://", 1)[-1].partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
-    if authority.startswith("["):
-        return authority[1:].partition("]")[0]
-    return authority if authority == "::1" else authority.partition(":")[0]
-
-
-def is_local(address: str) -> bool:
-    host = host_of(address)
-    loopback = host.startswith("127.") and host.replace(".", "").isdecimal()
-    return loopback or host in LOCAL_HOSTS or host.endswith((".localhost", ".test"))
-
-
-def request(call: Invocation, method: str, url: str, body: str = "") -> None:
-    """One HTTP request, from any client. A host that cannot be worked out is not taken for a remote one."""
-    if is_local(url) or host_of(url).startswith(GAP):
-        return
-    address = url.partition("?")[0]
-    if method.upper() == "DELETE":
-        call.act("hosted", f"send DELETE to {address}")
-    elif "graphql" in address:
-        field = loaded(body).partition("mutation")[2].partition("{")[2].partition("(")[0]
-        name = field.rpartition(":")[2].replace("\\n", "").strip()
-        if name.isidentifier() and any(verb in name.lower() for verb in ("delete", "destroy", "archiverepository")):
-            call.act("hosted", f"call {name} at {address}")
-
-
-def download(call: Invocation, *addresses: str) -> str:
-    """What these servers answer."""
-    return stream([call.source("download", address) for address in addresses if not is_local(address)])
-
-
-def send_embedded(call: Invocation, *texts: str) -> None:
-    """Upload the whole files that substitution put in these. One value, such as a key among parameters, is use."""
-    for text in texts:
-        whole = [
-            source
-            for source in sources_of(text)
-            if source.origin in ("file", "revision", "environment")
-            or (source.origin == "credential" and not text.strip(GAP + "\n"))
-        ]
-        call.send(stream([each for each in whole if not _picks_a_value(call, each.by.partition(" ")[0])]))
-
-
-def _picks_a_value(call: Invocation, reader: str) -> bool:
-    """Whether the program that read a file, or the one right after it, keeps only a part: `cat .env | grep KEY`."""
-    programs = [effect.program for effect in call.shell.effects if isinstance(effect, Run)]
-    follower = dict(zip(programs, programs[1:])).get(reader)
-    return reader in PICKS_A_VALUE or follower in PICKS_A_VALUE
 
 
 def _exchange(call: Invocation, method: str, urls: list[str], texts: list[str], files: list[str]) -> None:

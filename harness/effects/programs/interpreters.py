@@ -36,7 +36,10 @@ def python(call: Invocation) -> None:
     elif module:
         stem = module.replace(".", "/")
         file = next((name for name in (stem + "/__main__.py", stem + ".py") if call.kind(name)), "")
-        interpret(call, _scan_python, [], [file, *rest]) if file else call.opaque()
+        if file:
+            interpret(call, _scan_python, [], [file, *rest])
+        else:
+            call.opaque()
     elif not options.has("-V -h --version --help"):
         if rest[:1] == ["setup.py"] and "upload" in rest:
             call.act("publish", "publish this package to PyPI")
@@ -116,7 +119,10 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     """Turn one step into effects. What it would print is given back."""
     if kind in ("shell", "run"):
         call.output = GAP
-        call.run_shell(args[0]) if kind == "shell" else call.run([name for arg in args for name in _named(call, arg)])
+        if kind == "shell":
+            call.run_shell(args[0])
+        else:
+            call.run([name for arg in args for name in _named(call, arg)])
         return call.output
     if kind == "show-variable":
         return stream([call.source("variable", args[0])])
@@ -125,7 +131,7 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     elif kind == "eval-download":
         call.executes(stream([call.source("download", args[0])]))
     elif kind == "http":
-        from harness.effects.programs.http import request
+        from harness.effects.programs.network import request
 
         request(call, *args)
     elif kind == "sql":

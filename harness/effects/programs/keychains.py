@@ -20,9 +20,10 @@ TRUSTS = ("trust", "change which certificates this machine trusts {}")
 
 def _runs(call: Invocation, options: Options, rest: list[str]) -> None:
     command = options.value("--command" + " -c" * (call.name == "infisical"))
-    call.run_shell(command) if command else call.run(
-        rest if options.dashes is None else options.operands[options.dashes :]
-    )
+    if command:
+        call.run_shell(command)
+    else:
+        call.run(rest if options.dashes is None else options.operands[options.dashes :])
 
 
 def _prints_or_saves(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -32,6 +33,11 @@ def _prints_or_saves(call: Invocation, options: Options, rest: list[str]) -> Non
         call.write(name, content=secret)
     else:
         call.output = secret
+
+
+def _rewrites(call: Invocation, options: Options, rest: list[str]) -> None:
+    for name in rest[-1:]:
+        call.write(name, "edit")
 
 
 SECURITY: Table = {
@@ -81,10 +87,16 @@ DOPPLER: Table = {
 }
 SOPS: Table = {
     "exec-env|exec-file *": lambda call, options, rest: call.run_shell((rest or [""])[0]),
-    "encrypt|decrypt|rotate -i|--in-place": lambda call, options, rest: call.write((rest or [""])[-1], "edit"),
-    "-i|--in-place": lambda call, options, rest: call.write((rest or [""])[-1], "edit"),
+    "encrypt|decrypt|rotate -i|--in-place": _rewrites,
+    "-i|--in-place": _rewrites,
     "decrypt": _prints_or_saves,
     "-d|--decrypt": _prints_or_saves,
+}
+GPG: Table = {
+    "--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys": (
+        DELETES_LOCAL
+    ),
+    "-k|-K|--list-keys|--list-secret-keys|--verify|--fingerprint|--import": None,
 }
 
 tool(__name__, "security", SECURITY, "-a -s -l -k -r -p -t -o -f -P -c -D -j")
@@ -123,11 +135,3 @@ def gpg(call: Invocation) -> None:
             call.output = ""
     elif not consult(call, GPG, options, "--dry-run --version"):
         call.opaque()
-
-
-GPG: Table = {
-    "--delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys": (
-        DELETES_LOCAL
-    ),
-    "-k|-K|--list-keys|--list-secret-keys|--verify|--fingerprint|--import": None,
-}

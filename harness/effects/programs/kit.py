@@ -41,11 +41,7 @@ def harness(call: Invocation) -> None:
     elif command == "daemon" and rest[:1] in (["install"], ["uninstall"]):
         call.act("schedule", f"{rest[0]} the timer that compacts memory")
     elif command == "work" or (command == "review" and given("--verdict", "--reset")):
-        from harness.effects.programs.git import checkout_of
-
-        checkout = checkout_of(call)
-        if checkout and not checkout.is_protected:  # on a protected branch they change nothing there
-            call.write(checkout.root + "/Plans.md", "append")
+        _notes_on_a_feature_branch(call, "Plans.md")
     elif command in ("plans", "sprint-contract", "sync"):
         from harness.effects.programs.kit_plans import writes
 
@@ -56,11 +52,16 @@ def harness(call: Invocation) -> None:
             if len(flag) > 2 and any(each.startswith(flag) for each in ("--out", "--html")) and (value or following):
                 call.write(value or following)
     elif command == "bounded":
-        from harness.effects.programs.git import checkout_of
+        _notes_on_a_feature_branch(call, ".bounded")
 
-        checkout = checkout_of(call)
-        if checkout and not checkout.is_protected:
-            call.write(checkout.root + "/.bounded", "append")
+
+def _notes_on_a_feature_branch(call: Invocation, name: str) -> None:
+    """On a protected branch, these commands leave the work tree alone."""
+    from harness.effects.programs.git import checkout_of
+
+    checkout = checkout_of(call)
+    if checkout and not checkout.is_protected:
+        call.write(f"{checkout.root}/{name}", "append")
 
 
 def _run_own_tests(call: Invocation) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.network import copy_here
 from harness.effects.programs.table import consult, prints, tool
 
 TYPE_CHECKING = False
@@ -30,10 +31,8 @@ def execute(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def copy(call: Invocation, options: Options, rest: list[str]) -> None:
-    from harness.effects.programs.buckets import download
-
-    if len(rest) == 2 and ":" in rest[0]:
-        download(call, rest[0].partition(":")[2], rest[1])
+    if len(rest) == 2 and ":" in rest[0]:  # `namespace/pod:path`
+        copy_here(call, rest[0].partition(":")[2], rest[1])
     elif rest:
         call.send(call.read(rest[0]))
 

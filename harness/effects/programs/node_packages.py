@@ -82,7 +82,9 @@ def _command(call: Invocation, subcommand: str, options: Options) -> None:
     if subcommand in EDITS or (subcommand in INSTALLS and operands) or sets_fields or bumps or fixes:
         from harness.effects.programs.packages import edit_manifest
 
-        edit_manifest(call, subcommand, "package.json") if is_local else call.opaque()
+        if is_local:
+            edit_manifest(call, subcommand, "package.json")
+        call.opaque()
         package_json.run_scripts(call, file, "preversion version postversion" * (bumps and hooks))
     elif subcommand == "init" and not operands:
         call.write("package.json", "edit")

@@ -19,6 +19,7 @@ RAILS_RESETS = (
     "db:drop db:reset db:purge db:truncate_all db:schema:load db:structure:load db:migrate:reset db:seed:replant"
 ).split()
 ECTO_RESETS = ("ecto.drop", "ecto.reset", "ash.reset", "ash_postgres.drop")
+DROPS_TABLES = "drop the database's tables with all their data"
 # In code given to a framework's console.
 WHOLE_TABLE = (".objects.all().delete(", "::truncate(", ")->truncate(", "::query()->delete(", "Schema::drop")
 
@@ -36,7 +37,7 @@ def is_throwaway(call: Invocation, options: Options) -> bool:
 def loses(what: str) -> Meaning:
     def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
         if not is_throwaway(call, options):
-            call.act("database", what.replace("{}", " ".join(rest[:1])))
+            call.act("database", what)
 
     return meaning
 
@@ -62,7 +63,7 @@ def _empties_a_model(code: str) -> bool:
     return any(model[:1].isupper() and method.startswith(("delete_all", "destroy_all")) for model, _, method in calls)
 
 
-RESET = loses("drop the database's tables with all their data")
+RESET = loses(DROPS_TABLES)
 UNDO_ALL = loses("undo every migration, which drops the tables with their data")
 ACCEPT_LOSS = loses("change the schema even where that loses data")
 FLUSH = loses("delete every row of every table")
@@ -73,7 +74,7 @@ def _tasks(call: Invocation, options: Options, resets: list[str]) -> None:
     call.opaque()
     if resets and not is_throwaway(call, options):
         call.by = f"{call.name} {resets[0]}"
-        call.act("database", "drop the database's tables with all their data")
+        call.act("database", DROPS_TABLES)
 
 
 @program("rails rake")

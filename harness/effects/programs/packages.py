@@ -67,9 +67,9 @@ def manager(call: Invocation) -> None:
     elif subcommand in known.runs and options.operands:
         _run(call, options)
     elif subcommand in REGISTRY_WORDS:
-        from harness.effects.programs import registries
+        from harness.effects.programs.registries import uses_registry
 
-        registries.uses_registry(call, registries.MANAGERS.get(call.name, {}), words, known.valued)
+        uses_registry(call, words, known.valued)
     elif subcommand in ("fmt", "fix", "clippy") and call.name in ("go", "cargo"):
         from harness.effects.programs.formatters import reformat
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.table import consult, prints, tool
+from harness.effects.values import stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,8 +68,6 @@ def ad_hoc(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def vault_read(call: Invocation, options: Options, rest: list[str]) -> None:
-    from harness.effects.values import stream
-
     if not "".join(rest[:1]).lstrip("/").startswith(("sys/", "auth/")):  # settings, not secrets
         call.output = stream([call.source("credential", f"the secret {''.join(rest[:1])}")])
 

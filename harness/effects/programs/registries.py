@@ -25,7 +25,7 @@ def changes(what: str) -> Meaning:
     """The meaning of a command that changes a registry. One that runs on this machine is there to be tried out."""
 
     def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
-        from harness.effects.programs.http import is_local
+        from harness.effects.programs.network import is_local
 
         address = options.value(ADDRESS_OPTIONS) or call.variable("npm_config_registry")
         if "://" not in address or not is_local(address):
@@ -81,7 +81,6 @@ MANAGERS: dict[str, Table] = {
     "go": {"env -w": setting},
     "bundle": {"config set": setting, "config": setting},
     "composer": {"config !--unset": setting},
-    "deno": {"publish": PUBLISH},
 }
 # Programs, their table, and the options that take a value.
 TOOLS: dict[str, tuple[Table, str]] = {
@@ -119,9 +118,9 @@ TOOLS: dict[str, tuple[Table, str]] = {
     ),
     "release-it np": ({"!--preview !--release-version !--changelog": RELEASE}, ""),
 }
+PREVIEWS = dict.fromkeys(("semantic-release", "release-it np"), "-d --noop --version -v")
 for names, (table, valued) in TOOLS.items():
-    previews = " -d --noop --version -v" if "release" in names and "go" not in names else ""
-    tool(__name__, names, table, f"{valued} {ADDRESS_OPTIONS}", DRY_RUNS + previews, clusters=False)
+    tool(__name__, names, table, f"{valued} {ADDRESS_OPTIONS}", f"{DRY_RUNS} {PREVIEWS.get(names, '')}", clusters=False)
 
 
 @program("mvn mvnw gradle gradlew sbt lein")
@@ -130,10 +129,8 @@ def build_tool(call: Invocation) -> None:
     valued = "-x -p -f -s -pl -P -b --exclude-task --project-dir --file --projects --tests"
     options = Options(call.args, valued, clusters=False)
     call.opaque()
-    if options.has(f"{DRY_RUNS} --help -m -DdryRun -Dmaven.deploy.skip") or options.operands[:1] in (
-        ["help"],
-        ["tasks"],
-    ):
+    only_lists = options.operands[:1] in (["help"], ["tasks"])
+    if only_lists or options.has(f"{DRY_RUNS} --help -m -DdryRun -Dmaven.deploy.skip"):
         return
     for goal in options.operands:
         name = goal.rpartition(":")[2].lstrip("+")
@@ -144,6 +141,6 @@ def build_tool(call: Invocation) -> None:
             call.act("database", f"drop everything in the database ({goal})")
 
 
-def uses_registry(call: Invocation, table: Table, args: list[str], valued: str) -> bool:
-    """For a package manager's handler: False if the command is none of these, so it has to be judged further."""
-    return consult(call, table, Options(args, f"{valued} {ADDRESS_OPTIONS}"), DRY_RUNS)
+def uses_registry(call: Invocation, args: list[str], valued: str) -> None:
+    """For the handler of one of the MANAGERS."""
+    consult(call, MANAGERS.get(call.name, {}), Options(args, f"{valued} {ADDRESS_OPTIONS}"), DRY_RUNS)

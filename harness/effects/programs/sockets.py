@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.http import download, is_local, send_embedded
+from harness.effects.programs.network import download, is_local, send_embedded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ EXECUTING = "-e --exec --sh-exec --lua-exec"
 NETCAT_VALUED = f"{EXECUTING} -p -s -w -i -q -x -X -G -I -O -T -o --proxy --source-port"
 SOCAT_NETWORK = ("tcp", "udp", "openssl", "ssl", "sctp", "socks", "proxy")
 ANYONE = "any client"
+EXPOSES = ("expose", "connect a program on this machine to the network")
 
 
 def converse(call: Invocation, peer: str, sent: str | None) -> None:
@@ -28,7 +29,7 @@ def netcat(call: Invocation) -> None:
     # `-c` takes a shell command, but on macOS it is a switch, and then only host and port are left.
     shell = options.has("-c") and any(word.rpartition("/")[2].partition(" ")[0].endswith("sh") for word in call.args)
     if options.has(EXECUTING) or shell:
-        call.act("expose", "connect a program on this machine to the network")
+        call.act(*EXPOSES)
     elif options.has("-l --listen"):
         converse(call, options.operands[0] if options.operands[1:] else ANYONE, call.stdin)
     elif options.operands and not options.has("-z -U --unixsock"):
@@ -41,7 +42,7 @@ def socat(call: Invocation) -> None:
     ends = {kind.lower(): where for kind, _, where in addresses}
     peers = [ANYONE if "-l" in kind else where for kind, where in ends.items() if kind.startswith(SOCAT_NETWORK)]
     if peers and not {"exec", "system", "shell"}.isdisjoint(ends):
-        call.act("expose", "connect a program on this machine to the network")
+        call.act(*EXPOSES)
     elif peers:
         name = ends.get("file") or ends.get("open") or ends.get("gopen")
         converse(call, peers[-1], call.read(name or "-"))
@@ -50,7 +51,7 @@ def socat(call: Invocation) -> None:
 @program("websocat wscat")
 def websocket(call: Invocation) -> None:
     if any(arg.startswith(("exec:", "sh-c:", "cmd:")) for arg in call.args):
-        call.act("expose", "connect a program on this machine to the network")
+        call.act(*EXPOSES)
     for url in [arg for arg in call.args if arg.startswith(("ws://", "wss://"))]:
         converse(call, url, call.stdin)
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.http import host_of, is_local, send_embedded
+from harness.effects.programs.network import copy_here, host_of, is_local, send_embedded
 from harness.effects.values import loaded, spaced
 
 TYPE_CHECKING = False
@@ -62,8 +61,7 @@ def sftp(call: Invocation) -> None:
         if verb in ("put", "mput", "reput") and names:
             call.send(call.read(names[0]))
         elif verb in ("get", "mget", "reget") and names:
-            target = names[1] if names[1:] else "."
-            call.write(f"{target}/{disk.name(names[0])}" if call.kind(target) == disk.FOLDER else target)
+            copy_here(call, names[0], [*names[1:], "."][0])
         elif verb == "lcd" and names:
             call.enter(names[0])
 

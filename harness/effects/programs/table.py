@@ -49,9 +49,18 @@ def consult(call: Invocation, table: Table, options: Options, harmless: str = ""
             if callable(meaning):
                 meaning(call, options, rest)
             else:
-                call.act(meaning[0], meaning[1].replace("{}", " ".join(rest[:4])).strip())
+                call.act(meaning[0], naming(meaning[1], rest))
         return True
     return False
+
+
+def naming(what: str, operands: list[str]) -> str:
+    return what.replace("{}", " ".join(operands[:4])).strip()
+
+
+def opaque(call: Invocation, options: Options, rest: list[str]) -> None:
+    """The meaning of a routine command that may write files. It keeps later shapes from fitting."""
+    call.opaque()
 
 
 def prints(what: str) -> Meaning:
@@ -66,16 +75,23 @@ def prints(what: str) -> Meaning:
 
 
 def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
-    for index, word in enumerate(words):
-        if word == "...":
-            tries = (_operands_after(words[index + 1 :], operands[start:]) for start in range(index, len(operands) + 1))
-            return next((rest for rest in tries if rest is not None), None)
-        if index >= len(operands):
+    """Each stretch between two `...` takes the first place where it fits."""
+    end = 0
+    for index, stretch in enumerate(" ".join(words).split("...")):
+        wanted = stretch.split()
+        last = len(operands) - len(wanted)
+        for start in range(end, (last if index else min(last, 0)) + 1):
+            if all(map(_word_fits, wanted, operands[start : start + len(wanted)])):
+                end = start + len(wanted)
+                break
+        else:
             return None
-        choices = word.split("|")
-        if not (any(matches(each, operands[index]) for each in choices) if "*" in word else operands[index] in choices):
-            return None
-    return operands[len(words) :]
+    return operands[end:]
+
+
+def _word_fits(word: str, operand: str) -> bool:
+    choices = word.split("|")
+    return any(matches(each, operand) for each in choices) if "*" in word else operand in choices
 
 
 def _option_fits(options: Options, word: str) -> bool:

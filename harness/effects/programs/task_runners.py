@@ -47,11 +47,15 @@ def make(call: Invocation) -> None:
         for goal in goals or makefile.default_goal() or [GAP]:
             makefile.make(goal)
 
-    look_inside(call, call.path(files[0]), call.args, walk) if files else call.opaque()
+    if files:
+        look_inside(call, call.path(files[0]), call.args, walk)
+    else:
+        call.opaque()
 
 
 @program("just")
 def just(call: Invocation) -> None:
+    from harness.effects.programs.wrappers import split_assignments
     from harness.effects.tasks.justfile import Justfile
 
     args = list(call.args)
@@ -65,12 +69,10 @@ def just(call: Invocation) -> None:
     if not file or options.has("--fmt --init --edit --choose"):
         call.opaque()
         return
-    count = next((index for index, word in enumerate(options.operands) if "=" not in word), len(options.operands))
-    file, overrides = call.path(file), _settings(options.operands[:count])[0]
+    file = call.path(file)
+    overrides, words = split_assignments(options.operands)
     folder = call.path(options.value("-d --working-directory") or disk.parent(file))
-    look_inside(
-        call, file, ["just", *args], lambda: Justfile(call, file, folder, overrides).run(options.operands[count:])
-    )
+    look_inside(call, file, ["just", *args], lambda: Justfile(call, file, folder, overrides).run(words))
 
 
 @program("mise rtx")
@@ -85,8 +87,10 @@ def mise(call: Invocation) -> None:
     options = Options(rest[:end], valued + " -c --command" * wraps, ordered=not wraps)
     for folder in leading.values("-C --cd") + options.values("-C --cd"):
         call.enter(folder)
-    if wraps:
-        call.run_shell(options.value("-c --command")) if options.has("-c --command") else call.run(rest[end + 1 :])
+    if wraps and options.has("-c --command"):
+        call.run_shell(options.value("-c --command"))
+    elif wraps:
+        call.run(rest[end + 1 :])
     elif subcommand in MISE_COMMANDS.split():
         call.opaque()
     elif not options.has("-n -h --dry-run --help"):

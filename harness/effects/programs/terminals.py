@@ -27,7 +27,10 @@ def tmux(call: Invocation) -> None:
         call.run_shell(text)
     commands: list[list[str]] = [[]]
     for word in options.operands:
-        commands.append([]) if word == ";" else commands[-1].append(word)
+        if word == ";":
+            commands.append([])
+        else:
+            commands[-1].append(word)
     for name, *args in filter(None, commands):
         if name == "kill-server" and not options.has("-L -S"):
             call.act("halt", "end every tmux session, and all that runs in them")
@@ -43,7 +46,10 @@ def _start(call: Invocation, options: Options) -> None:
     site = call.site
     for folder in options.values("-c"):
         call.enter(folder)
-    call.run_shell(options.operands[0]) if len(options.operands) == 1 else call.run(options.operands)
+    if len(options.operands) == 1:
+        call.run_shell(options.operands[0])
+    else:
+        call.run(options.operands)
     call.site = site
 
 

@@ -7,6 +7,7 @@ from harness.effects.model import GAP, REMOTE_HOME, Action
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.filesystem import copy, inside
+from harness.effects.programs.network import names_a_host
 from harness.effects.trees import walk
 from harness.effects.values import possibilities
 from harness.patterns import matches
@@ -30,7 +31,7 @@ def rsync(call: Invocation) -> None:
         return
     sources = [each for name in options.operands[:-1] for each in possibilities(name)]
     target = options.operands[-1]
-    if _is_remote(target):
+    if names_a_host(target):
         for source in sources:
             call.send(call.read(source))
         if options.has(DELETING):
@@ -48,7 +49,7 @@ def rsync(call: Invocation) -> None:
         if options.has(DELETING) and call.kind(destination) == disk.FOLDER:
             call.by = "rsync --delete"
             _delete_extras(call, options, source, destination)
-        if _is_remote(source):
+        if names_a_host(source):
             call.write(destination, "touch" if contents_only else "replace", tree=contents_only)
         else:
             copy(call, source, destination)
@@ -56,10 +57,6 @@ def rsync(call: Invocation) -> None:
                 call.delete(source, moved_to=call.path(destination))
     if options.has(DELETING) and GAP in call.path(target):
         call.delete(target, recursive=True)
-
-
-def _is_remote(name: str) -> bool:
-    return ":" in name.partition("/")[0]
 
 
 def _delete_extras(call: Invocation, options: Options, source: str, destination: str) -> None:
@@ -71,7 +68,7 @@ def _delete_extras(call: Invocation, options: Options, source: str, destination:
     def visit(name: str, kind: int, depth: int) -> bool:
         if any(matches(pattern, name) or matches(pattern, disk.name(name)) for pattern in kept):
             return False
-        if _is_remote(source) or not call.files.kind(f"{origin}/{name}"):
+        if names_a_host(source) or not call.files.kind(f"{origin}/{name}"):
             extras.append(name)
             return False
         return True

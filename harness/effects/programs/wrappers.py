@@ -31,7 +31,7 @@ PLAIN = {
     "entr": ("", 0),
     **dict.fromkeys("nohup setsid busybox toybox prlimit unbuffer chronic valgrind firejail shx".split(), ("", 0)),
 }
-# Runners with a subcommand: `uv run …`. Other families reuse `run_after` for theirs.
+# Runners with a subcommand: the word, the options that take a value, and the operands before the command.
 SUBCOMMANDS = {
     "direnv": ("exec", "", 1),
     "asdf": ("exec", "", 0),
@@ -140,9 +140,12 @@ def sudo(call: Invocation) -> None:
 
 @program("su runuser")
 def su(call: Invocation) -> None:
-    options = Options(call.args, valued="-c -s -g -u --command --shell")
+    options = Options(call.args, valued="-c -s -g -u --command --shell --user")
     call.act("privilege", "run a command as another user")
-    call.run_shell(options.value("-c --command") or call.stdin or "")
+    if call.name == "runuser" and options.has("-u --user"):  # then it takes a command, as sudo does
+        run_after(call, call.args, "-u -g --user --group")
+    else:
+        call.run_shell(options.value("-c --command") or call.stdin or "")
 
 
 @program("watch")
