@@ -86,6 +86,18 @@ def build() -> None:
         write_atomic(Path(PATH), data)
 
 
+def renew(_event: object) -> None:
+    """At a session's start. Each upgrade of the pinned Python, even a patch release, leaves the kit with no bundle."""
+    from harness import KIT
+
+    is_installed, folder = posix.access(KIT + "/pins", posix.F_OK), PATH.rpartition("/")[0]
+    if is_installed and not posix.access(PATH, posix.F_OK) and posix.access(folder, posix.W_OK):
+        try:
+            build()
+        except OSError:  # a full disk: calls are slower, and no less right
+            pass
+
+
 def fault() -> str:
     """What is wrong with the bundle, if anything. A source that was only touched does not make it stale."""
     from pathlib import Path

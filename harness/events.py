@@ -63,6 +63,7 @@ HOOKS = {
         event="UserPromptSubmit",
     ),
     "session-start": Hook(
+        "harness.bundle:renew",
         "harness.warm:start",
         "harness.events:put_cli_on_path",
         "harness.doctor:stamp",

@@ -213,7 +213,7 @@ def test_a_cached_config_needs_no_parser(fresh, theirs):
         "print(events.handle('pre-tool', sys.argv[2].encode(), events.environment()).out, *sys.modules)"
     )
     argv = [sys.executable, "-S", "-c", code, KIT, json.dumps({"tool_name": "Bash", "tool_input": {"command": "ls"}})]
-    heavy = {"re", "tomllib", "harness.config.schema"}
+    heavy = {"harness.config.toml", "harness.config.schema"}
     runs = [subprocess.check_output(argv, cwd=fresh.path("feature"), env=fresh.env, text=True) for _ in range(2)]
     assert [bool(heavy & set(run.split())) for run in runs] == [True, False]
     for path in (fresh.home / ".harness/cache/config").iterdir():
