@@ -48,7 +48,11 @@ def run(args: argparse.Namespace) -> int:
     else:
         words = " ".join(args.words).casefold().split()
         entries = load(data_folder(workspace, root), (args.topic,) if args.topic else TOPICS)
-        _list([each for each in entries if all(word in _row(each).casefold() for word in words)], args.json)
+        found = [each for each in entries if all(word in _row(each).casefold() for word in words)]
+        if entries and not found and not args.json:
+            print("No entry holds all these words. Try fewer, or see them all: harness memory show")
+        else:
+            _list(found, args.json)
     return 0
 
 

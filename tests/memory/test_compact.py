@@ -80,6 +80,7 @@ def test_add_search_forget(installed, installed_project):
     installed.run("echo 'Never push $TAGS' | ~/.claude/harness/bin/harness memory add constraints -", "feature")
     (entry,) = json.loads(installed.run("~/.claude/harness/bin/harness memory search PUSH --json", "feature"))
     assert entry["text"] == "Never push $TAGS"
+    assert "Try fewer" in installed.run("~/.claude/harness/bin/harness memory search push pull", "feature")
     installed.run(f"~/.claude/harness/bin/harness memory forget {entry['id']}", "feature")
     assert installed_project.learned("Never push $TAGS") == []
 
