@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
-from pathlib import Path
 
 from harness import UserError
+from harness.workspace.repository import Repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 # Inherited from a git hook or alias, these would point git at another repository.
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -16,13 +21,21 @@ class CommandError(UserError):
     pass
 
 
-def run(command: list[str], folder: Path, what: str, stdin: bytes = b"", timeout: int | None = None) -> bytes:
+class MissingProgramError(UserError, FileNotFoundError):
+    """No CommandError, which a caller may take for a no."""
+
+
+def run(command: list[str], folder: Path | str, what: str, stdin: bytes = b"", timeout: int | None = None) -> bytes:
     env = {key: value for key, value in os.environ.items() if key not in REDIRECTS}
     env.update(OPENSPEC_TELEMETRY="0", GIT_OPTIONAL_LOCKS="0")
     try:
         done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
     except subprocess.TimeoutExpired:
         raise CommandError(f"{what} did not finish in {timeout} seconds.") from None
+    except FileNotFoundError as error:
+        if error.filename != command[0]:
+            raise
+        raise MissingProgramError(f"{command[0]} was not found. Install it, or put its folder on PATH.") from None
     if done.returncode:
         said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()
         raise CommandError(f"{what} failed with exit code {done.returncode}.\n{said}".strip())
@@ -30,12 +43,18 @@ def run(command: list[str], folder: Path, what: str, stdin: bytes = b"", timeout
 
 
 class Git:
-    def __init__(self, root: Path, *settings: str) -> None:
-        self.root = root
+    def __init__(self, folder: Path | str, *settings: str) -> None:
+        self.folder = str(folder)
         self.options = [word for setting in settings for word in ("-c", setting)]
 
+    @property
+    def root(self) -> Path:
+        from pathlib import Path  # it takes as long to import as git takes to answer
+
+        return Path(self.folder)
+
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
-        return run(["git", *self.options, *args], self.root, f"git {args[0]}", stdin)
+        return run(["git", *self.options, *args], self.folder, f"git {args[0]}", stdin)
 
     def __call__(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.raw(*args, stdin=stdin)).rstrip("\n")
@@ -50,6 +69,18 @@ class Git:
     def commit_of(self, revision: str) -> str:
         return self.ask("rev-parse", "--quiet", "--verify", revision + "^{commit}")
 
+    def texts(self, revision: str, names: list[str]) -> dict[str, str]:
+        """Each file as `revision` has it, from one process. Empty for one that it lacks."""
+        texts = dict.fromkeys(names, "")
+        if asked := [name for name in names if "\n" not in name]:
+            lines = "".join(f"{revision}:{name}\n" for name in asked)
+            answer = io.BytesIO(self.raw("cat-file", "--batch", stdin=os.fsencode(lines)))
+            for name in asked:
+                size = answer.readline().split()[-1]
+                if size.isdigit():  # or else "missing"
+                    texts[name] = os.fsdecode(answer.read(int(size) + 1)[:-1]).lstrip("\ufeff")
+        return texts
+
     def staged(self, name: str) -> tuple[str, ...]:
         """The mode and blob id that the index has for a file, or nothing."""
         return tuple(self("ls-files", "--stage", "--", f":(literal){name}").split()[:2])
@@ -60,3 +91,20 @@ class Git:
     def move(self, ref: str, commit: str, expected: str) -> None:
         """Only if `ref` is still at `expected`. For both, empty means that it does not exist."""
         self("update-ref", "-m", "harness adopt", *([ref, commit] if commit else ["-d", ref]), expected)
+
+
+class PatientRepository(Repository):
+    """A repository that waits for git, where the guard's would take a slow answer for none."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.workspace, repository.root, repository.git_dir, repository._head)
+
+    def git(self, *args: str, stdin: str = "") -> str | None:
+        key = (stdin, *args)
+        if key not in self._answers:
+            try:
+                output = Git(self.root, "core.fsmonitor=false").raw(*args, stdin=os.fsencode(stdin))
+                self._answers[key] = os.fsdecode(output)
+            except CommandError:
+                self._answers[key] = None
+        return self._answers[key]

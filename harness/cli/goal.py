@@ -9,7 +9,7 @@ from harness.cli.common import add_json, print_json, repository_at, workspace_at
 from harness.cli.isolate import add_answers, isolate, show, told
 from harness.workflow.goals import progress, prompt, records
 from harness.workflow.isolation import ASK
-from harness.workflow.prompts import check_enabled, joined
+from harness.workflow.prompts import check_enabled, cleaned, joined
 from harness.workspace.repository import Repository
 
 
@@ -25,9 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repository, words = repository_at(workspace_at()), " ".join(args.goal).strip()
-    text = records.cleaned(words)
+    text = cleaned(words)
     if args.close or args.reopen:
-        found, said = _set_closed(repository, text, args.close)
+        found = [progress.set_closed(repository, text, args.close)]
+        said = prompt.line(found[0])
     elif words:
         found, said = _start_or_show(repository, text, args)
     else:
@@ -38,15 +39,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         show(said)
     return 0
-
-
-def _set_closed(repository: Repository, query: str, closed: bool) -> tuple[list[progress.Progress], str]:
-    found = progress.find(repository, query)
-    if len(found) != 1:
-        raise UserError("\n".join([f"{len(found)} goals match. Name one.", *(each.goal.name for each in found)]))
-    goal = records.Goals(repository.workspace, repository.root).save(found[0].goal._replace(closed=closed))
-    found = progress.find(repository, goal.name)
-    return found, prompt.line(found[0])
 
 
 def _start_or_show(repository: Repository, text: str, args: argparse.Namespace) -> tuple[list[progress.Progress], str]:

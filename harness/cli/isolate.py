@@ -7,6 +7,7 @@ import sys
 
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
 from harness.workflow.isolation import ASK, CREATE, Decision, Isolation, directions, question
+from harness.workflow.prompts import cleaned
 from harness.workspace.repository import Repository
 
 
@@ -44,14 +45,13 @@ def told(decision: Decision, yes: str = "--isolate") -> str:
 
 
 def run(args: argparse.Namespace) -> int:
-    repository, topic = repository_at(workspace_at()), " ".join(args.topic)
+    repository, topic = repository_at(workspace_at()), cleaned(" ".join(args.topic))
     decision = Isolation(repository).decide(topic) if args.info else isolate(repository, topic, args.answer)
     if args.json:
         print_json(decision._asdict())
     elif args.info and decision.action in (ASK, CREATE):
-        show(
-            f"Isolation would {'ask about' if decision.action == ASK else 'make'} a worktree, since {decision.reason}."
-        )
+        verb = "ask about" if decision.action == ASK else "make"
+        show(f"Isolation would {verb} a worktree, since {decision.reason}.")
     else:
         show(told(decision, "--auto"))
     return 0

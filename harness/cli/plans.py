@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_plan(workspace: Workspace, file: str) -> Plan:
-    """The plan in `file`, or else the active one. Says which of its Status cells were not understood."""
+    """The plan in `file`, or else the active one. Says which statuses were not understood."""
     root = root_at(workspace)
     if workspace.config(root).is_off("plan.enable"):
         raise UserError("Plans are turned off here: `enable` is false under [plan].")

@@ -6,7 +6,8 @@ import argparse
 
 from harness.cli.common import add_json, print_json, repository_at, workspace_at
 from harness.cli.isolate import show
-from harness.workflow.goals import progress, prompt, records
+from harness.workflow.goals import progress, prompt
+from harness.workflow.prompts import cleaned
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repository = repository_at(workspace_at())
-    found = progress.find(repository, records.cleaned(" ".join(args.query)))
+    found = progress.find(repository, cleaned(" ".join(args.query)))
     if args.json:
         print_json([each.facts() for each in found])
     else:

@@ -7,8 +7,7 @@ from harness import UserError
 from harness.cli.common import add_since, root_at, warn, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
-from harness.retro.blocks import blocks
-from harness.retro.labels import ID
+from harness.retro.blocks import ID, blocks
 from harness.retro.past import Calls
 
 

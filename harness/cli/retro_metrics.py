@@ -12,8 +12,7 @@ from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
 from harness.files import write_atomic
-from harness.retro.metrics import Metrics, change, measure
-from harness.retro.page import page
+from harness.retro.metrics import change, earlier, measure
 from harness.retro.page_tables import markdown
 
 
@@ -29,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    since, before = times.from_day(args.since) if args.since else 0, _earlier(args.prev) if args.prev else None
+    since = times.from_day(args.since) if args.since else 0
+    before = earlier(args.prev) if args.prev else None
     workspace = workspace_at(args.dir)
     files = transcripts_at(workspace, root_at(workspace))
     targets = [os.path.realpath(each) for each in (args.out, args.html) if each]
@@ -45,16 +45,9 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         write_atomic(Path(args.out), text.encode())
     if args.html:
+        from harness.retro.page import page
+
         write_atomic(Path(args.html), page(metrics).encode())
     if args.markdown or args.json or not targets:
         print(markdown(metrics) if args.markdown else text, end="")
     return 0
-
-
-def _earlier(path: str) -> Metrics:
-    try:
-        metrics = json.loads(Path(path).read_bytes())
-        change(metrics, metrics)  # proves its shape before the long read
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise UserError(f"{path} is not the JSON of an earlier run. Make one with --out.") from None
-    return metrics

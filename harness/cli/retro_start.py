@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
-import shlex
 
 from harness import times
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
@@ -19,23 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     day = args.since and times.day(times.from_day(args.since))
-    repository = repository_at(workspace_at(args.dir))
-    retro = start(repository, day)
-    metrics = ["harness", "retro", "metrics", repository.root, *["--since", day] * bool(day)]
-    previous = ["--prev", retro.previous_metrics] * bool(retro.previous_metrics)
-    facts = [
-        shlex.join([*metrics, *previous, "--out", retro.metrics, "--markdown"]),
-        shlex.join([*metrics, "--corrections"]),
-        shlex.join(["harness", "retro", "leftovers", repository.root, "--fetch", "--markdown"]),
-    ]
-    git = ["git", "-C", retro.worktree]
-    files = [os.path.relpath(path, retro.worktree) for path in (retro.report, retro.metrics)]
-    steps = [*git, "add", *files], [*git, "commit", "-m", "docs: add a retro", "--", *files]
-    commit = " && ".join(map(shlex.join, steps))
+    retro = start(repository_at(workspace_at(args.dir)), day)
     if args.json:
-        print_json({**retro._asdict(), "facts": facts, "commit": commit})
+        print_json(retro._asdict())
         return 0
     lines = [f"Branch: {retro.branch}", f"Report: {retro.report}", f"Next finding: RT-{retro.next_finding}"]
-    lines += ["Facts:", *(f"    {command}" for command in facts), "Commit:", f"    {commit}"]
+    lines += ["Facts:", *(f"    {command}" for command in retro.facts), "Commit:", f"    {retro.commit}"]
     print(*map(printable, lines), sep="\n")
     return 0

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _mode(args: argparse.Namespace) -> str:
     if args.parallel is not None and args.parallel < 1:
         raise UserError("--parallel needs a number of workers from 1.")
-    if args.backend == "codex" and seconds_in(args.timeout) and (args.parallel or args.breezing):
+    if args.backend == "codex" and (args.parallel or args.breezing):
         raise UserError("Codex takes one task at a time, so it goes with neither --parallel nor --breezing.")
     if args.solo and (args.parallel or args.breezing):
         raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     repository = repository_at(workspace)
     check_enabled(workspace, repository.root, "work")
+    seconds = seconds_in(args.timeout)
     request = (" ".join(args.tasks), _mode(args), args.parallel or 0)
     # Scheduled before isolation too, so that a mistake or a finished plan leaves no worktree behind.
     root = Isolation(repository).decide(answer=args.answer).root
@@ -64,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     if order.waves and args.backend == "codex":
         from harness.workflow.delegation import delegate
 
-        show(joined(preface, delegate(repository_at(workspace), plan, order, seconds_in(args.timeout))))
+        show(joined(preface, delegate(repository_at(workspace), plan, order, seconds)))
         return 0
     prompt = work.prompt(workspace, root, plan, order)  # first, so that a bad model name leaves no task started
     if order.waves:

@@ -77,6 +77,12 @@ def in_line(text: str) -> tuple[int, int] | None:
     return found
 
 
+def against(title: str, state: str) -> str:
+    """A marker that a title mentions, and that may have been meant to give another state."""
+    mentioned = (title[start:end] for start, end in _all(fold(title))) if ":" in title else ()
+    return next((marker for marker in mentioned if ":" in marker and STATES[fold(marker)] != state), "")
+
+
 def spelling(state: str, used: list[str]) -> str:
     """The marker for `state` in the dialect of a file that holds the markers `used`."""
     same = [marker for marker in used if STATES[fold(marker)] == state and fold(marker) != "blocked"]

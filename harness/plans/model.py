@@ -41,7 +41,7 @@ class Plan:
         self.path = path
         self.tasks = tasks
         self.progress_path = progress_path  # only a superpowers plan has one
-        self.doubts: list[tuple[int, str]] = []  # the lines whose Status cell was not understood
+        self.doubts: list[tuple[int, str]] = []  # the lines whose status was not understood
         self.index = Index(tasks)
         self._waits: dict[int, list[Task]] = {}  # by the identity of a `depends`, which tasks share
         for task in tasks:

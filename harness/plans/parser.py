@@ -9,9 +9,10 @@ from harness.plans import markers, progress
 from harness.plans.markers import WRAPPING, fold
 from harness.plans.model import Plan, Task
 from harness.plans.references import is_id, phase_number
-from harness.plans.text import cells, line_end, paths, rejoin_code, take_tags, visible
+from harness.plans.text import cells, line_end, paths, rejoin_code, take_tags, visible, without_noise
 
 MAX_BYTES = 1 << 26
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 COLUMNS = {
     "status": ("status", "state", "状態", "ステータス", "状态"),
     "depends": ("depends", "depends on", "dependencies", "deps", "依存", "依赖"),
@@ -29,13 +30,21 @@ def read_plan(path: str, root: str = "") -> Plan:
     path = str(path)
     if disk.kind(path, follow=True) != disk.FILE:
         raise UserError(f"There is no plan file at {path}.")
-    return parse(disk.read_text(path, MAX_BYTES), path if path[0] == "/" else disk.join(posix.getcwd(), path), root)
+    return parse(plan_text(path), path if path[0] == "/" else disk.join(posix.getcwd(), path), root)
+
+
+def plan_text(path: str) -> str:
+    data = disk.read_bytes(path, MAX_BYTES)
+    if data.startswith(UTF16_MARKS):  # as PowerShell saves it
+        return data.decode("utf-16", "replace")
+    return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
 
 
 def parse(text: str, path: str, root: str = "") -> Plan:
-    # One space for one, so that columns stay true to the file.
+    """A task's columns count in its line `without_noise`."""
     reader = _Reader()
-    tasks = reader.read(text.replace("\xa0", " ").replace("\u3000", " ").split(line_end(text)))
+    spaced = without_noise(text).replace("\xa0", " ").replace("\u3000", " ")  # one for one, which moves no column
+    tasks = reader.read(spaced.split(line_end(text)))
     if disk.name(path).lower() == "plans.md" or any(task.marker or task.box or task.in_table for task in tasks):
         plan = Plan(path, tasks)
         plan.doubts = reader.doubts
@@ -112,6 +121,10 @@ class _Reader:
         for count, task in enumerate(tasks, 1):
             task.id = task.id or f"#{count}"
             task.files = list(dict.fromkeys(task.files))
+            if not task.marker and not task.in_table and (marker := markers.against(task.title, task.state)):
+                doubt = f"words follow the marker {marker!r}, so task {task.id} counts as {task.state}"
+                self.doubts.append((task.line, doubt))
+        self.doubts.sort()
         return tasks
 
     def _starts_something(self, line: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.plans.markers import ACCEPTED, BLOCKED, DONE, DROPPED, REQUESTED, TODO, WIP
+from harness.plans.text import without_noise
 
 WORDS = {
     DONE: "complete",
@@ -29,7 +30,7 @@ def path_for(plan: str, root: str = "") -> str:
 
 def entry(line: str) -> tuple[str, str]:
     """The task that a line is about, and the state that it gives. A mere note gives no state."""
-    head, colon, rest = line.lower().replace("*", "").lstrip("\ufeff- \t").partition(":")
+    head, colon, rest = without_noise(line).lower().replace("*", "").lstrip("- \t").partition(":")
     words = head.split()
     if not colon or len(words) != 2 or words[0] != "task":
         return "", ""

@@ -1,4 +1,4 @@
-"""Changing a task's state, and no other byte. Not for the per-call path."""
+"""Changing a task's state, and no other byte that shows. Not for the per-call path."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ import os
 from pathlib import Path
 
 from harness import UserError, files
-from harness.files import locked
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
-from harness.plans.parser import parse
-from harness.plans.text import line_end
+from harness.plans.parser import UTF16_MARKS, parse
+from harness.plans.text import line_end, without_noise
 
 BOM = "\ufeff"
 
@@ -32,7 +31,7 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
     path = Path(plan.path)
     try:
         # The folder is what is locked: the file is replaced, and a lock file would litter the work tree.
-        with locked(path.resolve().parent):
+        with files.locked(path.resolve().parent):
             vars(plan).update(vars(_change(path, id, state)))
     except OSError as error:
         raise UserError(f"Cannot update {error.filename or path}: {error.strerror}.") from error
@@ -40,7 +39,10 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
 
 
 def _change(path: Path, id: str, state: str) -> Plan:
-    saved = path.read_bytes().decode("utf-8", "surrogateescape")
+    data = path.read_bytes()
+    if data.startswith(UTF16_MARKS):
+        raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8, then try again.")
+    saved = data.decode("utf-8", "surrogateescape")
     text = saved.lstrip(BOM)
     plan = parse(text, str(path))
     task = plan.task(id)
@@ -52,7 +54,9 @@ def _change(path: Path, id: str, state: str) -> Plan:
             _record(plan, task, state)
         return parse(text, str(path))
     lines = text.split(line_end(text))
-    lines[task.line - 1] = _marked(lines[task.line - 1], task, state, plan)
+    plain = without_noise(lines[task.line - 1])
+    if (marked := _marked(plain, task, state, plan)) != plain:
+        lines[task.line - 1] = marked
     changed = line_end(text).join(lines)
     after = parse(changed, str(path))
     if [each.id for each in after.tasks] != [each.id for each in plan.tasks] or after.task(id).state != state:

@@ -16,6 +16,7 @@ from harness.store import digest
 from harness.workspace import Workspace
 from harness.workspace.repository import PROTECTED
 
+ID = re.compile(r"[\w.-]{1,80}")
 # Only at the start of a result: further on, it is something that a command printed.
 STOP = re.compile(r"(?:PreToolUse:\S+ hook error: (?:\[.*?\]: )?)?(BLOCKED|ASK) \[([^\]\n]+)\]: (.*)")
 KEPT = ("command", "cmd", "sql", "query", "file_path", "notebook_path", "path", "glob", "output_mode")

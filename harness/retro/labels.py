@@ -13,10 +13,10 @@ from harness.corpus.cases import ACCEPTED, Case, load
 from harness.corpus.runner import run_case
 from harness.corpus.sandbox import Sandbox
 from harness.redact import redact
+from harness.retro.blocks import ID
 from harness.store import Store
 
 FILE = "corpus/retro.jsonl"
-ID = re.compile(r"[\w.-]{1,80}")
 BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 
 

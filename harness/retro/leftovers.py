@@ -6,17 +6,17 @@ import re
 import shlex
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from harness import UserError, disk
 from harness.forge import ForgeError, Item, forge_of
-from harness.git import run
+from harness.git import Git, PatientRepository, run
 from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
 from harness.redact import redact
-from harness.retro.branches import HEADS, Project
+from harness.retro.branches import deletable, landed, worktrees
 from harness.workspace import history
+from harness.workspace.branches import HEADS, split, tips, trunk
 from harness.workspace.only_copy import only_copies
 from harness.workspace.plans import BOUNDED, bounded_branches, is_bounded, is_plan
 from harness.workspace.repository import Repository
@@ -43,14 +43,14 @@ class Survey:
         self.notes: list[str] = []
         if fetch:
             self._fetch(repository)
-        self.project = Project(repository)
-        self.trunk = self.project.trunk()
+        self.project = PatientRepository(repository)
+        self.trunk = trunk(self.project)
         if not self.trunk:
             self.notes.append("There is no main branch to compare with. Name yours in guard.protected_branches.")
         if self.project.remotes() and not fetch:
             self.notes.append("Remote branches are as last fetched; --fetch renews them.")
         pulls, issues = self._forge()
-        self.landed = self.project.landed({pull.branch for pull in pulls})
+        self.landed = landed(self.project, {pull.branch for pull in pulls})
         self.removed: set[str] = set()  # the worktrees that are listed
         self.found = [*self._worktrees(), *self._branches(), *self._stashes(), *self._bounded()]
         if self.trunk:
@@ -63,7 +63,7 @@ class Survey:
             command = ["git", "fetch", "--quiet", "--prune", "--no-tags", "--refmap=", "--", remote]
             command.append(f"+refs/heads/*:refs/remotes/{remote}/*")
             try:
-                run(command, Path(repository.root), f"Fetching {remote}", timeout=FETCH_SECONDS)
+                run(command, repository.root, f"Fetching {remote}", timeout=FETCH_SECONDS)
             except UserError as error:
                 self.notes.append(f"{' '.join(redact(str(error)).split())} Its branches are as last fetched.")
 
@@ -71,11 +71,11 @@ class Survey:
         return shlex.join(["git", "-C", root or self.project.root, *args])
 
     def _merged(self, ref: str) -> str:
-        return "merged into " + "/".join(filter(None, self.project.split(self.landed[ref])))
+        return "merged into " + "/".join(filter(None, split(self.project, self.landed[ref])))
 
     def _worktrees(self) -> Iterator[Leftover]:
         project = self.project
-        for tree in project.worktrees()[1:]:
+        for tree in worktrees(project)[1:]:
             if tree.locked or project.workspace.real(tree.path) == project.root:
                 continue
             if not tree.ref and not project.line("for-each-ref", "--count=1", "--contains", tree.commit):
@@ -101,18 +101,19 @@ class Survey:
 
     def _branches(self) -> Iterator[Leftover]:
         project = self.project
-        in_use = {tree.ref for tree in project.worktrees() if tree.path not in self.removed}
+        in_use = {tree.ref for tree in worktrees(project) if tree.path not in self.removed}
+        unlanded = tips(project).keys() - self.landed.keys()
+        safe = deletable(project) if self.landed else set()
         for ref in self.landed:
-            remote, name = project.split(ref)
+            remote, name = split(project, ref)
             local = HEADS + name
-            if local in in_use or (project.has_ref(local) and local not in self.landed):
+            if local in in_use or local in unlanded:
                 continue
             if remote:
                 command = self._git("push", "--delete", "--", remote, local)
                 yield Leftover("remote-branch", f"{remote}/{name}", self._merged(ref), command)
-            else:  # -d looks at the upstream, or else at HEAD, and knows no squash
-                home = project.commit(f"{name}@{{upstream}}") or "HEAD"
-                command = self._git("branch", "-d" if project.contains(home, ref) else "-D", "--", name)
+            else:
+                command = self._git("branch", "-d" if ref in safe else "-D", "--", name)
                 yield Leftover("branch", name, self._merged(ref), command)
 
     def _stashes(self) -> Iterator[Leftover]:
@@ -128,7 +129,7 @@ class Survey:
 
     def _bounded(self) -> Iterator[Leftover]:
         project = self.project
-        for tree in project.worktrees():
+        for tree in worktrees(project):
             marker = disk.join(tree.path, BOUNDED)
             there = project.workspace.repository(tree.path)
             if tree.path in self.removed or not there or disk.kind(marker) != disk.FILE:
@@ -150,25 +151,25 @@ class Survey:
         return " && ".join(map(shlex.join, [["cd", root or self.project.root], start, *steps]))
 
     def _changes(self) -> Iterator[Leftover]:
-        for path in self.project.names("ls-tree", "-d", "-z", "--name-only", self.trunk, CHANGES):
-            name = disk.name(path)
-            if name != "archive" and not name.startswith("."):
-                tasks = self.project.line("show", f"{self.trunk}:{path}/tasks.md")
-                unticked = len(re.findall(r"^\W*[-*] \[ \]", tasks, re.M))
-                why = "merged, but not archived" + f"; unticked tasks: {unticked}" * bool(unticked)
-                archive = ["openspec", "archive", "--yes", *["--"] * name.startswith("-"), name]
-                yield Leftover("openspec", name, why, self._chore(f"archive-{name}", archive))
+        folders = map(disk.name, self.project.names("ls-tree", "-d", "-z", "--name-only", self.trunk, CHANGES))
+        lists = {name: f"{CHANGES}{name}/tasks.md" for name in folders if name != "archive" and name[0] != "."}
+        texts = Git(self.project.root).texts(self.trunk, list(lists.values()))
+        for name, path in lists.items():
+            unticked = len(re.findall(r"^\W*[-*] \[ \]", texts[path], re.M))
+            why = "merged, but not archived" + f"; unticked tasks: {unticked}" * bool(unticked)
+            archive = ["openspec", "archive", "--yes", *["--"] * name.startswith("-"), name]
+            yield Leftover("openspec", name, why, self._chore(f"archive-{name}", archive))
 
     def _plans(self) -> Iterator[Leftover]:
         root = self.project.root
-        for name in self.project.names("ls-tree", "-r", "-z", "--name-only", self.trunk):
-            if name.lower() == "plans.md" or (is_plan(name) and name.lower().endswith(".md")):
-                text = (self.project.git("show", f"{self.trunk}:{name}") or "").lstrip("\ufeff")
-                plan = parse(text, disk.join(root, name), root)
-                if tasks := plan.open_tasks():
-                    why = f"merged with {len(tasks)} of {len(plan.tasks)} tasks open; the command drops them"
-                    steps = [["harness", "plans", "set", task.id, DROPPED, name] for task in tasks]
-                    yield Leftover("plan", name, why, self._chore(f"close-{Path(name).stem}", *steps))
+        files = self.project.names("ls-tree", "-r", "-z", "--name-only", self.trunk)
+        names = [name for name in files if name.lower() == "plans.md" or (name[-3:].lower() == ".md" and is_plan(name))]
+        for name, text in Git(root).texts(self.trunk, names).items():
+            plan = parse(text, disk.join(root, name), root)
+            if tasks := plan.open_tasks():
+                why = f"merged with {len(tasks)} of {len(plan.tasks)} tasks open; the command drops them"
+                steps = [["harness", "plans", "set", task.id, DROPPED, name] for task in tasks]
+                yield Leftover("plan", name, why, self._chore(f"close-{disk.name(name)[:-3]}", *steps))
 
     def _forge(self) -> tuple[list[Item], list[Leftover]]:
         """The merged pull requests, and the issues that they left open."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter, defaultdict
 from typing import Any, Callable
 
+from harness import UserError
 from harness.clients.transcript import Call, Compaction, HookRun, Item, Prompt, Reader, Text, Usage
 from harness.clients.transcript_files import Transcript
 from harness.retro.metrics_events import Corrections, Stops, day_of, quoted
@@ -56,6 +58,17 @@ def change(now: Metrics, before: Metrics) -> Metrics:
 
     rules = [{rule: row["count"] for rule, row in each["stops"].items()} for each in (now, before)]
     return {"totals": compare(now["totals"], before["totals"]), "stops": compare(*rules)}
+
+
+def earlier(path: str) -> Metrics:
+    """Those of an earlier run, checked before the long read."""
+    try:
+        with open(path, "rb") as file:
+            metrics = json.load(file)
+        change(metrics, metrics)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UserError(f"{path} is not the JSON of an earlier run. Make one with --out.") from None
+    return metrics
 
 
 class _Tally:

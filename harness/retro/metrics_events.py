@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from typing import Any
 
 from harness import times
@@ -11,6 +12,7 @@ from harness.clients.transcript import Call, Origin, Prompt
 from harness.redact import redact
 from harness.scrub import without_tag
 
+DAY = 86_400
 LONGEST_QUOTE = 500
 STOP = re.compile(r"(?m)(?:^|: )(?:BLOCKED|ASK) \[([\w.:/-]+)\]: ")
 CORRECTS = re.compile(
@@ -27,7 +29,12 @@ def quoted(text: str) -> str:
 
 
 def day_of(moment: float) -> str:
-    return times.day(moment) if moment > 0 else ""
+    return _day(moment // DAY) if moment > 0 else ""
+
+
+@lru_cache(maxsize=None)
+def _day(number: float) -> str:
+    return times.day(number * DAY)
 
 
 class Stops:

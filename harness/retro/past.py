@@ -10,7 +10,6 @@ from harness import LimitError, disk
 from harness.clients.transcript import Call, Origin, Reader
 from harness.clients.transcript_files import Transcript
 from harness.config import Config
-from harness.effects import effects_of
 from harness.workspace import Workspace
 from harness.workspace.repository import Checkout, Repository
 
@@ -76,6 +75,8 @@ def _may_have_switched(call: Call) -> bool:
 def _switched_to(call: Call, root: str, today: Workspace) -> str:
     if not _may_have_switched(call):
         return ""
+    from harness.effects import effects_of
+
     command = as_it_went(call)["command"]
     workspace = PastWorkspace(today, call.at, root)
     try:
@@ -92,10 +93,14 @@ class PastWorkspace(Workspace):
     def __init__(self, today: Workspace, at: Origin, root: str) -> None:
         self.today = today
         self.branch = at.branch
+        # The disk stands still, so each call takes over git's answers from the last, unless git hung there.
+        last = today.answers.get(PastWorkspace)
+        self._git_answers: dict[str, Any] = last._git_answers if last and not last.git_hangs else {}
         self._past: dict[str, Repository | None] = {}
         other_home = re.match(r"/(?:Users|home)/[^/]+", root)  # a transcript from another machine
         home = other_home[0] if other_home and not os.path.isdir(other_home[0]) else today.home
         super().__init__(at.cwd, {**today.env, "HOME": home, "CLAUDE_PROJECT_DIR": root})
+        today.answers[PastWorkspace] = self
         root = self.real(root)
         self.is_gone = not disk.kind(root)
         self.tree = root if self.is_gone else today.work_tree(root)
@@ -110,6 +115,8 @@ class PastWorkspace(Workspace):
                 found = _OnBranch(self, path, found, self.branch)
             elif WORKTREE.fullmatch(path) and not disk.kind(path) and disk.within(self.cwd, path):
                 found = _OnBranch(self, path, found, "worktree-" + disk.name(path))  # its branch was not recorded
+            if found:
+                found._answers = self._git_answers.setdefault(found.root, {})
             self._past[path] = found
         return self._past[path]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import time
 from itertools import count
 from pathlib import Path
@@ -11,8 +12,9 @@ from typing import NamedTuple
 
 from harness import UserError, disk
 from harness.files import write_atomic
-from harness.git import Git
-from harness.retro.branches import HEADS, Project
+from harness.git import Git, PatientRepository
+from harness.retro.branches import worktrees
+from harness.workspace.branches import HEADS, tips, trunk
 from harness.workspace.exclude import exclude
 from harness.workspace.repository import Repository
 
@@ -46,12 +48,14 @@ class Retro(NamedTuple):
     metrics: str
     previous_metrics: str  # empty for the first retro
     next_finding: int
+    facts: list[str]  # the commands that get them
+    commit: str  # the command that commits the report
 
 
 def start(repository: Repository, since: str = "") -> Retro:
     """Run again on the same day, it returns to the open retro and leaves its report alone."""
-    project = Project(repository)
-    base = project.trunk() or project.commit("HEAD")
+    project = PatientRepository(repository)
+    base = trunk(project) or project.commit("HEAD")
     if not base:
         raise UserError(f"{project.root} has no commit to branch from. Make the first commit, then try again.")
     today = time.strftime("%Y-%m-%d")
@@ -67,12 +71,35 @@ def start(repository: Repository, since: str = "") -> Retro:
         write_atomic(report, SKELETON.format(name=name, period=f"since {since}" if since else "all").encode())
     metrics = f"{FOLDER}/{name}.metrics.json"
     previous = _previous_metrics(project, tree, metrics)
-    return Retro(str(tree), branch, str(report), str(tree / metrics), previous, _last_finding(project) + 1)
+    return Retro(
+        worktree=str(tree),
+        branch=branch,
+        report=str(report),
+        metrics=str(tree / metrics),
+        previous_metrics=previous,
+        next_finding=_last_finding(project) + 1,
+        facts=_fact_commands(project.root, since, previous, str(tree / metrics)),
+        commit=_commit_command(str(tree), f"{FOLDER}/{name}.md", metrics),
+    )
 
 
-def _worktree(project: Project, branch: str, base: str, name: str) -> Path:
+def _fact_commands(root: str, since: str, previous: str, out: str) -> list[str]:
+    metrics = ["harness", "retro", "metrics", root, *["--since", since] * bool(since)]
+    return [
+        shlex.join([*metrics, *["--prev", previous] * bool(previous), "--out", out, "--markdown"]),
+        shlex.join([*metrics, "--corrections"]),
+        shlex.join(["harness", "retro", "leftovers", root, "--fetch", "--markdown"]),
+    ]
+
+
+def _commit_command(tree: str, *files: str) -> str:
+    steps = ["add", *files], ["commit", "-m", "docs: add a retro", "--", *files]
+    return " && ".join(shlex.join(["git", "-C", tree, *step]) for step in steps)
+
+
+def _worktree(project: PatientRepository, branch: str, base: str, name: str) -> Path:
     """The user's own checkout stays as it is, whatever it holds."""
-    trees, git = project.worktrees(), Git(Path(project.root))
+    trees, git = worktrees(project), Git(project.root)
     for tree in trees:
         if tree.ref == HEADS + branch:
             if disk.kind(tree.path):
@@ -85,20 +112,20 @@ def _worktree(project: Project, branch: str, base: str, name: str) -> Path:
     return path
 
 
-def _last_finding(project: Project) -> int:
+def _last_finding(project: PatientRepository) -> int:
     """Reports that are not merged or not committed count too, so that no number is given twice."""
-    texts = [project.line("grep", "-hIi", "RT-", *project.refs(), "--", f"{FOLDER}/*.md")]
-    for tree in project.worktrees():
+    texts = [project.line("grep", "-hIi", "RT-", *tips(project), "--", f"{FOLDER}/*.md")]
+    for tree in worktrees(project):
         texts += [disk.read_text(str(path)) for path in Path(tree.path, FOLDER).glob("*.md")]
     return max(map(int, re.findall(r"\bRT-([0-9]+)", "\n".join(texts), re.I)), default=0)
 
 
-def _previous_metrics(project: Project, tree: Path, own: str) -> str:
+def _previous_metrics(project: PatientRepository, tree: Path, own: str) -> str:
     """The latest on any branch. One that the worktree lacks is copied into git's own folder."""
+    listed = project.names("grep", "-lz", "--no-color", "", *tips(project), "--", f"{FOLDER}/*.metrics.json")
     dated = [
         (found[1], int(found[2] or 1), name, ref)
-        for ref in project.refs()
-        for name in project.names("ls-tree", "-z", "--name-only", ref, FOLDER + "/")
+        for ref, _, name in (entry.partition(":") for entry in listed)
         if name != own and (found := METRICS.fullmatch(name))
     ]
     if not dated:

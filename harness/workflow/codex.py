@@ -15,7 +15,6 @@ from pathlib import Path
 from harness import UserError
 from harness.git import REDIRECTS
 from harness.redact import redact
-from harness.scrub import without_tag
 
 READ_ONLY, WRITE = "read-only", "workspace-write"
 SETTINGS = (
@@ -34,10 +33,6 @@ def program() -> str:
     if not found:
         raise UserError("Codex is not installed. Run `npm install -g @openai/codex`, then `codex login`.")
     return os.path.abspath(found)
-
-
-def sendable(text: str) -> str:
-    return redact(without_tag(text, "private"))
 
 
 @contextlib.contextmanager

@@ -63,14 +63,14 @@ def delegate(repository: Repository, plan: Plan, order: Schedule, seconds: int) 
     import shlex
 
     from harness.workflow import codex, work
-    from harness.workflow.prompts import DATA, joined, quoted, steps, task_text
+    from harness.workflow.prompts import DATA, joined, quoted, sendable, steps, task_text
 
     workspace, root, cli = repository.workspace, repository.root, repository.workspace.cli
     task, *later = (each for wave in order.waves for each in wave)
     codex.program()  # before the task is marked
     with _held(repository, task.id) as (marker, ticket):
         work.start(workspace, root, plan, order._replace(waves=[[task]]))
-        prompt = joined(BRIEF, DATA, codex.sendable(task_text(task)))
+        prompt = joined(BRIEF, DATA, sendable(task_text(task)))
         try:
             report = codex.ask(root, prompt, codex.WRITE, seconds, marker, lambda: os.path.exists(ticket))
         except UserError as error:

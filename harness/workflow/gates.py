@@ -8,11 +8,11 @@ import time
 from typing import Any
 
 from harness import UserError, disk, quickjson
-from harness.plans.parser import MAX_BYTES
+from harness.plans.parser import plan_text
 from harness.projects import data_folder
 from harness.store import Store, digest
 from harness.workflow.evidence import tree
-from harness.workflow.prompts import DATA, joined, plan_at, quoted
+from harness.workflow.prompts import DATA, joined, plan_at, quoted, sendable
 from harness.workspace import Workspace
 from harness.workspace.repository import Repository
 from harness.workspace.secrets import is_secret
@@ -20,6 +20,7 @@ from harness.workspace.secrets import is_secret
 PLAN, FINAL = "plan", "final"
 APPROVE = "approve"
 DIFF_CHARACTERS = 300_000
+FIELDS = {"kind": str, "branch": str, "verdict": str, "time": int, "subject": str}  # of a stored verdict
 QUESTIONS = {
     PLAN: "Review this plan against the repository: missing steps, wrong order, risks and untestable goals.",
     FINAL: "Review these changes: bugs, security faults, lost data and missing tests. Give a file and line for each.",
@@ -35,8 +36,9 @@ def verdicts(workspace: Workspace, root: str) -> list[dict[str, Any]]:
     """The latest of each kind and branch, oldest first. `stale` is None for a branch that `root` is not on."""
     folder, repository = f"{data_folder(workspace, root)}/gates", workspace.repository(root)
     branch = repository.checkout().branch if repository else None
-    stored = [Store(workspace.home).record(f"{folder}/{name}") for name in disk.entries(folder) if name[-5:] == ".json"]
-    whole = [each for each in stored if {"kind", "branch", "verdict", "time", "subject"} <= each.keys()]
+    paths = [f"{folder}/{name}" for name in disk.entries(folder) if name.endswith(".json")]
+    stored = [Store(workspace.home).record(path, plan=str, **FIELDS) for path in paths]
+    whole = [each for each in stored if FIELDS.keys() <= each.keys()]
     for each in whole:
         each["stale"] = each["subject"] != _subject(root, each) if each["branch"] == branch else None
     return sorted(whole, key=lambda each: each["time"])
@@ -59,8 +61,6 @@ def verdict_in(answer: str) -> str:
 
 
 def _changes(repository: Repository, base: str) -> str:
-    from harness.workflow.codex import sendable
-
     root, git = repository.root, tree.reader(repository.root)
     diff = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", base)
     tracked = [name for name in git(*diff, "--name-only", "-z", "--").split("\0") if name]
@@ -101,7 +101,7 @@ def review(repository: Repository, kind: str, named_base: str, seconds: int) -> 
     record["plan"] = path and disk.relative(path, root)
     record["subject"] = _subject(root, record)
     if kind == PLAN:
-        material = quoted(f"{record['plan']}:\n{codex.sendable(disk.read_text(path, MAX_BYTES))}")
+        material = quoted(f"{record['plan']}:\n{sendable(plan_text(path))}")
     else:
         record["base"] = base_of(repository, named_base)
         material = _changes(repository, record["base"])

@@ -13,8 +13,7 @@ from harness import UserError, disk
 from harness.plans import active_plan
 from harness.projects import data_folder
 from harness.store import Store, digest
-from harness.workflow import worktrees
-from harness.workflow.prompts import joined, quoted
+from harness.workflow.prompts import cleaned, joined, quoted
 from harness.workspace.repository import Repository
 
 CREATE, REUSE, STAY, ASK = "create", "reuse", "stay", "ask"
@@ -67,6 +66,7 @@ class Isolation:
         return Decision(CREATE if policy == "force" or answer else ASK, reason, root, protected)
 
     def run(self, topic: str = "", answer: bool | None = None, ask: Callable[[], bool] | None = None) -> Decision:
+        topic = cleaned(topic)  # it names a branch, and is stored
         decision = self.decide(topic, answer)
         if decision.action == ASK and ask:
             answer = ask()
@@ -75,6 +75,8 @@ class Isolation:
         record: dict[str, object] = {}
         try:
             if decision.action == CREATE:
+                from harness.workflow import worktrees
+
                 path, note = worktrees.create(self.repository, topic)
                 decision = Decision(CREATE, decision.reason, path, note=note)
                 record = {"worktree": path, "topic": topic, "plan": self._open_plan()}

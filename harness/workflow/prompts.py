@@ -14,6 +14,19 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.splitlines())
 
 
+def sendable(text: str) -> str:
+    """Without secrets and private parts."""
+    from harness.redact import redact
+    from harness.scrub import without_tag
+
+    return redact(without_tag(text, "private"))
+
+
+def cleaned(words: str) -> str:
+    """A goal or a topic as it is stored and shown."""
+    return " ".join(sendable(words.encode("utf-8", "replace").decode().replace("\ufeff", "")).split())
+
+
 def task_text(task: Task) -> str:
     fields = {"Definition of done": task.definition_of_done, "Files": ", ".join(task.files)}
     lines = [f"Task {task.id}: {task.title}", *(f"{name}: {value}" for name, value in fields.items() if value)]

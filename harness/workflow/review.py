@@ -5,19 +5,17 @@ from __future__ import annotations
 import json
 import shlex
 import time
-from pathlib import Path
 
 from harness import UserError, disk, plugin
-from harness.git import Git
+from harness.git import Git, PatientRepository
 from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
 from harness.projects import data_folder
 from harness.redact import redact
 from harness.store import Store, digest
 from harness.workflow.evidence import assess
-from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps, task_text
-from harness.workflow.states import update
-from harness.workspace.history import protected_refs
+from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, sendable, steps, task_text
+from harness.workspace.branches import fork_point
 from harness.workspace.repository import Repository
 
 APPROVE = "approve"
@@ -26,13 +24,15 @@ DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
 
 def base_of(repository: Repository, named: str) -> str:
     """Where the branch left `named`, or else the closest protected branch."""
-    git = Git(Path(repository.root))
+    repository = PatientRepository(repository)
     if named and not repository.commit(named):
         raise UserError(f"--base {named!r} names no commit.")
-    bases = [named] if named else protected_refs(repository)
-    base = git.ask("merge-base", "HEAD", *bases) if bases else ""
+    base = fork_point(repository, named)
     if not base:
-        raise UserError("Cannot tell where this branch began. Name the commit with --base REF.")
+        raise UserError(
+            "Cannot tell where this branch began. Name the commit with --base REF,"
+            " or your main branch in guard.protected_branches."
+        )
     return base
 
 
@@ -44,14 +44,15 @@ class Review:
         self.strict, self.limit = config.flag("review.strict_mode"), config.number("review.max_review_rounds")
         self.store = Store(self.workspace.home)
         key = digest("\n".join([repository.checkout().branch, disk.relative(plan.path, self.root), task.id]))
-        self.path = f"{data_folder(self.workspace, self.root, create=True)}/reviews/{key}.json"
-        record = self.store.record(self.path)
-        self.verdict = str(record.get("verdict") or "")
+        self.path = f"{data_folder(self.workspace, self.root)}/reviews/{key}.json"
+        record = self.store.record(self.path, verdict=str, refusals=(list, str))
+        self.verdict: str = record.get("verdict", "")
         # A round counts when its verdict is recorded, so printing the prompt again costs none.
-        self.refusals: list[str] = list(record.get("refusals") or [])
+        self.refusals: list[str] = record.get("refusals", [])
 
     def save(self, verdict: str) -> None:
         record = {"task": self.task.id, "time": int(time.time()), "verdict": verdict, "refusals": self.refusals}
+        data_folder(self.workspace, self.root, create=True)
         self.store.write(self.path, json.dumps(record).encode())
 
     def reset(self) -> None:
@@ -67,13 +68,15 @@ class Review:
         )
 
     def record(self, verdict: str, notes: str) -> str:
+        from harness.workflow.states import update
+
         if spent := self._out_of_rounds():
             raise UserError(spent)
         if self.repository.checkout().is_protected:
             raise UserError("A verdict changes the plan, and this branch takes no changes. Go to the task's branch.")
         if verdict != APPROVE:
             update(self.workspace, self.root, self.plan, self.task.id, WIP)  # so that require-plan lets the fixes in
-            self.refusals.append(redact(notes))
+            self.refusals.append(sendable(notes))
             self.save(verdict)
             return self._out_of_rounds() or "Changes requested. Fix them, collect evidence, and review the task again."
         evidence = assess(self.workspace, self.root, self.task.id)
@@ -88,7 +91,7 @@ class Review:
     def prompt(self, named_base: str) -> str:
         if spent := self._out_of_rounds():
             raise UserError(spent)
-        git, base = Git(Path(self.root), "core.quotePath=false"), base_of(self.repository, named_base)
+        git, base = Git(self.root, "core.quotePath=false"), base_of(self.repository, named_base)
         diff = git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch", base, "--")
         untracked = git("ls-files", "--others", "--exclude-standard").splitlines()
         evidence = assess(self.workspace, self.root, self.task.id)

@@ -28,7 +28,7 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, tuple
     if source.errors:
         raise UserError("\n".join(source.errors))
     store, record = Store(workspace.home), f"{data_folder(workspace, root, write)}/synced-{digest(root)}.json"
-    ours, changes = store.record(record), {}
+    ours, changes = store.record(record, **dict.fromkeys((CODE_PATHS, SETTINGS), (list, str))), {}
     for name, key, merge in (
         (CODE_PATHS, "plan.code_folders", _code_paths),
         (SETTINGS, "guard.secret_paths", _denials),

@@ -35,6 +35,11 @@ def sharing_files(tasks: list[Task]) -> set[Task]:
 
 
 def normal(path: str) -> str:
+    """One spelling for all that may name the same file."""
+    if not path.isascii():
+        from unicodedata import normalize
+
+        path = normalize("NFC", path)
     return posixpath.normpath(path.replace("\\", "/")).casefold()
 
 

@@ -56,17 +56,16 @@ def left_behind(tree: str) -> tuple[str, list[str]]:
     origin, found, _ = tree.rpartition(f"/{FOLDER}/")
     if not found:
         return "", []
-    git = Git(Path(origin))
+    git, there = Git(origin), Git(tree)
     status = git.ask("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *PLANNING)
-    brought = Git(Path(tree)).ask("diff", "-z", "--name-only", "--no-renames", git.commit_of("HEAD"), "--").split("\0")
-    brought += Git(Path(tree)).ask("ls-files", "-z", "--others", "--", *PLANNING).split("\0")
+    brought = there.ask("diff", "-z", "--name-only", "--no-renames", git.commit_of("HEAD"), "--").split("\0")
+    brought += there.ask("ls-files", "-z", "--others", "--", *PLANNING).split("\0")
     return origin, [entry[3:] for entry in status.split("\0") if entry and entry[3:] in brought]
 
 
 def _carry(git: Git, target: Path) -> list[str]:
-    listed = git("ls-files", "-z", "--others", "--", *PLANNING) + git(
-        "diff", "-z", "--name-only", "HEAD", "--", *PLANNING
-    )
+    listed = git("ls-files", "-z", "--others", "--", *PLANNING)
+    listed += git("diff", "-z", "--name-only", "HEAD", "--", *PLANNING)
     carried = []
     for name in filter(None, listed.split("\0")):
         source, copy = git.root / name, target / name

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from harness.workspace.branches import bases as bases
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
-
-MAX_COMPARED = "300"  # commits of a base branch that are searched for a squash
 
 
 def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping: str) -> int:
@@ -15,41 +15,11 @@ def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping
     return int(repository.line("rev-list", "--count", f"refs/heads/{branch}", "--not", *others) or 0)
 
 
-def is_merged(repository: Repository, revision: str, base: str) -> bool:
-    """Whether `base` has all of the work: merged, rebased or squashed."""
-    fork = repository.line("merge-base", base, revision)
-    if not fork:
-        return False
-    marks = repository.git("cherry", base, revision)
-    if marks is not None and not any(line.startswith("+") for line in marks.splitlines()):
-        return True
-    names = [
-        ":(literal)" + name for name in repository.names("diff", "--name-only", "-z", "--no-renames", fork, revision)
-    ]
-    if len(names) > 1000:
-        return False
-    if not names or repository.git("diff", "--quiet", base, revision, "--", *names) is not None:
-        return True
-    plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
-    whole = repository.git("diff", *plain, fork, revision) or ""
-    since = repository.git(
-        "log", "-p", *plain, "--format=commit %H", "-n", MAX_COMPARED, f"{fork}..{base}", "--", *names
-    )
-    ids = [(repository.git("patch-id", "--stable", stdin=patch) or "").split() for patch in (whole, since or "")]
-    return bool(ids[0]) and ids[0][0] in ids[1]
+def is_merged(repository: Repository, ref: str, base: str) -> bool:
+    """Whether the branch `base` has all of the branch's work: merged, rebased or squashed."""
+    from harness.workspace.landing import landed
 
-
-def bases(repository: Repository) -> list[str]:
-    """The refs that finished work lands on."""
-    refs = repository.line("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
-    return [ref for ref in refs if repository.protects(ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1])]
-
-
-def protected_refs(repository: Repository) -> list[str]:
-    """The protected branches that exist, by their exact names: local first, then each remote's."""
-    places = ["heads", *(f"remotes/{remote}" for remote in repository.remotes())]
-    refs = [f"refs/{place}/{name}" for name in repository.protected_branches() for place in places]
-    return list(filter(repository.has_ref, dict.fromkeys(refs)))
+    return bool(landed(repository, {ref: [base]}))
 
 
 def stashes(repository: Repository) -> list[str]:

@@ -226,3 +226,41 @@ def test_fuzz_reads_anything_and_changes_one_line(tmp_path):
             del before[task.line - 1], after[task.line - 1]
             assert before == after
     assert changes > 350
+
+
+PASTED = {
+    "coloured lines": lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()),
+    "highlighted matches": lambda text: text.replace("cc:", "\x1b[01;31m\x1b[Kcc\x1b[m\x1b[K:"),
+    "links": lambda text: text.replace("Writer", "\x1b]8;;https://example.com\x1b\\Writer\x1b]8;;\x1b\\"),
+    "unseen characters": lambda text: text.replace("\n", "\0\n\ufeff").replace("cc:", "\u200bcc:"),
+}
+
+
+def facts(plan):
+    return [(task.id, task.title, task.state, task.line, task.depends, task.files) for task in plan.tasks]
+
+
+@pytest.mark.parametrize("paste", PASTED.values(), ids=PASTED)
+@pytest.mark.parametrize("id", ["1.1", "T001", "2.3"])
+def test_what_is_pasted_along_unseen_changes_nothing(tmp_path, paste, id):
+    clean, pasted = read_plan(saved(tmp_path / "a", MIXED)), read_plan(saved(tmp_path / "b", paste(MIXED)))
+    assert facts(pasted) == facts(clean)
+    for plan in clean, pasted:
+        line = set_state(plan, id, "wip").line
+    assert facts(read_plan(pasted.path)) == facts(clean)
+    pairs = zip(paste(MIXED).split("\n"), (tmp_path / "b/Plans.md").read_bytes().decode().split("\n"))
+    assert [number for number, (old, new) in enumerate(pairs, 1) if old != new] == [line]
+
+
+def test_utf16_is_read_and_not_written(tmp_path):
+    path = tmp_path / "Plans.md"
+    path.write_bytes(MIXED.encode("utf-16"))
+    assert facts(read_plan(path)) == facts(parsed(MIXED))
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        set_state(read_plan(path), "1.1", "wip")
+    assert path.read_bytes() == MIXED.encode("utf-16")
+
+
+def test_a_marker_that_words_follow_is_a_doubt():
+    plan = parsed("### Task 1: Ship `cc:done` at last\n### Task 2: Go `cc:todo` soon\n### Task 3: List blocked users\n")
+    assert plan.doubts == [(1, "words follow the marker 'cc:done', so task 1 counts as todo")]

@@ -5,7 +5,8 @@ import pytest
 from workflow.test_plan_work_review import harness
 
 from harness.workflow import gates
-from harness.workflow.goals.records import cleaned, name_of
+from harness.workflow.goals.records import name_of
+from harness.workflow.prompts import cleaned
 from harness.workspace import Workspace
 
 TREE = "main/.claude/worktrees/export"
@@ -20,7 +21,10 @@ def stage(box):
     return goals(box, "resume export")[0]["stage"]
 
 
-@pytest.mark.parametrize("merge", ["git merge feat/export", "git merge --squash feat/export && git commit -m x"])
+SQUASH = "git merge --squash feat/export && git commit -m x"
+
+
+@pytest.mark.parametrize("merge", ["git merge feat/export", SQUASH, SQUASH + "; echo >> Plans.md; git commit -am y"])
 def test_the_stage_follows_the_facts(fresh, merge):
     assert "# Plan" in harness(fresh, "main", "goal export")
     assert stage(fresh) == "plan"

@@ -60,7 +60,7 @@ def test_feedback_moves_it_to_a_question_and_then_a_menu(fresh):
     assert "takes no task" in harness(fresh, "feature", "recommend --feedback maybe", 1)
 
 
-def test_failures_raise_the_tier_and_settings_choose_the_model(fresh):
+def test_failures_raise_the_tier_and_settings_choose_the_model(fresh, monkeypatch):
     fresh.write("feature", {"Plans.md": plan(*"ABC")})
     harness(fresh, "feature", "evidence collect --task T1 -- false", 1)
     (folder,) = fresh.home.glob(".harness/projects/*")
@@ -68,7 +68,7 @@ def test_failures_raise_the_tier_and_settings_choose_the_model(fresh):
     assert [task["model"] for task in advice(fresh)["tasks"]] == ["sonnet", "haiku", "sonnet"]
     fresh.write("feature", {"harness.toml": "[modelSelection.tierMapping.quality]\nscoreRange = [3, 6]\n"})
     assert advice(fresh, "T1")["tasks"][0]["model"] == "opus"
-    fresh.env["ANTHROPIC_MODEL"] = "own-1"
+    monkeypatch.setitem(fresh.env, "ANTHROPIC_MODEL", "own-1")
     assert advice(fresh, "T1")["tasks"][0]["model"] == "own-1"
     fresh.write("feature", {".claude/settings.json": '{"modelSelection": {"enabled": false}}'})
     assert "Start the worker of" not in harness(fresh, "feature", "work all --stay")

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from harness import UserError
+from harness.git import Git
 from harness.plans.parser import parse
 from harness.workflow.work import schedule
 from support import KIT
@@ -114,3 +116,39 @@ def test_a_terminal_is_asked(fresh, typed, action):
         command = ["bash", str(KIT / "bin/harness"), "isolate", "--json"]
         said = subprocess.check_output(command, cwd=fresh.path("feature"), env=fresh.env, stdin=tty, stderr=tty)
     assert json.loads(said)["action"] == action
+
+
+def test_a_file_is_shared_however_its_accent_is_stored():
+    plan = parse("- [ ] T1: One `caf\u00e9.py`\n- [ ] T2: Two `cafe\u0301.py`\n", "/Plans.md")
+    assert len(schedule(plan, "all").waves) == 2
+
+
+@pytest.mark.parametrize("command", ["plan", "isolate"])
+def test_no_secret_names_a_branch_or_is_stored(fresh, command):
+    words = f"{command} '<private>acme</private> use ghp_{'a1b2c3d4e5f6' * 3}'"
+    harness(fresh, "main", words)
+    assert "go back" in harness(fresh, "main", words)
+    kept = fresh.run("git branch; cat ~/.harness/projects/*/isolation.jsonl ~/.harness/projects/*/isolation/*", "main")
+    assert "feat/use" in kept and "acme" not in kept and "a1b2" not in kept
+
+
+def test_damaged_records_of_reviews_gates_and_syncs_are_passed_over(fresh):
+    fresh.write("feature", {"Plans.md": PLAN, "harness.toml": '[plan]\ncode_folders = ["lib"]\n'})
+    harness(fresh, "feature", "review T1 --verdict request-changes --notes 'slow <private>for acme</private>'")
+    harness(fresh, "feature", "sync")
+    (folder,) = fresh.home.glob(".harness/projects/*")
+    (review,), (synced,) = folder.glob("reviews/*.json"), folder.glob("synced-*.json")
+    assert json.loads(review.read_text())["refusals"] == ["slow "]
+    review.write_text('{"refusals": 3}')
+    synced.write_text('{".claude/code-paths": 3}')
+    gate = {"kind": "plan", "branch": "x", "verdict": "approve", "time": "noon", "subject": ""}
+    fresh.write(folder, {"gates/a.json": json.dumps(gate)})
+    assert "Round 1" in harness(fresh, "feature", "review T1")
+    assert "No gate" in harness(fresh, "feature", "gate list")
+    assert "up to date" in harness(fresh, "feature", "sync")
+
+
+def test_a_missing_git_is_named(fresh, monkeypatch):
+    monkeypatch.setenv("PATH", str(fresh.path("tmp")))
+    with pytest.raises(UserError, match="git was not found"):
+        Git(fresh.path("main")).ask("status")

@@ -16,7 +16,6 @@ from harness.workflow.evidence import records
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.records import Record
 from harness.workflow.evidence.tree import fingerprint, manifest
-from harness.workspace.detect import own_command
 from harness.workspace.repository import Repository
 
 DRAIN_SECONDS = 1.0
@@ -29,6 +28,8 @@ def collect(repository: Repository, argv: list[str], task_id: str) -> tuple[Reco
     task, plan = records.task_named(workspace, root, task_id)
     command, folder = shlex.join(argv), workspace.real(workspace.cwd)
     if not argv:
+        from harness.workspace.detect import own_command
+
         command, folder = own_command(repository), root
         argv = ["/bin/sh", "-c", command]
     if not command:

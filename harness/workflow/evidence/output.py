@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
+from harness.plans.text import without_colours
 from harness.redact import redact
 from harness.workflow.evidence.counts import Counts
 
 HEAD, TAIL = 1 << 16, 1 << 18
 MARGIN = 1 << 16  # redacted along with the tail, so that a secret that starts before the cut is still recognised
-ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 GAP = "\n[… the middle of the output is left out …]\n"
 
 
 def _plain(data: bytes | bytearray) -> str:
-    return ESCAPES.sub("", data.decode("utf-8", "replace")).replace("\r\n", "\n")
+    return without_colours(data.decode("utf-8", "replace")).replace("\r\n", "\n")
 
 
 class Output:

@@ -104,6 +104,8 @@ def task_named(workspace: Workspace, root: str, task_id: str) -> tuple[str, str]
 
 
 def of_task(workspace: Workspace, root: str, runs: list[Record], task_id: str) -> list[Record]:
+    if not any(run.task for run in runs):  # which spares reading the plan
+        return []
     try:
         task, plan = task_named(workspace, root, task_id)
     except UserError:  # no longer in the active plan

@@ -6,13 +6,13 @@ import hashlib
 import os
 import re
 import stat
-from pathlib import Path
+from functools import lru_cache
 
 from harness import disk
 from harness.git import Git
-from harness.plans.parser import MAX_BYTES, parse
-from harness.plans.text import line_end
-from harness.workspace.plans import is_plan
+from harness.plans.parser import parse, plan_text
+from harness.plans.text import line_end, without_noise
+from harness.workspace.plans import PLAN_FOLDERS, is_plan
 
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 PROGRESS_FOLDER = ".superpowers/sdd/"
@@ -20,7 +20,7 @@ BATCH = 200
 
 
 def reader(root: str) -> Git:
-    return Git(Path(root), "core.fsmonitor=false", "core.safecrlf=false", "log.showSignature=false")
+    return Git(root, "core.fsmonitor=false", "core.safecrlf=false", "log.showSignature=false")
 
 
 def listed(git: Git, *options: str) -> list[str]:
@@ -31,8 +31,12 @@ def manifest(root: str) -> dict[str, str]:
     """The mode and content id of every file that is tracked or not ignored."""
     git = reader(root)
     entries = {}
-    unsure = {name.rstrip("/") for name in listed(git, "--modified", "--others", "--exclude-standard")}
-    for line in listed(git, "--stage", "-v"):
+    unsure = set()
+    # Each file of the index is listed, and once more with the tag C if it has changed.
+    for line in listed(git, "--stage", "-v", "--modified", "--others", "--exclude-standard"):
+        if line.startswith("? "):
+            unsure.add(line[2:].rstrip("/"))
+            continue
         facts, _, name = line.partition("\t")
         tag, mode, blob, _ = facts.split()
         entries[name] = f"{mode} {blob}"
@@ -41,7 +45,8 @@ def manifest(root: str) -> dict[str, str]:
             unsure.add(name)
     _read_from_disk(git, entries, sorted(unsure))
     for name, entry in entries.items():
-        if (name.lower() == "plans.md" or is_plan(name)) and entry.startswith((FILE, PROGRAM)):
+        is_a_plan = name.lower() == "plans.md" or (name.startswith(PLAN_FOLDERS) and is_plan(name))
+        if is_a_plan and entry.startswith((FILE, PROGRAM)):
             entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{root}/{name}'))}"
     return {name: entry for name, entry in entries.items() if not name.startswith(PROGRESS_FOLDER)}
 
@@ -59,7 +64,7 @@ def _read_from_disk(git: Git, entries: dict[str, str], names: list[str]) -> None
     trusts_modes = not names or git.ask("config", "--bool", "core.fileMode") != "false"
     modes = {}
     for name in names:
-        path, old = f"{git.root}/{name}", entries.pop(name, FILE)
+        path, old = f"{git.folder}/{name}", entries.pop(name, FILE)
         found = disk.status(path)
         if not found:
             continue
@@ -81,7 +86,11 @@ def _read_from_disk(git: Git, entries: dict[str, str], names: list[str]) -> None
 
 
 def without_status(path: str) -> str:
-    text = disk.read_text(path, MAX_BYTES)
+    return _without_status(without_noise(plan_text(path)), path)
+
+
+@lru_cache(maxsize=None)  # a run looks at every plan before and after
+def _without_status(text: str, path: str) -> str:
     lines = text.split(line_end(text))
     for task in parse(text, path).tasks:
         line = lines[task.line - 1]

@@ -11,7 +11,8 @@ from harness.workflow import gates
 from harness.workflow.goals.records import Goal, Goals, matching, task_key
 from harness.workflow.isolation import Isolation
 from harness.workflow.review import APPROVE, Review
-from harness.workspace.history import protected_refs
+from harness.workspace.branches import HEADS, bases, tips
+from harness.workspace.landing import landed
 from harness.workspace.repository import Repository
 
 PLAN, WORK, REVIEW, MERGE, PARKED, MERGED, CLOSED = "plan", "work", "review", "merge", "parked", "merged", "closed"
@@ -70,6 +71,14 @@ def find(repository: Repository, query: str) -> list[Progress]:
     return [each for each in still_open if each.root == repository.root] or still_open
 
 
+def set_closed(repository: Repository, query: str, closed: bool) -> Progress:
+    found = find(repository, query)
+    if len(found) != 1:
+        raise UserError("\n".join([f"{len(found)} goals match. Name one.", *(each.goal.name for each in found)]))
+    goal = Goals(repository.workspace, repository.root).save(found[0].goal._replace(closed=closed))
+    return find(repository, goal.name)[0]
+
+
 def _at(repository: Repository, root: str) -> Repository | None:
     place = repository.workspace.repository(root)
     return place if place and place.root == root and place.common_dir == repository.common_dir else None
@@ -114,16 +123,10 @@ def _own_tasks(goal: Goal, plan: Plan) -> list[Task]:
 
 
 def _is_merged(repository: Repository, goal: Goal) -> bool:
-    tip = f"refs/heads/{goal.branch}"
-    if repository.protects(goal.branch) or repository.commit(tip) in ("", goal.base):
+    ref = HEADS + goal.branch
+    if repository.protects(goal.branch) or tips(repository).get(ref) in (None, goal.base):
         return False
-    for ref in protected_refs(repository):
-        own = repository.git("diff", "-z", "--name-only", f"{ref}...{tip}", "--")
-        different = repository.git("diff", "-z", "--name-only", ref, tip, "--")
-        # Comparing files, not commits, also finds a squash or a rebase.
-        if own is not None and different is not None and not set(own.split("\0")) & set(different.split("\0")) - {""}:
-            return True
-    return False
+    return bool(landed(repository, {ref: bases(repository)}))
 
 
 def _progress(repository: Repository, goal: Goal) -> Progress:

@@ -11,8 +11,6 @@ from typing import NamedTuple
 from harness import UserError, disk
 from harness.plans import Task, active_plan
 from harness.projects import data_folder
-from harness.redact import redact
-from harness.scrub import without_tag
 from harness.store import Store, digest
 from harness.workflow.isolation import Isolation
 from harness.workspace import Workspace
@@ -31,12 +29,6 @@ class Goal(NamedTuple):
     earlier_tasks: dict[str, str]  # the plan's states at the start, by `task_key`
     earlier_worktree: str  # one that isolation had made from here for other work
     closed: bool
-
-
-def cleaned(words: str) -> str:
-    """The text as it is stored and shown."""
-    text = without_tag(words.encode("utf-8", "replace").decode(), "private").replace("\ufeff", "")
-    return " ".join(redact(text).split())
 
 
 def _folded(text: str) -> str:

@@ -35,7 +35,7 @@ def propose(repository: Repository) -> Proposal:
     root, config = repository.root, repository.workspace.config(repository.root)
     check_enabled(repository.workspace, root, "release")
     git = reader(root)
-    if not git.commit_of("HEAD"):
+    if not repository.checkout().revision:
         raise UserError("There is no commit yet, so nothing to release.")
     tags = versions.tagged(git("tag", "--no-column", "--merged", "HEAD").split())
     # A release's changelog covers its prereleases too.
@@ -58,7 +58,8 @@ def propose(repository: Repository) -> Proposal:
     name = tag = ""
     if changes and config.flag("release.auto_version"):
         name = str(version)
-        tag = (tags[-1][0][0] if tags else "v").strip("0123456789") + name
+        latest = tags[-1][0] if tags else "v"
+        tag = name if latest[0].isdigit() else latest[0] + name  # with a `v` if the project's tags have one
         if version in dict(versions.tagged(git("tag", "--no-column").split())).values():
             blockers.append(f"Version {name} already has a tag, on commits that this branch lacks.")
         if declared and declared != version:

@@ -7,7 +7,6 @@ import re
 from typing import Any, NamedTuple
 
 from harness import disk
-from harness.config import toml
 from harness.workflow.release.commits import Commit
 
 # A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
@@ -52,18 +51,27 @@ def tagged(names: list[str]) -> list[tuple[str, Version]]:
 def in_manifest(root: str) -> tuple[str, Version | None]:
     """The first manifest that holds a version. 0.0.0 is the placeholder of projects that go by their tags."""
     for name, key in MANIFESTS:
-        value: Any = disk.read_text(f"{root}/{name}")
-        if key:
-            try:
-                value = json.loads(value) if name.endswith(".json") else toml.loads(value)
-            except (ValueError, toml.TomlError):
-                continue
-            for part in key.split("."):
-                value = value.get(part) if isinstance(value, dict) else None
+        text = disk.read_text(f"{root}/{name}")
+        value = _value_at(name, text, key) if text and key else text
         version = parse(value) if isinstance(value, str) else None
         if version and any(version[:3]):
             return name, version
     return "", None
+
+
+def _value_at(name: str, text: str, key: str) -> object:
+    try:
+        if name.endswith(".json"):
+            value = json.loads(text)
+        else:
+            from harness.config import toml
+
+            value = toml.loads(text)
+    except ValueError:
+        return None
+    for part in key.split("."):
+        value = value.get(part) if isinstance(value, dict) else None
+    return value
 
 
 def bumped(last: Version, commits: list[Commit]) -> tuple[Version, str]:
