@@ -1,0 +1,27 @@
+"""The benchmark of the commands times each of them, and only a run that worked."""
+
+import importlib
+import subprocess
+
+import pytest
+
+from harness.cli import tree
+from support import KIT
+
+
+@pytest.fixture
+def suite(monkeypatch):
+    monkeypatch.syspath_prepend(str(KIT / "bench"))
+    return importlib.import_module("suites.commands")
+
+
+def test_every_command_is_timed(suite):
+    timed = [f"harness {each} " for each in suite.listed("|".join([suite.COMMANDS, suite.SLOW, suite.ONCE]))]
+    assert [each.name for each in tree.commands() if not any(line.startswith(each.name + " ") for line in timed)] == []
+
+
+@pytest.mark.parametrize(("command", "status"), [("--version", 0), ("memory add", 1), ("review 1", 1), ("release", 1)])
+def test_a_usage_error_or_a_failure_ends_the_suite(suite, fresh, command, status):
+    env = {**fresh.env, "PATH": f"{KIT}/bin:{fresh.env['PATH']}"}
+    done = subprocess.run(suite.checked(command), shell=True, cwd=fresh.path("norepo"), env=env, capture_output=True)
+    assert done.returncode == status
