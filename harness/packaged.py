@@ -41,5 +41,4 @@ def _holds_this_kit(digests: dict[str, list[str]]) -> bool:
     from harness.install import contents
     from harness.install.manifest import digest
 
-    mirrored = ((name, data) for name, data in contents.read(Path(KIT)).items() if name.startswith("harness/"))
-    return all(digest(data) in digests.get(name, ()) for name, data in mirrored)
+    return all(digest(data) in digests.get(f"harness/{name}", ()) for name, data in contents.of_kit(Path(KIT)).items())

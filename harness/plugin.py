@@ -38,14 +38,6 @@ def tell_process(event: Event) -> None:
         event.tell(disk.read_text(KIT + "/global/CLAUDE.md").strip())
 
 
-def files_of(kit: Path) -> dict[str, bytes]:
-    """What a mirror of `kit` holds."""
-    from harness.install import contents
-
-    named = ((name.partition("/"), data) for name, data in contents.read(kit).items())
-    return {name: data for (folder, _, name), data in named if folder == "harness"}
-
-
 def digest(files: dict[str, bytes]) -> str:
     import hashlib
 
@@ -107,9 +99,9 @@ def _copy(mirror: Path) -> bool:
     from harness import bundle
     from harness.install import contents, pins
 
-    files = files_of(Path(KIT))
+    files = contents.of_kit(Path(KIT))
     pinned = pins.content(Path.home(), mirror) + os.fsencode(f"{os.path.realpath(KIT)}\n{digest(files)}\n")
-    needed = mirror / "hooks/harness_hook.py", mirror / os.path.relpath(bundle.PATH, KIT)
+    needed = mirror / contents.HOOK_ENTRY, mirror / os.path.relpath(bundle.PATH, KIT)
 
     def is_current() -> bool:
         return disk.read_bytes(f"{mirror}/pins") == pinned and all(path.is_file() for path in needed)
@@ -122,7 +114,7 @@ def _copy(mirror: Path) -> bool:
     with steps.lock(mirror):
         if is_current():  # another session was first
             return True
-        present = files_of(mirror)
+        present = contents.of_kit(mirror)
         work = [
             steps.copy(mirror / name, data, contents.mode(data))
             for name, data in files.items()

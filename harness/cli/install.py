@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
-import shlex
-import shutil
-import sys
 
 from harness import UserError, __version__
 from harness.cli.common import workspace_at
-from harness.clients import settings
 from harness.clients.choice import chosen_client
-from harness.files import read_as_saved
-from harness.install import check, codex, plan, selftest, steps
+from harness.install import check, codex, plan, steps
 from harness.install.places import Places
+from harness.install.registration import read_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,32 +54,29 @@ def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
     inside = [] if in_full else [step for step in work.changes if places.mirror in step.path.parents]
     if inside:
         print(f"  {inside[0].verb:<7}{places.mirror} ({len(inside)} {'file' if len(inside) == 1 else 'files'})")
+    summed_up = set(inside)
     for step in work.changes:
-        if step not in inside:
+        if step not in summed_up:
             print(f"  {step.verb:<7}{step.path}")
     for note in work.notes:
         print(f"Note: {note}")
 
 
 def _finish(places: Places, changed: bool) -> int:
+    from harness.install import selftest
+
     state = "is installed" if changed else "is already up to date"
     print(f"claude-harness {__version__} {state} in {places.config}.", flush=True)
     failure = selftest.failure(places)
     if failure:
-        raise UserError(f"the guard is OFF: {failure}\nRun install.sh again from a fresh checkout.")
-    if _report(list(check.blockers(settings.parse(read_as_saved(places.settings), places.settings)))):
+        raise UserError(f"the guard is OFF: {failure}\nRun `{places.installer}` again from a fresh checkout.")
+    if _report(list(check.blockers(read_settings(places.settings)))):
         return 1
     print("The guard answered a test call.")
     if places.is_codex and codex.untrusted(places):
         print(f"Next: {codex.HOW_TO_TRUST}")
     elif changed:
         print(f"Next: restart {places.client}, so that it loads the hooks.")
-    found = shutil.which("harness")
-    packaged = os.path.join(os.path.dirname(sys.executable), "harness")  # what pipx and uv link to
-    ours = (str(places.cli), str(places.other.cli), packaged)
-    if not found or os.path.realpath(found) not in map(os.path.realpath, ours):
-        folder = '"$HOME/.local/bin"' if places.linked or places.other.linked else shlex.quote(str(places.cli.parent))
-        print(
-            f'To put `harness` on your PATH, add this to your shell\'s start-up file:\n  export PATH={folder}:"$PATH"'
-        )
+    if line := check.path_line(places):
+        print(f"To put `harness` on your PATH, add this to your shell's start-up file:\n  {line}")
     return 0

@@ -6,7 +6,7 @@ import importlib
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import UserError
-from harness.doctor.patient import REINSTALL, Patient
+from harness.doctor.patient import Patient
 from harness.install.check import FAIL, NOTE, WARN, Finding
 
 CHECKS = (
@@ -36,8 +36,6 @@ def examine(patient: Patient) -> list[Finding]:
         started = {name: pool.submit(_run, name, patient) for name in CHECKS if name.startswith("verdicts:")}
         done = {name: _run(name, patient) for name in CHECKS if name not in started}
     found = [each for name in CHECKS for each in (done[name] if name in done else started[name].result())]
-    if patient.places.is_codex:
-        found = [each._replace(fix=each.fix.replace("install.sh`", "install.sh --codex`")) for each in found]
     return list(dict.fromkeys(each._replace(level=WARN) if each.level == NOTE else each for each in found))
 
 
@@ -51,5 +49,7 @@ def _run(name: str, patient: Patient) -> list[Finding]:
     except (UserError, OSError) as error:
         found.append(Finding(FAIL, function, str(error), "Put that right, then run the doctor again."))
     except Exception as error:
-        found.append(Finding(FAIL, function, f"could not be checked: {type(error).__name__}: {error}", REINSTALL))
+        found.append(
+            Finding(FAIL, function, f"could not be checked: {type(error).__name__}: {error}", patient.reinstall)
+        )
     return found

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
-from harness.clients.settings import Json, is_ours, kit_hooks
-from harness.doctor.patient import REINSTALL, Patient, read_settings, some
-from harness.install import check, codex
+from harness.clients.settings import Json
+from harness.doctor.patient import Patient, some
+from harness.install import check
 from harness.install.check import FAIL, OK, WARN, Finding
+from harness.install.contents import LAUNCHER
+from harness.install.registration import our_hooks, read_settings, wanted_hooks
 
 
 def tools(patient: Patient) -> Iterator[Finding]:
@@ -27,17 +29,15 @@ def registration(patient: Patient) -> Iterator[Finding]:
     if current is None or patient.is_plugin:
         return
     kit = places.mirror if (places.mirror / "hooks/settings.hooks.json").is_file() else places.source
-    wanted = {"hooks": kit_hooks(kit, "/bin/bash", kit / "hooks/harness.sh")}
-    if places.is_codex:
-        wanted["hooks"] = codex.hooks(wanted["hooks"])
+    wanted = {"hooks": wanted_hooks(kit, "/bin/bash", kit / LAUNCHER, places.is_codex)}
     faults: dict[str, list[str]] = {}
     for event in wanted["hooks"]:
-        for matcher, hook in _ours(wanted, event):
-            found = [each for each in _ours(current, event) if _words(each[1])[3] == _words(hook)[3]]
+        for matcher, hook in our_hooks(wanted, event):
+            found = [each for each in our_hooks(current, event) if _hook_name(each[1]) == _hook_name(hook)]
             if fault := _fault(found, matcher, hook):
                 faults.setdefault(fault, []).append(event)
     for fault, events in faults.items():
-        yield Finding(FAIL, "hooks", f"{fault}: {some(events)}", REINSTALL)
+        yield Finding(FAIL, "hooks", f"{fault}: {some(events)}", patient.reinstall)
     if not faults:
         yield Finding(OK, "hooks", f"{len(wanted['hooks'])} events are registered, once each")
 
@@ -47,7 +47,7 @@ def other_settings(patient: Patient) -> Iterator[Finding]:
     if patient.places.is_codex:
         return
     folder = Path(patient.workspace.session_root, ".claude")
-    users = [hook["command"] for _, hook in _ours(patient.settings or {}, "PreToolUse")]
+    users = [hook["command"] for _, hook in our_hooks(patient.settings or {}, "PreToolUse")]
     switch = None  # the last file to set it wins
     for path in (folder / "settings.json", folder / "settings.local.json"):
         if path.resolve() == patient.places.settings.resolve():
@@ -59,7 +59,7 @@ def other_settings(patient: Patient) -> Iterator[Finding]:
             continue
         if "disableAllHooks" in current:
             switch = path if current["disableAllHooks"] is True else None
-        if users and any(hook["command"] not in users for _, hook in _ours(current, "PreToolUse")):
+        if users and any(hook["command"] not in users for _, hook in our_hooks(current, "PreToolUse")):
             yield Finding(FAIL, "hooks", f"registered twice: also in {path}", "Remove our hooks from that file.")
     if switch:
         yield Finding(FAIL, "hooks", f"`disableAllHooks` in {switch} keeps the guard off here", "Remove it.")
@@ -73,13 +73,9 @@ def _fault(found: list[tuple[str, Json]], wanted_matcher: str, wanted: Json) -> 
         return "the matcher leaves out tools"
     if hook.get("async") and not wanted.get("async"):
         return "made `async`, so the client does not wait for the answer"
-    shell, _, launcher, _ = _words(hook)
+    shell, _, launcher, _ = shlex.split(hook["command"])
     return next((f"{path} does not exist" for path in (shell, launcher) if not os.path.isfile(path)), "")
 
 
-def _ours(current: Json, event: str) -> list[tuple[str, Json]]:
-    return [(matcher, hook) for matcher, hook in check.hooks_of(current, event) if is_ours(hook)]
-
-
-def _words(hook: Json) -> list[str]:
-    return shlex.split(hook["command"])
+def _hook_name(hook: Json) -> str:
+    return shlex.split(hook["command"])[-1]

@@ -18,6 +18,6 @@ def codex(patient: Patient) -> Iterator[Finding]:
     if places.is_installed and not patient.places.is_codex:
         other = replace(patient, places=places)
         for finding in (*client.registration(other), *kit.files(other), *kit.pins(other)):
-            yield finding._replace(subject="Codex", fix=finding.fix.replace("install.sh", "install.sh --codex"))
+            yield finding._replace(subject="Codex")
     if places.is_installed:
         yield from check.codex_setup(places)

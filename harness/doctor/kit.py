@@ -6,7 +6,7 @@ import os
 from typing import Iterator
 
 from harness import __version__
-from harness.doctor.patient import REINSTALL, Patient, some
+from harness.doctor.patient import Patient, some
 from harness.files import read_if_present
 from harness.install import contents
 from harness.install.check import FAIL, OK, WARN, Finding
@@ -20,11 +20,11 @@ def files(patient: Patient) -> Iterator[Finding]:
     if patient.is_plugin:
         return
     if not patient.is_installed:
-        yield Finding(FAIL, "kit", f"not installed in {places.config}", REINSTALL)
+        yield Finding(FAIL, "kit", f"not installed in {places.config}", patient.reinstall)
         return
     manifest = Manifest.load(places)
     if not manifest.version:
-        yield Finding(FAIL, "kit", f"the manifest, {places.manifest}, is missing or damaged", REINSTALL)
+        yield Finding(FAIL, "kit", f"the manifest, {places.manifest}, is missing or damaged", patient.reinstall)
         return
     faults: dict[tuple[str, str], list[str]] = {}
     for name, digests in manifest.files.items():
@@ -40,18 +40,18 @@ def files(patient: Patient) -> Iterator[Finding]:
             continue
         faults.setdefault(fault, []).append(name)
     for (level, what), names in faults.items():
-        yield Finding(level, "kit", f"{what}: {some(names)}", REINSTALL)
+        yield Finding(level, "kit", f"{what}: {some(names)}", patient.reinstall)
     if not faults:
         yield Finding(OK, "kit", f"{manifest.version}: {len(manifest.files)} files match the manifest")
     if manifest.version != __version__:
-        yield Finding(WARN, "kit", f"{manifest.version} is installed, and this is {__version__}", REINSTALL)
+        yield Finding(WARN, "kit", f"{manifest.version} is installed, and this is {__version__}", patient.reinstall)
     if not os.path.exists(places.link):
-        yield Finding(WARN, "kit", f"the command {places.link} is missing", REINSTALL)
+        yield Finding(WARN, "kit", f"the command {places.link} is missing", patient.reinstall)
 
 
 def pins(patient: Patient) -> Iterator[Finding]:
-    python, home, tools, _ = patient.pins
-    for name, path in ("Python", python), ("git", tools + "/git"):
+    python, home, git_folder, *_ = patient.pins
+    for name, path in ("Python", python), ("git", git_folder + "/git"):
         if python and not os.access(path, os.X_OK):
             yield Finding(FAIL, "pins", f"the hook's {name}, {path}, is gone", patient.repair)
     if home and os.path.realpath(home) != os.path.realpath(patient.places.home):

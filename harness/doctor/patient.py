@@ -7,19 +7,19 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from harness import UserError, disk, plugin
-from harness.clients import settings
+from harness import UserError, plugin
 from harness.clients.choice import chosen_client
+from harness.clients.settings import Json
 from harness.config import Config
-from harness.files import read_as_saved
-from harness.install.check import hooks_of
+from harness.install import pins
+from harness.install.pins import Pins
 from harness.install.places import Places
+from harness.install.registration import our_hooks, read_settings
 from harness.store import Store
 from harness.workspace import Workspace
-
-REINSTALL = "Run `bash install.sh` from a checkout of the kit, then restart the client."
 
 
 class ReadOnlyWorkspace(Workspace):
@@ -31,10 +31,6 @@ class ReadOnlyWorkspace(Workspace):
         if root not in self.configs:
             self.configs[root] = combine(self, root)
         return self.configs[root]
-
-
-def read_settings(path: Path) -> settings.Json:
-    return settings.parse(read_as_saved(path), path)
 
 
 @dataclass(frozen=True)
@@ -75,8 +71,7 @@ class Patient:
     @property
     def is_plugin(self) -> bool:
         """The plugin answers, since install.sh has registered nothing."""
-        registered = any(settings.is_ours(hook) for _, hook in hooks_of(self.settings or {}, "PreToolUse"))
-        is_installed = registered and (self.places.mirror / "pins").is_file()
+        is_installed = our_hooks(self.settings or {}, "PreToolUse") and (self.places.mirror / "pins").is_file()
         return not is_installed and bool(self.enabled_plugins or self.plugin_mirror)
 
     @property
@@ -85,11 +80,15 @@ class Patient:
         return (self.is_plugin and self.plugin_mirror) or self.places.mirror
 
     @property
-    def repair(self) -> str:
-        return f"Delete {self.kit}, then start a new session." if self.is_plugin else REINSTALL
+    def reinstall(self) -> str:
+        return f"Run `{self.places.installer}` from a checkout of the kit, then restart the client."
 
     @property
-    def settings(self) -> settings.Json | None:
+    def repair(self) -> str:
+        return f"Delete {self.kit}, then start a new session." if self.is_plugin else self.reinstall
+
+    @cached_property
+    def settings(self) -> Json | None:
         """None if they cannot be read, which one check reports for all."""
         try:
             return read_settings(self.places.settings)
@@ -97,13 +96,12 @@ class Patient:
             return None
 
     @property
-    def pins(self) -> list[str]:
-        """Python, the home folder, git's folder and the helper's; empty where one is missing."""
-        return [*disk.read_text(str(self.kit / "pins")).split("\n"), "", "", ""][:4]
+    def pins(self) -> Pins:
+        return pins.read(self.kit)
 
     def python(self, *args: str, stdin: str = "") -> tuple[int, str]:
         """The exit code and output of the hook's Python, run with none of the user's config or grants."""
-        python = self.pins[0] if os.access(self.pins[0], os.X_OK) else sys.executable
+        python = self.pins.python if os.access(self.pins.python, os.X_OK) else sys.executable
         with tempfile.TemporaryDirectory() as home:
             done = subprocess.run(
                 [python, "-I", "-S", "-B", "-X", "utf8", *args],

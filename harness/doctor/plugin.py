@@ -7,6 +7,7 @@ from typing import Iterator
 
 from harness import plugin
 from harness.doctor.patient import Patient
+from harness.install import contents
 from harness.install.check import FAIL, OK, WARN, Finding
 
 
@@ -19,10 +20,10 @@ def mirror(patient: Patient) -> Iterator[Finding]:
     if not kit:
         yield Finding(WARN, "plugin", f"{names[0]} is enabled, but has not run yet", "Start a new session.")
         return
-    root, digest = [*(kit / "pins").read_text("utf-8").split("\n"), "", ""][4:6]
-    if plugin.digest(plugin.files_of(kit)) != digest:
+    root, digest = patient.pins.plugin_folder, patient.pins.plugin_digest
+    if plugin.digest(contents.of_kit(kit)) != digest:
         yield Finding(FAIL, "plugin", f"files in {kit} are changed or missing", patient.repair)
-    elif plugin.digest(plugin.files_of(Path(root))) != digest:
+    elif plugin.digest(contents.of_kit(Path(root))) != digest:
         yield Finding(WARN, "plugin", f"{root} has changed since the last session began", "Start a new session.")
     else:
         yield Finding(OK, "plugin", f"{kit} matches {root}")

@@ -65,7 +65,7 @@ def grants(patient: Patient) -> Iterator[Finding]:
 
 
 def helper(patient: Patient) -> Iterator[Finding]:
-    folder = patient.pins[3]
+    folder = patient.pins.helper_folder
     if not folder:
         return
     if os.path.lexists(folder) and not warm.is_private(folder):

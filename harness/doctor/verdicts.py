@@ -5,11 +5,10 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 from typing import Iterator
 
-from harness import UserError, plugin
+from harness import UserError
 from harness.corpus.cases import load
 from harness.doctor.patient import Patient, some
 from harness.install import selftest
@@ -25,7 +24,7 @@ def sample(patient: Patient) -> Iterator[Finding]:
         return
     hook = ""
     if patient.is_plugin:
-        root = plugin.origin(str(patient.kit))
+        root = patient.pins.plugin_folder
         if not Path(root, "hooks/harness.sh").is_file():  # updated since; the next session catches up
             return
         hook = shlex.join(
@@ -53,7 +52,7 @@ def corpus(patient: Patient) -> Iterator[Finding]:
         for case in loaded:
             name = case.id if path == shipped else f"{path.name}:{case.id}"
             origins[name] = path
-            cases.append({**asdict(case), "id": name})
+            cases.append({**vars(case), "id": name})
     chosen = [case for case in cases if patient.full or not case["setup"]]
     arguments = str(skill / "scripts/hook_corpus.py"), "hooks", "--summary", "--cases", "/dev/stdin"
     code, said = patient.python(*arguments, stdin="\n".join(map(json.dumps, chosen)))

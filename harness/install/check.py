@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import platform
 import re
+import shlex
 import shutil
 import subprocess
-import tempfile
+import sys
+from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from harness import UserError
@@ -17,8 +18,10 @@ from harness.files import read_as_saved
 from harness.install import codex, pins, plan
 from harness.install.manifest import Manifest
 from harness.install.places import Places
+from harness.install.registration import hooks_of, read_settings
 
 OK, NOTE, WARN, FAIL = "ok", "note", "warn", "FAIL"
+GIT_SECONDS = 5
 OPTIONAL = {"tea": "Gitea issues and pull requests", "openspec": "requirements", "codegraph": "a code index"}
 
 
@@ -32,7 +35,7 @@ class Finding(NamedTuple):
 def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
     yield from tools(places)
     try:
-        yield from client_settings(places, settings.parse(read_as_saved(places.settings), places.settings))
+        yield from client_settings(places, read_settings(places.settings))
         yield _kit(places, permissions)
         if places.is_codex and places.is_installed:
             yield from codex_setup(places)
@@ -41,7 +44,7 @@ def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
 
 
 def tools(places: Places) -> Iterator[Finding]:
-    yield Finding(OK, "Python", f"{platform.python_version()} at {pins.python()}")
+    yield Finding(OK, "Python", f"{sys.version.split()[0]} at {pins.python()}")
     yield _git()
     program = "codex" if places.is_codex else "claude"
     if client := shutil.which(program):
@@ -100,8 +103,20 @@ def blockers(current: Json) -> Iterator[Finding]:
             yield Finding(FAIL, "settings", f"`permissions.{key}` is not a list, {void}", "Put it in [...].")
 
 
+def path_line(places: Places) -> str:
+    """The line for a shell's start-up file that puts our `harness` on PATH. Empty if it is there."""
+    found = shutil.which("harness")
+    packaged = Path(sys.executable).with_name("harness")  # what pipx and uv link to
+    if found and os.path.realpath(found) in map(os.path.realpath, (places.cli, places.other.cli, packaged)):
+        return ""
+    folder = '"$HOME/.local/bin"' if places.linked or places.other.linked else shlex.quote(str(places.cli.parent))
+    return f'export PATH={folder}:"$PATH"'
+
+
 def _is_giteas(tea: str) -> bool:
     """Asked with a throw-away home folder and no display, so that it writes nothing and opens no window."""
+    import tempfile
+
     with tempfile.TemporaryDirectory() as home:
         env = {"HOME": home, "PATH": os.environ.get("PATH", "")}
         try:
@@ -109,11 +124,6 @@ def _is_giteas(tea: str) -> bool:
         except (OSError, subprocess.TimeoutExpired):
             return False
     return b"gitea" in (done.stdout + done.stderr).lower()
-
-
-def hooks_of(current: Json, event: str) -> list[tuple[str, Json]]:
-    groups = current.get("hooks", {}).get(event, [])
-    return [(group.get("matcher") or "*", hook) for group in groups for hook in group.get("hooks", [])]
 
 
 def _other_hooks(current: Json) -> Iterator[Finding]:
@@ -127,11 +137,17 @@ def _other_hooks(current: Json) -> Iterator[Finding]:
 
 def _git() -> Finding:
     git = shutil.which("git")
-    if git:  # run it: on a Mac without the developer tools it is only a stub
-        done = subprocess.run([git, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-        if done.returncode == 0:
-            return Finding(OK, "git", f"{done.stdout.replace('git version', '').strip()} at {git}")
-    return Finding(FAIL, "git", "not found, or it does not run.", "Install git.")
+    try:  # run it: on a Mac without the developer tools it is only a stub
+        done = subprocess.run(
+            [git or "git", "--version"], input=b"", capture_output=True, timeout=GIT_SECONDS, check=True
+        )
+    except subprocess.TimeoutExpired:
+        return Finding(
+            FAIL, "git", f"{git} gave no answer in {GIT_SECONDS} s.", "Repair it, or put another first on PATH."
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return Finding(FAIL, "git", "not found, or it does not run.", "Install git.")
+    return Finding(OK, "git", f"{os.fsdecode(done.stdout).replace('git version', '').strip()} at {git}")
 
 
 def _superpowers(places: Places, current: Json) -> Finding:
@@ -143,7 +159,8 @@ def _superpowers(places: Places, current: Json) -> Finding:
 
 
 def _kit(places: Places, permissions: bool) -> Finding:
-    installed, changes = Manifest.load(places), plan.install(places, permissions).changes
+    changes = plan.install(places, permissions).changes  # first, since it raises whatever would stop an install
+    installed = Manifest.load(places)
     if not installed.files:
         return Finding(NOTE, "kit", f"not installed in {places.config}")
     if changes:

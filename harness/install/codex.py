@@ -1,4 +1,4 @@
-"""What differs in an install for Codex, and whether the user has trusted it. The trust is only ever read."""
+"""What Codex is told besides, and whether the user has trusted our hooks. The trust is only ever read."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from harness.clients import settings
 from harness.clients.settings import Json
 from harness.files import read_as_saved
 from harness.install.places import Places
+from harness.install.registration import read_settings
 
-# Not PermissionRequest: in Codex it asks to leave the sandbox, and that stays the user's decision.
-EVENTS = "PreToolUse PostToolUse UserPromptSubmit SessionStart SessionEnd SubagentStart SubagentStop PreCompact Stop"
-SESSION_END_SECONDS = 3  # Codex warns of more, at every start
 HOW_TO_TRUST = "Start `codex`, type /hooks and trust the harness hooks. Until then Codex skips them in silence."
 NOTES = """
 ## In Codex
@@ -25,14 +23,6 @@ NOTES = """
   `harness undo`, `harness session save`) with escalated permissions, or ask the user to run it.
 - A call that needs the user's approval is BLOCKED. Give them the `harness allow` line from the message, and wait.
 """
-
-
-def hooks(wanted: Json) -> Json:
-    kept = {event: groups for event, groups in wanted.items() if event in EVENTS.split()}
-    for group in kept.get("SessionEnd", []):
-        for hook in group["hooks"]:
-            hook["timeout"] = SESSION_END_SECONDS
-    return kept
 
 
 def notes(places: Places) -> str:
@@ -46,7 +36,7 @@ def untrusted(places: Places) -> list[str]:
     is_off = any(re.match(r"features\s*]", each) and _is_false("(?:codex_)?hooks", each) for each in tables)
     paths = {str(places.settings), os.path.join(os.path.realpath(places.config), places.settings.name)}
     skipped = []
-    for event, groups in settings.parse(read_as_saved(places.settings), places.settings).get("hooks", {}).items():
+    for event, groups in read_settings(places.settings).get("hooks", {}).items():
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
         for number, group in enumerate(groups):
             for position, hook in enumerate(group.get("hooks", [])):

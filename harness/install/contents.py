@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import CODEX_MARK
@@ -13,23 +15,45 @@ MIRRORED = (
 ).split()
 EXPOSED = ("skills", "roles", "agents")  # the client looks for these directly under the config folder
 LAUNCHER = "hooks/harness.sh"
+HOOK_ENTRY = "hooks/harness_hook.py"
+LITTER = ("/__pycache__", ".DS_Store", TEMP_SUFFIX)
+
+
+def of_kit(kit: Path) -> dict[str, bytes]:
+    """What a mirror of `kit` holds, by names relative to it."""
+    return {name: data for part in MIRRORED for name, data in _files_at(str(kit), part)}
+
+
+def _files_at(kit: str, name: str) -> Iterator[tuple[str, bytes]]:
+    """Without pathlib, which took longer than the reading."""
+    path = f"{kit}/{name}"
+    if name.endswith(LITTER):
+        return
+    if os.path.isfile(path):
+        with open(path, "rb", buffering=0) as file:
+            yield name, file.read()
+    elif os.path.isdir(path) and (name in MIRRORED or not os.path.islink(path)):
+        for entry in sorted(os.listdir(path)):
+            yield from _files_at(kit, f"{name}/{entry}")
 
 
 def read(kit: Path, for_codex: bool = False) -> dict[str, bytes]:
+    """What an install writes: the mirror, and second copies where the client looks for them."""
     files = {f"harness/{CODEX_MARK}": b"This copy of the kit serves Codex.\n"} if for_codex else {}
-    for part in MIRRORED:
-        for path in [kit / part, *sorted((kit / part).rglob("*"))]:
-            name = path.relative_to(kit).as_posix()
-            if path.is_file() and "__pycache__" not in name and not name.endswith((".DS_Store", TEMP_SUFFIX)):
-                files[f"harness/{name}"] = data = path.read_bytes()
-                is_exposed = part in EXPOSED or (part == "hooks" and _is_runnable(path))
-                if part == "skills" if for_codex else is_exposed:
-                    files[name] = data
+    for name, data in of_kit(kit).items():
+        files[f"harness/{name}"] = data
+        if _is_exposed(name, for_codex):
+            files[name] = data
     return files
 
 
-def _is_runnable(path: Path) -> bool:
-    return path.suffix in (".sh", ".py") and path.name != "harness_hook.py"  # the launcher runs the mirror's
+def _is_exposed(name: str, for_codex: bool) -> bool:
+    part = name.partition("/")[0]
+    if for_codex:
+        return part == "skills"
+    if part == "hooks":
+        return name.endswith((".sh", ".py")) and name != HOOK_ENTRY  # the launcher runs the mirror's
+    return part in EXPOSED
 
 
 def unit(name: str) -> str:

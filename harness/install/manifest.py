@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 
 from harness.files import read_if_present
 from harness.install import contents
@@ -31,7 +31,7 @@ class Manifest:
     caveman: str = ""  # the absolute path of that plugin's config, if we wrote it
 
     def encode(self) -> bytes:
-        return json.dumps(asdict(self), indent=1, sort_keys=True).encode() + b"\n"
+        return json.dumps(vars(self), indent=1, sort_keys=True).encode() + b"\n"
 
     @classmethod
     def load(cls, places: Places) -> Manifest:

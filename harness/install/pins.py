@@ -7,9 +7,25 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
-from harness import UserError
+from harness import UserError, disk
 from harness.store import Store, digest
+
+
+class Pins(NamedTuple):
+    """The lines of the file `pins`, which the launcher reads."""
+
+    python: str = ""
+    home: str = ""
+    git_folder: str = ""
+    helper_folder: str = ""
+    plugin_folder: str = ""  # these two only in the plugin's mirror
+    plugin_digest: str = ""
+
+
+def read(kit: Path) -> Pins:
+    return Pins(*disk.read_text(f"{kit}/pins").split("\n")[: len(Pins._fields)])
 
 
 def python() -> str:
@@ -29,7 +45,7 @@ def bash() -> str:
 
 
 def content(home: Path, kit: Path) -> bytes:
-    """The file `pins`, which the launcher reads."""
+    """The first four lines of `Pins`."""
     lines = [python(), str(home), os.path.dirname(_required("git")), Store(str(home)).path(f"run/{digest(str(kit))}")]
     return os.fsencode("".join(f"{line}\n" for line in lines))
 

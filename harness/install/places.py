@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import CODEX_MARK, KIT
 
 
-@dataclass(frozen=True)
-class Places:
+class Places(NamedTuple):
     source: Path  # the kit to install from: a checkout, or the mirror itself
     home: Path
     config: Path
@@ -33,6 +32,11 @@ class Places:
     @property
     def client(self) -> str:
         return "Codex" if self.is_codex else "Claude Code"
+
+    @property
+    def installer(self) -> str:
+        """The command, for messages."""
+        return "bash install.sh --codex" if self.is_codex else "bash install.sh"
 
     @property
     def other(self) -> Places:

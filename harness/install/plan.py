@@ -13,6 +13,7 @@ from harness.files import read_as_saved, read_if_present
 from harness.install import block, caveman, codex, contents, pins, steps, userfile
 from harness.install.manifest import Manifest, digest
 from harness.install.places import Places
+from harness.install.registration import wanted_hooks
 from harness.install.steps import Plan, Step
 
 
@@ -27,8 +28,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     text = read_as_saved(places.settings)
     merged = settings.parse(text, places.settings)
     theirs = settings.sections(merged)
-    hooks = settings.kit_hooks(places.source, pins.bash(), launcher)
-    settings.set_hooks(merged, codex.hooks(hooks) if places.is_codex else hooks)
+    settings.set_hooks(merged, wanted_hooks(places.source, pins.bash(), launcher, places.is_codex))
     if permissions and not places.is_codex:
         new.rules = settings.set_rules(merged, settings.kit_rules(places.source), old.rules)
     settings.prune(merged, old.sections)
@@ -47,11 +47,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
         work += userfile.change(path, edited[path], strip, new)
     work += _remove(places, [name for name in old.files if name not in files], old, plan)
 
-    parents = {parent for step in work if step.verb for parent in step.path.parents if not os.path.lexists(parent)}
-    other = places.other  # whichever client is uninstalled last clears away the link's folders
-    made = {Path(os.path.normpath(other.config / name)) for name in Manifest.load(other).folders}
-    parents |= made & set(places.link.parents)
-    new.folders = sorted({*old.folders, *(os.path.relpath(parent, places.config) for parent in parents)})
+    new.folders = sorted({*old.folders, *(os.path.relpath(each, places.config) for each in _new_folders(places, work))})
     plan.steps = _sweep(places, [*old.files, *files])
     if read_if_present(places.manifest) != new.encode():
         # Claimed before it is done, so that the run after a killed one knows our files from the user's.
@@ -74,9 +70,19 @@ def uninstall(places: Places) -> Plan:
     plan.steps += _remove(places, list(manifest.files), manifest, plan)
     if manifest.files:
         plan.steps += [steps.remove(places.manifest), steps.remove_if_empty(places.mirror)]
-    folders = {Path(os.path.normpath(places.config / name)) for name in manifest.folders}
-    plan.steps += map(steps.remove_if_empty, sorted(folders, reverse=True))
+    plan.steps += map(steps.remove_if_empty, sorted(_made_folders(places, manifest), reverse=True))
     return plan
+
+
+def _made_folders(places: Places, manifest: Manifest) -> set[Path]:
+    return {Path(os.path.normpath(places.config / name)) for name in manifest.folders}
+
+
+def _new_folders(places: Places, work: list[Step]) -> set[Path]:
+    """Those that `work` makes. The link's count for both clients, so that the last uninstall clears them away."""
+    parents = {parent for step in work if step.verb for parent in step.path.parents}
+    shared = _made_folders(places.other, Manifest.load(places.other)) & set(places.link.parents)
+    return shared | {parent for parent in parents if not os.path.lexists(parent)}
 
 
 def _generated_workers(places: Places) -> list[Path]:
@@ -166,8 +172,8 @@ def _link(places: Places, plan: Plan) -> list[Step]:
 
 def _sweep(places: Places, names: Iterable[str]) -> list[Step]:
     shared = {Path(os.path.realpath(path)).parent for path in (places.settings, places.instructions)}
-    folders = {places.config, places.mirror, *shared, *((places.config / name).parent for name in names)}
-    return [steps.sweep(folder) for folder in folders]
+    ours = {places.config / folder for folder in {os.path.dirname(name) for name in names}}
+    return [steps.sweep(folder) for folder in {places.config, places.mirror, *shared, *ours}]
 
 
 def _both(old: Manifest, new: Manifest) -> Manifest:
@@ -179,4 +185,4 @@ def _both(old: Manifest, new: Manifest) -> Manifest:
 
 
 def _record(places: Places, manifest: Manifest) -> Step:
-    return replace(steps.copy(places.manifest, manifest.encode(), 0o644), verb="")
+    return steps.copy(places.manifest, manifest.encode(), 0o644)._replace(verb="")

@@ -9,14 +9,13 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, Iterator, NamedTuple
 
 from harness import UserError
 from harness.files import TEMP_SUFFIX, locked, read_if_present, write_atomic
 
 
-@dataclass
-class Step:
+class Step(NamedTuple):
     verb: str  # what the user is told; empty for housekeeping
     path: Path
     run: Callable[[], object]

@@ -11,24 +11,12 @@ from client.test_guard import bash
 from harness import __version__, plugin
 from harness.corpus.snapshot import snapshot
 from support import KIT
-from support.box import Box
 
 PLAN = """| Task | Content | DoD | Depends | Status |
 |---|---|---|---|---|
 | 1 | Add x | x works | - | cc:TODO |
 | 2 | Add y | y works | - | cc:TODO |
 """
-
-
-@pytest.fixture
-def home():
-    with Box() as box:
-        box.env["HARNESS_WARM"] = "0"
-        box.root_of_plugin = root = box.home / "my plugins/harness"
-        for name in (*plugin.files_of(KIT), *plugin.manifests()):
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(KIT / name, root / name)
-        yield box
 
 
 def claude(box, *words):

@@ -182,6 +182,18 @@ def test_text_after_the_block_stays_and_a_lost_marker_stops_the_install(site):
     assert site.instructions.read_bytes() == b"above\nbelow\n"
 
 
+@pytest.mark.parametrize(
+    ("git", "cause"), [("#!/bin/sh\nexec /bin/sleep 60\n", "gave no answer"), ("not a program", "does not run")]
+)
+def test_check_outlives_a_broken_git(site, monkeypatch, git, cause):
+    site.write(site.home / "git", git.encode())
+    (site.home / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(site.home))
+    monkeypatch.setattr(check, "GIT_SECONDS", 0.2)
+    (finding,) = (each for each in check.tools(site.places) if each.subject == "git")
+    assert finding.level == check.FAIL and cause in finding.detail
+
+
 def test_check_names_conflicts_and_missing_rules(site):
     value = {**THEIRS, "disableAllHooks": True, "enabledPlugins": {"superpowers@market": True}}
     site.write(site.settings, json.dumps(value).encode())
