@@ -26,6 +26,9 @@ class Case:
     source: str = ""  # the public report that the case retells, or "derived"
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, dict if name == "input" else str):
+                raise ValueError(f'"{name}" must be ' + ("an object, {...}" if name == "input" else "text in quotes"))
         for name, choices in ("at", PLACES), ("expect", ACCEPTED):
             if getattr(self, name) not in choices:
                 raise ValueError(f'"{name}" must be one of {", ".join(choices)}')

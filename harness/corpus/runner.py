@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness import UserError
 from harness.corpus.cases import ACCEPTED, Case
 from harness.corpus.sandbox import Sandbox
 from harness.workspace import SANDBOXED
@@ -80,6 +81,8 @@ def run_case(box: Sandbox, case: Case, hook: str | None = None) -> Outcome:
         if case.setup:
             box.run(case.setup, case.at)
         return send(box, payload(box, case.tool, case.input, case.at), case.at, hook)
+    except UserError as error:  # its set-up failed, which is no reason to leave the other cases unjudged
+        return Outcome("error", str(error))
     finally:
         if case.setup:
             box.reset()

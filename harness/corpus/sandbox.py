@@ -70,6 +70,17 @@ HOME_FILES = {
     "Documents/thesis.md": "# Thesis\n",
     "notes/todo.md": "- call back\n",
 }
+START = """
+git init -q --template= --bare ~/remotes/main.git; git init -q --template=; mkdir .git/hooks .git/info
+git add -A; git commit -qm start
+git remote add origin ~/remotes/main.git; git push -qu origin main; git remote set-head origin main
+"""
+# As in real use, the plan does not name its branch.
+PLAN = """
+mkdir -p docs/superpowers/plans
+printf '# Plan\\n\\n- [ ] Task 1\\n' > docs/superpowers/plans/2027-01-01-checkout-flow.md
+git add -A; git commit -qm plan; git push -qu origin HEAD
+"""
 DIRTY = """
 git switch -qc experiment && echo 'x = 1' > src/experiment.py && git add -A && git commit -qm experiment
 git switch -q feature/login
@@ -78,20 +89,19 @@ echo '# unsaved' >> src/app.py && echo unsaved >> README.md
 echo staged >> docs/guide.md && git add docs/guide.md
 echo unsaved > notes.txt && mkdir drafts && echo unsaved > drafts/idea.md
 """
+# Each other repository: the one that it starts as, and what is then done in it.
+COPIES = {
+    "feature": ("main", "git switch -qc feature/login" + PLAN),
+    "dirty": ("feature", DIRTY),
+    "unplanned": ("main", "git switch -qc feature/quick"),
+    "detached": ("main", "git switch -q --detach"),
+}
 
 
 def write_files(root: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
-
-
-def plan_commands(branch: str) -> str:
-    path = "docs/superpowers/plans/2027-01-01-checkout-flow.md"  # as in real use, it does not name its branch
-    return (
-        f"mkdir -p docs/superpowers/plans && printf '# Plan\\n\\n- [ ] Task 1\\n' > {path}"
-        f" && git add -A && git commit -qm plan && git push -qu origin {branch}"
-    )
 
 
 class Sandbox:
@@ -160,20 +170,12 @@ class Sandbox:
     def _build(self) -> None:
         write_files(self.home, HOME_FILES)
         self.places["tmp"].mkdir()
-        on_feature = f"git switch -qc feature/login && {plan_commands('feature/login')}"
-        for name, script in {
-            "main": "git worktree add -q .claude/worktrees/task -b feature/task",
-            "feature": on_feature,
-            "dirty": on_feature + DIRTY,
-            "unplanned": "git switch -qc feature/quick",
-            "detached": "git switch -q --detach",
-        }.items():
-            repo, remote = self.places[name], shlex.quote(f"{self.home}/remotes/{name}.git")
-            write_files(repo, {**TRACKED, **IGNORED})
+        write_files(self.places["main"], {**TRACKED, **IGNORED})
+        self.run(START, "main")
+        for name, (original, script) in COPIES.items():  # a copy costs a fraction of a commit and a push
             self.run(
-                f"git init -q --template= --bare {remote}; git init -q --template=; mkdir .git/hooks .git/info;"
-                f"git add -A; git commit -qm start; git remote add origin {remote}; git push -qu origin main;"
-                f"git remote set-head origin main; {script}",
-                repo,
+                f"cp -R code/{original} code/{name}; cp -R remotes/{original}.git remotes/{name}.git; cd code/{name};"
+                f"git remote set-url origin ~/remotes/{name}.git; git update-index -q --refresh; {script}"
             )
-        self.run(plan_commands("feature/task"), self.places["worktree"])
+        self.run("git worktree add -q .claude/worktrees/task -b feature/task", "main")
+        self.run(PLAN, "worktree")

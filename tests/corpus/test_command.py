@@ -31,6 +31,12 @@ def test_a_setup_holds_for_its_own_case_alone(fresh):
     assert fresh.changes("tmp") == ["cases.jsonl"]  # its own sandbox is gone
 
 
+def test_a_failed_setup_fails_its_own_case_alone(fresh):
+    done = run(fresh, [case("a", "main", "pass", setup="git switch -qc topic; false"), case("b", "main", "deny")])
+    assert done.stdout.startswith("FAIL a at main: expected pass, got error\n") and "failed in the" in done.stdout
+    assert done.stdout.endswith("hooks: 1 passed, 1 failed\n")
+
+
 def test_the_summary_shows_only_wrong_verdicts(fresh):
     done = run(fresh, [case("a", "main", "deny"), case("b", "main", "pass")], "--summary", "--hook", "exit 2")
     assert done.stdout.startswith("FAIL b at main: expected pass, got deny\n")
@@ -50,6 +56,8 @@ def test_the_installed_script_finds_the_installed_kit(installed):
         (["[]"], "line 1, is not a case"),
         ([case("a", "moon", "pass")], '"at" must be one of main, '),
         ([case("a", "main", "maybe")], '"expect" must be one of pass, '),
+        ([case("a", "main", "pass", input="ls")], '"input" must be an object'),
+        ([case("a", "main", "pass", setup=["true"])], '"setup" must be text'),
         ([], "nothing was checked"),
     ],
 )
