@@ -70,11 +70,12 @@ def for_project(git: Git, notes: list[str]) -> dict[str, Addition]:
 
 
 def _within(root: Path, name: str) -> str:
+    """The name in the repository of the file that `name` leads to. Empty if it leads out."""
     path = os.path.realpath(root / name)
-    if os.path.exists(path):  # on a disk that ignores letter case, git knows only the stored spelling
-        folder, file = os.path.split(path)
-        stored = os.listdir(folder)
-        path += "" if file in stored else "/../" + next(each for each in stored if each.lower() == file.lower())
+    folder, file = os.path.split(path)
+    if os.path.exists(path) and file not in (stored := os.listdir(folder)):
+        # The disk ignores letter case, and git knows only the stored spelling.
+        path = os.path.join(folder, next((each for each in stored if each.lower() == file.lower()), file))
     return os.path.relpath(path, root) if disk.below(path, str(root)) else ""
 
 

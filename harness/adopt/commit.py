@@ -98,7 +98,9 @@ def bring_in(git: Git, changes: list[Change], undo: ExitStack) -> list[Change]:
             entries += ["--cacheinfo", ",".join([*entry, change.name])]
         path = git.root / change.name
         old = read_if_present(path)
-        new = change.after if old == change.before else None if old is None else change.addition.to(old)
+        new = change.after
+        if old != change.before:  # the user has edited it, or deleted it
+            new = None if old is None else change.addition.to(old)
         if new is not None and new != old:
             _keep(path, undo)
             write_atomic(path, new)

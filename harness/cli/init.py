@@ -1,11 +1,14 @@
 from __future__ import annotations
 
 import argparse
+import os
+from pathlib import Path
 
 from harness import disk
 from harness.cli.common import root_at, workspace_at
 from harness.config import OWN_FILE, USER_FILE
 from harness.config.pages import template
+from harness.files import write_atomic
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +19,10 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_at(args.root or ".")
     folder = workspace.real(workspace.cwd) if args.root else root_at(workspace)
     path = disk.join(folder, OWN_FILE)
-    try:
-        with open(path, "x", encoding="utf-8") as file:
-            file.write(template())
-    except FileExistsError:
+    if os.path.lexists(path):
         print(f"{workspace.show(path)} already exists, and is left as it is.")
         return 0
+    write_atomic(Path(path), template().encode())
     print(f"Wrote {workspace.show(path)}. Edit it, then run `harness validate config`.")
     if folder != root_at(workspace) or folder == workspace.home:
         print(f"Note: it is read only at a project's root. Settings for every project go in ~/{USER_FILE}.")

@@ -66,6 +66,10 @@ def check(kind: str, paths: list[str]) -> list[Report]:
     return reports
 
 
+def usual_folders(kind: str, project: str, client_folder: str) -> list[str]:
+    return list(filter(os.path.isdir, dict.fromkeys([f"{project}/.claude/{kind}", f"{client_folder}/{kind}"])))
+
+
 def _files(kind: str, path: Path) -> list[Path]:
     if not path.exists():
         raise UserError(f"{path} does not exist.")
@@ -112,7 +116,7 @@ def _check_file(kind: str, file: Path) -> Report:
 def _check_key(report: Report, keys: dict[str, Any], key: str, value: object) -> None:
     expected = keys.get(key)
     if not expected:
-        close = difflib.get_close_matches(key.replace("allowed-", "", key == "allowed-tools"), keys, 1, 0.75)
+        close = difflib.get_close_matches("tools" if key == "allowed-tools" else key, keys, 1, 0.75)
         report.warnings.append(f"the client ignores the key {key}" + "".join(f": use {each}" for each in close))
     elif value is None or (expected is FLAG and str(value).lower() in ("yes", "no", "on", "off", "1", "0")):
         return
