@@ -7,7 +7,7 @@
 #   scripts    the bats suite
 #   client     real Claude Code against a scripted model
 #   forge      one feature's whole cycle on a real Gitea on loopback; needs micromamba
-#   package    the wheel, the sdist and a git URL, installed with pipx and uv
+#   package    the wheel, the sdist and a git URL, installed with pipx and uv; one benchmark
 #   versions   the python part on the oldest and the newest Python at hand
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
 set -euo pipefail
@@ -60,6 +60,15 @@ need_forge_tools() {
   rm -rf "$tools/forge"
   micromamba create --yes --quiet --prefix "$tools/forge" --override-channels -c conda-forge --file tests/tools/forge.txt
   cp tests/tools/forge.txt "$tools/forge/pins"
+}
+
+need_package_tools() {
+  need_venv venv-package python3 tests/tools/package.txt
+  local venv=$tools/venv-package
+  if [[ -d $venv/wheels ]]; then return; fi
+  # pipx and uv fetch the build backend for themselves. In the tests they find it here.
+  "$venv/bin/python" -m pip download --quiet --disable-pip-version-check -c "$venv/pins" -d "$venv/fetched" hatchling
+  mv "$venv/fetched" "$venv/wheels"
 }
 
 # Every Python from 3.8 on that can make a virtual environment, oldest first, as "minor path".
@@ -118,8 +127,8 @@ part_forge() {
 
 part_package() {
   need_python_tools
-  need_venv venv-package python3 tests/tools/package.txt
-  pytest tests/package "$@"
+  need_package_tools
+  pytest -n auto tests/package "$@"
 }
 
 part_versions() {

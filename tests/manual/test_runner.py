@@ -1,0 +1,67 @@
+"""`bash tests/run.sh` is what runs this test. So here a copy of it runs, with tools that only note their calls."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from support import KIT
+from support.manual import claimed_by, filled
+
+TOOLS = "python3 pytest ruff mypy shellcheck npm bats claude micromamba".split()
+REAL = "bash cat cmp cp dirname env git ln mkdir mv rm sed sort uniq".split()
+STAND_IN = """#!/bin/sh
+call="${0##*/} $*"
+echo "$call" >>"$HOME/calls"
+case $call in
+  "${FAILING-nothing}"*) exit 1 ;;
+  "python3 -m venv "*) mkdir -p "$3/bin" && ln -s "$0" "$3/bin/python" ;;
+  "python3 -c "*) echo "8 $0" ;;
+  "python -m pip download "*) mkdir "$9" ;;
+  "npm install "*) mkdir "$3/node_modules" ;;
+  "micromamba create "*) mkdir "$5" ;;
+esac
+"""
+WHOLE, *PARTS = sorted({filled(command.text, {"NAME": "lint"}) for command in claimed_by(__file__)})
+
+
+@pytest.fixture
+def run(tmp_path):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    for name in TOOLS:
+        (programs / name).write_text(STAND_IN)
+        (programs / name).chmod(0o755)
+    for name in REAL:
+        (programs / name).symlink_to(shutil.which(name))
+    shutil.copytree(KIT / "tests/tools", tmp_path / "tests/tools")
+    shutil.copy(KIT / "tests/run.sh", tmp_path / "tests")
+
+    def run(line, failing="nothing"):
+        (tmp_path / "calls").write_text("")
+        env = {"HOME": str(tmp_path), "PATH": str(programs), "FAILING": failing}
+        done = subprocess.run(line, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
+        return done, (tmp_path / "calls").read_text().splitlines()
+
+    return run
+
+
+def test_it_fetches_its_tools_once_and_leaves_no_test_out(run):
+    done, calls = run(WHOLE)
+    assert done.returncode == 0, done.stderr
+    assert {call.split()[0] for call in calls} >= set(TOOLS) - {"claude"}
+    suite, *parts = (call.split() for call in calls if call.startswith("pytest"))
+    assert [word for word in suite if word.startswith("tests/")] == [part[-1] for part in parts]
+    assert "python -m " + " ".join(suite) in calls  # under the other Pythons
+
+    done, calls = run(WHOLE, failing="pytest tests/forge")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "tests/run.sh: failed: forge")
+    assert "pytest -n auto tests/package" in calls
+    assert [call for call in calls if call.startswith(("npm", "micromamba", "python -m pip"))] == []
+
+
+@pytest.mark.parametrize("line", PARTS)
+def test_one_part_runs_alone(run, line):
+    done, calls = run(line, failing="ruff")
+    assert done.returncode == 1
+    assert {call.split()[0] for call in calls} == {"python3", "python", "ruff", "mypy", "shellcheck"}
