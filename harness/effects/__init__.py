@@ -51,7 +51,7 @@ def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[E
 
             selection = Selection(field("glob").split(), [], opens_ignored=False)
             test = line_test([field("pattern")], "extended", ignore_case=bool(given.get("-i")))
-            reached = secrets_reached(path, workspace.home, selection, test)
+            reached = secrets_reached(workspace, path, selection, test)
         effects = [Read(origin, subject, CONVERSATION) for origin, subject in reached]
     elif tool == "PowerShell":
         effects = [Action("unreadable", "run PowerShell, which the guard cannot judge")]

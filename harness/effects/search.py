@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import GAP
 from harness.patterns import matches
+from harness.workspace import Workspace, once
 from harness.workspace.secrets import CREDENTIALS, is_credential_store
 
 TYPE_CHECKING = False
@@ -79,23 +80,28 @@ def _name_patterns(glob: str) -> list[str]:
     return [before + choice + after for choice in choices.split(",")] if brace else [before]
 
 
-def secrets_reached(folder: str, home: str, selection: Selection, test: LineTest) -> list[tuple[str, str]]:
+def secrets_reached(workspace: Workspace, folder: str, selection: Selection, test: LineTest) -> list[tuple[str, str]]:
     """The origin and path of each likely secret that a search through `folder` would show."""
     if is_credential_store(folder):
         return [("tree", folder)]
     if not selection.opens_ignored:
         return []
-    paths = [home + name for name in CREDENTIALS if disk.below(home + name, folder)]
+    opened = [path for path in _likely(workspace, folder, *selection.unwanted) if selection.opens(disk.name(path))]
+    return [("file", path) for path in opened if has_match(path, test)]
+
+
+@once
+def _likely(workspace: Workspace, folder: str, *unwanted: str) -> list[str]:
+    def is_entered(name: str) -> bool:
+        return name[0] != "." and name != "node_modules" and not any(matches(each, name) for each in unwanted)
+
+    paths = [workspace.home + name for name in CREDENTIALS if disk.below(workspace.home + name, folder)]
     level = [folder]
     for _ in range(SEARCHED_DEPTH + 1):
         paths += [f"{each}/{name}" for each in level for name in disk.entries(each) if name.startswith(".env")]
-        below = [(disk.name(path), path) for each in level for path in disk.subfolders(each)]
-        level = [
-            path for name, path in below if name[0] != "." and name != "node_modules" and not selection.excludes(name)
-        ]
+        level = [path for each in level for path in disk.subfolders(each) if is_entered(disk.name(path))]
         del level[SEARCHED_FOLDERS:]
-    opened = [path for path in paths if selection.opens(disk.name(path))]
-    return [("file", path) for path in opened if has_match(path, test)]
+    return paths
 
 
 def has_match(path: str, test: LineTest) -> bool:

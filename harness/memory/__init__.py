@@ -31,7 +31,7 @@ def pitfalls(folder: str) -> list[str]:
     """What memory holds about things that went wrong."""
     from harness.memory.pages import load
 
-    return [entry.text for entry in load(folder, ("pitfalls",))]
+    return [entry.text for entry in load(folder, ("pitfalls",), warnings=[])]
 
 
 def note(event: Event) -> None:

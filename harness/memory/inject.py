@@ -87,5 +87,5 @@ def _tell(event: Event, topics: tuple[str, ...]) -> None:
         if disk.kind(folder + "/context"):
             from harness.memory.pages import load
 
-            entries = load(folder, topics)
+            entries = load(folder, topics, event.warnings)
         event.tell(render(folder, root, entries, event.workspace.config(root).number("memory.budget")), MEMORY)

@@ -5,7 +5,7 @@ Each compaction keeps a copy of the file, from which one that is found empty or 
 
 from __future__ import annotations
 
-from harness import disk
+from harness import UserError, disk
 from harness.memory.entries import TOPICS, Entry, entries_in, read_lines
 
 COPIES = "/context-copy"
@@ -21,11 +21,19 @@ def copy_of(folder: str, topic: str) -> str:
     return f"{folder}{COPIES}/{topic}.md"
 
 
-def load(folder: str, topics: tuple[str, ...] = TOPICS) -> list[Entry]:
+def load(folder: str, topics: tuple[str, ...] = TOPICS, warnings: list[str] | None = None) -> list[Entry]:
+    """A file that is not text is an error; or, given `warnings`, it is named there and its copy is read."""
     entries = []
     for topic in topics:
         if disk.kind(path_of(folder, topic), follow=True):
-            entries += entries_in(topic, mended(folder, topic, read(path_of(folder, topic))))
+            try:
+                text = mended(folder, topic, read(path_of(folder, topic)))
+            except UserError as error:
+                if warnings is None:
+                    raise
+                warnings.append(f"harness: {error}")
+                text = read(copy_of(folder, topic))
+            entries += entries_in(topic, text)
     return entries
 
 
@@ -34,19 +42,15 @@ def read(path: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    """With its BOM and line ends. The files start with an ASCII character, so its zeros tell the encoding too."""
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be") if b"\0" in data[:4] else ():
-        first = data[:4].decode(encoding, "ignore")[:1]
-        if first == "\ufeff" or "\0" < first < "\x7f":
-            return data.decode(encoding, "ignore")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "ignore")
+    """With its BOM and line ends."""
     return data.decode("utf-8", "surrogateescape")
 
 
 def mended(folder: str, topic: str, text: str) -> str:
     """`text` itself, unless it is blank, ends in the zeros of a crash, or stops in the middle of a line that it had."""
     written = text.rstrip("\0")
+    if "\0" in written:
+        raise UserError(f"{path_of(folder, topic)} is not UTF-8 text. Save it as UTF-8: until then nothing is learned.")
     is_blank = not written.strip(BLANK)
     if text.endswith("\n") and not is_blank:
         return text

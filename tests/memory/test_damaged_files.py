@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from harness import UserError
 from harness.memory import compact, notebook, pages
 
 RULES = ["Never push tags.", "Всегда запускай тесты перед коммитом.", "Always sign commits."]
@@ -34,15 +35,14 @@ def test_an_empty_file_is_read_from_its_copy_and_restored(project, page, left):
     assert page.read_bytes() == whole
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_cut_anywhere_inside_a_line_is_mended(project, page, encoding, newline):
+def test_a_cut_anywhere_inside_a_line_is_mended(project, page, newline):
     whole = page.read_text("utf-8")
-    data = whole.replace("\n", newline).encode(encoding)
+    data = whole.replace("\n", newline).encode()
     for size in range(len(data)):
         text = pages.decode(data[:size])
         is_whole_lines = text.lstrip("\ufeff").rstrip("\r").rpartition("\n")[2] in whole.split("\n")
-        padded = [pages.decode(data[:size] + b"\0" * 64)] * (encoding == "utf-8")
+        padded = [pages.decode(data[:size] + b"\0" * 64)]
         for found in [text] * (not is_whole_lines) + padded:
             mended = pages.mended(str(project.folder), "constraints", found)
             assert mended.lstrip("\ufeff").replace("\r", "") == whole, size
@@ -94,11 +94,17 @@ def test_a_forgotten_entry_is_kept_nowhere(project, page):
     assert not [path for path in project.folder.rglob("*.md") if b"only line" in path.read_bytes()]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-def test_other_unicode_encodings(project, page, encoding, mark):
-    page.write_bytes((mark + without(page.read_bytes(), b"tags").decode()).replace("\n", "\r\n").encode(encoding))
-    assert project.learned(*RULES, "Never skip hooks.") == [*ALL[1:], "Never skip hooks."]
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_another_encoding_is_named_and_nothing_is_lost(project, page, encoding):
+    text, warnings = page.read_text("utf-8"), []
+    page.write_text(text, encoding)
+    with pytest.raises(UserError, match="constraints.md is not UTF-8"):
+        project.learned("Never skip hooks.")
+    assert [entry.text for entry in pages.load(str(project.folder), ("constraints",), warnings)] == ALL
+    assert "Save it as UTF-8" in warnings[0]
+    assert page.read_text(encoding) == text
+    page.write_text(text, "utf-8")
+    assert project.learned() == [*ALL, "Never skip hooks."]
 
 
 @pytest.mark.parametrize("begin", [lambda path: path.unlink(), lambda path: path.write_bytes(b"")])

@@ -53,7 +53,7 @@ def grep(call: Invocation) -> None:
         if any(isinstance(name, Stream) for name in names):  # `find . | xargs grep` is a search through a folder too
             sources = [each for each in sources if "/.env" not in each.subject or has_match(each.subject, test)]
         for folder in folders:
-            reached = secrets_reached(call.path(folder), call.shell.workspace.home, selection, test)
+            reached = secrets_reached(call.shell.workspace, call.path(folder), selection, test)
             sources += [call.source(origin, path) for origin, path in reached]
         whole_lines = not folders and not options.has("-o -n --only-matching")
         call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
