@@ -31,6 +31,15 @@ def normal(path: str) -> str:
     return "/" * path.startswith("/") + "/".join(kept)
 
 
+def folded(text: str) -> str:
+    """Lower case, with accents composed: macOS can store `é` as two characters where a keyboard types one."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", text.casefold())
+
+
 def below(path: str, folder: str) -> bool:
     return path != folder and path.startswith(folder.rstrip("/") + "/")
 
@@ -57,6 +66,12 @@ def kind(path: str, follow: bool = False) -> int:
     return found.st_mode & TYPE_BITS if found else 0
 
 
+def size(path: str) -> int:
+    """Bytes; 0 if there is nothing."""
+    found = status(path)
+    return found.st_size if found else 0
+
+
 def modified(path: str) -> int:
     """Nanoseconds; 0 if there is nothing."""
     found = status(path, follow=True)
@@ -76,6 +91,15 @@ def subfolders(folder: str) -> list[str]:
             return [entry.path for entry in found if entry.is_dir(follow_symlinks=False)]
     except (OSError, ValueError):
         return []
+
+
+def remove(*paths: str) -> None:
+    """Tidy away files of our own. One that is gone already, or cannot go, is no error."""
+    for path in paths:
+        try:
+            posix.unlink(path)
+        except OSError:
+            pass
 
 
 def read_all(descriptor: int, limit: int = 1 << 62) -> bytes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import posix
-
 from harness import UserError, disk
 from harness.store import Store, digest
 
@@ -32,7 +30,7 @@ class Marks:
         marks = disk.read_text(held).splitlines()
         if marks:
             self.add(marks)
-            _remove(held)
+            disk.remove(held)
 
     def _append(self, path: str, marks: list[str]) -> None:
         is_new = not disk.kind(path)
@@ -44,11 +42,4 @@ class Marks:
             folder, oldest = disk.parent(path), disk.modified(path) - KEPT_NS
             for name in disk.entries(folder):
                 if disk.modified(f"{folder}/{name}") < oldest:
-                    _remove(f"{folder}/{name}")
-
-
-def _remove(path: str) -> None:
-    try:
-        posix.unlink(path)
-    except OSError:
-        pass
+                    disk.remove(f"{folder}/{name}")

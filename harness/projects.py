@@ -30,7 +30,7 @@ def data_folder(workspace: Workspace, root: str, create: bool = False) -> str:
     if not disk.kind(folder + "/repo.json") and not store.read_only:
         git_dir, main = _identity(workspace, root)
         marks = [disk.modified(f"{git_dir}/{name}") for name in BIRTHMARKS] if git_dir else []
-        if (any(marks) and _take_over(store, folder, marks)) or create:
+        if (any(marks) and _take_over(workspace, folder, git_dir, marks)) or create:
             record = {"root": main, "git_dir": git_dir, "birthmarks": marks}
             store.write(folder + "/repo.json", quickjson.dumps(record).encode() + b"\n")
     return folder
@@ -45,13 +45,15 @@ def _identity(workspace: Workspace, root: str) -> tuple[str, str]:
     return common, disk.parent(common) if disk.name(common).startswith(".") else common
 
 
-def _take_over(store: Store, folder: str, marks: list[int]) -> bool:
+def _take_over(workspace: Workspace, folder: str, git_dir: str, marks: list[int]) -> bool:
     """Rename the data folder that this repository had before it was moved, if there is one."""
-    projects = disk.parent(folder)
+    store, projects = Store(workspace.home), disk.parent(folder)
     for name in disk.entries(projects):
-        record = store.record(f"{projects}/{name}/repo.json", birthmarks=list)
+        record = store.record(f"{projects}/{name}/repo.json", birthmarks=list, git_dir=str)
         is_same = any(mark and mark == old for mark, old in zip(marks, record.get("birthmarks") or ()))
-        if is_same and not disk.kind(f"{record.get('git_dir')}/HEAD"):
+        before = disk.join("/", record.get("git_dir", ""))
+        # The old path may still lead here: by a symlink, or because only its letter case has changed.
+        if is_same and (not disk.kind(before + "/HEAD") or workspace.real(before) == git_dir):
             try:
                 posix.rename(f"{projects}/{name}", folder)
             except OSError:  # a parallel call was first, or the home folder is read-only

@@ -53,8 +53,7 @@ class Store:
             self._put(draft, posix.O_TRUNC, data)
             posix.rename(draft, path)
         except OSError:
-            if disk.kind(draft):
-                posix.unlink(draft)
+            disk.remove(draft)
             raise
 
     def cache(self, name: str, data: bytes) -> None:

@@ -48,7 +48,7 @@ def check(event: Event) -> None:
     else:
         return
     for edit in edits:
-        edit.path = disk.join(workspace.cwd, edit.path.replace("\0", ""))
+        edit.path = workspace.stored(disk.join(workspace.cwd, edit.path.replace("\0", "")))
         root = workspace.session_root  # a project may itself lie in a folder named `tests`
         inside = disk.below(edit.path, root)
         edit.kind = kind_of(edit, disk.relative(edit.path, root) if inside else "/".join(edit.path.split("/")[-3:]))

@@ -41,10 +41,7 @@ class Helper:
         return posix.open(f"{self.folder}/{name}", mode | posix.O_NONBLOCK)
 
     def remove(self, name: str) -> None:
-        try:
-            posix.unlink(f"{self.folder}/{name}")
-        except FileNotFoundError:
-            pass
+        disk.remove(f"{self.folder}/{name}")
 
     def is_wanted(self) -> bool:
         """False once the kit is upgraded or removed, the folder is no longer ours, or nobody calls."""

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, TypeVar
 
+    from harness.workspace.caseless import Caseless
     from harness.workspace.repository import Checkout, Repository
 
     T = TypeVar("T")
@@ -44,8 +45,10 @@ class Workspace:
         self.client = "claude"
         self.session = ""
         self.stakes: Any = None  # what the call would destroy, once a rule has worked that out
-        self._made: set[str] | None = None
         self.agent = ""  # the type of the subagent that makes the call
+        self._made: set[str] | None = None
+        self._probed: dict[str, bool] = {}  # by folder, whether it ignores letter case
+        self._caseless: Caseless | None = None
         self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
         self._real_folders = {"/": "/"}
         self._repositories: dict[str, Repository | None] = {}
@@ -65,22 +68,47 @@ class Workspace:
             return disk.parent(folder) if name == ".." else folder
         result = disk.join(folder, name)
         found = disk.status(result)
+        if found and folder not in self._probed and name.isascii() and name.swapcase() != name:
+            self._probed[folder] = self._probe(folder, name.swapcase(), name)
+        if self._caseless:
+            result = disk.join(folder, self._caseless.name(folder, name))
         if found and found.st_mode & disk.TYPE_BITS == disk.LINK and follow and hops < MAX_LINKS:
             link, result = result, self.real(disk.join(folder, posix.readlink(result)), True, hops + 1)
             self._links.setdefault(result, set()).add(link)
-        elif found:
-            result = disk.join(folder, _stored_name(folder, name, found.st_ino))
         if follow:
             self._real_folders[path] = result
         return result
 
+    def _probe(self, folder: str, *twins: str) -> bool:
+        """Whether `folder` ignores case, given a name that it has in the other case, and as it was found."""
+        if not disk.kind(disk.join(folder, twins[0])):
+            return False
+        from harness.workspace.caseless import Caseless
+
+        self._caseless = self._caseless or Caseless(self._probed)
+        return not self._caseless.listing(folder).issuperset(twins)
+
+    def ignores_case(self, path: str) -> bool:
+        return self._caseless is not None and self._caseless.holds(path)
+
+    def stored(self, path: str) -> str:
+        """A path that git or a record of ours gave, in the letter case that `real` gives. No symlink is followed."""
+        return self._caseless.path(path) if self._caseless else path
+
     def spellings(self, path: str) -> list[str]:
-        """`path`, and its names through the symlinks that this call followed: `~/.zshrc` may be `~/dotfiles/zshrc`."""
+        """`path`, and the other names under which a program may open it.
+
+        `~/dotfiles/zshrc` may be `~/.zshrc`, by a symlink that this call followed. On a Mac, so may `~/.ZSHRC`.
+        """
         names, place = [path], path
         while self._links and place != "/":
             names += [link + path[len(place) :] for link in self._links.get(place, ())]
             place = disk.parent(place)
-        return names
+        for name in filter(self.ignores_case, names[:]) if self._caseless else ():
+            bases = (self.work_tree(name), self.project, self.home)
+            base = next((each for each in bases if each and disk.within(name, each)), "")
+            names.append(base + name[len(base) :].lower())
+        return list(dict.fromkeys(names))
 
     @property
     @once
@@ -221,13 +249,3 @@ class Workspace:
         if disk.below(path, self.home):
             return "~/" + shlex.quote(disk.relative(path, self.home))
         return shlex.quote(path)
-
-
-def _stored_name(folder: str, name: str, inode: int) -> str:
-    """On a case-insensitive disk `SRC` opens `src`; rules compare names, so they need the stored one."""
-    other = name.swapcase()
-    twin = disk.status(disk.join(folder, other)) if other != name else None
-    if not twin or twin.st_ino != inode:
-        return name
-    names = disk.entries(folder)
-    return name if name in names else next((each for each in names if each.lower() == name.lower()), name)

@@ -26,8 +26,8 @@ def record(repository: Repository) -> None:
 
 def settle(repository: Repository) -> bool:
     """Give a waiting plan to the first branch made since its approval. True if it is still waiting."""
-    waiting = Store(repository.workspace.home).record(_path(repository, ""))
-    if waiting.get("until", 0) < time.time():
+    waiting = Store(repository.workspace.home).record(_path(repository, ""), until=float, branches=list)
+    if waiting.get("until", 0) < time.time() or "branches" not in waiting:
         return False
     new = [name for name in _branches(repository) if name not in waiting["branches"] and not repository.protects(name)]
     if new:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.workspace.committed import is_committed
 from harness.workspace.regenerable import is_always_regenerable, is_output
 
 TYPE_CHECKING = False
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
 MODIFIED, STAGED, UNTRACKED, IGNORED, NO_REPOSITORY = "modified", "staged", "untracked", "ignored", "no repository"
 
 MAX_FILES = 20_000  # the list stops here: more than enough to ask about, and more than undo takes
+MAX_LOOKED_UP = 3  # each file is a search of the whole index, so for more, git is quicker
 MAX_PATHSPECS = 200
-MAX_HASHED = 1000, 1 << 24  # files and bytes
+MAX_HASHED_FILES, MAX_HASHED_BYTES = 1000, 1 << 24
 
 
 def only_copies(workspace: Workspace, paths: list[str]) -> dict[str, str]:
@@ -39,15 +41,20 @@ def status(repository: Repository, *args: str) -> list[tuple[str, str]] | None:
     output = repository.git("status", "--porcelain", "-z", "--no-renames", *args)
     if output is None:
         return None
-    return [(entry[:2], disk.join(repository.root, entry[3:]).rstrip("/")) for entry in output.split("\0") if entry]
+    root, stored = repository.root, repository.workspace.stored
+    return [(entry[:2], stored(disk.join(root, entry[3:]).rstrip("/"))) for entry in output.split("\0") if entry]
 
 
 def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
     workspace = repository.workspace
+    if len(paths) <= MAX_LOOKED_UP and all(is_committed(repository, path) for path in paths):
+        return {}
     paths = [path for path in paths if not is_always_regenerable(workspace, path)]
     if not paths:
         return {}
-    specs = [":(literal)" + disk.relative(path, repository.root) for path in paths if len(paths) <= MAX_PATHSPECS]
+    specs = [":(literal)" + disk.relative(path, repository.root) for path in paths]
+    if len(specs) > MAX_PATHSPECS or (repository.ignores_case and not "".join(specs).isascii()):  # git folds only A-Z
+        specs = []
     entries = status(repository, "--ignored=matching", "-unormal", "--", *specs)
     wanted = set(paths)
     # Git names a wholly untracked or ignored folder alone, even when it was asked about a file inside.
@@ -106,9 +113,9 @@ def _is_output_folder(workspace: Workspace, folder: str) -> bool:
 
 def _without_committed(repository: Repository, found: dict[str, str]) -> dict[str, str]:
     """Leave out copies of files that HEAD has under another name."""
-    sizes = {path: getattr(disk.status(path), "st_size", 0) for path in found if disk.kind(path) == disk.FILE}
+    sizes = {path: disk.size(path) for path in found if disk.kind(path) == disk.FILE}
     copies = [path for path, size in sizes.items() if size and found[path] == UNTRACKED and "\n" not in path]
-    if not copies or len(copies) > MAX_HASHED[0] or sum(sizes[path] for path in copies) > MAX_HASHED[1]:
+    if not copies or len(copies) > MAX_HASHED_FILES or sum(sizes[path] for path in copies) > MAX_HASHED_BYTES:
         return found
     ids = (repository.git("hash-object", "--no-filters", "--stdin-paths", stdin="\n".join(copies)) or "").split()
     if " blob " not in (repository.git("cat-file", "--batch-check", stdin="\n".join(ids)) or ""):

@@ -24,9 +24,12 @@ def search(checkout: Checkout, repository: Repository) -> str:
     for name in plans:
         if ("-" + disk.name(name).lower()).rpartition(".")[0].endswith(endings):
             return name
-    for name in _new_or_changed(checkout, repository, plans):
-        if is_plan(name) and (name in plans or not checkout.is_current):
+    present = {disk.folded(name): name for name in plans}  # on a Mac, git may say `Docs/plans`
+    for name in filter(is_plan, _new_or_changed(checkout, repository, plans)):
+        if name in plans or not checkout.is_current:
             return name
+        if repository.ignores_case and disk.folded(name) in present:
+            return present[disk.folded(name)]
     return next((name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch)), "")
 
 

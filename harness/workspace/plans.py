@@ -38,31 +38,22 @@ def has_section(text: str) -> bool:
 def code_prefixes(config: Config) -> list[str]:
     """The folders listed in `.claude/code-paths` and `plan.code_folders`, in lower case."""
     texts = [disk.read_text(f"{config.root}/{CODE_PATHS}"), *config.strings("plan.code_folders")]
-    lines = _folded("\n".join(texts)).splitlines()
+    lines = disk.folded("\n".join(texts)).splitlines()
     listed = (f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/") for line in lines)
     return [disk.normal(line.rstrip("*")).lstrip("/") or "." for line in listed if line]
 
 
 def is_code(name: str, prefixes: list[str]) -> bool:
     """Whether `name`, relative to the root, is in a code folder. A folder's own name ends in a slash."""
-    if "/src/" in f"/{name}":
+    if "/src/" in f"/{name}".lower():
         return True
     if name.lower() in (BOUNDED, "plans.md") or is_plan(name):  # the way out stays open where everything is code
         return False
-    return any(prefix == "." or disk.within(_folded(name).rstrip("/"), prefix) for prefix in prefixes)
-
-
-def _folded(text: str) -> str:
-    """Lower case, with accents composed: macOS can store `é` as two characters where a keyboard types one."""
-    if text.isascii():
-        return text.lower()
-    from unicodedata import normalize
-
-    return normalize("NFC", text.lower())
+    return any(prefix == "." or disk.within(disk.folded(name).rstrip("/"), prefix) for prefix in prefixes)
 
 
 def is_plan(name: str) -> bool:
-    return any(disk.below(name, folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
+    return any(disk.below(name.lower(), folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
 
 
 def is_bounded(checkout: Checkout) -> bool:

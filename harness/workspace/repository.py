@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
 PROTECTED = ("main", "master")
+TAKE_ANY_CASE = ("status", "diff", "log", "ls-files")  # the git commands that know --icase-pathspecs
 
 
 class Checkout:
@@ -24,7 +25,7 @@ class Checkout:
         self, root: str, branch: str, revision: str, repository: Repository | None, previous: str = ""
     ) -> None:
         self.root = root
-        self.branch = branch
+        self.branch = repository.stored_branch(branch) if repository else branch
         self.revision = revision
         self.repository = repository
         self.previous = previous
@@ -51,7 +52,7 @@ class Checkout:
 
 
 def open_repository(workspace: Workspace, root: str) -> Repository | None:
-    git_dir = disk.join(root, ".git")
+    git_dir = workspace.stored(disk.join(root, ".git"))
     pointer = disk.read_text(git_dir, 4096)
     if pointer.startswith("gitdir:"):  # a linked worktree or a submodule
         git_dir = workspace.real(disk.join(root, pointer[7:].strip()))
@@ -66,6 +67,7 @@ class Repository:
         self.git_dir = git_dir
         common = disk.read_text(git_dir + "/commondir").strip()
         self.common_dir = workspace.real(disk.join(git_dir, common)) if common else git_dir
+        self.ignores_case = workspace.ignores_case(root)
         self._head = head
         self._reftable = head == "ref: refs/heads/.invalid"  # its refs are in no file that we can read
         self._checkout: Checkout | None = None
@@ -78,7 +80,9 @@ class Repository:
         if key not in self._answers:
             from harness.workspace.git import run_git
 
-            self._answers[key] = run_git(self.workspace, self.root, args, stdin)
+            # The index keeps `src/` after the folder has been renamed to `Src/`.
+            options = ("--icase-pathspecs",) if self.ignores_case and args[0] in TAKE_ANY_CASE else ()
+            self._answers[key] = run_git(self.workspace, self.root, (*options, *args), stdin)
         return self._answers[key]
 
     def is_mute(self) -> bool:
@@ -106,6 +110,13 @@ class Repository:
         ref = self.line("symbolic-ref", "-q", "HEAD") if self._reftable else self._head
         return ref.partition("refs/heads/")[2]
 
+    def stored_branch(self, name: str) -> str:
+        """A branch is a file, so where the disk ignores case, `Main` is `main`."""
+        folder = self.common_dir + "/refs/heads/"
+        if self.ignores_case and disk.kind(folder + name) == disk.FILE:
+            return disk.relative(self.workspace.stored(folder + name), self.workspace.stored(folder))
+        return name
+
     def _branch_behind_detached_head(self) -> str:
         for state in ("rebase-merge", "rebase-apply"):
             rebased = disk.read_text(f"{self.git_dir}/{state}/head-name").strip()
@@ -130,10 +141,19 @@ class Repository:
     def has_ref(self, ref: str) -> bool:
         if self._reftable:
             return self.git("show-ref", "--verify", "-q", ref) is not None
-        if disk.kind(f"{self.common_dir}/{ref}") == disk.FILE:
-            return True
+        return disk.kind(f"{self.common_dir}/{ref}") == disk.FILE or bool(self._packed_id(ref))
+
+    def _packed_id(self, ref: str) -> str:
         packed = disk.read_bytes(self.common_dir + "/packed-refs", 1 << 28)
-        return f" {ref}\n".encode("utf-8", "surrogateescape") in packed
+        end = packed.find(f" {ref}\n".encode("utf-8", "surrogateescape"))
+        return packed[packed.rfind(b"\n", 0, end) + 1 : end].decode("ascii", "replace") if end > 0 else ""
+
+    def head_id(self) -> str:
+        """HEAD's commit, if git's files give it outright; else empty."""
+        found = self._head
+        if found.startswith("ref: "):
+            found = disk.read_text(f"{self.common_dir}/{found[5:]}").strip() or self._packed_id(found[5:])
+        return "" if found.strip("0123456789abcdef") else found
 
     def remotes(self) -> list[str]:
         return self.line("remote").split()
@@ -158,13 +178,14 @@ class Repository:
         return self.workspace.config(self.root).strings("guard.protected_branches")
 
     def protects(self, branch: str) -> bool:
-        if branch in self.protected_branches():
+        spelled = disk.folded if self.ignores_case else str
+        if spelled(branch) in map(spelled, self.protected_branches()):
             return True
         if not self.configured_branches():
             return False
         from harness.patterns import matches
 
-        return any(matches(pattern, branch) for pattern in self.configured_branches())
+        return any(matches(spelled(pattern), spelled(branch)) for pattern in self.configured_branches())
 
     def in_progress(self, *states: str) -> bool:
         """Whether git's folder holds one of these state files, such as MERGE_HEAD or BISECT_LOG."""

@@ -45,7 +45,8 @@ def is_secret(workspace: Workspace, path: str) -> bool:
     from harness.workspace.regenerable import fits
 
     name = disk.relative(path, repository.root) if repository else path.lstrip("/")
-    return any(fits(pattern, path, name, workspace.home) for pattern in configured)
+    spelled = disk.folded if workspace.ignores_case(path) else str
+    return any(fits(*map(spelled, (pattern, path, name, workspace.home))) for pattern in configured)
 
 
 def is_credential_store(path: str) -> bool:
@@ -55,11 +56,11 @@ def is_credential_store(path: str) -> bool:
         steps = path.partition("/.harness")[2].split("/")[1:]
         return all(step == wanted or not wanted for step, wanted in zip(steps, ("projects", "", "undo", "secrets")))
     if "/.ssh/" in path + "/":
-        harmless = name.startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "README"))
+        harmless = name.lower().startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "readme"))
         return not (harmless or name.endswith(".pub") or folder.endswith("config.d"))
-    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa") or (
-        name == "environ" and path.startswith("/proc/")
-    ):
+    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa"):
+        return True
+    if name == "environ" and path.startswith("/proc/"):
         return True
     return ("/." in path or "/etc/" in path or "/Library/" in path) and any(
         each + "/" in path + "/" for each in CREDENTIALS
@@ -70,9 +71,8 @@ def _by_name(workspace: Workspace, path: str) -> bool:
     name = disk.name(path).lower()
     if is_credential_store(path):
         return True
-    if name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(
-        name.replace("-", ".").replace("_", ".").split(".")
-    ):
+    words = name.replace("-", ".").replace("_", ".").split(".")
+    if name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(words):
         return False
     if name == ".npmrc":
         text = disk.read_text(path)
@@ -89,7 +89,7 @@ def _by_name(workspace: Workspace, path: str) -> bool:
 
 def _is_tracked(workspace: Workspace, path: str) -> bool:
     repository = workspace.repository(path) if path.startswith("/") and "\0" not in path else None
-    return repository is not None and bool(repository.names("ls-tree", "-z", "HEAD", "--", path))
+    return repository is not None and bool(repository.names("ls-tree", "-z", "HEAD", "--", workspace.stored(path)))
 
 
 def is_secret_name(text: str) -> bool:
