@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posix
 import time
 
 from harness import disk, quickjson
@@ -11,11 +12,12 @@ FILE = "logs/errors.jsonl"
 
 
 def cause_of(error: Exception) -> str:
-    """An error's text may quote a call or a secret, so only its type and place are kept."""
+    """An error's text may quote a call or a secret, so only its type, place and system error are kept."""
     trace, place = error.__traceback__, ""
     while trace:
         place, trace = f"{disk.name(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}", trace.tb_next
-    return f"{type(error).__name__} at {place}"
+    reason = f": {posix.strerror(error.errno)}" if isinstance(error, OSError) and error.errno else ""
+    return f"{type(error).__name__} at {place}{reason}"
 
 
 def record(home: str, part: str, cause: str) -> None:

@@ -71,7 +71,7 @@ def _dirty(repository: Repository) -> dict[str, str] | None:
 def _fingerprints(dirty: dict[str, str]) -> dict[str, str]:
     prints, room = {}, MAX_SUMMED
     for path in dirty:
-        size = getattr(disk.status(path), "st_size", 0)
+        size = disk.size(path)
         prints[path] = _fingerprint(path, by_content=size <= room)
         room -= size if size <= room else 0
     return prints
@@ -147,7 +147,10 @@ def _is_guarded(repository: Repository, path: str) -> bool:
 def _untold(marks: Marks, changes: dict[str, str], known: int) -> dict[str, str]:
     """Calls that overlap see the same change. Only marks made since this call began can be about it."""
     names = {path: "changed " + digest(f"{path} {_fingerprint(path, by_content=False)}") for path in changes}
-    lock = posix.open(marks.path + ".lock", posix.O_WRONLY | posix.O_CREAT, 0o600)
+    try:
+        lock = posix.open(marks.path + ".lock", posix.O_WRONLY | posix.O_CREAT, 0o600)
+    except OSError:  # the program has filled the disk: better told twice than never
+        return changes
     try:
         posix.lockf(lock, posix.F_LOCK, 0)
         told = set(marks.kept()[known:])

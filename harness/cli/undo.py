@@ -8,8 +8,9 @@ import time
 from harness import UserError, disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.projects import data_folder
-from harness.undo.restore import Record, Step, diff, restore, steps_of
-from harness.undo.vault import Vault
+from harness.undo.restore import restore
+from harness.undo.steps import choose, diff
+from harness.undo.vault import Vault, paths_in
 
 SHOWN = 20
 
@@ -31,11 +32,10 @@ def run(args: argparse.Namespace) -> int:
     vault = Vault(workspace, data_folder(workspace, root))
     if disk.kind(vault.folder) and os.access(vault.folder, os.W_OK):
         vault.prune()
-    snapshots = vault.snapshots()
     if args.list:
-        return _list(vault, snapshots, args.json)
+        return _list(vault, args.json)
     only = [workspace.real(disk.join(workspace.cwd, path), follow=False) for path in args.path]
-    snapshot, steps = _choose(vault, snapshots, args.id, root, only)
+    snapshot, steps = choose(vault, args.id or "", root, only)
     if not steps:
         print("Nothing to undo: no snapshot here differs from the disk.")
         return 0
@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> int:
     for step in [step for index, step in enumerate(steps) if index < SHOWN or step.obstacle]:
         remark = f"  (cannot: {step.obstacle})" if step.obstacle else "  (edited again since)" * step.edited_again
         print(f"  restore {printable(step.label)}{remark}")
-    print(*[f"  and {len(steps) - SHOWN:,} more\n"] * (len(steps) > SHOWN), end="")
+    if len(steps) > SHOWN:
+        print(f"  and {len(steps) - SHOWN:,} more")
     if args.diff:
         sys.stdout.writelines(
             printable(line, keep="\t") + "\n" for step in steps for line in map(str.rstrip, diff(vault, step))
@@ -63,40 +64,20 @@ def run(args: argparse.Namespace) -> int:
     return int(len(possible) < len(steps))
 
 
-def _choose(
-    vault: Vault, snapshots: list[Record], name: str | None, root: str, only: list[str]
-) -> tuple[Record, list[Step]]:
-    chosen = [each for each in snapshots if (each["id"].startswith(name) if name else root in each["roots"])]
-    if name and len(chosen) != 1:
-        raise UserError(f"{len(chosen) or 'no'} snapshots have an id that starts with {name}. See: harness undo --list")
-    for snapshot in chosen:
-        steps = steps_of(vault, snapshot, snapshots[: snapshots.index(snapshot)], only)
-        if steps:
-            return snapshot, steps
-    return {}, []
-
-
 def _confirmed() -> bool:
     return sys.stdin.isatty() and input("Restore? [y/N] ").strip().lower() in ("y", "yes")
 
 
-def _list(vault: Vault, snapshots: list[Record], as_json: bool) -> int:
+def _list(vault: Vault, as_json: bool) -> int:
     rows = [
         {
             "id": each["id"],
             "time": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each["time"] // 10**9)),
             "command": each["command"],
-            "files": list(
-                dict.fromkeys(
-                    [
-                        entry.get("path") or disk.join(entry["root"], entry["name"])
-                        for entry in each["files"] + each["staged"]
-                    ]
-                )
-            ),
+            "files": paths_in(each),
             "refs": [f"{ref['name']} {ref['commit']}" for ref in each["refs"]],
         }
-        for each in snapshots
+        for each in vault.snapshots()
     ]
     if as_json:
         print_json(rows)
@@ -105,5 +86,6 @@ def _list(vault: Vault, snapshots: list[Record], as_json: bool) -> int:
         names = [*map(vault.workspace.show, row["files"]), *row["refs"]]
         more = f" and {len(names) - 5:,} more" * (len(names) > 5)
         print(f"{row['id']}  {row['time']}  {printable(row['command'])}\n    {printable(', '.join(names[:5]))}{more}")
-    print(*["No snapshots in this project yet.\n"] * (not rows), end="")
+    if not rows:
+        print("No snapshots in this project yet.")
     return 0

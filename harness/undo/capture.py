@@ -65,7 +65,7 @@ def _save(event: Event, stakes: Stakes) -> None:
     turn, is_patch = event.text("turn_id"), event.text("tool_name") == "apply_patch"
     if turn and is_patch and (shown := store.read(pending_name(turn))):
         earlier += shown.splitlines()
-        posix.unlink(store.path(pending_name(turn)))
+        disk.remove(store.path(pending_name(turn)))
     # Then a file that is there again is a later edit, even if the end of the call is never seen.
     effects = event.verdict.effects if event.verdict else []
     only_deletes = all(
@@ -130,6 +130,7 @@ def _blobs(repository: Repository, ids: list[str]) -> dict[str, bytes]:
 
 
 def _ref(repository: Repository, kind: str, name: str) -> Record:
+    name = name if kind == "stash" else repository.stored_branch(name)
     commit = repository.commit(name if kind == "stash" else f"refs/heads/{name}")
     subject = repository.line("log", "-1", "--format=%s", commit) if commit else ""
     return {"root": repository.root, "kind": kind, "name": name, "commit": commit, "subject": redact(subject)}
@@ -137,16 +138,15 @@ def _ref(repository: Repository, kind: str, name: str) -> Record:
 
 def note_outcome(workspace: Workspace, note: str) -> None:
     """Record how the call left each file, which is how a later edit is told from the call's own."""
-    store = Store(workspace.home)
-    try:
-        for path in disk.read_text(note).splitlines():
-            record_outcome(store, path)
-        posix.unlink(note)
-    except (OSError, UserError):  # the snapshot is usable without it
-        pass
+    for path in disk.read_text(note).splitlines():
+        record_outcome(Store(workspace.home), path)
+    disk.remove(note)
 
 
 def record_outcome(store: Store, snapshot_path: str) -> None:
-    states = {entry["path"]: state_of(entry["path"]) for entry in store.record(snapshot_path).get("files", ())}
-    if states:
-        store.write(snapshot_path.rpartition(".")[0] + ".after", quickjson.dumps(states).encode())
+    try:
+        states = {entry["path"]: state_of(entry["path"]) for entry in store.record(snapshot_path).get("files", ())}
+        if states:
+            store.write(snapshot_path.rpartition(".")[0] + ".after", quickjson.dumps(states).encode())
+    except (OSError, UserError):  # the snapshot is usable without it
+        pass

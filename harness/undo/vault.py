@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 HOUR_NS = 3600 * 10**9
 SECRET_NS = 24 * HOUR_NS
 CHUNK = 1 << 20
+LINK_MARK = "-> "
 FIELDS = {
     "id": str,
     "time": int,
@@ -46,13 +47,16 @@ def hash_of(path: str, copy_to: int | None = None) -> str:
 def state_of(path: str) -> str:
     """What is at `path`, in a form to compare: a content hash, a link's target, or nothing."""
     kind = disk.kind(path)
-    return (
-        hash_of(path)
-        if kind == disk.FILE
-        else "-> " + posix.readlink(path)
-        if kind == disk.LINK
-        else "other" * bool(kind)
-    )
+    if kind == disk.FILE:
+        return hash_of(path)
+    if kind == disk.LINK:
+        return LINK_MARK + posix.readlink(path)
+    return "other" if kind else ""
+
+
+def paths_in(snapshot: Record) -> list[str]:
+    staged = [disk.join(entry["root"], entry["name"]) for entry in snapshot["staged"]]
+    return list(dict.fromkeys([*[entry["path"] for entry in snapshot["files"]], *staged]))
 
 
 class Vault:
@@ -78,7 +82,7 @@ class Vault:
             entry["state"] = hash_of(path, descriptor)
             posix.rename(draft, self.content_path(entry))  # also over an equal one, which makes it young again
         except OSError:
-            posix.unlink(draft)
+            disk.remove(draft)
             raise
         finally:
             posix.close(descriptor)
@@ -95,8 +99,8 @@ class Vault:
         """Written last and in one step: a snapshot that can be seen is whole."""
         now = time.time_ns()
         name = time.strftime("%Y%m%d-%H%M%S", time.localtime(now // 10**9)) + "-" + posix.urandom(3).hex()
-        main = self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", "")
-        self.store.write(self.path(name), quickjson.dumps({"id": name, "time": now, "main": main, **snapshot}).encode())
+        record = {"id": name, "time": now, "main": self._main_tree(), **snapshot}
+        self.store.write(self.path(name), quickjson.dumps(record).encode())
         self.store.append(self.folder + "/usage", str(self.added))
         self.added = 0
         self.prune_if_due()
@@ -105,10 +109,13 @@ class Vault:
     def path(self, name: str) -> str:
         return f"{self.folder}/{name}.json"
 
+    def _main_tree(self) -> str:
+        return str(self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", ""))
+
     def snapshots(self) -> list[Record]:
         """Newest first. `after` has each file's state when the call ended, if that was seen."""
         found = []
-        main = self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", "")
+        main = self._main_tree()
         for name in disk.entries(self.folder):
             snapshot = self.store.record(f"{self.folder}/{name}", **FIELDS) if name.endswith(".json") else {}
             if snapshot.keys() >= FIELDS.keys():
@@ -128,11 +135,10 @@ class Vault:
             self.prune()
 
     def prune(self) -> None:
+        self.store.check_format()
         config, now = self.workspace.config(), time.time_ns()
-        limit, oldest = (
-            config.number("undo.max_total_mb") << 20,
-            now - config.number("undo.max_age_days") * 24 * HOUR_NS,
-        )
+        limit = config.number("undo.max_total_mb") << 20
+        oldest = now - config.number("undo.max_age_days") * 24 * HOUR_NS
         kept: set[str] = set()
         total = 0
         # Content that is newer than this may belong to a snapshot that another process is still taking.
@@ -140,12 +146,11 @@ class Vault:
         for index, snapshot in enumerate(self.snapshots()):
             taken = disk.modified(self.path(snapshot["id"]))
             entries = [each for each in snapshot["files"] + snapshot["staged"] if "secret" in each]
-            paths = {
-                self.content_path(each) for each in entries if not each["secret"] or now - taken < SECRET_NS
-            } - kept
-            size = sum(getattr(disk.status(path), "st_size", 0) for path in paths)
+            is_young = now - taken < SECRET_NS
+            paths = {self.content_path(each) for each in entries if is_young or not each["secret"]} - kept
+            size = sum(map(disk.size, paths))
             if taken < oldest or (index and total + size > limit):
-                _remove(self.path(snapshot["id"]), f"{self.folder}/{snapshot['id']}.after")
+                disk.remove(self.path(snapshot["id"]), f"{self.folder}/{snapshot['id']}.after")
                 unclaimed_before, limit = max(unclaimed_before, taken), 0
             else:
                 kept |= paths
@@ -153,16 +158,11 @@ class Vault:
         for folder in (self.folder + "/objects", self.folder + "/secrets", self.store.path("cache/undo")):
             before = unclaimed_before if folder.startswith(self.folder) else now - SECRET_NS
             paths = {f"{folder}/{name}" for name in disk.entries(folder)}
-            _remove(*[path for path in paths - kept if disk.modified(path) <= before])
-        self.store.write(self.folder + "/usage", b"%d\n" % total)
-        self.store.write(self.folder + "/pruned", b"")
-
-
-def _remove(*paths: str) -> None:
-    for path in paths:
+            disk.remove(*[path for path in paths - kept if disk.modified(path) <= before])
         try:
-            posix.unlink(path)
-        except FileNotFoundError:
+            self.store.write(self.folder + "/usage", b"%d\n" % total)
+            self.store.write(self.folder + "/pruned", b"")
+        except OSError:  # on a full disk, it is only due again sooner
             pass
 
 
