@@ -1,4 +1,4 @@
-"""A full disk, a read-only home, and twenty sessions at once."""
+"""A limit on the size of files, a read-only home, and twenty sessions at once."""
 
 import json
 import os
@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from warm.test_helper import until
 
 from harness import events, warm
+from support.launcher import until
 from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
 
 # Root may write anywhere, unless it is nobody in a user namespace of its own.
-OBSTACLES = {"full disk": "ulimit -f 0; ", "read-only home": "unshare -U " * (os.geteuid() == 0)}
+OBSTACLES = {"no file can grow": "ulimit -f 0; ", "read-only home": "unshare -U " * (os.geteuid() == 0)}
 WRITING = ("memory add facts more", "compact rules", "session save --force", "allow R11", "undo --yes", "install")
 
 

@@ -115,8 +115,7 @@ def test_stale_fifos_mean_the_cold_path_and_a_new_helper(session):
     assert session.pid() != pid
 
 
-def test_a_full_disk(session):
-    """No file can grow, for the helper or the launcher."""
+def test_no_file_can_grow_for_the_helper_or_the_launcher(session):
     argv = f"trap '' XFSZ; ulimit -f 0; {session.box.hook}"
     for _ in range(2):
         data = session.data("touch a # " + "x" * 100_000)
