@@ -122,7 +122,7 @@ part_forge() {
   need_python_tools
   need_node_tools
   need_forge_tools
-  pytest tests/forge "$@"
+  pytest -n auto tests/forge "$@"
 }
 
 part_package() {

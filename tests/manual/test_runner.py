@@ -54,7 +54,7 @@ def test_it_fetches_its_tools_once_and_leaves_no_test_out(run):
     assert [word for word in suite if word.startswith("tests/")] == [part[-1] for part in parts]
     assert "python -m " + " ".join(suite) in calls  # under the other Pythons
 
-    done, calls = run(WHOLE, failing="pytest tests/forge")
+    done, calls = run(WHOLE, failing="pytest -n auto tests/forge")
     assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "tests/run.sh: failed: forge")
     assert "pytest -n auto tests/package" in calls
     assert [call for call in calls if call.startswith(("npm", "micromamba", "python -m pip"))] == []
