@@ -98,7 +98,7 @@ def test_a_forgotten_entry_is_kept_nowhere(project, page):
 def test_another_encoding_is_named_and_nothing_is_lost(project, page, encoding):
     text, warnings = page.read_text("utf-8"), []
     page.write_text(text, encoding)
-    with pytest.raises(UserError, match="constraints.md is not UTF-8"):
+    with pytest.raises(UserError, match=r"constraints\.md is not UTF-8"):
         project.learned("Never skip hooks.")
     assert [entry.text for entry in pages.load(str(project.folder), ("constraints",), warnings)] == ALL
     assert "Save it as UTF-8" in warnings[0]
