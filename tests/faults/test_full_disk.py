@@ -95,7 +95,7 @@ def test_a_delete_is_saved_or_asked_about(small, lacking, room):
     assert not outcome.warning
     if outcome.verdict == "pass":
         small.run(f"rm drafts/idea.md README.md; {CLI} undo --yes", "dirty")
-        assert small.changes("dirty") == []
+        assert small.run("cat drafts/idea.md README.md", "dirty") == "unsaved\n# Shop\nunsaved\n"
     else:
         assert "No space left" in outcome.message
     assert_nothing_lost(small)
