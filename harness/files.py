@@ -21,8 +21,12 @@ def read_if_present(path: Path) -> bytes | None:
 
 
 def read_as_saved(path: Path) -> str:
-    """The text with its BOM and line ends; bytes that are not UTF-8 survive the round trip. Empty for no file."""
-    data = read_if_present(path) or b""
+    """Empty for no file."""
+    return as_saved(read_if_present(path) or b"", path)
+
+
+def as_saved(data: bytes, path: Path | str) -> str:
+    """The text with its BOM and line ends; bytes that are not UTF-8 survive the round trip."""
     if b"\0" in data:
         raise UserError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
     return data.decode("utf-8", "surrogateescape")

@@ -47,6 +47,14 @@ def without_tag(text: str, tag: str) -> str:
     return "".join(kept)
 
 
+def one_line(text: str, limit: int = 300) -> str:
+    """Fit to keep and to show: no secret, no `<private>` text, nothing unseen."""
+    from harness.redact import redact
+
+    text = " ".join(redact(without_tag(text, "private")[: limit + 16_000]).split())
+    return "".join(filter(str.isprintable, text[:limit])) + GAP * (len(text) > limit)
+
+
 def own_words(prompt: str) -> str:
     for tag in HIDDEN_TAGS:
         prompt = without_tag(prompt, tag)

@@ -107,7 +107,7 @@ def test_file_contents_are_dropped(command, left):
     assert without_contents(command) == (left or command)
 
 
-@pytest.mark.parametrize(("encoding", "indent"), [("utf-8-sig", None), ("utf-16", 2)])
+@pytest.mark.parametrize(("encoding", "indent"), [("utf-8-sig", None), ("utf-8", 2)])
 def test_cases_take_labels_but_never_a_setup(fresh, encoding, indent):
     def save(*labels):
         blocks = [

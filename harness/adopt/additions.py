@@ -3,7 +3,6 @@ staged and the working version each on its own."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import shutil
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import KIT, disk
+from harness.files import as_saved
 from harness.git import Git, run
 from harness.workspace import detect
 from harness.workspace.plans import CODE_PATHS, has_section, is_code
@@ -25,15 +25,14 @@ class Addition:
     whole: bytes  # where there is no such file
     missing: Callable[[str], str] | None = None  # what to append to an existing one, given its text
 
-    def to(self, old: bytes | None) -> bytes:
-        if old is None:
-            return self.whole
-        encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(old[:2], "utf-8")
-        text = old.decode(encoding, "replace").lstrip("\ufeff")
-        more = self.missing(text) if self.missing else ""
+    def to(self, name: str, old: bytes | None) -> bytes:
+        if old is None or not self.missing:
+            return self.whole if old is None else old
+        text = as_saved(old, name).lstrip("\ufeff")
+        more = self.missing(text)
         if more and text:
             more = ("\n" if text.endswith("\n") else "\n\n") + more
-        return old + more.replace("\n", "\r\n" if "\r\n" in text else "\n").encode(encoding)
+        return old + more.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
 
 
 def template(name: str, /, **values: str) -> str:

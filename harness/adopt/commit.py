@@ -53,7 +53,7 @@ def stage(bench: Git, git: Git, additions: dict[str, Addition]) -> list[Change]:
                 f"{name} is behind a symlink in the last commit, but not on disk. Commit that change first."
             )
         change = Change(name, addition, read_if_present(path), bench.staged(name))
-        change.after = addition.to(change.before)
+        change.after = addition.to(name, change.before)
         if change.after == change.before or (not addition.missing and git.staged(name)):
             continue
         write_atomic(path, change.after)
@@ -93,14 +93,14 @@ def bring_in(git: Git, changes: list[Change], undo: ExitStack) -> list[Change]:
             if entry == change.entry_before:
                 entry = change.entry_after
             elif entry[0] != "120000":
-                content = change.addition.to(git.raw("cat-file", "blob", entry[1]))
+                content = change.addition.to(change.name, git.raw("cat-file", "blob", entry[1]))
                 entry = (entry[0], git("hash-object", "-w", "--stdin", stdin=content))
             entries += ["--cacheinfo", ",".join([*entry, change.name])]
         path = git.root / change.name
         old = read_if_present(path)
         new = change.after
         if old != change.before:  # the user has edited it, or deleted it
-            new = None if old is None else change.addition.to(old)
+            new = None if old is None else change.addition.to(change.name, old)
         if new is not None and new != old:
             _keep(path, undo)
             write_atomic(path, new)

@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from harness import events
+from harness import UserError, events
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,5 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     data = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read()
+    if args.name == "pre-tool" and not data.strip():
+        raise UserError("pre-tool needs a PreToolUse payload on stdin. To judge a command, use `harness explain`.")
     events.main([args.name], data.strip() or b"{}")
     return 0

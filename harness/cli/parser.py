@@ -1,4 +1,4 @@
-"""argparse, less the two things that it loads for every parser and that cost half a Python start."""
+"""argparse, less the import that it makes to learn the terminal's width."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-vars(argparse)["_"] = lambda message: message  # or it searches for translations, of which Python ships none
 
 
 class Parser(argparse.ArgumentParser):

@@ -6,6 +6,7 @@ import argparse
 import importlib
 
 from harness.cli import sentence
+from harness.cli.parser import Parser
 
 ACTIONS = {
     "start": "make the branch and the skeleton of a report",
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def parser_for(name: str) -> argparse.ArgumentParser:
     module = importlib.import_module(f"harness.cli.retro_{name}")
-    parser = argparse.ArgumentParser(prog=f"harness retro {name}", description=sentence(ACTIONS[name]))
+    parser = Parser(prog=f"harness retro {name}", description=sentence(ACTIONS[name]))
     module.configure(parser)
     parser.set_defaults(run=module.run)
     return parser

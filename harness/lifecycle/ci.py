@@ -11,7 +11,7 @@ from harness.effects import command_effects
 from harness.effects.model import GAP, Effect, Git, Run
 from harness.effects.options import Options
 from harness.lifecycle import ci_notes, tell_ci, watch_ci
-from harness.lifecycle.files import one_line, tree_of
+from harness.scrub import one_line
 from harness.store import Store
 
 TYPE_CHECKING = False
@@ -89,7 +89,7 @@ def by_hand(event: Event) -> None:
     if event.text("tool_name"):
         watch_ci(event)
         return
-    repository = event.workspace.repository(tree_of(event.workspace))
+    repository = event.workspace.repository(event.workspace.current_root)
     host = forge_of(repository) if repository else None
     if not repository or not host:
         event.warnings.append("harness: no remote here is on GitHub, or on a server that gh or tea is logged in to.")

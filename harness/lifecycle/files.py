@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from harness import UserError, quickjson
 from harness.projects import data_folder
-from harness.redact import redact
 from harness.store import Store
 
 TYPE_CHECKING = False
@@ -44,15 +43,3 @@ def save(workspace: Workspace, key: str, record: dict[str, object]) -> None:
     if is_taken and record.keys().isdisjoint(store.record(path)):
         raise UserError(f"{path} holds something else")
     store.write(path, quickjson.dumps(record).encode() + b"\n")
-
-
-def tree_of(workspace: Workspace) -> str:
-    return workspace.work_tree(workspace.real(workspace.cwd)) or workspace.session_root
-
-
-def one_line(text: str, limit: int = 300) -> str:
-    """Fit to keep and to show: no secret, no `<private>` text, nothing unseen."""
-    from harness.scrub import without_tag
-
-    text = " ".join(redact(without_tag(text, "private")[: limit + 16_000]).split())
-    return "".join(filter(str.isprintable, text[:limit])) + "…" * (len(text) > limit)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from harness import quickjson, scrub, times
-from harness.lifecycle.files import keeps_state, one_line
+from harness.lifecycle.files import keeps_state
+from harness.scrub import one_line
 from harness.store import Store
 
 TYPE_CHECKING = False

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from harness import disk, times
 from harness.clients import PLAN
-from harness.lifecycle.files import keeps_state, one_line, path_of, save, tree_of
+from harness.lifecycle.files import keeps_state, path_of, save
 from harness.plans import active_plan
+from harness.scrub import one_line
 from harness.store import Store
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ MAX_FILES, MAX_NAMED = 100, 5
 
 
 def tell_plan(event: Event) -> None:
-    plan = active_plan(event.workspace, tree_of(event.workspace))
+    plan = active_plan(event.workspace, event.workspace.current_root)
     if plan and plan.tasks and event.text("source") != "resume":  # the conversation still has it
         event.tell(plan.summary(), PLAN)
 
@@ -59,7 +60,7 @@ def summarise(event: Event) -> None:
 
 def _state(event: Event) -> dict[str, Any]:
     """What git cannot say in time is null."""
-    root = tree_of(event.workspace)
+    root = event.workspace.current_root
     repository, plan = event.workspace.repository(root), active_plan(event.workspace, root)
     status = repository.git("status", "--porcelain=v2", "--branch", "--no-renames", "-z") if repository else None
     lines = (status or "").split("\0")

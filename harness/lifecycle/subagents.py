@@ -5,7 +5,8 @@ from __future__ import annotations
 import posix
 import time
 
-from harness.lifecycle.files import keeps_state, one_line, path_of, save
+from harness.lifecycle.files import keeps_state, path_of, save
+from harness.scrub import one_line
 from harness.store import Store
 
 TYPE_CHECKING = False

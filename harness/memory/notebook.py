@@ -7,15 +7,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import disk, times
+from harness import disk, scrub, times
 from harness.files import read_if_present, write_atomic
 from harness.memory import pages
 from harness.memory.backlog import DAY
 from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
 from harness.memory.learn import Lesson
 from harness.memory.learn.conflicts import replaces
-from harness.redact import redact
-from harness.scrub import without_tag
 from harness.store import Store
 
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
@@ -27,8 +25,7 @@ DELETED = "/deleted.md"
 
 def one_line(text: str) -> str:
     """Text that holds no secret and cannot pass for an entry's note."""
-    text = " ".join(redact(without_tag(text, "private")).split())
-    return re.sub("<!-+", "<!-", "".join(filter(str.isprintable, text))).strip()
+    return re.sub("<!-+", "<!-", scrub.one_line(text, limit=1 << 20)).strip()
 
 
 class Notebook:

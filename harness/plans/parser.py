@@ -34,10 +34,14 @@ def read_plan(path: str, root: str = "") -> Plan:
 
 
 def plan_text(path: str) -> str:
-    data = disk.read_bytes(path, MAX_BYTES)
-    if data.startswith(UTF16_MARKS):  # as PowerShell saves it
-        return data.decode("utf-16", "replace")
-    return data.decode("utf-8", "surrogateescape").lstrip("\ufeff")
+    return as_text(disk.read_bytes(path, MAX_BYTES), path).lstrip("\ufeff")
+
+
+def as_text(data: bytes, path: str) -> str:
+    """With its BOM; bytes that are not UTF-8 survive the round trip."""
+    if data.startswith(UTF16_MARKS):  # it would read as a plan with no tasks
+        raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8, then try again.")
+    return data.decode("utf-8", "surrogateescape")
 
 
 def parse(text: str, path: str, root: str = "") -> Plan:

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import UserError, files
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
-from harness.plans.parser import UTF16_MARKS, parse
+from harness.plans.parser import as_text, parse
 from harness.plans.text import line_end, without_noise
 
 BOM = "\ufeff"
@@ -39,10 +39,7 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
 
 
 def _change(path: Path, id: str, state: str) -> Plan:
-    data = path.read_bytes()
-    if data.startswith(UTF16_MARKS):
-        raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8, then try again.")
-    saved = data.decode("utf-8", "surrogateescape")
+    saved = as_text(path.read_bytes(), str(path))
     text = saved.lstrip(BOM)
     plan = parse(text, str(path))
     task = plan.task(id)

@@ -23,9 +23,9 @@ BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 def read(name: str, data: bytes) -> list[Case | None]:
     """None stands for a block without a label."""
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+        raise UserError(f"{name} is not UTF-8 text. Save it as UTF-8, then try again. No case was added.") from None
     found, start = [], 0
     try:
         for start, block in _objects(text):  # noqa: B007

@@ -35,7 +35,7 @@ class Stakes:
         """How far this is past what undo takes, for a message; empty if it fits."""
         if len(self.files) > MAX_FILES:
             return f"more than {MAX_FILES:,} files"
-        size = sum(getattr(disk.status(path), "st_size", 0) for path in self.files)
+        size = sum(map(disk.size, self.files))
         limit = min(workspace.config().number(key) for key in ("undo.max_snapshot_mb", "undo.max_total_mb"))
         return f"{size / (1 << 20):,.1f} MB, against a limit of {limit}" if size > limit << 20 else ""
 

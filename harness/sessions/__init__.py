@@ -17,11 +17,6 @@ MARK = "session "
 COMPACTED = MARK + "compacted"
 
 
-def root_of(event: Event) -> str:
-    workspace = event.workspace
-    return workspace.work_tree(workspace.real(workspace.cwd)) or workspace.session_root
-
-
 def saves_itself(event: Event) -> bool:
     transcript = event.text("transcript_path")
     return (

@@ -54,7 +54,7 @@ def _save(event: Event, stakes: Stakes) -> None:
         return
     # It can be undone from where the command ran, and from each work tree that it reaches into.
     places = [*[disk.parent(path) for path in files], *[each["root"] for each in staged + refs]]
-    roots = {workspace.work_tree(workspace.real(workspace.cwd)) or workspace.session_root}
+    roots = {workspace.current_root}
     roots.update(filter(None, map(workspace.work_tree, set(places))))
     subject = (
         given.get("command") or f"{event.text('tool_name')} {given.get('file_path') or given.get('notebook_path')}"

@@ -165,6 +165,11 @@ class Workspace:
             self._session_root = self.work_tree(start) or start
         return self._session_root
 
+    @property
+    def current_root(self) -> str:
+        """The work tree that the session is in now, which may be a worktree made since it started."""
+        return self.work_tree(self.real(self.cwd)) or self.session_root
+
     def config(self, root: str = "") -> Config:
         """The settings for the work tree at `root`; by default, the session's."""
         root = root or self.session_root

@@ -145,6 +145,13 @@ def test_bom_and_crlf(empty, autocrlf):
     assert not empty.git("status", "-s")
 
 
+def test_a_file_in_another_encoding_is_named_and_left(empty):
+    (empty.root / "CLAUDE.md").write_text("# Shop\n", "utf-16")
+    empty.commit({"a.txt": "a\n"})
+    assert "CLAUDE.md is not UTF-8" in empty.adopt(code=1)
+    assert (empty.git("status", "--short"), empty.git("branch", "--format=%(refname:short)")) == ("", "main")
+
+
 def test_ignored_files_are_written_but_not_committed(shop):
     shop.commit({".gitignore": ".claude/\n"})
     shop.adopt()

@@ -12,9 +12,10 @@ PATCH = {"name": "apply_patch", "input": {"command": "*** Begin Patch\n*** Add F
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
-def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh):
+def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh, monkeypatch):
     fresh.write("feature", {"Plans.md": PLAN, "new.py": f"marker = '{TOKEN}'\n", ".env.production": "A=plainword\n"})
     fresh.run("git add -f .env.production", "feature")
+    monkeypatch.setattr(fresh, "saved", fresh.saved)  # so that later tests get the sandbox as it was
     fresh.save()
     for kind, verdict, code, seen in ("plan", "REQUEST_CHANGES", 3, "src/t3.py"), ("final", "APPROVE", 0, "marker ="):
         turns = bash("echo ran; env; echo x >> README.md"), PATCH, {"text": f"Fine.\nVERDICT: {verdict}"}

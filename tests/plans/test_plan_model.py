@@ -252,13 +252,11 @@ def test_what_is_pasted_along_unseen_changes_nothing(tmp_path, paste, id):
     assert [number for number, (old, new) in enumerate(pairs, 1) if old != new] == [line]
 
 
-def test_utf16_is_read_and_not_written(tmp_path):
+def test_utf16_is_named_as_the_cause(tmp_path):
     path = tmp_path / "Plans.md"
     path.write_bytes(MIXED.encode("utf-16"))
-    assert facts(read_plan(path)) == facts(parsed(MIXED))
     with pytest.raises(UserError, match="Save it as UTF-8"):
-        set_state(read_plan(path), "1.1", "wip")
-    assert path.read_bytes() == MIXED.encode("utf-16")
+        read_plan(path)
 
 
 def test_a_marker_that_words_follow_is_a_doubt():
