@@ -41,14 +41,23 @@ class Invocation:
         self.shell = shell
         self.files = shell.files
         self.site = shell.site
-        self.program = argv[0]
-        self.name = self.by = disk.name(argv[0])
+        self.program = argv[0] if argv[0] == argv[0].lower() else self._stored(argv[0])
+        self.name = self.by = disk.name(self.program)
         self.args = argv[1:]
         self.env = env
         self.stdin = shell.stdin
         self.output: str = GAP
         self.status: Status = None
         self.record = Run(self.name, self.args, False)
+
+    def _stored(self, program: str) -> str:
+        """On a Mac, `RM` starts /bin/rm. `CD` starts /usr/bin/cd, which cannot move the shell."""
+        workspace, (start, slash, name) = self.shell.workspace, program.rpartition("/")
+        for folder in [start + slash] if slash else workspace.env.get("PATH", "").split(":"):
+            path = disk.join(disk.join(self.site.cwd, folder), name)
+            if not self.site.host and name.lower() != "cd" and disk.kind(path):
+                return start + slash + disk.name(workspace.real(path, follow=False))
+        return program
 
     def dispatch(self) -> None:
         self.emit(self.record)

@@ -20,7 +20,7 @@ SYSTEM = (
     " /private/etc /private/var/db"
 ).split()
 NOT_SYSTEM = ("/dev/shm", "/run/user", "/run/media")
-GITS_OWN = (".", "objects", "refs", "index", "HEAD", "packed-refs", "reftable", "logs", "worktrees", "modules")
+GITS_OWN = (".", "objects", "refs", "index", "head", "packed-refs", "reftable", "logs", "worktrees", "modules")
 MANIFESTS = frozenset(
     "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock pyproject.toml poetry.lock uv.lock Pipfile"
     " Pipfile.lock requirements.txt Cargo.toml Cargo.lock go.mod go.sum Gemfile Gemfile.lock composer.json"
@@ -32,7 +32,7 @@ def system_files(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
     yield from actions("disk")(effects, workspace)
     for effect, verb in changes(effects):
         path = effect.path
-        if "/.git" in path and _is_gits_own(path, workspace):
+        if "/.git" in path.lower() and _is_gits_own(path, workspace):
             instead = "Use git's own commands, such as `git update-ref` or `git worktree prune`."
             yield Finding(effect, f"{verb} {workspace.show(path)}, which is git's own", instead=instead)
         elif _is_system(path, workspace):
@@ -50,8 +50,9 @@ def _is_gits_own(path: str, workspace: Workspace) -> bool:
     repository = workspace.repository(path)
     if not repository or workspace.is_scratch(path) or path.endswith(".lock"):
         return False
-    folders = (repository.root + "/.git", repository.common_dir)
-    return any(disk.within(path, each) and disk.relative(path, each).partition("/")[0] in GITS_OWN for each in folders)
+    folders = (workspace.stored(repository.root + "/.git"), repository.common_dir)
+    names = [disk.relative(path, each).lower() for each in folders if disk.within(path, each)]
+    return any(name.partition("/")[0] in GITS_OWN for name in names)
 
 
 def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:

@@ -96,7 +96,8 @@ def _code_before_a_plan(
     code = []
     for path, effect in changes.items():
         name = path[len(checkout.root) + 1 :]
-        if isinstance(effect, Write) and (name == plans.BOUNDED or (plans.is_plan(name) and effect.how != "mkdir")):
+        is_marker = name.lower() == plans.BOUNDED
+        if isinstance(effect, Write) and (is_marker or (plans.is_plan(name) and effect.how != "mkdir")):
             break
         if name.lower() == "plans.md" and any(
             isinstance(each, Write) and each.starts_task and each.path == path for each in effects

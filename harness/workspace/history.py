@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping: str) -> int:
     """How many commits of `branch` are on no other ref, once the `doomed` branches are gone too."""
+    doomed = [repository.stored_branch(name) for name in doomed]
     others = [*[f"--exclude={name}" for name in doomed], "--branches", "--remotes", "--tags", *keeping, "--"]
     return int(repository.line("rev-list", "--count", f"refs/heads/{branch}", "--not", *others) or 0)
 

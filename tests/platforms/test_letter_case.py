@@ -56,6 +56,11 @@ def changeable(mac):
         ("feature", "deny", "ln -s ~/code/main L; touch l/x"),
         ("feature", "deny", "git switch Main && git commit -am x"),
         ("feature", "deny", "git branch -f MAIN HEAD"),
+        ("dirty", "ask", "git branch -D Experiment"),
+        ("feature", "deny", "echo x > .git/Packed-Refs"),
+        ("unplanned", "pass", f"touch .Bounded; {EDIT_CODE}"),
+        ("main", "deny", "mv README.md readme.md"),
+        ("main", "deny", "mv src Src"),
         ("feature", "deny", "git push origin HEAD:Main"),
     ],
 )
@@ -71,6 +76,7 @@ def test_a_name_typed_in_another_case(mac, at, verdict, command):
         ("feature", "rename docs Docs; rm -rf ~/.harness", "pass", EDIT_CODE),
         ("unplanned", "echo 'feature/quick # x' > .bounded; git switch -q Feature/Quick", "pass", EDIT_CODE),
         ("feature", "git switch -q Main", "deny", "touch x"),
+        ("feature", "rename .git .GIT", "deny", "echo x > .git/HEAD"),
         ("feature", "rename ~/.aws ~/.AWS", "ask", "cat ~/.aws/credentials"),
         ("feature", "echo {} > Secrets.json; git add .; git commit -qm a", "pass", "cat secrets.json"),
         ("feature", REGISTERED, "deny", "echo {} > ~/.claude/settings.json"),
@@ -87,6 +93,13 @@ def test_a_name_typed_in_another_case(mac, at, verdict, command):
 def test_a_name_stored_in_another_case(changeable, at, setup, verdict, command):
     changeable.run(RENAME + setup, at)
     assert changeable.verdict(command, at) == verdict
+
+
+def test_a_program_typed_in_another_case(changeable, monkeypatch):
+    changeable.run("mkdir bin; ln -s $(command -v rm git) bin; touch bin/cd")
+    monkeypatch.setitem(changeable.env, "PATH", f"{changeable.home}/bin:{changeable.env['PATH']}")
+    for command in ("RM -rf ~", "~/bin/Rm -rf ~", "Git push -f", "CD ../feature; touch x", "EXIT; touch x"):
+        assert changeable.verdict(command, "main") == "deny", command
 
 
 def test_a_folder_is_listed_once_however_many_files_a_call_names(mac, monkeypatch):
@@ -121,11 +134,12 @@ def test_the_installed_kit_from_a_folder_spelled_otherwise(box_with_kit):
 
     assert box.verdict("echo {} > ~/.Claude/Settings.json", other) == "deny"
     assert box.verdict("rm -r ~/.CLAUDE/Harness/hooks", other) == "deny"
+    assert box.verdict("~/.Claude/Harness/bin/Harness allow all", other) == "deny"
     cli(f"memory add facts {FACT}")
     cli("allow R06")
     assert box.verdict("git push -f", "dirty") == "pass"
 
-    command = "rm NOTES.txt; echo new > SRC/App.py; git branch -D experiment"
+    command = "rm NOTES.txt; echo new > SRC/App.py; git branch -D Experiment"
     data = hook_payload(box, command, other)
     run_hook(box, "pre-tool", data)
     box.run(command, "dirty")

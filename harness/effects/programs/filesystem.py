@@ -134,6 +134,8 @@ def pairs(call: Invocation, options: Options) -> list[tuple[str, str]]:
 
 def inside(call: Invocation, source: str, target: str) -> str:
     """The name that `source` gets when it is copied to `target`, which may be a folder."""
+    if call.path(source, follow=False) == call.path(target, follow=False):  # `mv src Src`, on a Mac
+        return target
     renames_folder = call.kind(source) == disk.FOLDER and not call.kind(target)
     if call.kind(target) == disk.FOLDER or (target.endswith("/") and not renames_folder):
         return f"{target.rstrip('/')}/{disk.name(source)}"
@@ -145,6 +147,8 @@ def copy(call: Invocation, source: str, target: str, moving: bool = False) -> No
         return
     origin, destination = call.path(source, follow=not moving), call.path(target, follow=not moving)
     if origin == destination:
+        if moving and disk.name(source) != disk.name(target):  # only the letter case changes
+            call.emit(Write(destination, "touch"))
         return
     if moving and destination.startswith("/dev/"):
         call.emit(Write(destination, "replace"))  # the device itself, not what it takes in
