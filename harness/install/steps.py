@@ -115,7 +115,13 @@ def precompile(python: str, package: Path) -> Step:
         "from harness import bundle; bundle.build()"
     )
     argv = [python, "-I", "-S", "-c", script, str(package), str(package.parent)]
-    return Step("", package, lambda: subprocess.run(argv, stdin=subprocess.DEVNULL, check=False))
+
+    def run() -> None:
+        if subprocess.run(argv, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False).returncode:
+            for stale in package.glob("__pycache__/bundle.*"):  # or the hook would go on running the old release
+                stale.unlink()
+
+    return Step("", package, run)
 
 
 def sweep(folder: Path) -> Step:

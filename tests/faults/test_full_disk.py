@@ -17,7 +17,7 @@ from support.lived import CLI, assert_nothing_lost, cli, hook_payload, live_in, 
 PAGE = 4096
 EVERY_CASE = os.environ.get("HYPOTHESIS_PROFILE") == "deep"
 ROOMS = range(12) if EVERY_CASE else (0, 2)  # pages or inodes left: with a few, the work fails half-way
-LARGE_ROOMS = (0, 1, 2, 5, 20, 100, 300, 600) if EVERY_CASE else (0, 20)
+LARGE_ROOMS = (0, 1, 2, 5, 20, 100, 300, 600) if EVERY_CASE else (0, 5)
 pytestmark = pytest.mark.parametrize("lacking", ["bytes", "inodes"])
 
 
