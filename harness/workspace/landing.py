@@ -6,6 +6,8 @@ nothing has landed.
 
 from __future__ import annotations
 
+from collections import Counter
+
 from harness.workspace.branches import tips
 
 TYPE_CHECKING = False
@@ -92,7 +94,7 @@ def _outcomes(repository: Repository, graph: _Graph, pairs: set[tuple[str, str]]
             outcomes[tip, base] = EMPTY
         elif fork and fork != base:
             ways.append((tip, base, [f"{tip} {fork}"]))
-            ways.append((tip, base, [graph.diff(commit) for commit in own if len(graph.parents[commit]) < 2]))
+            ways.append((tip, base, [graph.diff(commit) for commit in own]))
     doubts = []
     for pair, twins in _likely_copies(repository, graph, ways):
         if twins:
@@ -112,7 +114,8 @@ def _likely_copies(
     repository: Repository, graph: _Graph, ways: list[tuple[str, str, list[str]]]
 ) -> Iterator[tuple[tuple[str, str], dict[str, list[str]]]]:
     """The ways that may have landed, going by files alone. Each comes with the diffs that are still in doubt, and for
-    those the base's diffs that touch the same files. A diff is beyond doubt once the base has had each file that way.
+    those the base's diffs that touch the same files. A diff is beyond doubt once the base has had each file that way,
+    and as often as the tip has: a revert brings back a version that may have landed before.
     """
     asking: dict[str, int] = {}  # for each base, the bits of its tips
     for tip, base, _ in ways:
@@ -137,10 +140,22 @@ def _likely_copies(
     def after_fork(tip: str, base: str, commits: Iterable[str]) -> list[str]:
         return [commit for commit in commits if graph.has(base, commit) and not graph.has(tip, commit)]
 
+    times: dict[tuple[str, str], Counter[tuple[str, str]]] = {}
     for tip, base, diffs in ways:
-        twins = {}
+        left = Counter(file for diff in diffs for file in files[diff].items())
+        times[tip, base] = left | times.get((tip, base), left)
+
+    def has_had(tip: str, base: str, file: tuple[str, str]) -> bool:
+        return len(after_fork(tip, base, leaving.get(file, ()))) >= times[tip, base][file]
+
+    for tip, base, diffs in ways:
+        twins: dict[str, list[str]] = {}
         for diff in diffs:
-            if not all(after_fork(tip, base, leaving.get(file, ())) for file in files[diff].items()):
+            if all(has_had(tip, base, file) for file in files[diff].items()):
+                continue
+            if diff.count(" ") > 1:  # a merge with changes of its own, which no patch shows
+                twins[diff] = []
+            else:
                 rarest = min((touching.get(name, []) for name in files[diff]), key=len)
                 others = [graph.diff(each) for each in after_fork(tip, base, rarest) if len(graph.parents[each]) < 2]
                 twins[diff] = [each for each in others if files[diff].keys() <= theirs[each].keys()][:MAX_COMPARED]

@@ -71,6 +71,8 @@ def test_with_no_base_review_says_how_to_name_one(fresh):
 
 
 TWO = "on topic; edit 5 a; edit 15 b; on main; edit 35 z;"
+BACK = "on topic; edit 5 a; put g 1; edit 15 b; on main; put z 1; git cherry-pick main..topic;"
+MERGING = "on topic; put f 1; on main; put z 1; on topic; git merge -q --no-ff --no-commit main;"
 BINARY = "on topic; printf '\\0a' > image; save a; on main;"
 
 
@@ -86,6 +88,11 @@ BINARY = "on topic; printf '\\0a' > image; save a; on main;"
         (TWO + "git cherry-pick topic", None),
         (TWO + "squash; on topic; put after 1", None),
         (TWO + "edit 5 a; edit 15 other", None),
+        (BACK + "on topic; git revert --no-edit HEAD", None),
+        (BACK + "on topic; git revert --no-edit HEAD; on main; git cherry-pick topic", COPIED),
+        ("on topic; put f 1; put f 2; put f 1; put g 1; on main; put z 1; squash; put f 3", COPIED),
+        (MERGING + "put only-in-merge 1; on main; git cherry-pick topic~1", None),
+        (MERGING + "save merge; on main; git cherry-pick topic~1", COPIED),
         (TWO + "on topic; git merge -q --no-edit main; on main; edit 25 y; squash", COPIED),
         ("on topic; put 'é\n:x' 1; on main; put b 1; squash; git rm -q é*; save gone", COPIED),
         ("on topic; put a 1; git rm -q a; save back", EMPTY),
