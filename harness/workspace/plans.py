@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness import UserError, disk
 from harness.config import OWN_FILE
 from harness.store import Store, digest
 
@@ -73,8 +73,11 @@ def is_under_way(checkout: Checkout) -> bool:
     from harness.plans.markers import WIP
 
     path = plans_file(checkout.root)
-    if path and any(task.state == WIP for task in read_plan(path).tasks):
-        return True
+    try:
+        if path and any(task.state == WIP for task in read_plan(path).tasks):
+            return True
+    except UserError:  # a plan that cannot be read shows no task in progress
+        pass
     from harness.workspace.approvals import covers
 
     return covers(checkout)

@@ -6,6 +6,7 @@ import pytest
 
 from harness.clients import jsonfile
 from harness.memory.entries import read_lines
+from harness.workflow.evidence.tree import manifest
 
 SAVED = {
     "clean": lambda text: text,
@@ -49,3 +50,9 @@ def test_settings(save):
 def test_memory(save):
     lines = read_lines("facts", save("# Facts\n- One\n- -x is a flag\n"))
     assert [entry.text for _, entry in lines if entry] == ["One", "-x is a flag"]
+
+
+def test_a_plan_in_another_encoding_lifts_no_rule_and_stops_no_test_run(fresh):
+    (fresh.path("unplanned") / "Plans.md").write_text("- [ ] Task 1\n", "utf-16")
+    assert fresh.verdict("echo x > src/new.py", "unplanned") == "deny"
+    assert "Plans.md" in manifest(str(fresh.path("unplanned")))

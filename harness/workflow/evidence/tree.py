@@ -6,9 +6,10 @@ import hashlib
 import os
 import re
 import stat
+from contextlib import suppress
 from functools import lru_cache
 
-from harness import disk
+from harness import UserError, disk
 from harness.git import Git
 from harness.plans.parser import parse, plan_text
 from harness.plans.text import line_end, without_noise
@@ -47,7 +48,8 @@ def manifest(root: str) -> dict[str, str]:
     for name, entry in entries.items():
         is_a_plan = name.lower() == "plans.md" or (name.startswith(PLAN_FOLDERS) and is_plan(name))
         if is_a_plan and entry.startswith((FILE, PROGRAM)):
-            entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{root}/{name}'))}"
+            with suppress(UserError):  # one that is not UTF-8 counts as any other file
+                entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{root}/{name}'))}"
     return {name: entry for name, entry in entries.items() if not name.startswith(PROGRESS_FOLDER)}
 
 
