@@ -77,13 +77,14 @@ class Scope:
         self.process += 1
 
     def leave(self) -> dict[str, Value]:
-        """Undo the frame, and give back what it had set."""
-        replaced, self.process = self.frames.pop()
+        """Undo the frame, and give back what it had set. A script's timer may cut this, or a setting, short."""
+        replaced, self.process = self.frames[-1]
         values = {}
         for name, before in replaced.items():
-            values[name] = self.table.pop(name)[0]
+            values[name] = self.table.pop(name, (None, 0))[0]
             if before:
                 self.table[name] = before
+        self.frames.pop()
         return values
 
     def merge(self, branches: list[dict[str, Value]]) -> None:
