@@ -108,6 +108,7 @@ KILLS = {
         ps aux | grep -v vim | awk '!/awk/ {print $2}' | xargs kill
         ps aux | awk '{print $2}' | while read -r pid; do kill $pid; done
         kill $(ps aux | awk '{print $2}')
+        ps $FLAGS | awk '{print $2}' | xargs kill
         for pid in $(ps aux | awk '{print $2}'); do kill $pid; done
         ps aux | awk '/node/ && !/awk/ {print $2}' | xargs kill
         ps -eo pid,comm | awk '$2 == "python3" {print $1}' | xargs kill
@@ -124,6 +125,9 @@ KILLS = {
         ps aux | sed -n /vite/p | awk '{print $2}' | xargs kill
         ps aux --sort=-%cpu | head -2 | awk 'NR>1 {print $2}' | xargs kill
         ps --ppid 4242 | awk 'NR>1 {print $1}' | xargs kill
+        kill -- -$(ps -o pgid= 4242 | tr -d ' ')
+        kill $(ps -o ppid= $PID)
+        ps -s 4242 -o pid= | xargs kill
         ps -eo pid,comm | while read pid name; do [ "$name" = vite ] && kill $pid; done
         ps -eo pid,comm | while read pid name; do case $name in vite) kill $pid;; esac; done
     """,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.effects.model import Run
+from harness.effects.model import GAP, Run
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import sources_of, stream
@@ -21,6 +21,7 @@ SHARED_NAMES = frozenset(
 PGREP_VALUED = "-u -U -g -G -P -s -t -F -d --signal --euid --uid --parent --pgroup --session --terminal --pidfile"
 # These hand on every process of a listing, whatever they do to its lines.
 KEEP_EVERY_LINE = frozenset("cut tr sort uniq cat tee column echo xargs sudo env kill".split())
+PS_NARROWING = "-p -q -g -s -t --pid --quick-pid --ppid --sid --tty"
 NARROWING = "-g -P -s -t -F -n -o --parent --pgroup --session --terminal --pidfile --newest --oldest"
 
 
@@ -31,10 +32,12 @@ def _listing(call: Invocation, patterns: list[str]) -> None:
 @program("ps")
 def ps(call: Invocation) -> None:
     """An empty pattern is one that a later `grep` may fill in. Bare process ids leave it nothing to choose by."""
-    options = Options(call.args, "-p -C -o -u -U -g -t --pid --ppid --sort")
+    options = Options(call.args, "-C -o -u -U --sort " + PS_NARROWING)
+    ids = [each.replace(",", "").isdecimal() or (GAP in each and options.has("-o")) for each in options.operands]
+    names_ids = bool(ids) and all(ids) and not options.has("-e -A -a -x -u -U")  # `ps -o ppid= 4242`
     if options.has("-C"):
         _listing(call, options.value("-C").split(","))
-    elif not options.has("-p -g -t --pid --ppid"):
+    elif not (names_ids or options.has(PS_NARROWING)):
         bare = options.values("-o") in (["pid"], ["pid="]) and (options.has("-e -A -a -x -u -U") or "ax" in call.args)
         _listing(call, [EVERYTHING if bare else ""])
 
