@@ -96,8 +96,9 @@ def _code_before_a_plan(
     code = []
     for path, effect in changes.items():
         name = path[len(checkout.root) + 1 :]
-        is_marker = name.lower() == plans.BOUNDED
-        if isinstance(effect, Write) and (is_marker or (plans.is_plan(name) and effect.how != "mkdir")):
+        found_as = name.lower() if checkout.repository and checkout.repository.ignores_case else name
+        is_plan = found_as.startswith(plans.PLAN_FOLDERS) and plans.is_plan(name)
+        if isinstance(effect, Write) and (found_as == plans.BOUNDED or (is_plan and effect.how != "mkdir")):
             break
         if name.lower() == "plans.md" and any(
             isinstance(each, Write) and each.starts_task and each.path == path for each in effects

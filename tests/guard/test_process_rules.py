@@ -160,3 +160,9 @@ def test_bounded_is_for_one_branch_and_stays_out_of_git(installed):
     assert installed.verdict(EDIT_CODE, "unplanned") == "deny"
     installed.run("git switch -q -", "unplanned")
     assert installed.verdict(EDIT_CODE, "unplanned") == "pass"
+
+
+@pytest.mark.parametrize("name", [".BOUNDED", "DOCS/superpowers/plans/a.md"])
+def test_another_letter_case_is_no_plan_on_a_disk_that_tells_them_apart(box, name):
+    expected = "pass" if (box.path("unplanned") / "SRC").exists() else "deny"
+    assert box.verdict(f"echo x > {name}; echo x > src/new.py", "unplanned") == expected
