@@ -69,7 +69,7 @@ def _finish(places: Places, changed: bool) -> int:
     print(f"claude-harness {__version__} {state} in {places.config}.", flush=True)
     failure = selftest.failure(places)
     if failure:
-        raise UserError(f"the guard is OFF: {failure}\nRun `{places.installer}` again from a fresh checkout.")
+        raise UserError(f"the guard is OFF: {failure}\nGet the kit afresh, then run {places.installer}.")
     if _report(list(check.blockers(read_settings(places.settings)))):
         return 1
     print("The guard answered a test call.")

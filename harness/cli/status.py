@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _helper(workspace: Workspace) -> tuple[object, list[str]]:
-    folder = warm.run_folder()
+    folder = warm.run_folder() or _installed_run_folder()
     running = bool(folder) and warm.is_running(folder)
     process = int(disk.read_text(folder + "/lock") or 0) if running else None
     if running:
@@ -40,6 +40,14 @@ def _helper(workspace: Workspace) -> tuple[object, list[str]]:
     else:
         state = "not running; the next session or tool call starts it"
     return {"running": running, "pid": process}, [f"Helper: {state}"]
+
+
+def _installed_run_folder() -> str:
+    """The package and a checkout have no helper: the hooks run the copy that they installed."""
+    from harness.install.places import Places
+
+    places = Places.find()
+    return warm.run_folder(str(places.mirror)) or warm.run_folder(str(places.other.mirror))
 
 
 def _memory(workspace: Workspace) -> tuple[object, list[str]]:

@@ -21,7 +21,8 @@ def tools(patient: Patient) -> Iterator[Finding]:
 
 
 def settings(patient: Patient) -> Iterator[Finding]:
-    yield from check.client_settings(patient.places, read_settings(patient.places.settings))
+    found = check.client_settings(patient.places, read_settings(patient.places.settings))
+    return (each for each in found if not (patient.is_plugin and each.subject == "allow rules"))  # it adds none
 
 
 def registration(patient: Patient) -> Iterator[Finding]:

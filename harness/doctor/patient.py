@@ -81,7 +81,7 @@ class Patient:
 
     @property
     def reinstall(self) -> str:
-        return f"Run `{self.places.installer}` from a checkout of the kit, then restart the client."
+        return f"Run {self.places.installer}, then restart the client."
 
     @property
     def repair(self) -> str:

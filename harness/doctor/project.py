@@ -25,7 +25,12 @@ def project(patient: Patient) -> Iterator[Finding]:
     else:
         fix = f"Run `harness adopt {workspace.quote(root)}` in a terminal."
         yield Finding(WARN, "project", f"{workspace.show(root)} is not adopted", fix)
-    yield _code_paths(repository, workspace.config(root))
+    code_paths = _code_paths(repository, workspace.config(root))
+    if repository.is_mute():
+        fix = f"Run `git -C {workspace.quote(root)} status`, and put right what it reports."
+        yield Finding(WARN, "project", "git does not work in this repository, so the guard knows little of it", fix)
+        return
+    yield code_paths
     yield from _branch(repository, workspace.config(root))
 
 

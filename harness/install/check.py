@@ -8,7 +8,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from harness import UserError
@@ -73,7 +72,7 @@ def client_settings(places: Places, current: Json) -> Iterator[Finding]:
     yield from _other_hooks(current)
     missing = [rule for rule in settings.kit_rules(places.source) if rule not in settings.allow_rules(current)]
     if missing:
-        yield Finding(NOTE, "allow rules", f"{len(missing)} missing: {', '.join(missing)}", "install.sh adds them.")
+        yield Finding(NOTE, "allow rules", f"{len(missing)} missing: {', '.join(missing)}", f"Run {places.installer}.")
     else:
         yield Finding(OK, "allow rules", "all present")
 
@@ -106,8 +105,8 @@ def blockers(current: Json) -> Iterator[Finding]:
 def path_line(places: Places) -> str:
     """The line for a shell's start-up file that puts our `harness` on PATH. Empty if it is there."""
     found = shutil.which("harness")
-    packaged = Path(sys.executable).with_name("harness")  # what pipx and uv link to
-    if found and os.path.realpath(found) in map(os.path.realpath, (places.cli, places.other.cli, packaged)):
+    ours = map(os.path.realpath, (places.cli, places.other.cli))
+    if found and (places.is_packages(found) or os.path.realpath(found) in ours):
         return ""
     folder = '"$HOME/.local/bin"' if places.linked or places.other.linked else shlex.quote(str(places.cli.parent))
     return f'export PATH={folder}:"$PATH"'

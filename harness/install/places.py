@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import CODEX_MARK, KIT
+
+PACKAGE = "claude_harness"  # the kit's folder in the Python package
 
 
 class Places(NamedTuple):
@@ -35,8 +38,16 @@ class Places(NamedTuple):
 
     @property
     def installer(self) -> str:
-        """The command, for messages."""
-        return "bash install.sh --codex" if self.is_codex else "bash install.sh"
+        """What to run, for messages. The package's user has no checkout."""
+        flag = " --codex" * self.is_codex
+        if self.source.name == PACKAGE:
+            return f"`harness install{flag}`"
+        return f"`bash install.sh{flag}` from a checkout of the kit"
+
+    def is_packages(self, command: str | Path) -> bool:
+        """Whether that leads to the running package's `harness`, as the link of pipx or uv does."""
+        own = Path(sys.executable).with_name("harness")
+        return self.source.name == PACKAGE and os.path.realpath(command) == os.path.realpath(own)
 
     @property
     def other(self) -> Places:

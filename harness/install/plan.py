@@ -39,13 +39,17 @@ def install(places: Places, permissions: bool = True) -> Plan:
         places.settings: jsonfile.update(text, merged),
     }
 
-    # The code is in place before the settings name it, and stale code goes only after they have stopped.
+    # The code is in place before the settings name it, and stale scripts go only after they have stopped.
+    # Stale modules go before the compiling, which would bundle them, and whose result their removal clears.
+    stale = [name for name in old.files if name not in files]
+    modules = [name for name in stale if name.startswith("harness/harness/")]
     work = [step for name, data in files.items() for step in _copy(places, name, data, old)]
+    work += _remove(places, modules, old, plan)
     work += [steps.precompile(pins.python(), places.mirror / "harness"), *_link(places, plan)]
     work += [] if places.is_codex else caveman.configure(places, new, plan)
     for path, strip in _strippers(places, new).items():
         work += userfile.change(path, edited[path], strip, new)
-    work += _remove(places, [name for name in old.files if name not in files], old, plan)
+    work += _remove(places, [name for name in stale if name not in modules], old, plan)
 
     new.folders = sorted({*old.folders, *(os.path.relpath(each, places.config) for each in _new_folders(places, work))})
     plan.steps = _sweep(places, [*old.files, *files])
@@ -156,7 +160,7 @@ def _remove(places: Places, names: list[str], manifest: Manifest, plan: Plan) ->
 
 
 def _link(places: Places, plan: Plan) -> list[Step]:
-    if places.linked or (places.is_codex and places.other.linked):
+    if places.linked or places.is_packages(places.link) or (places.is_codex and places.other.linked):
         return []
     if places.other.linked:  # with both clients, the command is that of Claude Code's copy
         return [steps.remove(places.link), steps.link(places.link, places.cli)]

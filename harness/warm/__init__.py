@@ -17,9 +17,9 @@ VARIABLES = ("PWD", "HOME", "PATH", "USER", "TMPDIR", "CLAUDE_PROJECT_DIR", "CLA
 START_NS = 5 * 10**9  # a start that has not ended by then has failed, and may be tried again
 
 
-def run_folder() -> str:
+def run_folder(kit: str = KIT) -> str:
     """Where this install's helper keeps its FIFOs; empty for a kit that is not installed."""
-    return "".join(disk.read_text(KIT + "/pins").split("\n")[3:4])
+    return "".join(disk.read_text(kit + "/pins").split("\n")[3:4])
 
 
 def is_private(folder: str) -> bool:

@@ -92,3 +92,9 @@ def test_installing_again_is_the_fix(installed, named):
     installed.run(f"{BREAKS[named]}; bash '{KIT}/install.sh'")
     code, report = doctor(installed)
     assert code == 0, report
+
+
+def test_a_repository_that_git_refuses(installed):
+    installed.run("echo '[' >> .git/config", "feature")
+    report = doctor(installed)[1]
+    assert "warn project git does not work" in report and "code paths" not in report

@@ -4,13 +4,14 @@ import itertools
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from harness import KIT, UserError
 from harness.clients import settings
 from harness.files import TEMP_SUFFIX
-from harness.install import pins, plan
+from harness.install import contents, pins, plan
 
 
 def test_uninstall_empties_a_home_that_was_empty(site):
@@ -118,3 +119,29 @@ def test_no_allow_rule_merges_pushes_or_runs_code(site):
         assert program in ("git", "gh", "tea", "openspec", "harness")
         assert not {subcommand, *rest} & {"merge", "push", "pull", "rebase", "config", "api", "install"}
         assert subcommand != "*" and (subcommand != "fetch" or "*" not in rest)  # --upload-pack runs a program
+
+
+@pytest.mark.parametrize("dropped", ["harness/dropped.py", "harness/rules/dropped.py"])
+def test_an_upgrade_that_drops_a_module_compiles_what_a_first_install_does(fresh, tmp_path, dropped):
+    def compiled():
+        package = fresh.home / ".claude/harness/harness"
+        (bundle,) = package.glob("__pycache__/bundle.*[0-9a-f]0")
+        return sorted(package.rglob("*.pyc")), dropped[:-3].replace("/", ".").encode() in bundle.read_bytes()
+
+    for name, data in contents.of_kit(Path(KIT)).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    install = f"bash '{tmp_path}/install.sh'"
+    fresh.run(install)
+    first = compiled()
+    (tmp_path / dropped).write_text("")
+    fresh.run(install)
+    assert compiled()[1]
+    (tmp_path / dropped).unlink()
+    fresh.run(install)
+    assert compiled() == first
+
+
+@pytest.mark.parametrize("script", ["install.sh", "adopt-project.sh", "new-project.sh", "link-roles.sh"])
+def test_a_script_started_with_sh(box, script):
+    assert box.run(f"sh '{KIT}/{script}' --help").startswith("usage: harness ")

@@ -80,3 +80,11 @@ def test_uv_installs_a_git_url_and_an_upgrade_asks_for_an_install(user, tmp_path
     assert user.sh("harness", "--version").stdout == "harness 99.0.0\n"
     user.sh("uv", "tool", "uninstall", "claude-harness")
     user.assert_guarded()
+
+
+def test_the_packages_messages_fit_a_user_with_no_checkout(user, wheel):
+    user.sh("pipx", "install", wheel)
+    report = user.sh("sh", "-c", "harness doctor || true").stdout
+    assert "Fix: Run `harness install`" in report and "install.sh" not in report
+    assert "is yours" not in user.sh("harness", "install").stdout
+    assert "the next session or tool call starts it" in user.sh("harness", "status").stdout
