@@ -86,7 +86,7 @@ def _describe(change: Change) -> str:
 
 def _open(folder: Path) -> Git:
     if not folder.is_dir():
-        raise UserError(f"{folder} is not a folder. To start a project there, use new-project.sh.")
+        raise UserError(f"{folder} is not a folder. Check the name, or start a project there with `harness new`.")
     try:
         root = Path(Git(folder)("rev-parse", "--show-toplevel")).resolve()
     except UserError as error:
@@ -137,7 +137,7 @@ def _keep_earlier(git: Git, head: str, earlier: str, new: str) -> str:
 
 def new(folder: Path, url: str = "") -> list[str]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} exists and is not an empty folder. For an existing project, use adopt-project.sh.")
+        raise UserError(f"{folder} exists and is not an empty folder. For an existing project, use `harness adopt`.")
     if url and not re.fullmatch(r"[^-\s]\S*:\S+|\.{0,2}/.+", url):
         raise UserError(f"{url!r} is not a git URL. Write it like git@example.com:owner/name.git.")
     created = [each for each in (folder, *folder.parents) if not each.exists()]

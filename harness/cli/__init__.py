@@ -85,8 +85,9 @@ def _run(argv: list[str]) -> int:
     if argv == ["--version"]:  # without listing every command first
         print(VERSION)
         return 0
-    parser = build([name for name in argv[:1] if name in COMMANDS])
-    args = parser.parse_args(argv)
+    named = [name for name in argv[:1] if name in COMMANDS]
+    parser = build(named)
+    args = parser.parse_args(argv if named else argv[:1])  # without a command first, the rest has no parser
     if "run" not in args:
         parser.print_help()
         return 0
@@ -100,7 +101,6 @@ def main(argv: list[str]) -> int:
     try:
         return _run(argv)
     except BrokenPipeError:  # `harness ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 130
@@ -109,3 +109,13 @@ def main(argv: list[str]) -> int:
 
         print(f"harness: {explain(error, ''.join(argv[:1]))}", file=sys.stderr)
         return 1
+    finally:
+        _flush_or_drop()
+
+
+def _flush_or_drop() -> None:
+    """Or Python would try again as it exits, and print its own error."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

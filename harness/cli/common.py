@@ -56,7 +56,7 @@ def warn(text: str) -> None:
 def workspace_at(folder: str = ".") -> Workspace:
     path = os.path.abspath(os.path.expanduser(folder))
     if not os.path.isdir(path):
-        raise UserError(f"{folder} is not a folder.")
+        raise UserError(f"{folder} is not a folder. Check the name, then try again.")
     return Workspace(path, dict(os.environ))
 
 

@@ -23,6 +23,8 @@ def explain(error: Exception, command: str) -> str:
     """Anything that is not the user's to put right is a fault of ours, and is logged."""
     if isinstance(error, UserError):
         return str(error)
+    if isinstance(error, FileNotFoundError) and _is_folder_gone():
+        return "the folder that this shell is in has been deleted. `cd` to another, then try again."
     if isinstance(error, OSError):
         name = f": {error.filename!r}" if error.filename else ""
         advice = ADVICE.get(error.errno or 0, "Put that right")
@@ -33,3 +35,12 @@ def explain(error: Exception, command: str) -> str:
         f"`{command}` failed unexpectedly ({cause}). Run `harness doctor`; if that finds nothing,"
         f" report this with ~/.harness/{crashlog.FILE}."
     )
+
+
+def _is_folder_gone() -> bool:
+    """As after `git worktree remove`."""
+    try:
+        os.getcwd()
+    except OSError:
+        return True
+    return False

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if len(set(targets)) < len(targets) or any(os.path.realpath(file.path) in targets for file in files):
         raise UserError("--out and --html each need a file of their own, which is not a transcript.")
     if not files:
-        warn(f"found no transcripts for {args.dir}. Claude Code keeps them for 30 days by default.")
+        warn(f"found no transcripts for {workspace.show(workspace.cwd)}. By default Claude Code keeps them 30 days.")
     with Progress("Reading transcripts") as progress:
         metrics = measure(files, since, args.corrections, progress)
     if before:

@@ -37,7 +37,11 @@ def run(args: argparse.Namespace) -> int:
     only = [workspace.real(disk.join(workspace.cwd, path), follow=False) for path in args.path]
     snapshot, steps = choose(vault, args.id or "", root, only)
     if not steps:
-        print("Nothing to undo: no snapshot here differs from the disk.")
+        which = "that snapshot does not differ" if args.id else "no snapshot of this work tree differs"
+        print(f"Nothing to undo: {which} from the disk{' at that path' * bool(only)}.")
+        print(
+            "`harness undo --list` has the snapshots of all the project's work trees, and `harness undo ID` takes one."
+        )
         return 0
     print(f"{snapshot['id']}, before: {printable(snapshot['command'])}")
     for step in [step for index, step in enumerate(steps) if index < SHOWN or step.obstacle]:
@@ -65,7 +69,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _confirmed() -> bool:
-    return sys.stdin.isatty() and input("Restore? [y/N] ").strip().lower() in ("y", "yes")
+    try:
+        return sys.stdin.isatty() and input("Restore? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:  # Ctrl-D
+        return False
 
 
 def _list(vault: Vault, as_json: bool) -> int:

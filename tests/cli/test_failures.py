@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -11,6 +12,7 @@ from harness import cli
 from harness.cli import rules
 from harness.cli.tree import commands
 from harness.store import Store
+from support import KIT
 
 # The doctor and the installer are slow, and have tests of their own for this.
 NAMES = [each.name.split()[1:] for each in commands() if each.name.split()[1:2] not in ([], ["doctor"], ["install"])]
@@ -64,3 +66,52 @@ def test_no_data_and_wrong_arguments(fresh, home, monkeypatch, words):
             except SystemExit as stop:
                 assert stop.code == 2
             assert "unexpectedly" not in said.getvalue() and "Errno" not in said.getvalue(), more
+
+
+@pytest.mark.parametrize(
+    ("line", "command", "advice"),
+    [
+        ("docter", "harness", "Did you mean `doctor`?"),
+        ("Doctor", "harness", "Did you mean `doctor`?"),
+        ("help undo", "harness", "Did you mean `--help`?"),
+        ("uninstall", "harness", "Did you mean `install --uninstall`?"),
+        ("xyz", "harness", "Choose from: explain, bounded"),
+        ("--json undo --list", "harness", "arguments: --json."),
+        ("install uninstall", "harness install", "Did you mean `--uninstall`?"),
+        ("undo --lsit", "harness undo", "Did you mean `--list`?"),
+        ("session", "harness session", "required: ACTION"),
+        ("session lst", "harness session", "Did you mean `list`?"),
+        ("session list --recnt=3", "harness session list", "Did you mean `--recent`?"),
+        ("explain git push -f", "harness explain", "in quotes"),
+        ("adopt my shop", "harness adopt", "in quotes"),
+    ],
+)
+def test_a_usage_error_is_about_its_own_command(home, capsys, line, command, advice):
+    with pytest.raises(SystemExit, match="2"):
+        cli.main(line.split())
+    said = capsys.readouterr().err
+    assert said.startswith(f"usage: {command} [") and advice in said and said.endswith(f"See: {command} --help\n")
+
+
+@pytest.mark.parametrize("words", [[], ["--help"], ["--version"], ["undo", "--help"], ["rules"]], ids=str)
+def test_a_reader_that_has_left(box, words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(["bash", KIT / "bin/harness", *words], env=box.env, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_output_to_a_full_disk(box):
+    said = box.run(f"bash '{KIT}/bin/harness' rules 2>&1 >/dev/full || echo failed")
+    assert said == "harness: No space left on device. Free some space, then try again.\nfailed\n"
+
+
+@pytest.mark.parametrize("command", ["status", "doctor", "undo", "goal"])
+def test_in_a_deleted_folder(home, monkeypatch, capsys, command):
+    (home / "gone").mkdir()
+    monkeypatch.chdir(home / "gone")
+    (home / "gone").rmdir()
+    assert cli.main([command]) == 1
+    assert "has been deleted. `cd`" in capsys.readouterr().err

@@ -181,3 +181,23 @@ def test_a_folder_that_this_session_made_may_be_deleted(installed):
     assert run_call(installed, "rm -rf probe ~/probe") == ""
     undo(installed)
     assert installed.run("cat probe/deep/a ~/probe/a", "dirty") == "x\nx\n"
+
+
+def test_from_another_work_tree_the_way_to_a_snapshot_is_told(installed):
+    installed.write("worktree", {"findings.md": "mine\n"})
+    run_call(installed, "echo x > findings.md", "worktree")
+    said = undo(installed, at="main")
+    assert "no snapshot of this work tree" in said and "harness undo --list" in said
+    undo(installed, snapshots(installed, "main")[0]["id"] + " --yes", "main")
+    assert installed.path("worktree/findings.md").read_text() == "mine\n"
+
+
+def test_ctrl_d_at_the_question_is_a_no(installed):
+    run_call(installed, "git clean -fd")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"\x04")
+    where = {"env": installed.env, "cwd": installed.path("dirty")}
+    done = subprocess.run(f"{HARNESS} undo", shell=True, stdin=terminal, capture_output=True, text=True, **where)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Restore?" in done.stdout and "nothing was restored" in done.stderr
