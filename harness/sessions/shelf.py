@@ -43,6 +43,11 @@ class Save(NamedTuple):
     transcript_bytes: int
 
     @property
+    def subject(self) -> str:
+        """What it is about. Empty for a session that only ran a command such as /harness-status."""
+        return next(filter(None, [self.note, self.goal, self.next_task, *self.todos, ", ".join(self.files)]), "")
+
+    @property
     def is_finished(self) -> bool:
         """Only on evidence: every todo was done, and nothing else is open."""
         is_open = self.todos or self.next_task or self.uncommitted or self.last_test.startswith("failed")
@@ -99,7 +104,7 @@ class Shelf:
             is_here = save.branch == self.branch and (self.branch or save.root == self.root)
             if save.session not in seen and is_here:
                 seen.add(save.session)
-                if not (save.is_finished or disk.kind(self.path(save, RESTORED))):
+                if save.subject and not (save.is_finished or disk.kind(self.path(save, RESTORED))):
                     return save
         return None
 

@@ -14,11 +14,13 @@ from harness.sessions.wording import clip
 TEST = re.compile(
     r"(?:^|[;&|(\n])\s*(?:(?:\w+=\S*|timeout \S+|time|npx|bunx|bash|sh|\w+ (?:run|exec)|\S*python[\d.]* -m) +)*"
     r"(?:\S*/)?(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|ctest|bats|tests?/run\S*|run[-_]tests\S*"
+    r"|harness +evidence +collect"
     r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|make|just|mise|mvnw?|gradlew?|dotnet|mix|swift|rake|rails|node)"
     r"(?: +(?:run|-\S+))* +(?:--)?(?:test\S*|nextest|check))(?![\w.-])"
 )
 FAILURE = re.compile(r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?FAIL")
 NOT_A_TASK = ("/harness", "/compact", "/clear", "/model", "/resume", "/rename", "/exit", "/effort", "/config")
+WORKFLOW = re.compile(r"/(?:harness:)?harness(?:-(?:plan|work|review|resume|retro))? ")
 CLOSED = ("completed", "deleted", "cancelled")
 
 
@@ -32,7 +34,8 @@ class Thread:
         self.files: dict[str, None] = {}
 
     def hear(self, prompt: Prompt, text: str) -> None:
-        if not text or (prompt.kind == "command" and (" " not in text or text.startswith(NOT_A_TASK))):
+        is_chore = " " not in text or (text.startswith(NOT_A_TASK) and not WORKFLOW.match(text))
+        if not text or (prompt.kind == "command" and is_chore):
             return
         if not self.goal:
             self.goal = clip(text, 1000)

@@ -22,7 +22,7 @@ def dated(save: Save) -> str:
 
 
 def title(save: Save) -> str:
-    return clip(" ".join((save.note or save.goal).split()), 90)
+    return clip(" ".join(save.subject.split()), 90)
 
 
 def offer(save: Save, cli: str) -> str:

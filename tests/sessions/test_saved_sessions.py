@@ -198,3 +198,27 @@ def test_the_compression_level(one):
     packed = one.save()
     one.configure("compressionLevel = 0")
     assert one.save()["bytes"] > 11_000 > packed["bytes"] * 5
+
+
+def typed(command):
+    name, _, words = command.partition(" ")
+    return f"<command-name>{name}</command-name>\n<command-args>{words}</command-args>"
+
+
+@pytest.mark.parametrize("command", ["/harness add euros", "/harness:harness add euros", "/harness-work all"])
+def test_a_workflow_command_is_the_goal_and_its_evidence_the_last_test(installed, command):
+    session = Session(installed, goal=typed("/harness-save-session first"))
+    session.add(said(typed(command)), called("Bash", {"command": "harness evidence collect --task 1"}, "3 passed"))
+    save = session.save()
+    assert save["goal"] == command and save["last_test"].startswith("passed: `harness evidence collect")
+
+
+def test_an_offer_always_says_what_it_is_about(installed):
+    idle = Session(installed, goal=typed("/harness-status"))
+    installed.run("git rm -rq docs/superpowers/plans", "feature")
+    idle.save()
+    assert "Unfinished" not in idle.hook("session-start", source="startup", session_id="next")
+    installed.write("feature", {"Plans.md": "- [ ] Round the cents\n"})
+    idle.save()
+    offer = idle.hook("session-start", source="startup", session_id="next")
+    assert "Round the cents" in offer.partition("Unfinished")[2].partition("To pick")[0]
