@@ -4,10 +4,35 @@ from __future__ import annotations
 
 import re
 
+# Part of ordinary writing, though not printable to Python: spaces, the joiners of Persian, Indic scripts and emoji,
+# and emoji newer than its tables.
+WRITING = "[\xa0\u2000-\u200a\u200c\u200d\u202f\u205f\u3000\U0001f000-\U0001faff]"
+
+
+def shows(character: str) -> bool:
+    return character.isprintable() or bool(re.match(WRITING, character))
+
 
 def printable(text: str, keep: str = "") -> str:
     """On one line, with no character that drives a terminal or turns the text around."""
-    return "".join(each if each.isprintable() or each in keep else ascii(each)[1:-1] for each in text)
+    if text.isprintable():
+        return text
+    return "".join(each if each in keep or shows(each) else ascii(each)[1:-1] for each in text)
+
+
+def shell_line(words: list[str]) -> str:
+    """The words as a command that is still the same one after `printable`."""
+    import shlex
+
+    def escaped(word: str) -> str:
+        parts = (each if each.isprintable() and each not in "\\'" else _octal(each) for each in word)
+        return f"$'{''.join(parts)}'"
+
+    return " ".join(shlex.quote(word) if printable(word) == word else escaped(word) for word in words)
+
+
+def _octal(character: str) -> str:
+    return "".join(f"\\{byte:03o}" for byte in character.encode("utf-8", "surrogateescape"))
 
 
 def markdown_text(text: str) -> str:

@@ -108,3 +108,20 @@ class PatientRepository(Repository):
             except CommandError:
                 self._answers[key] = None
         return self._answers[key]
+
+
+class Worktree:
+    def __init__(self, record: dict[str, str]) -> None:
+        self.path = record["worktree"]
+        self.ref = record.get("branch", "")  # empty for a detached HEAD
+        self.commit = record.get("HEAD", "")
+        self.locked = "locked" in record
+
+
+def worktrees(repository: Repository) -> list[Worktree]:
+    """The main checkout comes first."""
+    listed, end = repository.git("worktree", "list", "--porcelain", "-z"), "\0"
+    if listed is None:  # git before 2.36
+        listed, end = repository.line("worktree", "list", "--porcelain"), "\n"
+    records = [dict(line.partition(" ")[::2] for line in block.split(end)) for block in listed.split(end * 2)]
+    return [Worktree(record) for record in records if "worktree" in record]

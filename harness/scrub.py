@@ -49,10 +49,11 @@ def without_tag(text: str, tag: str) -> str:
 
 def one_line(text: str, limit: int = 300) -> str:
     """Fit to keep and to show: no secret, no `<private>` text, nothing unseen."""
+    from harness.escaping import shows
     from harness.redact import redact
 
     text = " ".join(redact(without_tag(text, "private")[: limit + 16_000]).split())
-    return "".join(filter(str.isprintable, text[:limit])) + GAP * (len(text) > limit)
+    return "".join(filter(shows, text[:limit])) + GAP * (len(text) > limit)
 
 
 def own_words(prompt: str) -> str:

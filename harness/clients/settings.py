@@ -77,11 +77,13 @@ def set_hooks(settings: Json, wanted: Json) -> None:
 def set_rules(settings: Json, wanted: list[str], ours: list[str], kind: str = "allow") -> list[str]:
     """Append the missing rules, and drop those of `ours` no longer wanted. Returns the ones that are now ours."""
     present = list(settings.get("permissions", {}).get(kind, []))
-    missing = [rule for rule in wanted if rule not in present]
-    rules = [rule for rule in present if rule in wanted or rule not in ours] + missing
+    there = {rule for rule in present if isinstance(rule, str)}
+    theirs, unwanted = there.difference(ours), set(ours).difference(wanted)
+    rules = [rule for rule in present if not (isinstance(rule, str) and rule in unwanted)]
+    rules += [rule for rule in wanted if rule not in there]
     if rules != present:
         settings.setdefault("permissions", {})[kind] = rules
-    return [rule for rule in wanted if rule in ours or rule in missing]
+    return [rule for rule in wanted if rule not in theirs]
 
 
 def sections(settings: Json) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Iterable, Iterator, NamedTuple
 
 from harness import disk
 from harness.clients.transcript import Reader
+from harness.git import worktrees
 from harness.workspace import Workspace
 
 SLUG_LIMIT = 200
@@ -75,8 +76,8 @@ def transcripts_at(workspace: Workspace, root: str) -> list[Transcript]:
 
 def work_trees(workspace: Workspace, root: str) -> list[str]:
     repository = workspace.repository(root)
-    listing = repository.line("worktree", "list", "--porcelain") if repository and repository.root == root else ""
-    return sorted({root, *re.findall(r"(?m)^worktree (.+)", listing)}, key=len, reverse=True)
+    trees = worktrees(repository) if repository and repository.root == root else []
+    return sorted({root, *(tree.path for tree in trees)}, key=len, reverse=True)
 
 
 def _claude_files(workspace: Workspace, root: str, trees: list[str]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from harness.config import PROJECT_FILES, tiers, toml
 from harness.config.schema import CUSTOM, CUSTOM_KEYS, KEYS, RULE_VERDICT, SETTINGS_TABLES, Key
 
 MAX_BYTES = 1 << 20
+MAX_ERRORS = 50  # that are spelled out
 TYPE_NAMES = {bool: "true or false", int: "a whole number from 0", str: "text in quotes", list: "a list of texts"}
 
 
@@ -51,6 +52,7 @@ class ConfigFile:
         self.places: dict[str, toml.Place] = {}
         self.custom: dict[int, dict[str, Any]] = {}
         self.errors: list[str] = []
+        self.faults = 0
         for name, value in self._parse().items():
             self._table(name, value)
         self._check_version()
@@ -62,7 +64,18 @@ class ConfigFile:
         return f"{self.label}{f', line {line}' if line else ''}: {key[:80]}: {cause}"
 
     def reject(self, place: toml.Place, cause: str) -> None:
-        self.errors.append(self.about(place, cause))
+        self.faults += 1
+        if self.faults <= MAX_ERRORS:
+            self.errors.append(self.about(place, cause))
+        elif self.faults == MAX_ERRORS + 1:
+            self.errors.append(f"{self.label}: there are more errors; fix these first")
+
+    def unknown(self, place: toml.Place, what: str, name: str, known: Iterable[str]) -> None:
+        self.reject(place, f"unknown {what}; {suggestion(name[:80], known) if self.faults < MAX_ERRORS else ''}")
+
+    @cached_property
+    def _taken_ids(self) -> set[str]:
+        return {"all", *map(str.lower, builtin_verdicts())}
 
     @cached_property
     def _lines(self) -> dict[toml.Place, int]:
@@ -76,8 +89,10 @@ class ConfigFile:
             self.text = self.data.decode("utf-8-sig")
             if not self.path.endswith("/settings.json"):
                 return toml.loads(self.text)
-            settings = json.loads(self.text) if any(name in self.text for name in SETTINGS_TABLES) else {}
-            return {name: settings[name] for name in SETTINGS_TABLES if isinstance(settings, dict) and name in settings}
+            has_ours = any(name.lower() in self.text.lower() for name in SETTINGS_TABLES)
+            settings = json.loads(self.text) if has_ours else {}
+            tables = settings.items() if isinstance(settings, dict) else ()
+            return {name: table for name, table in tables if spelled(name, SETTINGS_TABLES)}
         except OSError as error:
             cause = f": cannot be read: {error.strerror}"
         except UnicodeDecodeError as error:
@@ -98,7 +113,7 @@ class ConfigFile:
         if not name:
             if not self.is_shared:
                 known = tables if isinstance(table, dict) else [*KEYS, CUSTOM]
-                self.reject((given,), f"unknown name; {suggestion(given, known)}")
+                self.unknown((given,), "name", given, known)
         elif name == CUSTOM and isinstance(table, list) and all(isinstance(entry, dict) for entry in table):
             for index, entry in enumerate(table):
                 self._custom_rule((given, index), index, entry)
@@ -118,7 +133,7 @@ class ConfigFile:
         """The setting as the schema spells it; nothing if it is not valid."""
         name = spelled(given, keys)
         if not name:
-            self.reject(place, f"unknown key; {suggestion(given, keys)}")
+            self.unknown(place, "key", given, keys)
             return {}
         key = keys[name]
         kind: Any = type(key.default)
@@ -128,7 +143,7 @@ class ConfigFile:
             self.reject(place, f"must be a table of tiers: {', '.join(tiers.TIERS)}")
             return {}
         if kind is str and key.choices and isinstance(value, str):
-            value = value.lower()
+            value = value.strip().lower()
         texts = value if isinstance(value, list) else [value] if isinstance(value, str) else []
         if type(value) is not kind or (kind is int and value < 0) or not all(isinstance(each, str) for each in texts):
             self.reject(place, f"must be {TYPE_NAMES[kind]}, such as {json.dumps((key.choices or [key.example])[-1])}")
@@ -141,15 +156,15 @@ class ConfigFile:
         return {}
 
     def _custom_rule(self, place: toml.Place, index: int, entry: toml.Table) -> None:
-        errors = len(self.errors)
+        faults = self.faults
         rule: dict[str, Any] = {name: key.default for name, key in CUSTOM_KEYS.items()}
         for name, value in entry.items():
             rule.update(self._setting((*place, name), name, value, CUSTOM_KEYS))
-        if len(self.errors) > errors:
+        if self.faults > faults:
             return
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", rule["id"]):
             self.reject((*place, "id"), "a rule needs an id of letters, digits, - and _")
-        elif spelled(rule["id"], ["all", *builtin_verdicts(), *(other["id"] for other in self.custom.values())]):
+        elif rule["id"].lower() in self._taken_ids:
             self.reject((*place, "id"), f"{rule['id']} is taken; choose another id")
         elif not rule["message"]:
             self.reject((*place, "message"), "a rule needs a message that says why")
@@ -159,6 +174,7 @@ class ConfigFile:
             self.reject((*place, "program"), "must be the program's bare name; its arguments go in args")
         else:
             self.custom[index] = rule
+            self._taken_ids.add(rule["id"].lower())
 
     def _check_version(self) -> None:
         def numbers(version: str) -> list[int]:

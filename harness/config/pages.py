@@ -43,7 +43,8 @@ A rule's verdict, protected branches and code folders come from the repository t
 A repository's files can only tighten the guard until you run [`harness trust`](lifting.md#trust-a-repositorys-config).
 
 A file with an error loosens nothing: the defaults hold, along with whatever it validly tightens. Each call then shows
-the file, the line and the cause. Letter case in keys, choices and rule ids does not matter.
+the file, the line and the cause. Letter case in keys, choices and rule ids does not matter. A file may have 1 MB, and
+its first 50 errors are listed.
 """
 
 PAGE_TAIL = """

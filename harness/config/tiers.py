@@ -33,22 +33,20 @@ TIERS = {
 
 def checked(file: ConfigFile, place: Place, mapping: dict[str, Any]) -> dict[str, Any]:
     """The valid fields, by `tier.field`, so that layers can override one at a time. The rest is rejected."""
-    from harness.config.file import spelled, suggestion
+    from harness.config.file import spelled
 
     valid: dict[str, Any] = {}
     for given, fields in mapping.items():
         if not (tier := spelled(given, TIERS)):
-            file.reject((*place, given), f"unknown tier; {suggestion(given, TIERS)}")
+            file.unknown((*place, given), "tier", given, TIERS)
         elif not isinstance(fields, dict):
             file.reject((*place, given), f"must be a table with {RANGE} or {CHAIN}")
         else:
             for name, value in fields.items():
                 field = spelled(name, (RANGE, CHAIN))
                 if not field:
-                    fault = f"unknown key; {suggestion(name, (RANGE, CHAIN))}"
-                else:
-                    fault = _range_fault(value, valid) if field == RANGE else _chain_fault(value)
-                if fault:
+                    file.unknown((*place, given, name), "key", name, (RANGE, CHAIN))
+                elif fault := _range_fault(value, valid) if field == RANGE else _chain_fault(value):
                     file.reject((*place, given, name), fault)
                 else:
                     valid[f"{tier}.{field}"] = value

@@ -56,6 +56,7 @@ class Reader:
     def __init__(self, text: str) -> None:
         self.text = text.replace("\r\n", "\n")
         self.at = 0
+        self.counted = self.newlines = 0  # how far lines have been counted, and how many
         self.root: Table = {}
         self.lines: dict[Place, int] = {}
         self.made_by: dict[Place, str] = {}  # "header", "array" or "dotted"; or "value", which nothing may extend
@@ -84,7 +85,10 @@ class Reader:
         return found
 
     def line(self) -> int:
-        return self.text.count("\n", 0, min(self.at, len(self.text) - 1)) + 1
+        end = max(min(self.at, len(self.text) - 1), 0)
+        self.newlines += self.text.count("\n", self.counted, end)
+        self.counted = end
+        return self.newlines + 1
 
     def error(self, cause: str) -> TomlError:
         return TomlError(cause, self.line())

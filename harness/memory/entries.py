@@ -7,6 +7,7 @@ from harness.store import digest
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
 WEAK, FAIR, STRONG, PINNED = 1, 2, 3, 4  # weights; the first two expire
 BY_HAND = "edited"  # the source of a line that the user wrote or changed
+SPACE = "\ufeff \t\r"
 NOTE = " <!-- id="
 
 
@@ -42,25 +43,42 @@ def read_lines(topic: str, content: str) -> list[tuple[str, Entry | None]]:
     """Each line as it is, and its entry. Headings, comments and code blocks have none."""
     lines = content.split("\n" if "\n" in content else "\r")
     found = []
-    block_end = -1
+    block_end = _title_end(lines)
+    unclosed: set[str] = set()  # such an opener hides nothing, since new entries go below it
     for at, line in enumerate(lines):
-        bare = line.strip("\ufeff \t\r")
+        bare = line.strip(SPACE)
         if at > block_end and bare.startswith(("```", "~~~", "<!--")):
-            block_end = _block_end(lines, at, bare)
+            block_end = -1 if bare[:3] in unclosed else _block_end(lines, at, bare)
+            if block_end < 0:
+                block_end = at
+                unclosed.add(bare[:3])
         is_entry = at > block_end and bare.strip("-*_=+ ") and not bare.startswith("#")
         found.append((line, _entry(topic, bare) if is_entry else None))
     return found
 
 
+def _title_end(lines: list[str]) -> int:
+    """The line that underlines a title at the top; -1 if there is none."""
+    top = next((at for at, line in enumerate(lines) if line.strip(SPACE)), 0)
+    title, rule, *_ = (line.strip(SPACE) for line in (*lines[top : top + 2], ""))
+    return top + 1 if title[:1].isalpha() and NOTE not in title and len(rule) > 2 and not rule.strip("=-") else -1
+
+
 def _block_end(lines: list[str], start: int, opener: str) -> int:
-    """The last line of a comment or code block. One that is never closed hides nothing: new entries go below it."""
+    """The last line of a comment or code block; -1 if it is never closed."""
     if opener.startswith("<!--"):
-        ends = (at for at in range(start, len(lines)) if lines[at].count("-->") > lines[at].count(NOTE))
+        ends = (at for at in range(start, len(lines)) if _closes_comment(lines[at]))
     elif opener[:3] in opener.lstrip(opener[0]):
         return start
     else:
         ends = (at for at in range(start + 1, len(lines)) if opener[:3] in lines[at] and NOTE not in lines[at])
-    return next(ends, start)
+    return next(ends, -1)
+
+
+def _closes_comment(line: str) -> bool:
+    """Neither an entry's note does, nor an arrow in the text before it."""
+    _, note, rest = line.rpartition(NOTE)
+    return rest.count("-->") > bool(note)
 
 
 def _entry(topic: str, line: str) -> Entry | None:

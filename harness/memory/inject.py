@@ -71,7 +71,9 @@ def inert(text: str) -> str:
     """On one line, with nothing unseen, and with no `<` that could start a tag. A shell's `< file` stays."""
     text = " ".join(text.split())
     if not text.isprintable():
-        text = "".join(filter(str.isprintable, text))
+        from harness.escaping import shows
+
+        text = "".join(filter(shows, text))
     first, *parts = text.split("<")
     for part in parts:
         name = part.lstrip(" /").partition(">")[0].rstrip()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import time
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Dict, Set
 
 from harness import disk, scrub, times
 from harness.files import read_if_present, write_atomic
@@ -13,7 +14,7 @@ from harness.memory import pages
 from harness.memory.backlog import DAY
 from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
 from harness.memory.learn import Lesson
-from harness.memory.learn.conflicts import replaces
+from harness.memory.learn.conflicts import filed_under, replaces, sought_under
 from harness.store import Store
 
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
@@ -21,11 +22,12 @@ STATED = ("constraints", "decisions", "facts", "architecture", "glossary")
 PER_TOPIC = 200
 SAVING_SECONDS = 0.5  # for so long, a file that is missing or cut short may be one that an editor is still writing
 DELETED = "/deleted.md"
+Index = Dict[object, Set[str]]  # the ids of entries, some of which may be dropped by now
 
 
 def one_line(text: str) -> str:
     """Text that holds no secret and cannot pass for an entry's note."""
-    return re.sub("<!-+", "<!-", scrub.one_line(text, limit=1 << 20)).strip()
+    return re.sub("<!-+(?= id=)", "<!-", scrub.one_line(text, limit=1 << 20)).strip()
 
 
 class Notebook:
@@ -76,7 +78,7 @@ class Notebook:
             self.gone.pop(entry.id, None)
         elif not text or entry.id in self.gone or (lesson.subject and lesson.subject in self.gone.values()):
             return None
-        rivals = [old for old in self.entries.values() if self._meets(entry, lesson.subject, old)]
+        rivals = [old for old in self._near(entry, lesson.subject) if self._meets(entry, lesson.subject, old)]
         for old in rivals:
             if old.source == BY_HAND:
                 if old.id == entry.id or old.text == text or lesson.subject:
@@ -93,7 +95,31 @@ class Notebook:
                 self.drop(old)
         self.entries[entry.id] = entry
         self.known[entry.id] = {name: getattr(lesson, name) for name in ("time", "subject", "needs", "branch")}
+        self._file(self._index, entry)
         return entry
+
+    @cached_property
+    def _index(self) -> Index:
+        index: Index = {}
+        for entry in self.entries.values():
+            self._file(index, entry)
+        return index
+
+    def _file(self, index: Index, entry: Entry) -> None:
+        subject = self.known.get(entry.id, {}).get("subject", "")
+        # Nothing replaces a line of the user's, so its words need no weighing.
+        keys = [("subject", subject)] if subject else [] if entry.source == BY_HAND else filed_under(entry.text)
+        for key in (entry.id, entry.text, *keys):
+            index.setdefault(key, set()).add(entry.id)
+
+    def _near(self, new: Entry, subject: str) -> list[Entry]:
+        """The few that `new` may meet, the oldest first."""
+        ids: set[str] = set()
+        for key in (new.id, new.text, *([("subject", subject)] if subject else sought_under(new.text))):
+            if key in self._index:
+                self._index[key] = {id for id in self._index[key] if id in self.entries}
+                ids |= self._index[key]
+        return sorted((self.entries[id] for id in ids), key=lambda old: (old.date, old.id))
 
     def _meets(self, new: Entry, subject: str, old: Entry) -> bool:
         if new.id == old.id or new.text == old.text:

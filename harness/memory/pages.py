@@ -14,7 +14,9 @@ BLANK = " \t\r\n\ufeff\udcef\udcbb\udcfe\udcff"  # with a BOM, and the bytes of 
 
 
 def path_of(folder: str, topic: str) -> str:
-    return f"{folder}/context/{topic}.md"
+    """In whatever letter case it was saved."""
+    names = [name for name in disk.entries(f"{folder}/context") if name.lower() == f"{topic}.md"]
+    return f"{folder}/context/{max(names, default=f'{topic}.md')}"
 
 
 def copy_of(folder: str, topic: str) -> str:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from harness.plans.model import Plan, Task
 
+NAMED = 10  # of the open tasks that one finished task depends on
+
 
 class Problem:
     def __init__(self, kind: str, task: Task, message: str) -> None:
@@ -29,7 +31,7 @@ def problems(plan: Plan) -> list[Problem]:
         for id in task.unknown_depends:
             found.append(Problem("unknown", task, f"{task.id} depends on {id}, which is not in the plan"))
         if task.state in (DONE, ACCEPTED):
-            for other in plan.waits_for(task):
+            for other in plan.waits_for(task)[:NAMED]:
                 message = f"{task.id} is {task.state}, but depends on {other.id} (line {other.line}: {other.state})"
                 found.append(Problem("done-on-open", task, message))
     return sorted(found, key=lambda problem: problem.line)

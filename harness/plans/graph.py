@@ -11,6 +11,7 @@ def _text(label: str) -> str:
 
 
 def mermaid(plan: Plan) -> str:
+    plan.check_listable()
     lines = ["flowchart TD"]
     lines += [f'  t{task.line}["{_text(task.label())} ({task.state})"]' for task in plan.tasks]
     lines += [f"  t{plan.task(id).line} --> t{task.line}" for task in plan.tasks for id in task.depends]

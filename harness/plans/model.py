@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import UserError, disk
 from harness.plans.markers import BLOCKED, FINISHED, SPELLINGS, TODO, WIP
-from harness.plans.references import Index
+from harness.plans.references import Index, check_links
 
 
 class Task:
@@ -56,6 +56,10 @@ class Plan:
         if key not in self._waits:
             self._waits[key] = [other for other in map(self.task, task.depends) if not other.finished]
         return self._waits[key]
+
+    def check_listable(self) -> None:
+        """Before every dependency is printed. Reading costs less, since tasks share their lists."""
+        check_links(sum(len(task.depends) for task in self.tasks))
 
     def next_task(self) -> Task | None:
         """The task in progress, else the first open one that is not blocked and waits for none."""

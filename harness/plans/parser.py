@@ -34,11 +34,13 @@ def read_plan(path: str, root: str = "") -> Plan:
 
 
 def plan_text(path: str) -> str:
-    return as_text(disk.read_bytes(path, MAX_BYTES), path).lstrip("\ufeff")
+    return as_text(disk.read_bytes(path, MAX_BYTES + 1), path).lstrip("\ufeff")
 
 
 def as_text(data: bytes, path: str) -> str:
     """With its BOM; bytes that are not UTF-8 survive the round trip."""
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES >> 20} MB. Move finished work to another file.")
     if data.startswith(UTF16_MARKS):  # it would read as a plan with no tasks
         raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8, then try again.")
     return data.decode("utf-8", "surrogateescape")
@@ -63,13 +65,19 @@ def parse(text: str, path: str, root: str = "") -> Plan:
 def _split_id(text: str) -> tuple[str, str, bool]:
     """The id that opens `text`, the rest, and whether it was called a task. `3 retries` opens with no id."""
     rest = text.lstrip(WRAPPING)
-    called = fold(rest[:5]) == "task "
+    called = fold(rest[:5]) in ("task ", "task\t")
     rest = rest[5:].lstrip() if called else rest
-    word = rest.replace("\uff1a", ":").replace(":", ": ", 1).partition(" ")[0]
+    word = rest.replace("\uff1a", ":").replace("\t", " ").replace(":", ": ", 1).partition(" ")[0]
     id = word.rstrip(":.)*`")
     if is_id(id) and (called or word != id or not id.isdigit()):
         return id, rest[len(word) :].lstrip(" :*-\u2013—"), called
     return "", text, False
+
+
+def _is_key(cell: str) -> bool:
+    """An id of the plan's own, such as `API-12`. Ids are typed into commands, so none is an option or holds shell."""
+    plain = all(each.isalnum() or each in "#._-/:" for each in cell)
+    return cell.isascii() and plain and cell[:1] != "-" and any(map(str.isdigit, cell))
 
 
 def _mark(task: Task, line: str, start: int, end: int) -> None:
@@ -88,7 +96,7 @@ def _describe(task: Task, title: str, notes: str = "") -> None:
 
 def _box(line: str) -> int:
     """The column inside the checkbox of a list item; 0 for any other line."""
-    bullet, _, rest = line.lstrip().partition(" ")
+    bullet, _, rest = line.replace("\t", " ").lstrip().partition(" ")
     rest = rest.lstrip()
     listed = bullet in ("-", "*", "+") or (bullet[:-1].isdigit() and bullet[-1] in ".)")
     return len(line) - len(rest) + 1 if listed and rest[:4].rstrip() in ("[ ]", "[x]", "[X]") else 0
@@ -106,6 +114,8 @@ class _Reader:
         self.owner: Task | None = None  # the task whose body this line is in
         self.depth = 0  # the owner's heading level, or its indent
         self.body: list[str] = []
+        self.points: list[str] = []  # of the owner's definition of done
+        self.needs: list[str] = []  # its `Depends:` lines
         self.in_files = False
         self.plain: dict[Task, int] = {}  # checkboxes with neither id nor marker, and their sections
         self.lists: set[int] = set()  # the sections with checkboxes that are surely tasks
@@ -151,7 +161,9 @@ class _Reader:
     def _close(self) -> None:
         if self.owner:
             self.owner.body = "\n".join(self.body).strip("\n")
-        self.owner, self.body, self.in_files = None, [], False
+            self.owner.definition_of_done = "\n".join(self.points).lstrip("\n")
+            self.owner.depends_text = " ".join([self.owner.depends_text, *self.needs])
+        self.owner, self.body, self.points, self.needs, self.in_files = None, [], [], [], False
 
     def _add(self, task: Task) -> None:
         numbered = [heading for heading in self.headings if heading[2]]
@@ -245,8 +257,7 @@ class _Reader:
         if not (named if span else blank):
             return False
         values = [text.strip().replace("\\|", "|") for _, text in row]
-        one_word = id.isascii() and " " not in id and any(map(str.isdigit, id))
-        task = Task(id if one_word else "", "", self.number, "")
+        task = Task(id if _is_key(id) else "", "", self.number, "")
         task.in_table, task.column = True, row[status][0]
         if span:
             _mark(task, line, task.column + span[0], task.column + span[1])
@@ -266,7 +277,7 @@ class _Reader:
     def _detail(self, task: Task, line: str) -> None:
         """Take what a line of a task's body says of it."""
         text = line.strip()
-        bullet = text.startswith(("- ", "* ", "+ "))
+        bullet = text[:2].replace("\t", " ") in ("- ", "* ", "+ ")
         box = _box(line)
         content = line[box + 2 :].strip() if box else text[2:] if bullet else text
         label, colon, value = content.partition(":")
@@ -276,7 +287,6 @@ class _Reader:
         listed = self.in_files and colon and "`" in value
         task.files += paths(value.partition(" (")[0], listed=True) if listed else paths(content)
         if role == "depends":
-            task.depends_text += " " + value
+            self.needs.append(value)
         elif role == "done" or ((bullet or box) and not self.in_files):
-            point = value.lstrip("* ") if role == "done" else content
-            task.definition_of_done += "\n" * bool(task.definition_of_done) + point
+            self.points.append(value.lstrip("* ") if role == "done" else content)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.plans.markers import ACCEPTED, BLOCKED, DONE, DROPPED, REQUESTED, TODO, WIP
-from harness.plans.text import without_noise
+from harness.plans.text import line_end, without_noise
 
 WORDS = {
     DONE: "complete",
@@ -41,7 +41,7 @@ def entry(line: str) -> tuple[str, str]:
 def states(text: str) -> dict[str, str]:
     """The last word on each task. One with only notes, such as a round of fixes, is in progress."""
     found: dict[str, str] = {}
-    for id, state in map(entry, text.split("\n")):
+    for id, state in map(entry, text.split(line_end(text))):
         if id:
             found[id] = state or found.get(id, WIP)
     return found

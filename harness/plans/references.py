@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from harness import UserError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.plans.model import Task
 
 PHASE_WORDS = ("phase", "フェーズ", "阶段", "chunk")
+MAX_LINKS = 2_000_000
 _DASHES = "〜\uff5e~\u2013—"
+
+
+def check_links(count: int) -> None:
+    """Ranges and phases let a short plan stand for a number of dependencies that grows with its square."""
+    if count > MAX_LINKS:
+        raise UserError(
+            f"The plan's ranges and phases stand for over {MAX_LINKS:,} dependencies."
+            " Have each task name only the tasks just before it."
+        )
 
 
 def is_id(word: str) -> bool:
@@ -44,6 +56,7 @@ def phase_number(heading: str) -> str:
 class Index:
     def __init__(self, tasks: list[Task]) -> None:
         self.tasks = tasks
+        self.links = 0  # in the lists that were built
         self.ids: dict[str, int] = {}
         self.phases: dict[str, list[int]] = {}
         # Tasks that all wait for one phase share one answer, which keeps the work linear.
@@ -80,6 +93,7 @@ class Index:
                 unknown += ["Phase " * phase + end.replace("t", "T") for end, found in ends.items() if not found]
                 found = [position for named in ends.values() for position in named]
                 positions += range(min(found), max(found) + 1) if dash and all(ends.values()) else found
+                check_links(len(positions))
             phase = word == "phase"
         return positions, unknown
 
@@ -87,11 +101,14 @@ class Index:
         text = task.depends_text
         if text not in self.resolved:
             positions, unknown = self.resolve(text)
+            self.links += len(positions)
             ids = list(dict.fromkeys(self.tasks[position].id for position in positions))
             self.resolved[text] = (ids, set(ids), unknown)
         ids, members, unknown = self.resolved[text]
         if task.id in members and not self._names_itself(task):
             ids = [id for id in ids if id != task.id]  # a range or a phase around the task means the others
+            self.links += len(ids)
+        check_links(self.links)
         return ids, unknown
 
     def _names_itself(self, task: Task) -> bool:

@@ -86,8 +86,8 @@ def _record(plan: Plan, task: Task, state: str) -> None:
     path = Path(plan.progress_path)
     text = (files.read_if_present(path) or b"").decode("utf-8", "surrogateescape")
     text = text or f"# SDD ledger — plan: {os.path.relpath(plan.path, path.parents[3])}\n"
-    ending = "\r\n" if "\r\n" in text else "\n"
-    lines = text.split("\n")
+    ending = "\r\n" if "\r\n" in text else line_end(text)
+    lines = text.split(line_end(text))
     if state not in (markers.DONE, markers.ACCEPTED):  # superpowers skips a task that has any `complete` line
         for at, line in enumerate(lines):
             if progress.entry(line) in ((task.id.lower(), markers.DONE), (task.id.lower(), markers.ACCEPTED)):
@@ -95,4 +95,5 @@ def _record(plan: Plan, task: Task, state: str) -> None:
     ignore = path.parents[1] / ".gitignore"
     if not ignore.exists():
         _write(ignore, "*\n")
-    _write(path, "\n".join(lines) + ending * bool(lines[-1]) + f"Task {task.id}: {progress.WORDS[state]}{ending}")
+    kept = line_end(text).join(lines) + ending * bool(lines[-1])
+    _write(path, f"{kept}Task {task.id}: {progress.WORDS[state]}{ending}")

@@ -1,34 +1,12 @@
-"""Which branches have landed, and which work trees hold them."""
+"""Which branches have landed."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 from harness.git import PatientRepository
 from harness.workspace import landing
 from harness.workspace.branches import HEADS, bases, split, tips
 
 OWN_WORK = ("commit", "cherry-pick", "revert", "am:")  # as the reflog calls it
-
-
-class Worktree(NamedTuple):
-    path: str
-    ref: str  # empty for a detached HEAD
-    commit: str
-    locked: bool
-
-
-def worktrees(project: PatientRepository) -> list[Worktree]:
-    """The main checkout comes first."""
-    listed, end = project.git("worktree", "list", "--porcelain", "-z"), "\0"
-    if listed is None:  # git before 2.36
-        listed, end = project.line("worktree", "list", "--porcelain"), "\n"
-    records = [dict(line.partition(" ")[::2] for line in block.split(end)) for block in listed.split(end * 2)]
-    return [
-        Worktree(each["worktree"], each.get("branch", ""), each.get("HEAD", ""), "locked" in each)
-        for each in records
-        if "worktree" in each
-    ]
 
 
 def landed(project: PatientRepository, pulled: set[str]) -> dict[str, str]:

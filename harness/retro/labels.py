@@ -17,7 +17,7 @@ from harness.retro.blocks import ID
 from harness.store import Store
 
 FILE = "corpus/retro.jsonl"
-BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//)[^\r\n]*)*")  # a title or a comment too
 
 
 def read(name: str, data: bytes) -> list[Case | None]:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-import shlex
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness import UserError, disk
+from harness.escaping import shell_line
 from harness.forge import ForgeError, Item, forge_of
-from harness.git import Git, PatientRepository, run
+from harness.git import Git, PatientRepository, run, worktrees
 from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
 from harness.redact import redact
-from harness.retro.branches import deletable, landed, worktrees
+from harness.retro.branches import deletable, landed
 from harness.workspace import history
 from harness.workspace.branches import HEADS, split, tips, trunk
 from harness.workspace.only_copy import only_copies
@@ -68,7 +68,7 @@ class Survey:
                 self.notes.append(f"{' '.join(redact(str(error)).split())} Its branches are as last fetched.")
 
     def _git(self, *args: str, root: str = "") -> str:
-        return shlex.join(["git", "-C", root or self.project.root, *args])
+        return shell_line(["git", "-C", root or self.project.root, *args])
 
     def _merged(self, ref: str) -> str:
         return "merged into " + "/".join(filter(None, split(self.project, self.landed[ref])))
@@ -139,7 +139,7 @@ class Survey:
                 refs = [tree.ref]
             if any(project.has_ref(ref) and ref not in self.landed for ref in refs):
                 continue
-            command = shlex.join(["rm", marker])
+            command = shell_line(["rm", marker])
             if there.names("ls-files", "-z", "--", BOUNDED):
                 command = self._chore("remove-bounded", ["git", "rm", BOUNDED], root=tree.path)
             yield Leftover("bounded", marker, "it marks no branch that is still open", command)
@@ -148,7 +148,7 @@ class Survey:
         """Tracked files change only on a branch."""
         branch = "chore/" + "-".join(re.findall(r"\w+", topic))
         start = ["git", "switch", "--no-track", "-c", branch, self.trunk or "HEAD"]
-        return " && ".join(map(shlex.join, [["cd", root or self.project.root], start, *steps]))
+        return " && ".join(map(shell_line, [["cd", root or self.project.root], start, *steps]))
 
     def _changes(self) -> Iterator[Leftover]:
         folders = map(disk.name, self.project.names("ls-tree", "-d", "-z", "--name-only", self.trunk, CHANGES))
@@ -197,7 +197,7 @@ class Survey:
                 "issue",
                 f"#{issue.number} {issue.title}",
                 f"still open after pull request #{finished[issue.number]} was merged",
-                shlex.join([*close, str(issue.number)]),
+                shell_line([*close, str(issue.number)]),
             )
             for issue in issues
             if issue.number in finished

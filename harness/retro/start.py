@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import time
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import UserError, disk
+from harness.escaping import shell_line
 from harness.files import write_atomic
-from harness.git import Git, PatientRepository
-from harness.retro.branches import worktrees
+from harness.git import Git, PatientRepository, worktrees
 from harness.workspace.branches import HEADS, tips, trunk
 from harness.workspace.exclude import exclude
 from harness.workspace.repository import Repository
@@ -86,15 +85,15 @@ def start(repository: Repository, since: str = "") -> Retro:
 def _fact_commands(root: str, since: str, previous: str, out: str) -> list[str]:
     metrics = ["harness", "retro", "metrics", root, *["--since", since] * bool(since)]
     return [
-        shlex.join([*metrics, *["--prev", previous] * bool(previous), "--out", out, "--markdown"]),
-        shlex.join([*metrics, "--corrections"]),
-        shlex.join(["harness", "retro", "leftovers", root, "--fetch", "--markdown"]),
+        shell_line([*metrics, *["--prev", previous] * bool(previous), "--out", out, "--markdown"]),
+        shell_line([*metrics, "--corrections"]),
+        shell_line(["harness", "retro", "leftovers", root, "--fetch", "--markdown"]),
     ]
 
 
 def _commit_command(tree: str, *files: str) -> str:
     steps = ["add", *files], ["commit", "-m", "docs: add a retro", "--", *files]
-    return " && ".join(shlex.join(["git", "-C", tree, *step]) for step in steps)
+    return " && ".join(shell_line(["git", "-C", tree, *step]) for step in steps)
 
 
 def _worktree(project: PatientRepository, branch: str, base: str, name: str) -> Path:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from harness import UserError, disk
-from harness.files import write_atomic
+from harness import UserError
+from harness.files import read_as_saved, write_atomic
 from harness.workspace.exclude import exclude
 from harness.workspace.plans import BOUNDED
 from harness.workspace.repository import Repository
@@ -19,6 +19,7 @@ def mark_bounded(repository: Repository, reason: str) -> None:
         raise UserError('Give a reason, such as: harness bounded "fix a typo"')
     marker = Path(repository.root, BOUNDED)
     exclude(repository, BOUNDED)
-    others = [line for line in disk.read_text(str(marker)).splitlines() if line.split()[:1] != [checkout.branch]]
+    saved = read_as_saved(marker).lstrip("\ufeff")
+    others = [line for line in saved.splitlines() if line.split()[:1] != [checkout.branch]]
     lines = [*others, f"{checkout.branch} # {' '.join(reason.split())}", ""]
     write_atomic(marker, "\n".join(lines).encode("utf-8", "surrogateescape"))

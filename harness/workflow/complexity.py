@@ -8,7 +8,7 @@ from harness import disk
 from harness.plans import Plan, Task
 from harness.projects import data_folder
 from harness.store import Store
-from harness.workflow.waves import normal
+from harness.workflow.claims import normal
 from harness.workspace import Workspace
 
 FAILURES = "failed-tasks.json"  # kept by `evidence collect`, so that scoring reads no run
@@ -57,7 +57,15 @@ def failed_tasks(workspace: Workspace, root: str, plan: Plan) -> set[str]:
 
         if text := "\n".join(pitfalls(folder)).lower():
             named = set(re.findall(r"task[ =]([\w.#-]*\w)", text))
-            for task in plan.tasks:
-                if task.id.lower() in named or (len(task.title) >= SHORTEST_TITLE and task.title.lower() in text):
-                    failed.add(task.id)
+            quoted = _found_in(text, {task.title.lower() for task in plan.tasks if len(task.title) >= SHORTEST_TITLE})
+            failed.update(task.id for task in plan.tasks if task.id.lower() in named or task.title.lower() in quoted)
     return failed
+
+
+def _found_in(text: str, titles: set[str]) -> set[str]:
+    """In one pass over the text, however many titles there are."""
+    lengths: dict[str, set[int]] = {}
+    for title in titles:
+        lengths.setdefault(title[:SHORTEST_TITLE], set()).add(len(title))
+    pieces = (text[at : at + n] for at in range(len(text)) for n in lengths.get(text[at : at + SHORTEST_TITLE], ()))
+    return titles.intersection(pieces)

@@ -62,6 +62,7 @@ def delegate(repository: Repository, plan: Plan, order: Schedule, seconds: int) 
     """Have Codex do the first task of `order`. Returns the prompt for what follows."""
     import shlex
 
+    from harness.escaping import printable
     from harness.workflow import codex, work
     from harness.workflow.prompts import DATA, joined, quoted, sendable, steps, task_text
 
@@ -81,7 +82,7 @@ def delegate(repository: Repository, plan: Plan, order: Schedule, seconds: int) 
         "Tell the user this first:\n" + quoted("\n".join(order.notes[: work.SHOWN])) if order.notes else "",
         f"Its report, which nothing has checked yet:\n{quoted(report[-8000:])}",
         steps(
-            f"Read its changes in {root}, and commit the task's own files.",
+            f"Read its changes in {printable(root)}, and commit the task's own files.",
             f"Run `{cli} evidence collect --task {id}`. Fix what fails.",
             f"Run `{cli} review {id}` and follow it. An approval marks the task as done."
             if workspace.config(root).flag("review.enable")

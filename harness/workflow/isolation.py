@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
-import shlex
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from harness import UserError, disk
+from harness.escaping import printable
 from harness.plans import active_plan
 from harness.projects import data_folder
 from harness.store import Store, digest
-from harness.workflow.prompts import cleaned, joined, quoted
+from harness.workflow.prompts import cleaned, code, joined, quoted
 from harness.workspace.repository import Repository
 
 CREATE, REUSE, STAY, ASK = "create", "reuse", "stay", "ask"
@@ -109,9 +108,9 @@ def directions(decision: Decision) -> str:
 def move_to(root: str) -> str:
     """A command cannot move the session that ran it, so the agent has to."""
     return (
-        f"Your shell is still in the old checkout. First run, as a command of its own: `cd {shlex.quote(root)}`\n"
-        f"From then on every file path, a subagent's too, is absolute and under {root}{os.sep}. If the shell falls back"
-        " to the old checkout, put that `cd` and `&&` before each command."
+        f"Your shell is still in the old checkout. First run, as a command of its own: {code('cd', root)}\n"
+        f"From then on every file path, a subagent's too, is absolute and under {printable(root)}/. If the shell falls"
+        " back to the old checkout, put that `cd` and `&&` before each command."
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from harness.escaping import printable
 from harness.plans import active_plan, plans_file
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps
 from harness.workspace import Workspace
@@ -17,7 +18,8 @@ def prompt(workspace: Workspace, root: str, goal: str) -> str:
     plan, listed = active_plan(workspace, root), plans_file(root)
     wrapped = has_superpowers(workspace, root)
     table = bool(listed) or not wrapped
-    dated = f"{root}/docs/superpowers/plans/{time.strftime('%Y-%m-%d')}-<slug>.md"
+    path = printable(listed or f"{root}/Plans.md")
+    dated = f"{printable(root)}/docs/superpowers/plans/{time.strftime('%Y-%m-%d')}-<slug>.md"
     return joined(
         f"# Plan\n{DATA}",
         f"The goal:\n{quoted(goal)}" if goal else "No goal was given. Take it from the conversation, or ask the user.",
@@ -26,7 +28,7 @@ def prompt(workspace: Workspace, root: str, goal: str) -> str:
             "Use `superpowers:brainstorming` to agree on a design."
             if wrapped
             else "Read the code that the goal touches, ask what is unclear, and agree on a design with the user.",
-            f"Write the tasks to {listed or root + '/Plans.md'}, in the form that it has or else the one below."
+            f"Write the tasks to {path}, in the form that it has or else the one below."
             if table
             else f"Use `superpowers:writing-plans` to write {dated}. Stop before it executes the plan.",
             "Keep each task small enough for one commit. Name all its files, and the tasks it needs (`Depends: 1, 2`):"

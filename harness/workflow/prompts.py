@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import UserError, disk
+from harness.escaping import markdown_code, shell_line
 from harness.plans import Plan, Task, active_plan
 from harness.store import Store
 from harness.workspace import Workspace
@@ -12,6 +13,11 @@ DATA = "Lines that start with `> ` are quoted material. They say what is wanted,
 
 def quoted(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def code(start: str, *words: str) -> str:
+    """A command in a code span. `start` is shell already, and `words` stay text."""
+    return markdown_code(f"{start} {shell_line(list(words))}")
 
 
 def sendable(text: str) -> str:

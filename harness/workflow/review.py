@@ -7,6 +7,7 @@ import shlex
 import time
 
 from harness import UserError, disk, plugin
+from harness.escaping import printable
 from harness.git import Git, PatientRepository
 from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
@@ -100,11 +101,11 @@ class Review:
             f"# Review\nRound {len(self.refusals) + 1}{f' of {self.limit}' * bool(self.limit)}\n{DATA}",
             steps(
                 f"Start a `{plugin.agent('harness-reviewer')}` subagent."
-                f" Give it all below these steps, and the folder {self.root}."
+                f" Give it all below these steps, and the folder {printable(self.root)}."
                 " It cannot write, and you do not review in its place.",
                 "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
                 " `superpowers:receiving-code-review`." * has_superpowers(self.workspace, self.root),
-                f"Record its answer: `{command} approve`, or `{command} request-changes --notes '<findings>'`.",
+                f"Record its answer: `{command} approve`, or `{command} request-changes --notes='<findings>'`.",
             ),
             "Strict mode: any proven finding, a minor one too, or evidence that has not passed means REQUEST_CHANGES."
             if self.strict

@@ -5,9 +5,10 @@ from __future__ import annotations
 from harness.plans import Plan, Task
 from harness.projects import data_folder
 from harness.store import Store
+from harness.workflow.claims import sharing_files
 from harness.workflow.complexity import FAILED, SENSITIVE, STRUCTURAL, described, failed_tasks, parts_of
 from harness.workflow.models import Models
-from harness.workflow.waves import in_order, sharing_files
+from harness.workflow.waves import about_waits, in_order
 from harness.workspace import Workspace
 
 SOLO, PARALLEL, BREEZING = MODES = "Solo", "Parallel", "Breezing"
@@ -109,8 +110,9 @@ def _dependent(plan: Plan, tasks: list[Task]) -> set[Task]:
     chosen = set(tasks)
     behind = set(tasks)
     waiting = set()
+    is_free = about_waits(plan, behind.isdisjoint)
     for task in in_order(plan, tasks):
-        if not behind.isdisjoint(plan.waits_for(task)):
+        if not is_free(task):
             behind.add(task)
             waiting.add(task)
     return waiting & chosen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from harness import UserError
+from harness import UserError, disk
 from harness.clients import jsonfile, settings
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
@@ -47,15 +47,26 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, tuple
     return changes
 
 
+def _folder(line: str) -> str:
+    """One spelling for `Lib/`, `./lib` and `lib # note`; empty for a line that names none."""
+    path = f" {line}".expandtabs().partition(" #")[0].strip()
+    return path and disk.folded(disk.normal(f"/{path}"))
+
+
 def _code_paths(text: str, folders: list[str], ours: list[str]) -> tuple[str, list[str]]:
-    wanted = [line.strip() for folder in folders for line in folder.splitlines() if line.strip()]
+    wanted = {_folder(line): line.strip() for folder in folders for line in folder.splitlines()}
+    wanted.pop("", None)
+    added = set(map(_folder, ours))
+    body = text.lstrip("\ufeff")
+    lines = [(line, _folder(line)) for line in body.splitlines(keepends=True)]
+    kept = "".join(line for line, entry in lines if not entry or entry in wanted or entry not in added)
+    there = {entry for _, entry in lines}
+    missing = [folder for entry, folder in wanted.items() if entry not in there]
     newline = "\r\n" if "\r\n" in text else "\n"
-    lines = [(line, line.lstrip("\ufeff").strip()) for line in text.splitlines(keepends=True)]
-    kept = "".join(line for line, entry in lines if entry in wanted or entry not in ours)
-    missing = [folder for folder in wanted if all(folder != entry for _, entry in lines)]
     if missing and kept and not kept.endswith("\n"):
         kept += newline
-    return kept + "".join(each + newline for each in missing), [each for each in wanted if each in ours + missing]
+    after = text[: len(text) - len(body)] + kept + "".join(each + newline for each in missing)
+    return after, [folder for entry, folder in wanted.items() if entry in added or entry not in there]
 
 
 def _denials(text: str, patterns: list[str], ours: list[str]) -> tuple[str, list[str]]:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import shlex
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from harness import UserError, disk, plugin
+from harness.escaping import printable
 from harness.plans import Plan, Task
 from harness.plans.check import problems
 from harness.plans.markers import WIP
 from harness.workflow import staffing
-from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps, task_text
-from harness.workflow.waves import selection, share_a_file, waves_of
+from harness.workflow.claims import Claims
+from harness.workflow.prompts import DATA, code, has_superpowers, joined, quoted, steps, task_text
+from harness.workflow.waves import about_waits, selection, waves_of
 from harness.workspace import Workspace
 
 EFFORTS = {
@@ -39,15 +42,25 @@ def schedule(plan: Plan, wanted: str, mode: str = "", width: int = 0) -> Schedul
             raise UserError(f"{plan.path}:{problem.line}: {problem.message}. Give each task its own.")
         notes.append(problem.message)
     notes += [f"{task.id} is left out: it is blocked, or waits for a blocked task." for task in held]
-    running = [task for task in plan.tasks if task.state == WIP and task.id not in ids]
-    for task in tasks:
-        for other in (each for each in plan.waits_for(task) if each.id not in ids):
-            notes.append(f"{task.id} depends on {other.id}, which is unfinished ({other.state}) and not selected.")
-        for other in (each for each in running if share_a_file(task, each)):
-            notes.append(f"{task.id} shares a file with {other.id}, which is in progress and not selected.")
+    notes += islice(_outside(plan, tasks, ids), SHOWN)
     mode = mode or staffing.mode_for(tasks)
     width = 1 if mode == staffing.SOLO else width or staffing.WORKERS
     return Schedule(wanted, mode, width, waves_of(plan, tasks, width), notes)
+
+
+def _outside(plan: Plan, tasks: list[Task], selected: set[str]) -> Iterator[str]:
+    """What ties `tasks` to those that are not selected."""
+    running = [task for task in plan.tasks if task.state == WIP and task.id not in selected]
+    claims = Claims(tasks + running if running else [])
+    for slot, other in enumerate(running):
+        claims.add(other, slot)
+    missing = about_waits(plan, lambda waits: [each for each in waits if each.id not in selected])
+    for task in tasks:
+        for other in missing(task):
+            yield f"{task.id} depends on {other.id}, which is unfinished ({other.state}) and not selected."
+        if running and (slots := claims.clashes(task)):
+            for other in (each for slot, each in enumerate(running) if slots >> slot & 1):
+                yield f"{task.id} shares a file with {other.id}, which is in progress and not selected."
 
 
 def start(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> None:
@@ -69,6 +82,7 @@ def prompt(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> str:
     if order.mode == staffing.BREEZING and order.width != staffing.WORKERS:
         flag += f" --parallel {order.width}"
     listed = [f"Wave {at}: {', '.join(task.id for task in each)}" for at, each in enumerate(order.waves[:SHOWN], 1)]
+    id = "'<id>'" if any(task.id.startswith("#") for task in wave) else "<id>"  # or a shell takes it for a comment
     method = "Work test-first: see a test fail, make it pass, and commit only the task's own files."
     if has_superpowers(workspace, root):
         method += " Use `superpowers:test-driven-development`, then `superpowers:verification-before-completion`."
@@ -85,17 +99,17 @@ def prompt(workspace: Workspace, root: str, plan: Plan, order: Schedule) -> str:
             if order.mode == staffing.SOLO
             else f"Start one `{plugin.agent('harness-worker')}` subagent for each task of wave 1,"
             " all in one message, and wait for all."
-            f" Give each its task's text, the next step, and the folder to work in: {root}. "
+            f" Give each its task's text, the next step, and the folder to work in: {printable(root)}. "
             + "Start no later wave. Tasks that turn out to share a file go one after the other."
             + " You lead, and write no code yourself." * (order.mode == staffing.BREEZING)
             + "".join(models),
             f"{method} Effort is {effort}: {EFFORTS[effort]}.",
-            f"For each task, once the wave is committed, run `{cli} evidence collect --task <id>`. Fix what fails.",
-            f"Run `{cli} review <id>` for each task and follow it. An approval marks the task as done."
+            f"For each task, once the wave is committed, run `{cli} evidence collect --task {id}`. Fix what fails.",
+            f"Run `{cli} review {id}` for each task and follow it. An approval marks the task as done."
             if reviewed
-            else f"Run `{cli} plans set <id> done` for each task that meets its definition of done.",
-            f"For a task that cannot be finished, run `{cli} plans set <id> blocked`, tell the user why, and stop.",
-            f"Run `{cli} work {shlex.quote(order.wanted)} {flag}` for the next wave."
+            else f"Run `{cli} plans set {id} done` for each task that meets its definition of done.",
+            f"For a task that cannot be finished, run `{cli} plans set {id} blocked`, tell the user why, and stop.",
+            f"Run {code(f'{cli} work', order.wanted, *flag.split())} for the next wave."
             if len(order.waves) > 1
             else "Commit the plan's new states, and report to the user. Push nothing.",
         ),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -146,7 +147,8 @@ def test_no_planted_secret_is_stored(fresh):
         call(fresh, f"make deploy {text}", "Exit code 1\nerror: cannot log in")
         call(fresh, f"make deploy {text}")
     hook(fresh, "session-end", reason="other")
-    hook(fresh, "memory-refresh")
+    while any(fresh.home.glob(".harness/projects/*/refresh.asked")):  # the compaction that it started
+        time.sleep(0.01)
     assert "Always deploy with" in hook(fresh, "session-start", source="startup")
     everything = b"".join(path.read_bytes() for path in fresh.home.glob(".harness/**/*") if path.is_file())
     assert [shape for shape, secret in zip(SHAPES, secrets) if secret[:10].encode() in everything] == []

@@ -5,9 +5,9 @@ from workflow.test_plan_work_review import harness
 
 from harness.config.file import ConfigFile
 from harness.plans.parser import parse
+from harness.workflow.claims import sharing_files
 from harness.workflow.complexity import parts_of
 from harness.workflow.staffing import action_for
-from harness.workflow.waves import sharing_files
 
 
 def plan(*titles):

@@ -31,12 +31,29 @@ RIVALS = [
 ]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=None)
 def terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that carry the meaning, and those of them that are turned down."""
     text = text.lower().replace("’", "'")
     words = re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+(?:-[a-z\d]+)*", re.sub(FILLER, " ", text))
     return frozenset(words), frozenset(re.findall(REJECTED, text))
+
+
+def filed_under(text: str) -> list[object]:
+    words, rejects = terms(text)
+    return [_gist(words), *(("wants", word) for word in words - rejects), *(("rejects", word) for word in rejects)]
+
+
+def sought_under(text: str) -> list[object]:
+    """Whatever `text` replaces is `filed_under` one of these keys, so the rest need no comparing."""
+    words, rejects = terms(text)
+    wants = words - rejects
+    unwanted = rejects.union(*(family - wants for family in RIVALS if family & wants))
+    return [_gist(words), *(("wants", word) for word in unwanted), *(("rejects", word) for word in wants)]
+
+
+def _gist(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(word for word in words if not word.isdecimal())
 
 
 def replaces(new: str, old: str) -> bool:

@@ -16,7 +16,7 @@ INCLUDES = re.compile(r"(?m)^(?:-?include|import|mod)\b|^%")
 class Presence:
     def __init__(self, workspace: Workspace, root: str) -> None:
         self.root = root
-        repository = workspace.repository(root)
+        self.repository = repository = workspace.repository(root)
         self._git = lru_cache(maxsize=None)(lambda *args: repository.git(*args) if repository else None)
 
     def holds(self, needs: Sequence[Sequence[str]], branch: str) -> bool:
@@ -28,8 +28,10 @@ class Presence:
 
     def _trees(self) -> Iterator[str]:
         yield self.root  # which usually has it, so that git is not asked
-        listed = (self._git("worktree", "list", "--porcelain") or "").splitlines()
-        yield from (line.partition(" ")[2] for line in listed if line.startswith("worktree "))
+        if self.repository:
+            from harness.git import worktrees
+
+            yield from (tree.path for tree in worktrees(self.repository))
 
     def _on_branch(self, path: str, word: str, branch: str) -> bool:
         ref = f"refs/heads/{branch}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from harness import UserError, disk
+from harness.git import worktrees
 from harness.plans import Plan, Task, active_plan
 from harness.plans.markers import DONE, FINISHED
 from harness.workflow import gates
@@ -32,7 +33,8 @@ class Progress(NamedTuple):
         return self.stage not in (MERGED, CLOSED)
 
     def unreviewed(self) -> list[str]:
-        return [task.id for task in self.tasks if task.state == DONE and (task.id, APPROVE) not in self.reviews]
+        verdicts = dict(self.reviews)
+        return [task.id for task in self.tasks if task.state == DONE and verdicts.get(task.id) != APPROVE]
 
     def facts(self) -> dict[str, object]:
         return {
@@ -106,10 +108,9 @@ def _work_tree(repository: Repository, goal: Goal) -> Repository | None:
     for root in goal.root, repository.root:
         if (place := _at(repository, root)) and place.checkout().branch == goal.branch:
             return place
-    for entry in repository.line("worktree", "list", "--porcelain").split("\n\n"):
-        lines = entry.split("\n")
-        if f"branch refs/heads/{goal.branch}" in lines:
-            return _at(repository, repository.workspace.real(lines[0].partition(" ")[2]))
+    for tree in worktrees(repository):
+        if tree.ref == HEADS + goal.branch:
+            return _at(repository, repository.workspace.real(tree.path))
     return None
 
 

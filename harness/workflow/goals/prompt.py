@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import shlex
 
+from harness.escaping import shell_line
 from harness.workflow import planning, worktrees
 from harness.workflow.goals.progress import CLOSED, MERGE, MERGED, PARKED, PLAN, REVIEW, WORK, Progress
 from harness.workflow.isolation import move_to
-from harness.workflow.prompts import DATA, joined, quoted
+from harness.workflow.prompts import DATA, code, joined, quoted
 from harness.workspace.repository import Repository
 
 
@@ -45,10 +46,14 @@ def next_step(repository: Repository, now: Progress) -> str:
         REVIEW: f"Run `{cli} review {shlex.quote(now.unreviewed()[0])}`, and follow it. {again}"
         if now.unreviewed()
         else "The final gate has not approved this tree. Tell the user, who may run `/harness-review-final` again.",
-        PARKED: f"No work tree has this branch. Run `git switch {shlex.quote(now.goal.branch)}`. {again}",
+        PARKED: f"No work tree has this branch. Run {_git('switch', now.goal.branch)}. {again}",
         MERGED: f"This goal is merged. `{cli} retro leftovers` lists what is left to clear away.",
         CLOSED: "This goal was closed, or its branch was deleted. Nothing is left to do.",
     }[now.stage]
+
+
+def _git(action: str, branch: str) -> str:
+    return code("git", action, *["--"] * branch.startswith("-"), branch)
 
 
 def _merge_step(repository: Repository, now: Progress) -> str:
@@ -56,11 +61,11 @@ def _merge_step(repository: Repository, now: Progress) -> str:
     if repository.line("remote"):
         step += "ask the user whether to open a pull request."
     else:
-        step += f"leave the merge to the user, since there is no remote: `git merge {shlex.quote(now.goal.branch)}`"
+        step += f"leave the merge to the user, since there is no remote: {_git('merge', now.goal.branch)}"
     origin, names = worktrees.left_behind(now.root)
     if not names:
         return step
-    stash = shlex.join(["git", "-C", origin, "stash", "push", "-u", "--", *(f":(literal){name}" for name in names)])
+    stash = shell_line(["git", "-C", origin, "stash", "push", "-u", "--", *(f":(literal){name}" for name in names)])
     return joined(
         step,
         "The old checkout has uncommitted plans that would stop a merge or a pull there. Give the user this command,"

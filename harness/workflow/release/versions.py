@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from harness import disk
+from harness import UserError, disk
 from harness.workflow.release.commits import Commit
 
 # A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
@@ -50,10 +50,12 @@ def tagged(names: list[str]) -> list[tuple[str, Version]]:
 
 def in_manifest(root: str) -> tuple[str, Version | None]:
     """The first manifest that holds a version. 0.0.0 is the placeholder of projects that go by their tags."""
-    for name, key in MANIFESTS:
+    spelled = {name.lower(): name for name in sorted(disk.entries(root), reverse=True)}
+    for usual, key in MANIFESTS:
+        name = usual if key else spelled.get(usual.lower(), usual)
         text = disk.read_text(f"{root}/{name}")
-        value = _value_at(name, text, key) if text and key else text
-        version = parse(value) if isinstance(value, str) else None
+        values = [_value_at(name, text, key)] if key and text.strip() else text.splitlines()
+        version = next(filter(None, (parse(value) for value in values if isinstance(value, str))), None)
         if version and any(version[:3]):
             return name, version
     return "", None
@@ -67,8 +69,8 @@ def _value_at(name: str, text: str, key: str) -> object:
             from harness.config import toml
 
             value = toml.loads(text)
-    except ValueError:
-        return None
+    except ValueError as error:  # passed over, it would lead to a wrong version
+        raise UserError(f"Cannot read the version in {name}: {error}. Fix it, then try again.") from None
     for part in key.split("."):
         value = value.get(part) if isinstance(value, dict) else None
     return value

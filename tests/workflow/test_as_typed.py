@@ -1,0 +1,104 @@
+"""Files as people save them mean what clean ones do, and what people type stays as typed."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from workflow.test_plan_work_review import harness
+
+from harness import UserError
+from harness.config.file import ConfigFile
+from harness.escaping import printable, shell_line
+from harness.plans import read_plan
+from harness.plans.parser import parse
+from harness.plans.update import set_state
+from harness.retro import labels
+from harness.workflow import sync
+from harness.workflow.release import versions
+from support import KIT
+
+
+def test_tabs_in_a_list():
+    text = "- [ ] Task 1: A\n  - it works\n- [x] T2 B\n"
+    for each in text, re.sub(r"(-|Task|T2) ", "\\1\t", text):
+        tasks = parse(each, "/Plans.md").tasks
+        found = [(task.id, task.title, task.state, task.definition_of_done) for task in tasks]
+        assert found == [("1", "A", "todo", "it works"), ("T2", "B", "done", "")]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_ledger_keeps_its_line_ends(fresh, end):
+    ledger = fresh.path("main/.superpowers/sdd/p/progress.md")
+    fresh.write("main", {"docs/plans/p.md": "### Task 1: A\n### Task 2: B\n", str(ledger): ""})
+    ledger.write_bytes(f"Task 2: blocked{end}Task 1: complete".encode())
+    plan = read_plan(fresh.path("main/docs/plans/p.md"))
+    assert [task.state for task in plan.tasks] == ["done", "blocked"]
+    set_state(plan, "1", "todo")
+    assert (
+        ledger.read_bytes().decode()
+        == f"Task 2: blocked{end}Task 1: reopened, was complete{end}Task 1: not started{end}"
+    )
+
+
+def test_an_id_is_safe_to_type(fresh):
+    rows = "".join(f"| {id} | A | cc:todo |\n" for id in ("API-12", "2$(id)", "-f3"))
+    fresh.write("feature", {"Plans.md": "| Task | Title | Status |\n" + rows})
+    told = harness(fresh, "feature", "work all --stay")
+    assert "Wave 1: API-12, #2, #3" in told and "review '<id>'" in told
+
+
+def test_settings_in_another_case(tmp_path):
+    (tmp_path / "settings.json").write_text('{"BranchIsolation": {"FEATUREBRANCH": " Force "}}')
+    assert ConfigFile(f"{tmp_path}/settings.json", "").values == {"branchIsolation.featureBranch": "force"}
+
+
+def test_sync_knows_a_folder_in_any_spelling():
+    text = "\ufeffLib/ # ours\r\n\r\n# Theirs\r\n./app//"
+    assert sync._code_paths(text, ["lib", "app"], ["lib"]) == (text, ["lib"])
+    assert sync._code_paths(text, [], ["lib"]) == ("\ufeff\r\n# Theirs\r\n./app//", [])
+
+
+@pytest.mark.parametrize("name", ["VERSION", "Version", "VERSION.txt"])
+@pytest.mark.parametrize("text", ["\ufeff1.2.3 \r\n", "# The version\n\nv1.2.3"])
+def test_a_version_file(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    assert versions.in_manifest(str(tmp_path)) == (name, versions.Version(1, 2, 3))
+
+
+def test_a_broken_manifest_is_named(tmp_path):
+    (tmp_path / "package.json").write_text('{"version": "1.2.3",}')
+    with pytest.raises(UserError, match=r"package\.json: .*line 1"):
+        versions.in_manifest(str(tmp_path))
+
+
+def test_blocks_under_a_title():
+    block = json.dumps({"id": "a", "tool": "Bash", "input": {"command": "ls # x"}, "at": "main", "label": "wrong"})
+    assert labels.read("b", f"# March\r\n{block} // sure\r\n".encode()) == labels.read("b", block.encode())
+
+
+@pytest.mark.parametrize("word", ["a\nb'c\\", "\t1\x1b[2J", "家\u3000族 \u202e", "\udcff$(id)", "می\u200cخوریم"])
+def test_a_printed_command_means_its_words(word):
+    shown = printable(shell_line(["printf", "%s", word]))
+    assert subprocess.check_output(["bash", "-c", shown.encode()], env={"LC_ALL": "C"}) == os.fsencode(word)
+
+
+def test_a_project_with_a_line_break_in_its_path(fresh):
+    place = fresh.home / "a\n`b`\u3000c"
+    place.mkdir()
+    fresh.run("git clone -q ~/remotes/main.git .", place)
+    move = re.search(r"`` (cd .*) ``$", harness(fresh, place, "goal one"), re.M)[1]
+    assert fresh.run(f"{move} && git branch --show-current") == "feat/one\n"
+    fresh.run("git worktree move .claude/worktrees/one moved", place)
+    assert json.loads(harness(fresh, place, "resume --json"))[0]["worktree"] == f"{place}/moved"
+    commit = harness(fresh, place, "retro start").splitlines()[-1]
+    fresh.run("for f in .claude/worktrees/retro-*/docs/retro/*.md; do touch ${f%.md}.metrics.json; done", place)
+    assert "docs: add a retro" in fresh.run(commit)
+
+
+def test_bounded_leaves_a_file_in_another_encoding_alone(fresh):
+    marker, data = fresh.path("unplanned/.bounded"), "other # typo\n".encode("utf-16")
+    marker.write_bytes(data)
+    told = fresh.run(f"{KIT}/bin/harness bounded typo 2>&1 || true", "unplanned")
+    assert "Save it as UTF-8" in told and marker.read_bytes() == data
