@@ -35,6 +35,14 @@ DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 KNOWN_VARIABLES = ("HOME", "USER", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
 
 
+def _only_prints(pipeline: Pipeline) -> bool:
+    command = pipeline.commands[0]
+    is_plain = len(pipeline.commands) == 1 and not pipeline.negated
+    if not is_plain or not isinstance(command, Simple) or command.redirects or not command.words:
+        return False
+    return command.words[0].literal in ("echo", "printf", "true", ":")
+
+
 class Interpreter:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -49,6 +57,7 @@ class Interpreter:
         self.output: list[str] = []
         self.site_on_failure: Site | None = None  # set by a `cd` or a switch that may well fail
         self.leaving = ""  # exit, return, break or continue, on its way out
+        self.exits = 0  # how many of those were walked, taken or not
         self.at_exit: list[str] = []
         self.active: list[str] = []  # the functions and scripts being walked
         self.unknown_variables: dict[tuple[str, str], str] = {}
@@ -155,7 +164,7 @@ class Interpreter:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise LimitError(f"it nests more than {MAX_DEPTH} levels deep")
-        status = None
+        status, exits = None, self.exits
         for statement in body:
             if self.leaving:
                 break
@@ -165,7 +174,8 @@ class Interpreter:
             else:
                 status = self.statement(statement)
         self.depth -= 1
-        return status
+        may_end_early = exits != self.exits or (len(body) > 1 and self.scope.get("-e"))
+        return None if may_end_early else status
 
     def statement(self, statement: Statement) -> Status:
         before = self.site
@@ -178,6 +188,7 @@ class Interpreter:
                 status = self.recover(pipeline, self.site_on_failure)
             elif status is wanted:
                 before, status = self.site, self.pipeline(pipeline)
+                status = True if _only_prints(pipeline) else status  # `test -f a && echo yes || …`
             elif wanted:
                 before, failure = self.site, self.site_on_failure
                 status = self.pipeline(pipeline) and None
@@ -281,6 +292,8 @@ class Interpreter:
             return self.run(argv, env)
         from harness.effects.redirects import redirected
 
+        if not argv and any(each.operator == "<" for each in command.redirects):  # $(<file)
+            return redirected(self, command.redirects, "", lambda: self.output.append(self.stdin or ""))
         return redirected(self, command.redirects, disk.name(argv[0]) if argv else "", lambda: self.run(argv, env))
 
     def declare(self, command: Simple) -> Status:

@@ -109,6 +109,13 @@ class Invocation:
         """disk.FILE, disk.FOLDER or 0."""
         return 0 if self.site.host or not arg else self.files.kind(self.path(arg))
 
+    def is_there(self, arg: str, kinds: tuple[int, ...] = (disk.FILE, disk.FOLDER)) -> Status:
+        """Whether a file of one of these kinds will be there; None if the disk does not settle it."""
+        if self.site.host or GAP in self.path(arg):
+            return None
+        kind = self.kind(arg)
+        return kind in kinds if kind in (disk.FILE, disk.FOLDER) or (not kind and self.shell.settled) else None
+
     def enter(self, folder: str) -> None:
         """Resolve this program's paths from another folder, as `-C` does."""
         self.site = self.site.at(self.path(loaded(folder).rstrip("\n")))

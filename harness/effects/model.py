@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
 GAP = "\0"
+EVERYTHING = GAP + "everything"  # what an unfiltered listing prints, such as `docker ps -q`
 REMOTE_HOME = "/~"  # the home folder on another machine, wherever that is
 CRASHED = "run without being judged: the guard failed while reading it"
 

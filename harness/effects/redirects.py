@@ -34,8 +34,6 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
                 call.act("expose", f"give a shell on this machine to {target[9:]}")
             if operator == "<":
                 shell.stdin = call.read(target)
-                if not program:  # $(<file)
-                    shell.output.append(shell.stdin)
             elif operator == "<&" or (operator == ">&" and (target.rstrip("-").isdecimal() or target in ("-", GAP))):
                 if is_stdout and target == "2":
                     receivers.append(lambda output: shell.flow(output, CONVERSATION))

@@ -106,8 +106,8 @@ def _double_brackets(parser: Parser) -> Command:
             raise ShellSyntaxError("expected ]]")
         word = parser.word()
         if word is None:  # in here `<`, `(` and `&&` belong to the test
-            word = Word.of(parser.text[parser.position])
-            parser.position += 1
+            end = parser.position + (2 if parser.text.startswith(("&&", "||"), parser.position) else 1)
+            word, parser.position = Word.of(parser.text[parser.position : end]), end
         words.append(word)
 
 

@@ -32,6 +32,7 @@ SUSPECT_NAMES = frozenset(
 SECRET_WORDS = frozenset("TOKEN SECRET SECRETS PASSWORD PASSWD PASS PASSPHRASE KEY APIKEY CREDENTIALS PAT DSN".split())
 KEYS_OF_DATA = frozenset("CACHE SORT PRIMARY FOREIGN PARTITION IDEMPOTENCY OBJECT ISSUE PROJECT ROUTING".split())
 NOT_SECRET_WORDS = frozenset("PATH FILE DIR URL NAME ID PUBLIC COUNT LENGTH LIMIT SOCK TYPE TTL".split())
+PLAIN_SETTINGS = frozenset("PORT HOST HOSTNAME ENV ENVIRONMENT DEBUG LEVEL MODE REGION ENABLED TZ LOCALE".split())
 
 
 def is_secret(workspace: Workspace, path: str) -> bool:
@@ -103,3 +104,9 @@ def is_secret_name(text: str) -> bool:
         if name.upper() in ("DATABASE_URL", "PGPASSWORD"):
             return True
     return False
+
+
+def names_plain_settings(text: str) -> bool:
+    """Whether a variable's name, or a search for some, can only be that of a setting such as DB_PORT."""
+    names = "".join([each if each.isalnum() or each == "_" else " " for each in text]).upper().split()
+    return bool(names) and all(name.rpartition("_")[2] in PLAIN_SETTINGS for name in names) and not is_secret_name(text)

@@ -97,7 +97,7 @@ TABLE = {
         prisma migrate dev --name reset
         prisma db push
         DATABASE_URL=file:/tmp/try.db prisma migrate reset
-        drizzle-kit generate
+        drizzle-kit check
         supabase migration new reset
         supabase db push --dry-run
         rails db:migrate db:seed

@@ -7,6 +7,7 @@
     move(src, dst)  copy(src, dst)  copy-tree(src, dst)  link(target, name)
     show(path)  show-variable(name)      the content or the value is printed
     shell(text)  run(*argv)  sql(database, statement)  http(method, url)
+    wipe(database, what)                 a database client's own call that empties it
     eval-input()  eval-download(url)     it executes what it read from stdin, or fetched
 
 Either language is read into one tree (`nodes`). The `walker`, built on `statements` and `expressions`, follows `values`

@@ -11,6 +11,11 @@ from .values import ANY, Value, derived, leaks_of, listing
 
 PATH_ONLY = frozenset("write_text write_bytes read_text read_bytes unlink touch rglob iterdir with_suffix".split())
 INPUTS = ("sys.stdin", "process.stdin", "Bun.stdin")
+WIPES = {
+    "drop_all": "drop the database's tables with all their data",
+    **dict.fromkeys(("dropDatabase", "drop_database"), "drop the database"),
+    **dict.fromkeys(("flushall", "flushdb", "flushAll", "flushDb"), "delete every key of the Redis database"),
+}
 
 
 class Library:
@@ -81,6 +86,7 @@ class Library:
         return call.meaning(self, call) or ANY
 
     def call_method(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
+        self._note_wipe(name, args, named)
         if owner.name[:1] not in ("", "<") or name in (owner.fields or ()):
             return self.call(self.attribute(owner, name), args, named)
         kind = "<path>" if name in PATH_ONLY else "<db>" if name.startswith("execute") else owner.name
@@ -91,3 +97,10 @@ class Library:
         if kind in ("<db>", "<file>"):
             return owner if kind == "<db>" else derived(owner)
         return method(owner, name, args, named)
+
+    def _note_wipe(self, name: str, args: list[Value], named: dict[str, Value]) -> None:
+        """These are known by their name alone, since the client mostly comes from a module of the project."""
+        given = [*args, *named.values()]
+        if name in WIPES or (name in ("deleteMany", "delete_many") and all(each.fields == {} for each in given)):
+            database = next((each.text for each in given if each.name == "<db>"), UNKNOWN)
+            self.emit("wipe", database, WIPES.get(name, "delete every row of a table"))

@@ -91,7 +91,8 @@ def database_file(library: Library, call: Call) -> Value:
     "sqlalchemy.create_engine pg.Client pg.Pool mysql.createConnection mysql2.createConnection"
 )
 def database_server(library: Library, call: Call) -> Value:
-    return Value(name="<db>")
+    url = call.first.text  # SQLAlchemy's may name a file, or none
+    return Value(":memory:" if url == "sqlite://" else url if url.startswith("sqlite") else UNKNOWN, "<db>")
 
 
 @means("<db>.execute <db>.executemany <db>.executescript <db>.exec <db>.run <db>.query <db>.prepare <db>.sql")

@@ -32,7 +32,12 @@ def tar(call: Invocation) -> None:
         if names is not None:
             wanted = [name for name in names if not options.operands or name.startswith(tuple(options.operands))]
             names = ["/".join(name.split("/")[int(strip) :]) for name in wanted or names]
-        _unpack(call, folder, names, keep=options.has("-k --keep-old-files --skip-old-files"))
+        keep = options.has("-k --keep-old-files --skip-old-files")
+        if archive == "-" and not keep:
+            from harness.effects.programs.git_discards import discard_by_archive
+
+            discard_by_archive(call, call.read(archive), folder)
+        _unpack(call, folder, names, keep)
     elif options.has("-c -r -u --create --append --update"):
         members = [disk.join(folder, name) for name in options.operands]
         _pack(call, archive, members, "replace" if options.has("-c --create") else "append")

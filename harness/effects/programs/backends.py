@@ -1,4 +1,4 @@
-"""Hosted back ends with a database at their heart: Supabase, Cloudflare, Turso, Neon and PlanetScale."""
+"""Hosted back ends with a database at their heart: Supabase, Cloudflare, Turso, Neon, PlanetScale and Convex."""
 
 from __future__ import annotations
 
@@ -88,4 +88,16 @@ tool(
     },
     "--project-id --org -o --output",
     "-h",
+)
+tool(
+    __name__,
+    "convex",
+    {
+        "deploy !--preview-create": ("deploy", "deploy the backend to production"),
+        "import --replace|--replace-all": ("database", "replace the deployment's tables with {}"),
+        "env remove|rm|unset": DELETE,
+        "env list": prints("the deployment's variables"),
+    },
+    "--table --cmd --preview-create",
+    "-h --dry-run",
 )

@@ -70,6 +70,7 @@ def show_variables(call: Invocation) -> None:
 @program("exit return break continue")
 def leave(call: Invocation) -> None:
     call.shell.leaving, call.output = call.name, ""
+    call.shell.exits += 1
 
 
 @program("set")
@@ -111,6 +112,8 @@ def read(call: Invocation) -> None:
         if len(names) > 1:
             separator = call.env.get("IFS", "")[:1] or None
             value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
+            if (index, separator) == (0, "=") and isinstance(value, Stream):  # a setting's name, without its value
+                value = stream(load=value.load)
         call.shell.scope[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
     call.output = ""
 

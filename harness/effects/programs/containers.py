@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.effects.model import GAP
+from harness import disk
+from harness.effects.model import EVERYTHING, GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.network import copy_here, is_local, names_a_host
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 GLOBAL = "-H -c -l -n --host --context --config --log-level --tlscacert --tlscert --tlskey --connection --namespace"
 COMPOSE = "-f -p --file --project-name --project-directory --profile --env-file --ansi --progress --parallel"
 VALUED = "-t -o --time --timeout --signal --filter --format --rmi --output --platform --tag --builder"
-EVERYTHING = GAP + "everything"  # what an unfiltered `docker ps -q` prints
+COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 RELEASE_TAGS = ("latest", "stable", "prod", "production", "release")
 
 
@@ -57,7 +58,26 @@ def save(call: Invocation, options: Options, rest: list[str]) -> None:
     call.write(options.value("-o --output"))
 
 
+def inspect(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.output = stream([call.source("environment", "")])
+
+
+def resolved(call: Invocation, options: Options, rest: list[str]) -> None:
+    """`compose config` prints the file with its variables and each `env_file` filled in."""
+    from harness.workspace.secrets import is_secret_name
+
+    files = [name for name in call.args if name.endswith((".yml", ".yaml"))] or [call.nearest(*COMPOSE_FILES)]
+    text = "".join([loaded(call.read(name)) for name in files if name])
+    variables = [piece.lstrip("{").partition("}")[0].split()[:1] for piece in text.split("$")[1:]]
+    if "env_file:" in text or any(is_secret_name(name.partition(":")[0]) for names in variables for name in names):
+        call.passes_on(call.read(disk.parent(call.path(files[0])) + "/.env"))
+    for name in options.values("-o --output"):
+        call.write(name, content=call.output)
+        call.output = ""
+
+
 ENGINE: Table = {
+    "inspect": inspect,
     "volume rm|remove": ("container", "delete the data in the volume {}"),
     "volume prune": ("container", "delete every unused volume with its data"),
     "system prune --volumes": ("container", "delete every stopped container, unused image and unused volume"),
@@ -87,6 +107,7 @@ ENGINE: Table = {
 }
 PROJECT: Table = {
     "down|rm -v|--volumes|--volume": ("container", "delete the project's volumes with their data"),
+    "config !-q|--quiet|--services|--volumes|--images|--profiles|--networks|--hash|--no-interpolate": resolved,
     "down --rmi=all": ("container", "delete every image that the project uses"),
     "cp": copy,
 }
@@ -141,3 +162,4 @@ tool(
     "-p --profile",
     "-h",
 )
+tool(__name__, "ddev lando", {"delete|destroy": ("container", "delete the project's database {}")}, harmless="-h")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from harness.effects.model import EVERYTHING
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.databases import given_sql
 from harness.effects.programs.table import tool
-from harness.effects.values import loaded
+from harness.effects.values import loaded, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,10 +42,16 @@ def redis(call: Invocation) -> None:
     options = Options(call.args, REDIS_VALUED, ordered=True, clusters=False)
     if options.has("--help --version"):
         return
+    verb, keys = "".join(options.operands[:1]).lower(), options.operands[1:]
+    if (verb, keys) == ("keys", ["*"]) or (options.has("--scan") and options.value("--pattern", "*") == "*"):
+        call.output = stream(load=lambda: EVERYTHING)
+    elif verb in ("del", "unlink") and any(EVERYTHING in loaded(key) for key in keys):
+        call.act(*REDIS["flushdb"])
     for line in [" ".join(options.operands)] if options.operands else loaded(call.read("-")).split("\n"):
         words = line.lower().replace('"', " ").replace("'", " ").split()
         if words[:1] == ["eval"]:  # Lua, as in `redis.call('flushall')`
-            words = [word for word in words if word in REDIS]
+            every_key = "keys" in line.lower() and "*" in words and not {"del", "unlink"}.isdisjoint(words)
+            words = ["flushdb"] if every_key else [word for word in words if word in REDIS]
         meaning = REDIS.get(" ".join(words[:1])) or REDIS.get(" ".join(words[:2]))
         if meaning:
             call.act(*meaning)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.values import joined, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def sed(call: Invocation) -> None:
 def _masks_values(script: str) -> bool:
     """`s/=.*/=***/` shows which settings there are, and none of their values."""
     takes_value = any(rest in script for rest in ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*"))
-    return takes_value and "&" not in script and "\\2" not in script
+    return takes_value and not any(kept in script for kept in ("&", "\\2", "$2"))
 
 
 @program("awk gawk mawk nawk")
@@ -61,8 +62,9 @@ def awk(call: Invocation) -> None:
     names = [name for name in rest if not name.partition("=")[0].isidentifier() or "=" not in name]
     if "inplace" in options.values("-i --include"):
         _in_place(call, names)
-    elif not (options.value("-F") == "=" and "$1" in script and "$2" not in script and "$0" not in script):
-        call.passes_on(*[call.read(name) for name in names or ["-"]])
+    elif not (options.value("-F") == "=" and _hides_values(script)):
+        content = joined([call.read(name) for name in names or ["-"]])
+        call.output = stream(sources_of(content), None if options.given else lambda: _column(script, content))
     pieces = script.replace('\\"', "'").split('"')  # code and strings, by turns
     code = ""
     for before, string, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
@@ -74,6 +76,26 @@ def awk(call: Invocation) -> None:
             call.write(string, "append" if code.endswith(">>") else "replace")
 
 
+def _hides_values(script: str) -> bool:
+    """With `=` between the fields, it prints the names of settings or the lengths of their values."""
+    rest = script.replace("length($2)", "$1")
+    return "$1" in rest and "$2" not in rest and "$0" not in rest
+
+
+def _column(script: str, content: str) -> str:
+    """What `{print $2}` or `/pattern/ {print $2}` prints. Of any other script, that is not known."""
+    from harness.effects.search import line_test
+
+    pattern, _, action = script.strip().rpartition("{")
+    verb, _, number = action.replace(" ", "").rstrip(";}").partition("$")
+    pattern = pattern.strip() or "//"
+    is_search = pattern[0] == pattern[-1] == "/" and pattern.replace("\\/", "").count("/") == 2
+    if not is_search or verb != "print" or len(number) != 1 or number not in "123456789" or GAP in loaded(content):
+        return GAP
+    lines = filter(line_test([pattern[1:-1]], "extended"), loaded(content).split("\n"))
+    return "\n".join([word for line in lines for word in line.split()[int(number) - 1 : int(number)]])
+
+
 @program("perl ruby")
 def perl(call: Invocation) -> None:
     options = Options(call.args, valued="-e -E -I -r", optional="-i -M -m -F -C -x", ordered=True)
@@ -81,7 +103,8 @@ def perl(call: Invocation) -> None:
     if options.has("-i"):
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
-        call.passes_on(*[call.read(name) for name in names or ["-"]])
+        if not any(map(_masks_values, options.values("-e -E"))):
+            call.passes_on(*[call.read(name) for name in names or ["-"]])
     elif options.has("-e -E"):
         from harness.effects.inline.one_liners import scan
         from harness.effects.programs.interpreters import interpret

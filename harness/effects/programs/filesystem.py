@@ -25,7 +25,7 @@ def rm(call: Invocation) -> None:
     call.output = ""
 
 
-@program("rimraf del-cli premove")
+@program("rimraf del del-cli premove")
 def rimraf(call: Invocation) -> None:
     from harness.effects.globs import expand_glob
     from harness.patterns import is_wild
@@ -91,7 +91,8 @@ def transfer(call: Invocation) -> None:
             call.write(name, "mkdir")
         return
     moving = call.name.endswith("mv")
-    keeps = options.has("-n --no-clobber")
+    unanswered = options.has("-i --interactive") and not options.has("-f --force") and call.stdin is None
+    keeps = options.has("-n --no-clobber") or options.value("--update").startswith("none") or unanswered
     takes_folders = moving or call.name == "ditto" or options.has("-r -R -a --recursive --archive")
     for source, target in pairs(call, options):
         if not (keeps and call.kind(target) == disk.FILE) and (takes_folders or call.kind(source) != disk.FOLDER):

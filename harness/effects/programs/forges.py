@@ -83,7 +83,8 @@ def _downloads(call: Invocation, options: Options, rest: list[str]) -> None:
 
 def _checks_out(call: Invocation, options: Options, rest: list[str]) -> None:
     branch = options.value("-b --branch", GAP)
-    call.run(["git", "switch", *["--detach"] * options.has("--detach"), branch])
+    flags = ["--detach"] * options.has("--detach") + ["--force"] * options.has("-f --force")
+    call.run(["git", "switch", *flags, branch])
 
 
 def _clones(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Formatters and linters, in the modes that rewrite files."""
+"""Formatters, linters and codemods, in the modes that rewrite files."""
 
 from __future__ import annotations
 
@@ -81,7 +81,15 @@ WRITERS = {
     "taplo fmt": ("", ""),
     "sqlfluff fix": ("", "-d --dialect"),
     "buf format": ("-w --write", ""),
+    "swiftlint": ("--fix --autocorrect", ""),
+    "pint": ("", "--preset"),
+    "knip": ("--fix", "-c -W --workspace --fix-type"),
+    "jscodeshift": ("", "-t --transform --extensions"),
+    "semgrep": ("-a --autofix", "-c -f -e -l --pattern --lang --replacement"),
+    "ast-grep": ("-U --update-all", "-p -r -l -c --pattern --rewrite --lang --globs --inline-rules"),
 }
+for name in ("semgrep scan", "ast-grep run", "ast-grep scan", "swiftlint lint"):  # the same with a subcommand
+    WRITERS[name] = WRITERS[name.split()[0]]
 HAVE_A_FAMILY = ("go", "cargo", "deno", "terraform", "tofu", "dotnet", "mix")  # their handlers call `reformat`
 
 
@@ -100,8 +108,8 @@ def reformat(call: Invocation) -> bool:
     args = [arg for arg in call.args if arg != "--" and not arg.startswith("+")]
     valued = " ".join([option for option in f"{VALUED} {valued}".split() if option not in flags.split()])
     options = Options(args, valued, clusters=not call.name.startswith(("go", "terraform", "tofu", "clang")))
-    checks = CHECKS + {"isort": " -c", "black": " -c", "stylua": " -c"}.get(key, "")
-    if options.has(flags) and not options.has("--diff --dry-run --help") if flags else not options.has(checks):
+    checks = CHECKS + {"isort": " -c", "black": " -c", "stylua": " -c", "jscodeshift": " -d"}.get(key, "")
+    if options.has(flags) and not options.has("--diff --dry-run --dryrun --help") if flags else not options.has(checks):
         call.by = key
         for name in options.operands[key.count(" ") :] or ["."]:
             _rewrite(call, name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP
+from harness.effects.model import GAP, Run
 from harness.effects.options import Options
 from harness.effects.programs import handler_for, program
 from harness.effects.values import Stream, loaded, possibilities, stream
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout
 
 HARMLESS = frozenset(
-    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch for-each-ref"
+    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch"
     " ls-remote ls-tree cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag"
     " fsck range-diff whatchanged var diff-tree diff-index diff-files merge-tree help version remote"
     " notes lfs hash-object".split()
@@ -28,6 +28,15 @@ class Diff(Stream):
     """What `git diff` printed. It has no sources, since showing it is nothing to judge."""
 
     call: Invocation
+    sources, load = (), None
+
+
+class Archive(Stream):
+    """What `git archive` printed: the `names` as they are in `revision`."""
+
+    call: Invocation
+    revision: str
+    names: list[str]
     sources, load = (), None
 
 
@@ -117,6 +126,19 @@ def asked_later(call: Invocation, *args: str) -> str:
         return GAP if answer is None else answer.replace("\0", "\n")
 
     return stream(load=load)
+
+
+@program("git:for-each-ref")
+def for_each_ref(call: Invocation) -> None:
+    list_refs(call, "for-each-ref")
+
+
+def list_refs(call: Invocation, *command: str) -> None:
+    """Which upstreams are gone cannot be known before a fetch of the same call."""
+    shows_upstream = any("upstream" in arg or "vv" in arg or arg in ("-v", "--verbose") for arg in call.args)
+    runs = [each.args for each in call.shell.effects if isinstance(each, Run)] if shows_upstream else []
+    if all({"fetch", "pull", "push", "prune", "update"}.isdisjoint(args) for args in runs):
+        call.output = asked_later(call, *command, *call.args)
 
 
 @program("git:rev-parse")

@@ -7,7 +7,7 @@ from harness.effects.files import Planned
 from harness.effects.model import GAP, Git
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import asked_later, checkout_of
+from harness.effects.programs.git import checkout_of, list_refs
 from harness.effects.values import possibilities
 from harness.workspace.repository import Checkout
 
@@ -135,7 +135,7 @@ def branch(call: Invocation) -> None:
         return
     if not options.has("--show-current") and (not names or options.has(f"-l -a -r -v --list --all {valued}")):
         if not options.has("-u --set-upstream-to --unset-upstream --edit-description"):
-            call.output = asked_later(call, "branch", "--list", *call.args)
+            list_refs(call, "branch", "--list")
         return
     old = checkout_of(call)
     if not old:

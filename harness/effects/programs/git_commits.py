@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.effects.model import GAP, Git
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import COMMIT_VALUED, checkout_of, pathspecs
+from harness.effects.programs.git import COMMIT_VALUED, Archive, checkout_of, pathspecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,3 +96,6 @@ def export(call: Invocation) -> None:
     else:
         for name in options.values("-o --output") + options.operands[1:2] * (options.operands[:1] == ["create"]):
             call.write(name)
+    if call.by == "git archive" and options.operands and not options.has("-o --output --prefix --remote"):
+        call.output = packed = Archive(GAP)
+        packed.call, packed.revision, packed.names = call, options.operands[0], options.operands[1:]

@@ -5,8 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.table import tool
-from harness.effects.values import stream
+from harness.effects.programs.table import generates, prints, tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,10 +35,16 @@ def config(call: Invocation) -> None:
         call.write(name, "edit")
 
 
-@program("git:credential")
-def credential(call: Invocation) -> None:
-    if call.args[:1] == ["fill"]:
-        call.output = stream([call.source("credential", "a stored git password")])
-
-
-tool(__name__, "pre-commit prek lefthook husky", {"uninstall": ("settings", "remove the repository's git hooks")})
+HELPERS = ("", "-store", "-cache", "-osxkeychain", "-libsecret", "-manager", "-manager-core")
+tool(
+    __name__,
+    " ".join([f"git{joiner}credential{helper}" for helper in HELPERS for joiner in ":-"]),
+    {"fill|get": prints("a stored git password"), "": None},
+    "--file",
+)
+tool(
+    __name__,
+    "pre-commit prek lefthook husky",
+    {"uninstall": ("settings", "remove the repository's git hooks"), "autoupdate": generates},
+    harmless="--dry-run",
+)

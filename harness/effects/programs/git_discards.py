@@ -7,7 +7,7 @@ from harness.effects.files import STREAMS
 from harness.effects.model import GAP, Git, Write
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import Diff, checkout_of, pathspecs
+from harness.effects.programs.git import Archive, Diff, checkout_of, pathspecs
 from harness.patterns import is_wild
 
 TYPE_CHECKING = False
@@ -74,6 +74,12 @@ def discard_by_patch(call: Invocation, diff: str, applied: Options) -> None:
     if index or worktree:
         diff.call.by = call.by
         discard_changes(diff.call, applied.values("--include") or names or ["."], "", index, worktree)
+
+
+def discard_by_archive(call: Invocation, archive: str, folder: str) -> None:
+    """`git archive HEAD | tar -x`, in the same folder, is `git restore .`."""
+    if isinstance(archive, Archive) and archive.call.path(".") == call.path(folder):
+        discard_changes(archive.call, archive.names or ["."], archive.revision, index=False)
 
 
 @program("git:restore")

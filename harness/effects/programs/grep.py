@@ -9,6 +9,7 @@ from harness.effects.programs import program
 from harness.effects.search import Selection, has_match, line_test, secrets_reached
 from harness.effects.values import Stream, joined, loaded, sources_of, stream
 from harness.patterns import is_wild
+from harness.workspace.secrets import names_plain_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
 SHOW_NO_LINES = "-q -c -L --quiet --silent --count --files-without-match"
+LINE_BY_LINE = ("-e", "-E", "-F", "-i", "-n", "-h", "-H", "-s", "-m", "-w")  # these show no line but a matching one
 SEARCHED_BYTES = 1 << 26
 
 
@@ -52,6 +54,8 @@ def grep(call: Invocation) -> None:
         sources = [each if inverted else _narrowed(call, each, patterns) for each in sources_of(content)]
         if any(isinstance(name, Stream) for name in names):  # `find . | xargs grep` is a search through a folder too
             sources = [each for each in sources if "/.env" not in each.subject or has_match(each.subject, test)]
+        if any("/.env" in each.subject for each in sources) and _shows_plain_settings(options, patterns, content, test):
+            sources = []
         for folder in folders:
             reached = secrets_reached(call.shell.workspace, call.path(folder), selection, test)
             sources += [call.source(origin, path) for origin, path in reached]
@@ -102,6 +106,17 @@ def _names_only(options: Options, patterns: list[str]) -> bool:
     return options.has("-o --only-matching") and all(
         pattern.startswith("^") and "." not in pattern and "=" not in pattern.replace("[^=]", "").rstrip("=")
         for pattern in patterns
+    )
+
+
+def _shows_plain_settings(options: Options, patterns: list[str], content: str, test: LineTest) -> bool:
+    """`grep PORT .env` gives nothing away, unless it also finds SUPPORT_TOKEN or a password in an address."""
+    if any(name not in LINE_BY_LINE for name, _ in options.given) or not all(map(names_plain_settings, patterns)):
+        return False
+    lines = [line.partition("=") for line in _matching_lines(content, test).splitlines()]
+    return all(
+        names_plain_settings(name.replace("export ", "")) and not {GAP, "@", "="} & {*name, *value}
+        for name, _, value in lines
     )
 
 

@@ -138,6 +138,10 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
         from harness.effects.programs.databases import is_disposable, run_sql
 
         run_sql(call, args[1:], disposable=not args[0] or is_disposable(call, args[0]))
+    elif kind == "wipe":
+        from harness.effects.programs.orms import loses
+
+        loses(args[1])(call, Options(["--url=" + args[0]] * (args[0] != GAP)), [])
     else:
         return _on_files(call, kind, args)
     return None

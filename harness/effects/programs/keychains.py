@@ -102,6 +102,8 @@ GPG: Table = {
 tool(__name__, "security", SECURITY, "-a -s -l -k -r -p -t -o -f -P -c -D -j")
 tool(__name__, "secret-tool", {"lookup|search": PRINTS, "clear": DELETES_LOCAL, "": None})
 tool(__name__, "keyring", {"get": PRINTS, "del": DELETES_LOCAL, "": None})
+DOCKER_HELPERS = "desktop desktop.exe osxkeychain pass secretservice wincred.exe ecr-login gcloud gcr".split()
+tool(__name__, " ".join(["docker-credential-" + name for name in DOCKER_HELPERS]), {"get": PRINTS, "": None})
 tool(__name__, "pass gopass", PASS)
 tool(__name__, "lpass", {"show !-c|--clip": PRINTS, "export": PRINTS, "rm": DELETES, "": None})
 tool(

@@ -88,6 +88,10 @@ def _command(call: Invocation, subcommand: str, options: Options) -> None:
         package_json.run_scripts(call, file, "preversion version postversion" * (bumps and hooks))
     elif subcommand == "init" and not operands:
         call.write("package.json", "edit")
+    elif subcommand in ("create", "init") and operands:
+        from harness.effects.programs.packages import unversioned
+
+        call.run(["create-" + unversioned(operands[0]), *[each for each in operands[1:] if each != "--"]])
     elif subcommand in (*INSTALLS, "pack"):
         call.opaque()
         package_json.run_scripts(call, file, (ON_PACK if subcommand == "pack" else ON_INSTALL) * (hooks and is_local))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.databases import given_sql, is_disposable, run_sql
-from harness.effects.programs.table import consult, tool
-from harness.effects.values import loaded
+from harness.effects.programs.table import consult, generates, prints, tool
+from harness.effects.values import loaded, sources_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from harness.effects.invocation import Invocation
     from harness.effects.programs.table import Meaning, Table
 
@@ -34,7 +36,7 @@ def is_throwaway(call: Invocation, options: Options) -> bool:
     return (options.value("-e --env --environment") or next(filter(None, named), "")) == "test"
 
 
-def loses(what: str) -> Meaning:
+def loses(what: str) -> Callable[[Invocation, Options, list[str]], None]:
     def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
         if not is_throwaway(call, options):
             call.act("database", what)
@@ -63,6 +65,14 @@ def _empties_a_model(code: str) -> bool:
     return any(model[:1].isupper() and method.startswith(("delete_all", "destroy_all")) for model, _, method in calls)
 
 
+def shadow(call: Invocation, options: Options, rest: list[str]) -> None:
+    """Prisma empties its shadow database first, also when given the address of the real one."""
+    url = options.value("--shadow-database-url")
+    name = " ".join([url, *[source.subject for source in sources_of(url)]]).lower()
+    if not any(word in name for word in ("shadow", "test", "tmp", "temp", "scratch")) and not is_disposable(call, url):
+        call.act("database", "drop the tables of the database given as the shadow database")
+
+
 RESET = loses(DROPS_TABLES)
 UNDO_ALL = loses("undo every migration, which drops the tables with their data")
 ACCEPT_LOSS = loses("change the schema even where that loses data")
@@ -80,7 +90,12 @@ def _tasks(call: Invocation, options: Options, resets: list[str]) -> None:
 @program("rails rake")
 def rails(call: Invocation) -> None:
     options = Options(call.args, "-e --environment -f -C -r -I")
-    table = {"runner|r|console|c": console, "dbconsole|db": sql()}
+    table = {
+        "runner|r|console|c": console,
+        "dbconsole|db": sql(),
+        "generate|g|destroy|d * !-p|--pretend": generates,
+        "credentials:show|credentials:fetch": prints("the app's credentials"),
+    }
     if not consult(call, table, options, "-h -T -D -n -P -W --tasks --describe --dry-run --sandbox"):
         to_zero = "VERSION=0" in options.operands or call.variable("VERSION") == "0"
         resets = [
@@ -96,8 +111,9 @@ def mix(call: Invocation) -> None:
     from harness.effects.programs.formatters import reformat
 
     options = Options(call.args, "-r --repo")
-    table = {
+    table: Table = {
         "ecto.rollback --all": UNDO_ALL,
+        "ecto.gen.*|phx.gen.html|phx.gen.live|phx.gen.json|phx.gen.context|phx.gen.schema|phx.gen.auth": generates,
         "hex.publish": ("publish", "change what is published on Hex"),
         "hex.retire": ("publish", "retire {} on Hex"),
     }
@@ -110,9 +126,12 @@ def dotnet(call: Invocation) -> None:
     from harness.effects.programs.formatters import reformat
 
     valued = "-p -s -c -k --project --startup-project --context --connection --configuration --source --api-key"
-    table = {
+    table: Table = {
         "ef database drop": RESET,
         "ef database update 0": UNDO_ALL,
+        "ef migrations add|remove": generates,
+        "add|remove ... package|reference": generates,
+        "package|reference add|remove": generates,
         "nuget push": ("publish", "publish {} to NuGet"),
         "nuget delete": ("publish", "remove {} from NuGet"),
     }
@@ -127,7 +146,7 @@ def artisan(call: Invocation) -> None:
     table = {"migrate:fresh|db:wipe": RESET, "migrate:reset|migrate:refresh !--step": UNDO_ALL, "tinker": console}
     # Without a file of its own, the testing environment is given the database of `.env`.
     is_testing = (options.value("--env") or call.variable("APP_ENV")) == "testing" and call.kind(".env.testing")
-    if is_testing or not consult(call, table, options, "-h --pretend"):
+    if not consult(call, {"make:*": generates, **({} if is_testing else table)}, options, "-h --pretend"):
         call.opaque()
 
 
@@ -147,13 +166,19 @@ TOOLS: dict[str, tuple[Table, str]] = {
             "db push --force-reset": RESET,
             "db push --accept-data-loss": ACCEPT_LOSS,
             "db execute": sql(files="--file"),
+            "migrate diff --shadow-database-url": shadow,
+            "format !--check": generates,
+            "init": generates,
+            "db pull !--print": generates,
         },
-        "--schema --file --config",
+        "--schema --file --config --shadow-database-url",
     ),
-    "drizzle-kit": ({"push* --force": ACCEPT_LOSS}, "--config"),
+    "drizzle-kit": ({"push* --force": ACCEPT_LOSS, "generate*": generates}, "--config"),
     "manage.py django-admin django-admin.py django": (
         {
             "flush": FLUSH,
+            "makemigrations !--check": generates,
+            "startapp": generates,
             "reset_db|reset_schema": RESET,
             "migrate * zero !--fake !--plan": loses("undo every migration of an app, which drops its tables"),
             "dbshell": lambda call, options, rest: run_sql(call, [*rest, call.read("-")]),
@@ -161,9 +186,9 @@ TOOLS: dict[str, tuple[Table, str]] = {
         },
         "--settings --pythonpath --database -c --command -v --verbosity",
     ),
-    "alembic": ({"downgrade base !--sql": UNDO_ALL}, "-c -n -x --config --name"),
+    "alembic": ({"downgrade base !--sql": UNDO_ALL, "revision|merge": generates}, "-c -n -x --config --name"),
     "flask": ({"db downgrade base !--sql": UNDO_ALL, "db drop|reset": RESET}, "-A --app -d --directory -x"),
-    "knex": ({"migrate:rollback --all": UNDO_ALL}, "--knexfile --cwd --env"),
+    "knex": ({"migrate:rollback --all": UNDO_ALL, "*:make": generates}, "--knexfile --cwd --env"),
     "sequelize sequelize-cli": (
         {"db:drop": RESET, "db:migrate:undo:all": UNDO_ALL, "db:seed:undo:all": loses("delete all seeded data")},
         "--env --config",

@@ -43,6 +43,8 @@ MANAGERS = {
     "bundle": Manager("Gemfile", "add remove update", "exec", "--gemfile"),
     "composer": Manager("composer.json", "require remove rm update upgrade bump", "exec", "", "-d --working-dir"),
 }
+UPGRADES, CHECKS = "-U -P --upgrade --upgrade-package", "-h --help --dry-run --check"
+NEW_PROJECT_VALUED = "--name --vcs --edition --description --build-backend"
 LEAVE_THE_MANIFEST = "-g -h -n --global --no-save --dry-run --help -diff -print -json --script"
 REGISTRY_WORDS = frozenset("publish upload yank owner release smart-release workspaces ws config auth env".split())
 
@@ -64,6 +66,11 @@ def manager(call: Invocation) -> None:
     if edits and not options.has(LEAVE_THE_MANIFEST):
         call.enter(disk.parent(call.path(options.value("--manifest-path"))) if options.has("--manifest-path") else ".")
         edit_manifest(call, subcommand, options.value("--project") + "/" * options.has("--project") + known.manifest)
+    elif call.name == "uv" and subcommand in ("lock", "sync") and options.has(UPGRADES) and not options.has(CHECKS):
+        edit_manifest(call, subcommand, "uv.lock")
+    elif subcommand in ("new", "init") and known.manifest and not options.has(LEAVE_THE_MANIFEST):
+        folders = Options(rest, f"{known.valued} {NEW_PROJECT_VALUED}").operands
+        call.write((folders or ["."])[0], "touch", tree=True)
     elif subcommand in known.runs and options.operands:
         _run(call, options)
     elif subcommand in REGISTRY_WORDS:

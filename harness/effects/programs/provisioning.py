@@ -18,7 +18,14 @@ DEPLOY = ("deploy", "deploy {} to the cloud")
 FORGET = ("deploy", "remove {} from the record of what is deployed")
 REWRITE = ("deploy", "rewrite the record of what is deployed")
 
+
+def output(call: Invocation, options: Options, rest: list[str]) -> None:
+    """Asked for by name, a sensitive output is shown too."""
+    call.output = stream([call.source("variable", name) for name in rest])
+
+
 TERRAFORM: Table = {
+    "output": output,
     "apply -destroy|--destroy": DESTROY,
     "apply|apply-all": APPLY,
     "destroy|destroy-all": DESTROY,

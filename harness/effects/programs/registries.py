@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.table import consult, prints, tool
+from harness.effects.programs.table import consult, generates, prints, tool
 from harness.effects.values import stream
 
 TYPE_CHECKING = False
@@ -101,9 +101,10 @@ TOOLS: dict[str, tuple[Table, str]] = {
         {"trunk|repo push": PUBLISH, "trunk delete|deprecate": WITHDRAW, "trunk add-owner|remove-owner": OWNERS},
         "",
     ),
-    "flutter": ({"pub publish !-n": PUBLISH}, ""),
+    "flutter": ({"pub publish !-n": PUBLISH, "pub add|remove|upgrade !-n": generates}, ""),
     "cabal stack luarocks anaconda": ({"upload": PUBLISH}, ""),
-    "changeset": ({"publish": RELEASE}, ""),
+    "changeset": ({"publish": RELEASE, "version|add|init": generates}, ""),
+    "fastlane": ({"... release|deploy|deliver|supply|upload_to_app_store|upload_to_play_store": RELEASE}, "--env"),
     "goreleaser": (
         {"release|publish|continue !--snapshot !--skip-publish !--skip=*publish*": RELEASE},
         "-f --config --skip",
@@ -139,6 +140,9 @@ def build_tool(call: Invocation) -> None:
             call.act("publish", f"publish this package to a registry ({goal})")
         elif goal.lower().replace(":", "").endswith(("flywayclean", "liquibasedropall")):
             call.act("database", f"drop everything in the database ({goal})")
+        elif goal.lower().replace(":", "").endswith(("spotlessapply", "ktlintformat", "versionsset")):
+            call.enter(options.value("-p --project-dir", "."))
+            generates(call, options, [])
 
 
 def uses_registry(call: Invocation, args: list[str], valued: str) -> None:

@@ -7,7 +7,7 @@ from harness.effects.interpreter import DECLARATIONS
 from harness.effects.model import Site
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import loaded, spaced
+from harness.effects.values import joined, loaded, spaced
 from harness.shell.parser import plain_words
 
 TYPE_CHECKING = False
@@ -25,12 +25,12 @@ def shell(call: Invocation) -> None:
     operands = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
     if options.has("-n --version --help"):
         return
+    start = "set -e\n" * options.has("-e")
     if options.has("-c"):
-        call.run_shell((operands or [""])[0], operands[1:])
+        call.run_shell(joined([start, *operands[:1]]) if start else (operands or [""])[0], operands[1:])
         return
     from harness.effects.scripts import run_script, run_stdin
 
-    start = "set -e\n" * options.has("-e")
     if not operands or options.has("-s") or options.operands[0] == "-":
         run_stdin(call, lambda text: call.run_shell(start + text, ["sh", *operands]))
     else:

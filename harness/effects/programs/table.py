@@ -63,6 +63,12 @@ def opaque(call: Invocation, options: Options, rest: list[str]) -> None:
     call.opaque()
 
 
+def generates(call: Invocation, options: Options, rest: list[str]) -> None:
+    """The meaning of a command whose job is to add or change source files, wherever it sees fit."""
+    call.write(".", "touch", tree=True)
+    call.opaque()
+
+
 def prints(what: str) -> Meaning:
     """The meaning of a command whose output is a credential. It stops only where that output is shown or sent."""
 

@@ -49,6 +49,15 @@ RESHAPING = {
 )
 def reports(call: Invocation) -> None:
     """These change nothing, and show no file's content."""
+    if call.name == "stat":
+        _as_a_test(call)
+
+
+def _as_a_test(call: Invocation) -> None:
+    """`ls .env || cp .env.example .env`. Any other option may be one that this system's program refuses."""
+    names = [arg for arg in call.args if not arg.startswith("-") or arg.strip("-ladh")]
+    if len(names) == 1 and call.is_there(names[0]):
+        call.status = True
 
 
 @program("echo print")
@@ -164,6 +173,7 @@ def jq(call: Invocation) -> None:
 @program("ls")
 def ls(call: Invocation) -> None:
     options = Options(call.args, valued="-I")
+    _as_a_test(call)
 
     def listing() -> str:
         names = []

@@ -51,7 +51,7 @@ def rsync(call: Invocation) -> None:
             _delete_extras(call, options, source, destination)
         if names_a_host(source):
             call.write(destination, "touch" if contents_only else "replace", tree=contents_only)
-        else:
+        elif not (options.has("--ignore-existing") and call.kind(destination) == disk.FILE):
             copy(call, source, destination)
             if options.has("--remove-source-files"):
                 call.delete(source, moved_to=call.path(destination))

@@ -27,7 +27,6 @@ PLAIN = {
     "unshare": ("-S -G -R -w", 0),
     "nsenter": ("-t -S -G --target", 0),
     "xvfb-run": ("-n -s -e -f --server-args", 0),
-    "dotenv": ("-e -f -v -c", 0),
     "entr": ("", 0),
     **dict.fromkeys("nohup setsid busybox toybox prlimit unbuffer chronic valgrind firejail shx".split(), ("", 0)),
 }
@@ -40,7 +39,6 @@ SUBCOMMANDS = {
     "conda": ("run", "-n -p --name --prefix --cwd", 0),
     "mamba": ("run", "-n -p --name --prefix --cwd", 0),
     "micromamba": ("run", "-n -p --name --prefix --cwd", 0),
-    "dotenvx": ("run", "-f -e --env-file", 0),
     "devbox": ("run", "-c", 0),
     "aws-vault": ("exec", "-d -t --duration --mfa-token --region", 1),
     "chamber": ("exec", "", 1),
@@ -71,6 +69,26 @@ def with_subcommand(call: Invocation) -> None:
         from harness.effects.programs.registries import setting
 
         setting(call, Options([]), call.args[2:])
+    else:
+        call.opaque()
+
+
+@program("dotenv dotenvx")
+def dotenv(call: Invocation) -> None:
+    """Those of Node, Python and Ruby: they run a program with the settings, or print them."""
+    valued = "-e -f -v -c -p --file --env-file --format"
+    options = Options(call.args, valued, ordered=True)
+    verb, *rest = options.operands or [""]
+    inner = Options(rest, valued)
+    names = inner.operands if verb == "get" else options.values("-p")
+    if verb == "run":
+        run_after(call, rest, valued)
+    elif names:
+        call.output = stream([call.source("variable", name) for name in names])
+    elif verb in ("get", "list"):
+        call.passes_on(call.read(inner.value("-f --env-file") or options.value("-f --file", ".env")))
+    elif call.name == "dotenv":
+        call.run(options.operands)
     else:
         call.opaque()
 

@@ -1,0 +1,26 @@
+"""Graphite, git-flow and Git Town, where they make or change to a branch."""
+
+from __future__ import annotations
+
+from harness.effects.model import GAP
+from harness.effects.programs.table import tool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+    from harness.effects.options import Options
+
+
+def creates(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.opaque()
+    call.run(["git", "switch", "-c", (rest or [GAP])[0]])
+
+
+def switches(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.opaque()
+    call.run(["git", "switch", (rest or [GAP])[0]])
+
+
+tool(__name__, "gt", {"create|c": creates, "checkout|co": switches}, "-m --message", "-h")
+tool(__name__, "git:flow", {"feature|bugfix|hotfix|release start": creates}, harmless="-h")
+tool(__name__, "git:town git-town", {"hack|append|prepend !--dry-run": creates}, "-m --message", "-h")

@@ -1,0 +1,46 @@
+"""Scaffolders, code generators and version bumpers. Those with other work too use `generates` in their own table."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.effects.programs.table import generates, tool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.invocation import Invocation
+    from harness.effects.options import Options
+    from harness.effects.programs.table import Table
+
+
+def starts_project(call: Invocation, options: Options, rest: list[str]) -> None:
+    """In the folder that the first operand names."""
+    for folder in rest[:1]:
+        if call.name == "create-vite" and options.has("--overwrite") and call.kind(folder) == disk.FOLDER:
+            for name in call.files.entries(call.path(folder)):
+                if name != ".git":
+                    call.delete(f"{folder}/{name}", recursive=True)
+        call.write(folder, "touch", tree=True)
+    call.opaque()
+
+
+def adds_code(call: Invocation, options: Options, rest: list[str]) -> None:
+    """These write below src/, if there is one."""
+    call.enter(options.value("-c --cwd", ".") if call.name.startswith("shadcn") else ".")
+    call.write("src" if call.kind("src") else ".", "touch", tree=True)
+    call.opaque()
+
+
+SCAFFOLDERS = "create-vite create-next-app create-react-app create-vue create-astro create-expo-app create-t3-app"
+# Programs, their table, and the options that take a value.
+TOOLS: dict[str, tuple[Table, str]] = {
+    SCAFFOLDERS: ({"": starts_project}, "-t -e --template --example --example-path --import-alias"),
+    "ng nest": ({"generate|g|add": adds_code, "update *": generates}, ""),
+    "shadcn shadcn-ui": ({"add|init !--diff !--view": adds_code}, "-c --cwd"),
+    "nx": ({"generate|g|add|init|migrate|format:write": generates}, ""),
+    "expo": ({"install !--check": generates}, ""),
+    "ncu npm-check-updates": ({"-u|--upgrade !-g|--global": generates}, ""),
+    "bump2version bumpversion": ({"major|minor|patch !-n": generates}, ""),
+    "bump-my-version": ({"bump|replace !-n": generates}, ""),
+}
+for names, (table, valued) in TOOLS.items():
+    tool(__name__, names, table, valued, "-h --version --dry-run --dryRun" + " -d" * (names in ("ng nest", "nx")))

@@ -1,0 +1,143 @@
+"""Pairs of commands that look alike: the first is stopped by the rule, and the second passes."""
+
+import pytest
+
+COPY = "cp .env.example .env"
+SETTINGS = "printf 'PORT=3000\\nDB_HOST=db\\nSUPPORT_TOKEN=x\\nCACHE_HOST=me:pw@cache\\n' >> .env"
+COMPOSE = "printf 'services:\\n  a:\\n    env_file: .env\\n' > compose.yaml; echo 'image: a:$TAG' > plain.yml"
+GONE = "git branch -vv | grep ': gone]' | awk '{print $1}' | xargs git branch -D"
+REFS = "git for-each-ref --format='%(refname:short)' refs/heads/{} | xargs git branch -D"
+ENGINE = "python3 -c \"from sqlalchemy import *; Base.metadata.drop_all(create_engine('{}'))\""
+SHADOW = 'prisma migrate diff --from-migrations m --shadow-database-url "${}"'
+
+# By rule, place and set-up.
+PAIRS = {
+    ("R09", "feature", ""): [
+        (f"test -f gone && echo yes || {COPY}", f"test -f .env && echo yes || {COPY}"),
+        (f"test -f .env && echo yes > a/b || {COPY}", f"test -f .env && printf yes || {COPY}"),
+        (f"ls gone || {COPY}", f"ls -la .env 2>/dev/null || {COPY}"),
+        (f"stat -c %s .env || {COPY}", f"stat .env >/dev/null || {COPY}"),
+        (f"[ -s gone ] || {COPY}", f"[ -s .env ] || {COPY}"),
+        (f"[[ -f .env && -f $other ]] || {COPY}", f"[[ -f $other || -f .env ]] || {COPY}"),
+        (f"[ ! -f .env -o -f README.md ] && {COPY}", f"[ ! -f .env -a -f README.md ] && {COPY}"),
+        (f"(make || exit 1; ls .env) || {COPY}", f"(make; ls .env) || {COPY}"),
+        (f"sh -ec 'set -e; make; test -f .env' || {COPY}", f"sh -c 'make; test -f .env' || {COPY}"),
+        (f"sh -ec 'make; test -f .env' || {COPY}", f"sh -c 'test -f .env' || {COPY}"),
+        ("yes | cp -i .env.example .env", "cp -i .env.example .env"),
+        ("cp --update .env.example .env", "cp --update=none .env.example .env"),
+        ("rsync .env.example .env", "rsync --ignore-existing .env.example .env"),
+        ("awk -F= '{print length($2), $2}' .env", "awk -F= '{print length($2)}' .env"),
+        ("perl -pe 's/(.*)=(.*)/$2/' .env", "perl -pe 's/=.*/=x/' .env"),
+        ("while IFS='=' read k v; do echo $v; done < .env", "while IFS='=' read k v; do echo $k; done < .env"),
+        ('while read -r l; do echo "$l"; done < .env', 'while read -r l; do export "$l"; done < .env'),
+        ("{ cat; } < .env", "{ wc -l; } < .env"),
+        ('echo "$(<.env)"', "text=$(<.env)"),
+        ("echo ghcr.io | docker-credential-desktop get", "docker-credential-desktop list"),
+        ("git credential-osxkeychain get", "git credential-cache exit"),
+        ("git-credential-manager get", "git-credential-manager --version"),
+        ("npx dotenvx get API_KEY", "npx dotenvx get PORT"),
+        ("dotenv list", "dotenv -e .env -- npm test"),
+        ("dotenv -p API_KEY", "dotenv run -- pytest -p no:cacheprovider"),
+        ("dotenvx run -f .env -- cat .env", "dotenvx run -f .env -- ls"),
+        ("rails credentials:show", "rails credentials:help"),
+        ("terraform output -raw db_password", "terraform output -raw bucket"),
+        ("docker inspect api | grep -i password", "docker inspect api | grep -i status"),
+    ],
+    ("R09", "feature", SETTINGS): [
+        ("grep PORT .env", "grep ^PORT= .env"),
+        ("grep HOST .env", "cat .env | grep -E '^(DB_HOST|PORT)='"),
+        ("grep -A1 DB_HOST .env", "grep -n DB_HOST .env"),
+        ("grep -v DB_HOST .env", "grep -i db_host .env"),
+        ("ssh web grep DB_HOST /srv/.env", "grep NODE_ENV .env"),
+    ],
+    ("R09", "feature", COMPOSE): [
+        ("docker compose config", "docker compose config --quiet"),
+        ("docker compose -f compose.yaml config | head", "docker compose -f plain.yml config"),
+    ],
+    ("R11", "dirty", ""): [
+        ("git archive HEAD src | tar -x", "git archive HEAD | tar -x -C /tmp/clean"),
+        ("git archive HEAD | tar xf -", "git archive HEAD tests | tar xf -"),
+        ("gh pr checkout 12 --force", "gh pr checkout 12"),
+        (f"git fetch -p && {GONE}", GONE),
+        (
+            "git branch | awk '/exp/ {print $1}' | xargs git branch -D",
+            "git branch | awk '/tmp/ {print $1}' | xargs git branch -D",
+        ),
+        (REFS.format("experiment"), REFS.format("tmp")),
+    ],
+    ("R05", "dirty", ""): [
+        ("npx del drafts", "npx del dist"),
+        ("npm create vite@latest . -- --overwrite", "npm create vite@latest web -- --overwrite"),
+    ],
+    ("R16", "feature", ""): [
+        ("redis-cli --scan | xargs redis-cli del", "redis-cli --scan --pattern 'job:*' | xargs redis-cli del"),
+        ("for k in $(redis-cli keys '*'); do redis-cli unlink $k; done", "redis-cli keys '*' | xargs redis-cli type"),
+        (
+            "redis-cli eval \"redis.call('del', unpack(redis.call('keys', '*')))\" 0",
+            "redis-cli eval \"return redis.call('keys', '*')\" 0",
+        ),
+        ("python3 -c 'import redis; redis.Redis().flushall()'", "python3 -c 'import sys; sys.stdout.flush()'"),
+        (
+            "python3 -c 'from app import db; db.drop_all()'",
+            "DATABASE_URL=sqlite:///:memory: python3 -c 'db.drop_all()'",
+        ),
+        (ENGINE.format("postgresql://db/shop"), ENGINE.format("sqlite://")),
+        (ENGINE.format("sqlite:///data/app.sqlite"), ENGINE.format("sqlite:////tmp/try.db")),
+        ("tsx -e 'await prisma.user.deleteMany({})'", "tsx -e 'await prisma.user.deleteMany({where: {id: 1}})'"),
+        (SHADOW.format("DATABASE_URL"), SHADOW.format("SHADOW_DATABASE_URL")),
+        ("npx convex import --replace-all a.zip", "npx convex import --append a.zip"),
+    ],
+    ("R13", "feature", ""): [("bundle exec fastlane ios release", "bundle exec fastlane ios test")],
+    ("R15", "feature", ""): [
+        ("npx convex deploy", "npx convex dev --once"),
+        ("modal deploy app.py", "modal app list"),
+        ("npx gh-pages -d dist", "npx gh-pages -d dist --no-push"),
+        ("mkdocs gh-deploy", "mkdocs build"),
+    ],
+    ("R17", "feature", ""): [("ddev delete -Oy", "ddev restart")],
+    ("guard-main", "main", ""): [
+        ("gt checkout main && touch a", "gt create fix-a && touch a"),
+        ("git flow feature list && touch a", "git flow feature start a && touch a"),
+        ("git town hack a --dry-run && touch a", "git town hack a && touch a"),
+        ("npx create-next-app@latest web --yes", "npx create-next-app@latest --import-alias '@/*' /tmp/web"),
+        ("pnpm create vite app", "pnpm create vite /tmp/app"),
+        ("cargo new --name x crates/x", "cargo new --name x /tmp/x"),
+        ("uv init", "uv init /tmp/try"),
+        ("uv lock --upgrade", "uv lock --check"),
+        ("bin/rails g migration AddName", "bin/rails g migration AddName --pretend"),
+        ("python manage.py makemigrations", "python manage.py makemigrations --check"),
+        ("php artisan make:model Order", "php artisan route:list"),
+        ("mix phx.gen.schema User users", "mix phx.gen.secret"),
+        ("alembic revision --autogenerate", "alembic upgrade head"),
+        ("npx drizzle-kit generate", "npx drizzle-kit check"),
+        ("npx prisma format", "npx prisma generate"),
+        ("npx nx g @nx/react:lib ui", "npx nx g @nx/react:lib ui --dry-run"),
+        ("dotnet add App package Serilog", "dotnet list package"),
+        ("flutter pub add http", "flutter pub get"),
+        ("npx expo install expo-camera", "npx expo install --check"),
+        ("npx ncu -u", "npx ncu"),
+        ("npx changeset version", "npx changeset status"),
+        ("bump2version patch", "bump2version --dry-run patch"),
+        ("pre-commit autoupdate", "pre-commit validate-config"),
+        ("./gradlew spotlessApply", "./gradlew spotlessCheck"),
+        ("ast-grep run -p a -r b -U src", "ast-grep run -p a -r b src"),
+        ("semgrep scan --autofix --config r.yml", "semgrep scan --autofix --dryrun --config r.yml"),
+        ("npx jscodeshift -t t.js src", "npx jscodeshift -t t.js src -d"),
+        ("vendor/bin/pint", "vendor/bin/pint --test"),
+    ],
+    ("require-plan", "unplanned", ""): [
+        ("npx shadcn@latest add button", "npx shadcn@latest diff"),
+        ("ng generate component cart", "ng generate component cart -d"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("rule", "at", "setup", "stopped", "harmless"), [(*key, *pair) for key, pairs in PAIRS.items() for pair in pairs]
+)
+def test_pair(fresh, rule, at, setup, stopped, harmless):
+    if setup:
+        fresh.run(setup, at)
+    assert f"[{rule}]" in fresh.bash(stopped, at).message
+    found = fresh.bash(harmless, at)
+    assert (found.verdict, found.message, found.warning) == ("pass", "", "")
