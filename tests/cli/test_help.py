@@ -1,5 +1,6 @@
 """Help, the reference page, completion and colour."""
 
+import argparse
 import os
 import pty
 import subprocess
@@ -88,7 +89,8 @@ def test_completion_is_cached_until_a_source_changes(shell, tmp_path, monkeypatc
 def test_a_simple_command_imports_nothing_that_only_help_needs(tmp_path):
     argv = [sys.executable, "-I", "-S", "-X", "importtime", KIT / "harness/__main__.py", "memory", "show"]
     done = subprocess.run(argv, env={"HOME": str(tmp_path)}, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert not {"shutil", "pathlib"} & set(done.stderr.split())
+    unwanted = {"pathlib"} if hasattr(argparse, "_shutil") else {"pathlib", "shutil"}  # 3.8's argparse always loads it
+    assert not unwanted & set(done.stderr.split())
 
 
 def test_help_fits_the_terminal(monkeypatch, capsys):
