@@ -51,7 +51,7 @@ def two_phases(n, size, state=" "):
     "line",
     [
         lambda n, size: f"- [ ] 1.{n} `src/a.py`",
-        lambda n, size: f"- [ ] 1.{n} `src/{n}/*.py` `src/{n}/a.py`",
+        lambda n, size: f"- [ ] 1.{n} `src/{n % 200}/*.py` `src/{n % 200}/{n}.py`",  # few enough for the cache of `re`
         lambda n, size: f"- [ ] {1 + n % 2}.{n} `src/{n}/` " + "`cc:wip`" * (n % 2),
         lambda n, size: f"- [ ] 1.{n} " + ("`src/`" if n % 2 else f"`src/{n}.py`"),
         lambda n, size: f"- [ ] 1.{n} A depends: 1.{n + 1}",
