@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
 
+WIDEST = 120  # a longer cell pads no other row
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
@@ -44,7 +45,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows)]
+    widths = [min(max(map(len, column)), WIDEST) for column in zip(*rows)]
     for row in rows:
         print(printable("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()))
 

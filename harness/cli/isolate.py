@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
+from harness.cli.common import add_json, print_json, printable, repository_at, warn, workspace_at
 from harness.workflow.isolation import ASK, CREATE, Decision, Isolation, directions, question
 from harness.workflow.prompts import cleaned
 from harness.workspace.repository import Repository
@@ -35,6 +35,8 @@ def _ask() -> bool:
 
 
 def isolate(repository: Repository, topic: str, answer: bool | None) -> Decision:
+    for problem in repository.workspace.config(repository.root).problems:
+        warn(problem)
     return Isolation(repository).run(topic, answer, _ask if sys.stdin.isatty() and sys.stderr.isatty() else None)
 
 

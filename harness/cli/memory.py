@@ -3,6 +3,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from harness import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
 from harness.memory.entries import TOPICS, Entry
@@ -46,9 +47,9 @@ def run(args: argparse.Namespace) -> int:
             imported = importer.run(workspace, root, progress)
         print(imported)
     else:
-        words = " ".join(args.words).casefold().split()
+        words = disk.folded(" ".join(args.words)).split()
         entries = load(data_folder(workspace, root), (args.topic,) if args.topic else TOPICS)
-        found = [each for each in entries if all(word in _row(each).casefold() for word in words)]
+        found = [each for each in entries if all(word in disk.folded(_row(each)) for word in words)]
         if entries and not found and not args.json:
             print("No entry holds all these words. Try fewer, or see them all: harness memory show")
         else:

@@ -18,6 +18,11 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"formatter_class": _formatter, **options})
 
+    def _parse_optional(self, word: str) -> Any:
+        """A sentence is text, though it opens like an option: `-h is broken`."""
+        is_sentence = len(word.partition("=")[0].split()) > 1
+        return None if is_sentence else super()._parse_optional(word)
+
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         """Words left over are refused here. argparse leaves that to the top parser, whose usage does not help."""
         parsed, extra = super().parse_known_args(args, namespace)

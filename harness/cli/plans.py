@@ -63,6 +63,7 @@ def _show(args: argparse.Namespace, value: object, text: str) -> None:
 
 def _list(args: argparse.Namespace, plan: Plan) -> None:
     if args.json or not plan.tasks:
+        plan.check_listable()
         _show(args, [_record(task) for task in plan.tasks], "The plan lists no tasks.")
     else:
         rows = [(task.id, task.state, task.depends_text.strip() or "-", task.title) for task in plan.tasks]

@@ -22,12 +22,12 @@ class Role:
 
     @property
     def text(self) -> str:
-        return disk.read_text(self.path).lstrip("\ufeff").replace("\r\n", "\n").strip()
+        return disk.read_text(self.path).replace("\r\n", "\n").replace("\r", "\n").strip()
 
     @property
     def purpose(self) -> str:
         """The first line of prose, after any frontmatter."""
-        text = self.text.partition("\n---")[2] if self.text.startswith("---\n") else self.text
+        text = self.text.partition("\n---")[2] if self.text.partition("\n")[0].strip() == "---" else self.text
         return next((line.strip() for line in text.split("\n") if line.strip() and line[0] != "#"), "")
 
 
