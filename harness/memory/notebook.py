@@ -15,6 +15,7 @@ from harness.memory.backlog import DAY
 from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
 from harness.memory.learn import Lesson
 from harness.memory.learn.conflicts import filed_under, replaces, sought_under
+from harness.redact import redact
 from harness.store import Store
 
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
@@ -171,7 +172,8 @@ class Notebook:
         deleted = [line for line, entry in read_lines(topic, copy) if entry and entry.id not in self.before]
         if deleted:
             heading = f"## From {topic}.md, {times.day(time.time())}"
-            self.store.log(self.folder + DELETED, "\n".join([heading, "", *deleted, ""]))
+            lines = redact(scrub.without_tag("\n".join(deleted), "private"))  # a line may be deleted for its secret
+            self.store.log(self.folder + DELETED, f"{heading}\n\n{lines}\n")
         if text:
             self.store.write(path, text.encode("utf-8", "surrogateescape"))
         else:

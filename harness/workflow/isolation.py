@@ -46,6 +46,16 @@ class Isolation:
             return ""
         return path if self._open_plan() in ("", self.earlier.get("plan")) else ""
 
+    def _is_merged(self, path: str) -> bool:
+        """It has had commits, this branch has them all, and nothing is left uncommitted there."""
+        tree = self.workspace.repository(path)
+        if not tree or self.earlier.get("start") in (None, tree.line("rev-parse", "HEAD")):
+            return False
+        from harness.workspace.history import is_merged
+
+        theirs, ours = (f"refs/heads/{each.branch}" for each in (tree.checkout(), self.checkout))
+        return is_merged(self.repository, theirs, ours) and tree.git("status", "--porcelain") == ""
+
     def decide(self, topic: str = "", answer: bool | None = None) -> Decision:
         """Changes nothing. `answer` is the user's, should the policy be `ask`."""
         root, protected = self.repository.root, self.checkout.is_protected
@@ -60,7 +70,7 @@ class Isolation:
             return Decision(STAY, reason, root, protected)
         if policy == "ask" and (answer is False or (answer is None and self.earlier.get("stay"))):
             return Decision(STAY, f"{reason}, and the answer was no", root, protected)
-        if path := self.earlier_worktree(topic):
+        if (path := self.earlier_worktree(topic)) and not self._is_merged(path):
             return Decision(REUSE, "this work already has a worktree", path)
         return Decision(CREATE if policy == "force" or answer else ASK, reason, root, protected)
 
@@ -78,7 +88,8 @@ class Isolation:
 
                 path, note = worktrees.create(self.repository, topic)
                 decision = Decision(CREATE, decision.reason, path, note=note)
-                record = {"worktree": path, "topic": topic, "plan": self._open_plan()}
+                start = self.repository.line("rev-parse", "HEAD")
+                record = {"worktree": path, "topic": topic, "plan": self._open_plan(), "start": start}
             elif decision.action == STAY and answer is False and not self.is_linked:
                 record = {"stay": True}
         except UserError as error:

@@ -135,3 +135,14 @@ def test_with_no_copy_yet_the_entries_can_be_learned_again(project, page):
 def test_an_unclosed_block_hides_no_entry(project, page, opener):
     page.write_bytes(f"{opener}\n".encode() + page.read_bytes())
     assert project.learned("Never skip hooks.") == [*ALL, "Never skip hooks."]
+
+
+@pytest.mark.parametrize("typed", ["password=Hunter2Hunter2", "<private>Hunter2Hunter2</private>"])
+def test_a_secret_that_the_user_takes_out_is_kept_nowhere(project, page, typed):
+    before = page.read_bytes()
+    page.write_bytes(before + f"- Staging has {typed}\n".encode())
+    project.learned()
+    page.write_bytes(before)
+    assert project.learned() == ALL
+    assert "Staging has" in (project.folder / "deleted.md").read_text("utf-8")
+    assert not [path for path in project.folder.rglob("*.md") if b"Hunter2" in path.read_bytes()]

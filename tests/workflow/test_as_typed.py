@@ -10,6 +10,7 @@ from workflow.test_plan_work_review import harness
 
 from harness import UserError
 from harness.config.file import ConfigFile
+from harness.corpus.sandbox import write_files
 from harness.escaping import printable, shell_line
 from harness.plans import read_plan
 from harness.plans.parser import parse
@@ -64,6 +65,24 @@ def test_sync_knows_a_folder_in_any_spelling():
 @pytest.mark.parametrize("text", ["\ufeff1.2.3 \r\n", "# The version\n\nv1.2.3"])
 def test_a_version_file(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
+    assert versions.in_manifest(str(tmp_path)) == (name, versions.Version(1, 2, 3))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.cfg", "\ufeff[metadata]\r\nversion = 1.2.3\r\n"),
+        ("setup.py", "setup(python_version='3.8.0', version='1.2.3')"),
+        ("src/shop/__init__.py", '__version__: str = "1.2.3"'),
+        ("shop/_version.py", "__version__ = version = '1.2.3'"),
+        ("lib/shop/version.rb", 'module Shop\n  VERSION = "1.2.3"'),
+        ("build.gradle.kts", 'kotlin("jvm") version "2.0.0"\nversion = "1.2.3"'),
+        ("mix.exs", '[app: :shop, version: "1.2.3"]'),
+        ("pubspec.yaml", "name: shop\nversion: 1.2.3+4"),
+    ],
+)
+def test_a_version_in_code(tmp_path, name, text):
+    write_files(tmp_path, {"pyproject.toml": '[project]\ndynamic = ["version"]', name: text})
     assert versions.in_manifest(str(tmp_path)) == (name, versions.Version(1, 2, 3))
 
 

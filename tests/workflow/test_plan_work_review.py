@@ -123,6 +123,22 @@ def test_a_file_is_shared_however_its_accent_is_stored():
     assert len(schedule(plan, "all").waves) == 2
 
 
+@pytest.mark.parametrize("merge", ["git merge -q feat/cart", "git merge -q --squash feat/cart && git commit -qm cart"])
+def test_a_merged_worktree_is_not_gone_back_to(fresh, merge):
+    def action():
+        return json.loads(harness(fresh, "main", "isolate cart --json"))["action"]
+
+    tree = "main/.claude/worktrees/cart"
+    assert [action(), action()] == ["create", "reuse"]
+    fresh.run("echo 1 > cart.txt && git add cart.txt && git commit -qm cart", tree)
+    assert action() == "reuse"
+    fresh.run(merge, "main")
+    fresh.write(tree, {"more.txt": "not committed\n"})
+    assert action() == "reuse"
+    fresh.run("rm more.txt", tree)
+    assert action() == "create"
+
+
 @pytest.mark.parametrize("command", ["plan", "isolate"])
 def test_no_secret_names_a_branch_or_is_stored(fresh, command):
     words = f"{command} '<private>acme</private> use ghp_{'a1b2c3d4e5f6' * 3}'"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness import UserError, disk
@@ -11,6 +12,7 @@ from harness.workflow.release.commits import Commit
 
 # A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
 VERSION = re.compile(r"[vV]?(\d+)\.(\d+)\.(\d+)(-[0-9A-Za-z.-]+|\.?(?:a|b|rc|dev)\d+)?(?:\+[0-9A-Za-z.-]+)?", re.A)
+MODULES = ("__init__", "__about__", "__version__", "_version", "version")
 MANIFESTS = (
     ("package.json", "version"),
     ("pyproject.toml", "project.version"),
@@ -21,6 +23,17 @@ MANIFESTS = (
     (".claude-plugin/plugin.json", "version"),
     ("VERSION", ""),
     ("version.txt", ""),
+)
+# Where a version is a line of code or of a looser format: the files, and what stands just before it.
+DECLARED = (
+    ("setup.cfg", r"^version\s*=\s*"),
+    ("setup.py", r"(?<![\w.])version\s*=\s*['\"]"),
+    *((f"{top}*/{name}.py", r"^__version__\b.*?=\s*['\"]") for top in ("src/", "") for name in MODULES),
+    ("lib/*/version.rb", r"\bVERSION\s*=\s*['\"]"),
+    ("gradle.properties", r"^version\s*=\s*"),
+    ("build.gradle*", r"^version\s*=?\s*['\"]"),
+    ("mix.exs", r"(?:@version|\bversion:)\s+\""),
+    ("pubspec.yaml", r"^version:\s*['\"]?"),
 )
 
 
@@ -58,6 +71,11 @@ def in_manifest(root: str) -> tuple[str, Version | None]:
         version = next(filter(None, (parse(value) for value in values if isinstance(value, str))), None)
         if version and any(version[:3]):
             return name, version
+    for pattern, before in DECLARED:
+        for path in sorted(Path(root).glob(pattern)):
+            found = re.search(f"(?m){before}([\\w.+-]+)", disk.read_text(str(path)))
+            if found and (version := parse(found[1])) and any(version[:3]):
+                return path.relative_to(root).as_posix(), version
     return "", None
 
 
