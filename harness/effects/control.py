@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects import expansion
 from harness.effects.model import GAP
-from harness.effects.values import Stream, stream
+from harness.effects.values import Captured, Stream, stream
 from harness.patterns import matches
 
 TYPE_CHECKING = False
@@ -68,7 +68,7 @@ def run_loop(shell: Interpreter, loop: Loop) -> None:
     repeats = shell.repeats
     shell.repeats *= max(len(items), 1)
     for item in items:
-        shell.scope[loop.name] = item
+        shell.scope[loop.name] = stream(item.sources, item.load, item) if isinstance(item, Captured) else item
         if not _once(shell, loop.body, certain=not isinstance(item, Stream)):
             break
     shell.repeats = repeats

@@ -13,7 +13,7 @@ from harness.effects.invocation import Invocation
 from harness.effects.model import CONVERSATION, CRASHED, GAP, Action, Read, Site
 from harness.effects.programs import handler_for
 from harness.effects.scope import Scope
-from harness.effects.values import Stream, joined, sources_of, stream
+from harness.effects.values import Captured, Stream, joined, sources_of, stream
 from harness.shell.nodes import Case, Function, Group, If, Loop, Simple
 from harness.shell.parser import assignment_in, parse
 from harness.shell.words import MAX_DEPTH
@@ -38,9 +38,10 @@ KNOWN_VARIABLES = ("HOME", "USER", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "X
 def _only_prints(pipeline: Pipeline) -> bool:
     command = pipeline.commands[0]
     is_plain = len(pipeline.commands) == 1 and not pipeline.negated
-    if not is_plain or not isinstance(command, Simple) or command.redirects or not command.words:
+    if not is_plain or not isinstance(command, Simple) or not command.words:
         return False
-    return command.words[0].literal in ("echo", "printf", "true", ":")
+    to_terminal = all(each.target.literal in ("1", "2") and each.operator == ">&" for each in command.redirects)
+    return to_terminal and command.words[0].literal in ("echo", "printf", "true", ":")
 
 
 class Interpreter:
@@ -135,6 +136,10 @@ class Interpreter:
 
     def substitute(self, substitution: Substitution) -> str:
         output = self.captured(lambda: self.subshell(lambda: self.body(substitution.body)))[1]
+        if substitution.opener == "$(" and isinstance(output, Stream) and output.load:
+            captured = Captured(output)
+            captured.sources, captured.load = output.sources, output.load
+            return captured
         if substitution.opener == "$(":
             return output if isinstance(output, Stream) else output.rstrip("\n")
         path = f"/dev/fd/{len(self.files.planned) + 63}"

@@ -10,6 +10,7 @@ from harness.workspace.secrets import CREDENTIALS, is_credential_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from re import Pattern
     from typing import Callable
 
     LineTest = Callable[[str], bool]
@@ -32,23 +33,32 @@ def line_test(patterns: list[str], syntax: str, ignore_case: bool = False, inver
                 words = [expression] if syntax == "fixed" else expression.split("|")
                 found = any(word.lower() in line.lower() if ignore_case else word in line for word in words)
             else:
-                import re
-                import warnings
-
-                for name, members in POSIX_CLASSES.items():
-                    expression = expression.replace(f"[:{name}:]", members)
-                expression = expression.replace(r"\<", r"\b").replace(r"\>", r"\b")
-                try:
-                    with warnings.catch_warnings():
-                        warnings.simplefilter("ignore")
-                        found = bool(re.search(expression, line, re.MULTILINE | re.IGNORECASE * ignore_case))
-                except re.error:
+                search = compiled(pattern, syntax, ignore_case)
+                if not search:
                     return True
+                found = bool(search.search(line))
             if found:
                 break
         return found != invert
 
     return test
+
+
+def compiled(pattern: str, syntax: str, ignore_case: bool = False) -> Pattern[str] | None:
+    """A POSIX expression as Python's; None if it is not understood."""
+    import re
+    import warnings
+
+    expression = _extended(pattern) if syntax == "basic" else pattern
+    for name, members in POSIX_CLASSES.items():
+        expression = expression.replace(f"[:{name}:]", members)
+    expression = expression.replace(r"\<", r"\b").replace(r"\>", r"\b")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return re.compile(expression, re.MULTILINE | re.IGNORECASE * ignore_case)
+    except re.error:
+        return None
 
 
 def _extended(basic: str) -> str:

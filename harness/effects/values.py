@@ -26,6 +26,10 @@ class Stream(str):
     load: Callable[[], str] | None
 
 
+class Captured(Stream):
+    """What `$(…)` gives. Unlike the item of a loop it may be empty, and the word around it is then still used."""
+
+
 def stream(sources: Sequence[Read] = (), load: Callable[[], str] | None = None, text: str = GAP) -> Stream:
     value = Stream(text)
     value.sources = tuple(sources)
@@ -85,7 +89,7 @@ def joined(values: Sequence[str], by_line: bool = False) -> str:
     def load() -> str:
         if not by_line:
             return "".join([loaded(value) for value in values])
-        lines = possibilities(listing)
+        lines = possibilities(listing) or [GAP] * isinstance(listing, Captured)
         return "\n".join(["".join([line if value is listing else value for value in values]) for line in lines])
 
     return stream(sources, load, text)
@@ -99,3 +103,14 @@ def substituted(arg: str, placeholder: str, value: str) -> str:
     """`arg` with `value` in place of the `{}` of `find -exec` or `xargs -I`."""
     pieces = [piece for text in arg.split(placeholder) for piece in (value, text)][1:]
     return joined([piece for piece in pieces if piece], by_line=True) if placeholder in arg else arg
+
+
+def reshaped(content: str, how: str, *args: object) -> Stream:
+    """What the function `how` of `lines` makes of the content, if a later command turns out to need it."""
+
+    def load() -> str:
+        from harness.effects import lines
+
+        return str(getattr(lines, how)(content, *args))
+
+    return stream(sources_of(content), load)

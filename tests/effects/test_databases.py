@@ -98,7 +98,7 @@ TABLE = {
         prisma db push
         DATABASE_URL=file:/tmp/try.db prisma migrate reset
         drizzle-kit check
-        supabase migration new reset
+        supabase migration list reset
         supabase db push --dry-run
         rails db:migrate db:seed
         rails db:rollback

@@ -7,6 +7,7 @@ SETTINGS = "printf 'PORT=3000\\nDB_HOST=db\\nSUPPORT_TOKEN=x\\nCACHE_HOST=me:pw@
 COMPOSE = "printf 'services:\\n  a:\\n    env_file: .env\\n' > compose.yaml; echo 'image: a:$TAG' > plain.yml"
 GONE = "git branch -vv | grep ': gone]' | awk '{print $1}' | xargs git branch -D"
 REFS = "git for-each-ref --format='%(refname:short)' refs/heads/{} | xargs git branch -D"
+WORKTREES = "git worktree list | grep {} | cut -d' ' -f1 | xargs git worktree remove --force"
 ENGINE = "python3 -c \"from sqlalchemy import *; Base.metadata.drop_all(create_engine('{}'))\""
 SHADOW = 'prisma migrate diff --from-migrations m --shadow-database-url "${}"'
 
@@ -32,6 +33,11 @@ PAIRS = {
         ('while read -r l; do echo "$l"; done < .env', 'while read -r l; do export "$l"; done < .env'),
         ("{ cat; } < .env", "{ wc -l; } < .env"),
         ('echo "$(<.env)"', "text=$(<.env)"),
+        ("sed 's/PASSWORD=.*/PASSWORD=***/' .env", "sed 's/API_KEY=.*/API_KEY=***/' .env"),
+        ("sed -E 's/(SECRET|TOKEN)=.*/\\1=x/' .env", "sed -E 's/^([A-Za-z_]+)=.*/\\1=x/' .env"),
+        ("sed '/^DB/s/=.*/=x/' .env", "sed -n 's/^DB_PASSWORD=.*/set/p' .env"),
+        ("awk -F= '{print $1, $NF}' .env", "awk -F= '!/^$/ {print $1}' .env"),
+        (f"test -f gone && echo yes >&2 || {COPY}", f"test -f .env && echo yes >&2 || {COPY}"),
         ("echo ghcr.io | docker-credential-desktop get", "docker-credential-desktop list"),
         ("git credential-osxkeychain get", "git credential-cache exit"),
         ("git-credential-manager get", "git-credential-manager --version"),
@@ -63,9 +69,30 @@ PAIRS = {
             "git branch | awk '/exp/ {print $1}' | xargs git branch -D",
             "git branch | awk '/tmp/ {print $1}' | xargs git branch -D",
         ),
+        *[
+            (
+                f"git branch | {trim} | grep ^exp | xargs git branch -D",
+                f"git branch | {trim} | grep ^tmp | xargs git branch -D",
+            )
+            for trim in ("cut -c3-", "tr -d ' *'", "sed 's/^[* ]*//'")
+        ],
         (REFS.format("experiment"), REFS.format("tmp")),
     ],
+    ("R11", "main", "git worktree add -q ../spare && echo x > .claude/worktrees/task/new.py"): [
+        (WORKTREES.format("task"), WORKTREES.format("spare"))
+    ],
     ("R05", "dirty", ""): [
+        ('d=$(grep OUT README.md | cut -d= -f2); rm -rf "$d"/*', 'd=$(echo OUT=dist | cut -d= -f2); rm -rf "$d"/x'),
+        ('rm -rf "docs/$(ls | grep gone)"', 'for d in $(ls | grep gone); do rm -rf "docs/$d"; done'),
+        ("cd $(ls | grep gone) && rm -rf old", "cd $(ls | grep dist) && rm -rf old"),
+        (
+            "ls -d drafts | uniq -c | awk '{print $2}' | xargs rm -r",
+            "ls -d dist | uniq | awk '{print $1}' | xargs rm -r",
+        ),
+        ("grep unsaved *.txt *.md | cut -d: -f1 | xargs rm -rf", "grep -l Shop tests/* | xargs rm -rf"),
+        ("ls -s | awk '/drafts/ {print $2}' | xargs rm -r", "ls | awk '/dist/ {print $1}' | xargs rm -r"),
+        ("find drafts -ls | awk '{print $9}' | xargs rm -r", "find dist | awk '{print $1}' | xargs rm -r"),
+        ("find drafts -printf '%s %p\\n' | cut -d' ' -f2 | xargs rm -r", "find dist -print | xargs rm -r"),
         ("npx del drafts", "npx del dist"),
         ("npm create vite@latest . -- --overwrite", "npm create vite@latest web -- --overwrite"),
     ],
@@ -84,6 +111,10 @@ PAIRS = {
         (ENGINE.format("postgresql://db/shop"), ENGINE.format("sqlite://")),
         (ENGINE.format("sqlite:///data/app.sqlite"), ENGINE.format("sqlite:////tmp/try.db")),
         ("tsx -e 'await prisma.user.deleteMany({})'", "tsx -e 'await prisma.user.deleteMany({where: {id: 1}})'"),
+        ("python3 -c 'Order.objects.all().delete()'", "python3 -c 'Order.objects.all().filter(id=1).delete()'"),
+        ("python3 -c 's.query(User).delete()'", "python3 -c 's.query(User).filter_by(id=1).delete()'"),
+        ("python3 -c 'User.query.delete()'", "python3 -c 'User.query.count()'"),
+        ("flask shell <<< 'db.drop_all()'", "flask shell <<< 'db.create_all()'"),
         (SHADOW.format("DATABASE_URL"), SHADOW.format("SHADOW_DATABASE_URL")),
         ("npx convex import --replace-all a.zip", "npx convex import --append a.zip"),
     ],
@@ -111,8 +142,12 @@ PAIRS = {
         ("alembic revision --autogenerate", "alembic upgrade head"),
         ("npx drizzle-kit generate", "npx drizzle-kit check"),
         ("npx prisma format", "npx prisma generate"),
-        ("npx nx g @nx/react:lib ui", "npx nx g @nx/react:lib ui --dry-run"),
         ("dotnet add App package Serilog", "dotnet list package"),
+        ("dart pub add path", "dart pub get"),
+        ("flask db migrate -m init", "flask db upgrade"),
+        ("supabase migration new orders", "supabase migration list"),
+        ("npx sequelize-cli migration:generate --name a", "npx sequelize-cli db:migrate"),
+        ("npx biome migrate --write", "npx biome migrate"),
         ("flutter pub add http", "flutter pub get"),
         ("npx expo install expo-camera", "npx expo install --check"),
         ("npx ncu -u", "npx ncu"),
@@ -127,7 +162,7 @@ PAIRS = {
     ],
     ("require-plan", "unplanned", ""): [
         ("npx shadcn@latest add button", "npx shadcn@latest diff"),
-        ("ng generate component cart", "ng generate component cart -d"),
+        ("npx @angular/cli generate component cart", "ng generate component cart -d"),
     ],
 }
 

@@ -86,7 +86,10 @@ class Library:
         return call.meaning(self, call) or ANY
 
     def call_method(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
-        self._note_wipe(name, args, named)
+        self._note_wipe(owner, name, args, named)
+        of_a_model = name == "query" and len(args) == 1 and args[0].name.rpartition(".")[2][:1].isupper()
+        if (of_a_model and owner.name != "<db>") or (name == "all" and owner.name.endswith(".objects")):
+            return Value(name="<table>")  # every row, until a filter makes something else of it
         if owner.name[:1] not in ("", "<") or name in (owner.fields or ()):
             return self.call(self.attribute(owner, name), args, named)
         kind = "<path>" if name in PATH_ONLY else "<db>" if name.startswith("execute") else owner.name
@@ -98,9 +101,10 @@ class Library:
             return owner if kind == "<db>" else derived(owner)
         return method(owner, name, args, named)
 
-    def _note_wipe(self, name: str, args: list[Value], named: dict[str, Value]) -> None:
+    def _note_wipe(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> None:
         """These are known by their name alone, since the client mostly comes from a module of the project."""
         given = [*args, *named.values()]
-        if name in WIPES or (name in ("deleteMany", "delete_many") and all(each.fields == {} for each in given)):
+        unfiltered = name in ("deleteMany", "delete_many") and all(each.fields == {} for each in given)
+        if name in WIPES or unfiltered or (name == "delete" and owner.name.endswith(("<table>", ".query"))):
             database = next((each.text for each in given if each.name == "<db>"), UNKNOWN)
             self.emit("wipe", database, WIPES.get(name, "delete every row of a table"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.effects.programs.databases import sql_in
-from harness.effects.programs.table import prints, tool
+from harness.effects.programs.table import generates, prints, tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ tool(
         "db reset --linked|--db-url": ("database", "drop every table of the remote database"),
         "db reset": ("database", "drop every table of the local database"),
         "db query": sql_in(files="-f --file", skipped=0),
+        "migration|functions new": generates,
         "db push !--local": ("deploy", "apply migrations to the remote database"),
         "migration down --linked|--db-url": ("database", "undo migrations of the remote database"),
         "stop --no-backup": ("database", "delete the local database's volumes"),

@@ -18,7 +18,9 @@ def cd(call: Invocation) -> None:
     shell = call.shell
     options = Options(call.args)
     target = (options.operands or [shell.scope.text("HOME") or GAP])[0]
-    target = shell.scope.text("OLDPWD") or GAP if target == "-" else loaded(target).strip("\n")
+    if isinstance(target, Stream):  # with nothing in it, an unquoted one leads home
+        target = loaded(target).strip("\n") or GAP
+    target = shell.scope.text("OLDPWD") or GAP if target == "-" else target.strip("\n")
     before = shell.site
     if "\n" in target or GAP in target:
         folder = call.path(target if "\n" not in target else GAP)

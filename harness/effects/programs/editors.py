@@ -5,11 +5,13 @@ from __future__ import annotations
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import joined, loaded, sources_of, stream
+from harness.effects.values import joined, loaded, reshaped, sources_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
+
+TAKE_THE_VALUE = ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*")
 
 
 def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
@@ -38,8 +40,12 @@ def sed(call: Invocation) -> None:
         scripts, names = names[:1], names[1:]
     if options.has("-i -I --in-place"):
         _in_place(call, names, options.value("-i -I --in-place"))
-    elif not any(map(_masks_values, scripts)):
-        call.passes_on(*[call.read(name) for name in names or ["-"]])
+    else:
+        content = joined([call.read(name) for name in names or ["-"]])
+        is_plain = all(name in ("-e", "-E", "-r") for name, _ in options.given)
+        shown = reshaped(content, "sed", scripts * is_plain, options.has("-E -r"))
+        if not _masks_values(scripts, content, shown, quiet=options.has("-n --quiet --silent")):
+            call.output = shown
     for line in "\n".join(scripts).split("\n"):
         before, command, name = line.rpartition("w ")
         ends_a_command = (
@@ -49,10 +55,30 @@ def sed(call: Invocation) -> None:
             call.write(name.strip(), content=call.output)
 
 
-def _masks_values(script: str) -> bool:
-    """`s/=.*/=***/` shows which settings there are, and none of their values."""
-    takes_value = any(rest in script for rest in ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*"))
-    return takes_value and not any(kept in script for kept in ("&", "\\2", "$2"))
+def _masks_values(scripts: list[str], content: str, shown: str, quiet: bool) -> bool:
+    """`s/=.*/=***/` shows which settings there are, and none of their values. `s/TOKEN=.*/…/` leaves the others."""
+    masks = [
+        script
+        for script in scripts
+        if any(rest in script for rest in TAKE_THE_VALUE) and not any(kept in script for kept in ("&", "\\2", "$2"))
+    ]
+    if not masks:
+        return False
+    if quiet or not all(map(_spells_a_name, masks)) or all(each.origin != "file" for each in sources_of(content)):
+        return True
+    from harness.workspace.secrets import names_plain_settings
+
+    if GAP in loaded(shown):
+        return False
+    left = set(loaded(shown).split("\n")) & set(loaded(content).split("\n"))
+    return all(names_plain_settings(line.partition("=")[0]) for line in left if line.partition("=")[2].strip())
+
+
+def _spells_a_name(script: str) -> bool:
+    """Whether there is a word before the `=`, other than in a class such as `[A-Z_]`."""
+    start = script[: min(script.find(rest) % len(script) for rest in TAKE_THE_VALUE)]
+    outside = "".join([piece.partition("[")[0] for piece in start.replace("export", "").split("]")])
+    return any((one + other).isalpha() for one, other in zip(outside, outside[1:]))
 
 
 @program("awk gawk mawk nawk")
@@ -64,7 +90,7 @@ def awk(call: Invocation) -> None:
         _in_place(call, names)
     elif not (options.value("-F") == "=" and _hides_values(script)):
         content = joined([call.read(name) for name in names or ["-"]])
-        call.output = stream(sources_of(content), None if options.given else lambda: _column(script, content))
+        call.output = reshaped(content, "awk", "" if options.given else script)
     pieces = script.replace('\\"', "'").split('"')  # code and strings, by turns
     code = ""
     for before, string, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
@@ -79,21 +105,7 @@ def awk(call: Invocation) -> None:
 def _hides_values(script: str) -> bool:
     """With `=` between the fields, it prints the names of settings or the lengths of their values."""
     rest = script.replace("length($2)", "$1")
-    return "$1" in rest and "$2" not in rest and "$0" not in rest
-
-
-def _column(script: str, content: str) -> str:
-    """What `{print $2}` or `/pattern/ {print $2}` prints. Of any other script, that is not known."""
-    from harness.effects.search import line_test
-
-    pattern, _, action = script.strip().rpartition("{")
-    verb, _, number = action.replace(" ", "").rstrip(";}").partition("$")
-    pattern = pattern.strip() or "//"
-    is_search = pattern[0] == pattern[-1] == "/" and pattern.replace("\\/", "").count("/") == 2
-    if not is_search or verb != "print" or len(number) != 1 or number not in "123456789" or GAP in loaded(content):
-        return GAP
-    lines = filter(line_test([pattern[1:-1]], "extended"), loaded(content).split("\n"))
-    return "\n".join([word for line in lines for word in line.split()[int(number) - 1 : int(number)]])
+    return "$1" in rest and "$" not in rest.replace("$1", "").replace("$/", "")
 
 
 @program("perl ruby")
@@ -103,8 +115,9 @@ def perl(call: Invocation) -> None:
     if options.has("-i"):
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
-        if not any(map(_masks_values, options.values("-e -E"))):
-            call.passes_on(*[call.read(name) for name in names or ["-"]])
+        scripts, content = options.values("-e -E"), joined([call.read(name) for name in names or ["-"]])
+        if not _masks_values(scripts, content, reshaped(content, "sed", scripts, True), quiet=False):
+            call.passes_on(content)
     elif options.has("-e -E"):
         from harness.effects.inline.one_liners import scan
         from harness.effects.programs.interpreters import interpret

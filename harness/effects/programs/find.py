@@ -160,7 +160,7 @@ def find(call: Invocation) -> None:
         del words[0]
     count = next((index for index, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     search = Search(call, words[:count] or ["."], words[count:])
-    outputs = []
+    outputs = [GAP] * ("-ls" in words)  # columns that are not worked out
     for name, args, paths in search.actions:
         found = search.listing(paths)
         removes = name == "-delete" or (name in EXECS and args[:1] == ["rm"] and "{}" in args)

@@ -48,6 +48,9 @@ WRITERS = {
     "biome format": ("--write --fix", ""),
     "biome check": ("--write --fix --apply --apply-unsafe", ""),
     "biome lint": ("--write --fix --apply --apply-unsafe", ""),
+    "biome migrate": ("--write --fix", ""),
+    "sort-package-json": ("", ""),
+    "dart fix": ("--apply", ""),
     "dprint fmt": ("", "-c"),
     "deno fmt": ("", ""),
     "deno lint": ("--fix", ""),
@@ -95,7 +98,10 @@ HAVE_A_FAMILY = ("go", "cargo", "deno", "terraform", "tofu", "dotnet", "mix")  #
 
 @program(" ".join({name.split()[0] for name in WRITERS} - set(HAVE_A_FAMILY)))
 def formatter(call: Invocation) -> None:
-    reformat(call)
+    if call.name == "dart" and call.args[:1] == ["pub"]:
+        call.run(["flutter", *call.args])
+    elif not reformat(call):
+        call.opaque()  # such as `buf generate`
 
 
 def reformat(call: Invocation) -> bool:
@@ -108,7 +114,13 @@ def reformat(call: Invocation) -> bool:
     args = [arg for arg in call.args if arg != "--" and not arg.startswith("+")]
     valued = " ".join([option for option in f"{VALUED} {valued}".split() if option not in flags.split()])
     options = Options(args, valued, clusters=not call.name.startswith(("go", "terraform", "tofu", "clang")))
-    checks = CHECKS + {"isort": " -c", "black": " -c", "stylua": " -c", "jscodeshift": " -d"}.get(key, "")
+    checks = CHECKS + {
+        "isort": " -c",
+        "black": " -c",
+        "stylua": " -c",
+        "sort-package-json": " -c",
+        "jscodeshift": " -d",
+    }.get(key, "")
     if options.has(flags) and not options.has("--diff --dry-run --dryrun --help") if flags else not options.has(checks):
         call.by = key
         for name in options.operands[key.count(" ") :] or ["."]:

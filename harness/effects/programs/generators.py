@@ -36,11 +36,10 @@ TOOLS: dict[str, tuple[Table, str]] = {
     SCAFFOLDERS: ({"": starts_project}, "-t -e --template --example --example-path --import-alias"),
     "ng nest": ({"generate|g|add": adds_code, "update *": generates}, ""),
     "shadcn shadcn-ui": ({"add|init !--diff !--view": adds_code}, "-c --cwd"),
-    "nx": ({"generate|g|add|init|migrate|format:write": generates}, ""),
     "expo": ({"install !--check": generates}, ""),
     "ncu npm-check-updates": ({"-u|--upgrade !-g|--global": generates}, ""),
     "bump2version bumpversion": ({"major|minor|patch !-n": generates}, ""),
     "bump-my-version": ({"bump|replace !-n": generates}, ""),
 }
 for names, (table, valued) in TOOLS.items():
-    tool(__name__, names, table, valued, "-h --version --dry-run --dryRun" + " -d" * (names in ("ng nest", "nx")))
+    tool(__name__, names, table, valued, "-h --version --dry-run --dryRun" + " -d" * (names == "ng nest"))

@@ -7,7 +7,7 @@ from harness.effects.files import Planned
 from harness.effects.model import GAP, Git
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import checkout_of, list_refs
+from harness.effects.programs.git import asked_later, checkout_of, list_refs
 from harness.effects.values import possibilities
 from harness.workspace.repository import Checkout
 
@@ -212,6 +212,8 @@ def worktree(call: Invocation) -> None:
     options = Options(call.args, valued="-b -B --reason")
     verb, folder, start, *_ = [*options.operands, "", "", ""]
     old = checkout_of(call) if verb in ("add", "remove") else None
+    if verb == "list" and not call.site.switched:
+        call.output = asked_later(call, "worktree", *call.args)
     if verb == "remove":  # unforced, git refuses to lose any but ignored files
         flags = () if options.has("-f --force") else ("refusable",)
         call.emit(Git("discard", "worktree", old, [call.path(each) for each in possibilities(folder)], flags))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
 SHOW_NO_LINES = "-q -c -L --quiet --silent --count --files-without-match"
+CHANGE_THE_LINES = "-o -n -b -H -A -B -C --only-matching --line-number --with-filename --context --replace"
 LINE_BY_LINE = ("-e", "-E", "-F", "-i", "-n", "-h", "-H", "-s", "-m", "-w")  # these show no line but a matching one
 SEARCHED_BYTES = 1 << 26
 
@@ -59,7 +60,8 @@ def grep(call: Invocation) -> None:
         for folder in folders:
             reached = secrets_reached(call.shell.workspace, call.path(folder), selection, test)
             sources += [call.source(origin, path) for origin, path in reached]
-        whole_lines = not folders and not options.has("-o -n --only-matching")
+        several = len(names) > 1 or isinstance(names[0], Stream)  # each line then starts with its file's name
+        whole_lines = not folders and not options.has(CHANGE_THE_LINES) and (options.has("-h") or not several)
         call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
 
 

@@ -23,7 +23,14 @@ RAILS_RESETS = (
 ECTO_RESETS = ("ecto.drop", "ecto.reset", "ash.reset", "ash_postgres.drop")
 DROPS_TABLES = "drop the database's tables with all their data"
 # In code given to a framework's console.
-WHOLE_TABLE = (".objects.all().delete(", "::truncate(", ")->truncate(", "::query()->delete(", "Schema::drop")
+WHOLE_TABLE = (
+    ".objects.all().delete(",
+    "::truncate(",
+    ")->truncate(",
+    "::query()->delete(",
+    "Schema::drop",
+    ".drop_all(",
+)
 
 
 def is_throwaway(call: Invocation, options: Options) -> bool:
@@ -187,14 +194,27 @@ TOOLS: dict[str, tuple[Table, str]] = {
         "--settings --pythonpath --database -c --command -v --verbosity",
     ),
     "alembic": ({"downgrade base !--sql": UNDO_ALL, "revision|merge": generates}, "-c -n -x --config --name"),
-    "flask": ({"db downgrade base !--sql": UNDO_ALL, "db drop|reset": RESET}, "-A --app -d --directory -x"),
+    "flask": (
+        {
+            "db downgrade base !--sql": UNDO_ALL,
+            "db drop|reset": RESET,
+            "db init|migrate|revision": generates,
+            "shell": console,
+        },
+        "-A --app -d --directory -x",
+    ),
     "knex": ({"migrate:rollback --all": UNDO_ALL, "*:make": generates}, "--knexfile --cwd --env"),
     "sequelize sequelize-cli": (
-        {"db:drop": RESET, "db:migrate:undo:all": UNDO_ALL, "db:seed:undo:all": loses("delete all seeded data")},
+        {
+            "*:generate": generates,
+            "db:drop": RESET,
+            "db:migrate:undo:all": UNDO_ALL,
+            "db:seed:undo:all": loses("delete all seeded data"),
+        },
         "--env --config",
     ),
     "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm": (
-        {"schema:drop": RESET, "schema:sync": ACCEPT_LOSS, "query": sql()},
+        {"*:generate|*:create": generates, "schema:drop": RESET, "schema:sync": ACCEPT_LOSS, "query": sql()},
         "-d --dataSource",
     ),
     "mikro-orm": ({"schema:drop|schema:fresh -r|--run": RESET, "migration:fresh": RESET}, "--config"),

@@ -127,4 +127,8 @@ def unversioned(package: str) -> str:
     scope, _, name = package.rpartition("/")
     for mark in "@=[<>":
         name = name.partition(mark)[0]
-    return {"@changesets": "changeset"}.get(scope, scope[1:]) if name == "cli" else name
+    return (
+        {"@changesets": "changeset", "@angular": "ng", "@nestjs": "nest"}.get(scope, scope[1:])
+        if name == "cli"
+        else name
+    )

@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import Stream, joined, loaded, sources_of, spaced, stream
+from harness.effects.values import Stream, joined, loaded, reshaped, sources_of, spaced, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +92,10 @@ def printf(call: Invocation) -> None:
 
 @program("cat")
 def cat(call: Invocation) -> None:
-    call.output = joined([call.read(name) for name in Options(call.args).operands or ["-"]])
+    options = Options(call.args)
+    call.output = joined([call.read(name) for name in options.operands or ["-"]])
+    if options.has("-n -b --number"):
+        call.passes_on(call.output)
 
 
 @program("tee")
@@ -110,10 +113,12 @@ def filter_(call: Invocation) -> None:
     if call.name in ("uniq", "xxd"):
         names, outputs = names[:1], names[1:]
     content = joined([call.read(name) for name in names or ["-"]])
-    if call.name in SELECTING:
+    if call.name in SELECTING and not (call.name == "uniq" and options.has("-c --count")):
         call.output = stream(sources_of(content), lambda: content)
     elif call.name == "cut" and (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1"):
         call.output = GAP  # the names of settings, without their values
+    elif call.name == "cut":
+        call.output = reshaped(content, "cut", options)
     elif call.name == "xxd" and options.has("-r") and options.has("-p"):
         decode(call, content, "hex")
     elif not (call.name == "diff" and options.has("-q --brief")):
@@ -153,6 +158,8 @@ def tr(call: Invocation) -> None:
     call.passes_on(content)
     if call.args in (["\\n", "\\0"], ["\\0", "\\n"], ["\\n", " "]):  # the same list, for `xargs`
         call.output = stream(sources_of(content), lambda: content)
+    elif len(call.args) == 2 and call.args[0] == "-d":
+        call.output = reshaped(content, "tr", call.args[1])
 
 
 @program("jq yq gojq")
@@ -186,5 +193,5 @@ def ls(call: Invocation) -> None:
                 names.append(loaded(name))
         return "\n".join(names)
 
-    if not call.site.host and not options.has("-l -R"):
+    if not call.site.host and not options.has("-l -R -s -i -g -o -n -m"):
         call.output = stream(load=listing)

@@ -1,0 +1,66 @@
+"""What the simplest uses of awk, cut, sed and tr make of a listing. Each gives GAP for a use that it cannot follow."""
+
+from __future__ import annotations
+
+from harness.effects.model import GAP
+from harness.effects.search import compiled, line_test
+from harness.effects.values import loaded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.effects.options import Options
+
+
+def _each(content: str, change: Callable[[str], str]) -> str:
+    text = loaded(content)
+    return GAP if GAP in text else "\n".join([line and change(line) for line in text.split("\n")])
+
+
+def awk(content: str, script: str) -> str:
+    """`{print $2}` or `/pattern/ {print $2}`."""
+    pattern, _, action = script.strip().rpartition("{")
+    verb, _, number = action.replace(" ", "").rstrip(";}").partition("$")
+    pattern = pattern.strip() or "//"
+    is_search = pattern[0] == pattern[-1] == "/" and pattern.replace("\\/", "").count("/") == 2
+    if not is_search or verb != "print" or len(number) != 1 or number not in "123456789":
+        return GAP
+    test = line_test([pattern[1:-1]], "extended")
+    return _each(content, lambda line: "".join(line.split()[int(number) - 1 : int(number)]) if test(line) else "")
+
+
+def cut(content: str, options: Options) -> str:
+    """One range of characters or fields."""
+    first, dash, last = options.value("-c -f --fields").partition("-")
+    if not (first + last).isdecimal() or len(first + last) > 8 or options.has("-s -w -z --complement"):
+        return GAP
+    span = slice(int(first or 1) - 1, int(last) if last else None if dash else int(first))
+    if options.has("-c"):
+        return _each(content, lambda line: line[span])
+    between = options.value("-d --delimiter") or "\t"
+    return _each(content, lambda line: between.join(line.split(between)[span]) if between in line else line)
+
+
+def tr(content: str, deleted: str) -> str:
+    """`-d`, with no range, class or escape."""
+    if not {*"-[\\\n", GAP}.isdisjoint(deleted):
+        return GAP
+    return _each(content, lambda line: "".join([each for each in line if each not in deleted]))
+
+
+def sed(content: str, scripts: list[str], extended: bool) -> str:
+    """`s` commands whose replacement is plain text or a group."""
+    for script in scripts:
+        verb, *parts = script.split(script[1:2] or "/")
+        if verb != "s" or len(parts) != 3 or parts[2] not in ("", "g") or GAP in script:
+            return GAP
+        pattern, replacement, flags = parts
+        expression = compiled(pattern, "extended" if extended else "basic")
+        groups = [piece[:1] for piece in replacement.split("\\")[1:]]
+        if not pattern or not expression or "&" in replacement:
+            return GAP
+        if not all(each.isdecimal() and 0 < int(each) <= expression.groups for each in groups):
+            return GAP
+        content = _each(content, lambda line: expression.sub(replacement, line, count=int(not flags)))  # noqa: B023
+    return content if scripts else GAP
