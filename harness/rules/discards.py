@@ -7,7 +7,7 @@ import shlex
 from harness.effects.model import GAP, Git
 from harness.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
 from harness.rules.model import ASK, Finding, Rule
-from harness.workspace import history
+from harness.workspace import branches, history
 from harness.workspace.only_copy import IGNORED
 
 TYPE_CHECKING = False
@@ -61,7 +61,7 @@ def _branches(effect: Git, repository: Repository, before: list[Git]) -> Iterato
     kept = {name for each in before if each.verb in ("merge", "push", "keep") for name in each.targets}
     for branch in effect.targets:
         count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)
-        bases = [base for base in history.bases(repository) if base != f"refs/heads/{branch}"] if count else []
+        bases = [base for base in branches.bases(repository) if base != f"refs/heads/{branch}"] if count else []
         if count and not any(history.is_merged(repository, f"refs/heads/{branch}", base) for base in bases):
             what = f"delete {branch}, with {_counted(count)} that no other branch has"
             yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from harness.workspace.branches import bases as bases
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
