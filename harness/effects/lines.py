@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from harness.effects.model import GAP
 from harness.effects.search import compiled, line_test
-from harness.effects.values import loaded
+from harness.effects.values import lines_of, loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from re import Pattern
 
     from harness.effects.options import Options
 
 
-def _each(content: str, change: Callable[[str], str]) -> str:
-    text = loaded(content)
-    return GAP if GAP in text else "\n".join([line and change(line) for line in text.split("\n")])
+def _each(content: str, change: Callable[[str], str], test: Callable[[str], bool] = lambda line: True) -> str:
+    return GAP if GAP in loaded(content) else "".join([change(line) + "\n" for line in lines_of(content) if test(line)])
 
 
 def awk(content: str, script: str) -> str:
@@ -26,14 +26,18 @@ def awk(content: str, script: str) -> str:
     is_search = pattern[0] == pattern[-1] == "/" and pattern.replace("\\/", "").count("/") == 2
     if not is_search or verb != "print" or len(number) != 1 or number not in "123456789":
         return GAP
-    test = line_test([pattern[1:-1]], "extended")
-    return _each(content, lambda line: "".join(line.split()[int(number) - 1 : int(number)]) if test(line) else "")
+
+    def field(line: str) -> str:
+        return "".join([each for each in line.replace("\t", " ").split(" ") if each][int(number) - 1 : int(number)])
+
+    return _each(content, field, line_test([pattern[1:-1]], "extended"))
 
 
 def cut(content: str, options: Options) -> str:
     """One range of characters or fields."""
     first, dash, last = options.value("-c -f --fields").partition("-")
-    if not (first + last).isdecimal() or len(first + last) > 8 or options.has("-s -w -z --complement"):
+    is_plain = all(name in ("-c", "-f", "-d", "--fields", "--delimiter") for name, _ in options.given)
+    if not is_plain or not (first + last).isdecimal() or len(first + last) > 8:
         return GAP
     span = slice(int(first or 1) - 1, int(last) if last else None if dash else int(first))
     if options.has("-c"):
@@ -62,5 +66,19 @@ def sed(content: str, scripts: list[str], extended: bool) -> str:
             return GAP
         if not all(each.isdecimal() and 0 < int(each) <= expression.groups for each in groups):
             return GAP
-        content = _each(content, lambda line: expression.sub(replacement, line, count=int(not flags)))  # noqa: B023
+        content = _each(content, lambda line: _replaced(line, expression, replacement, bool(flags)))  # noqa: B023
     return content if scripts else GAP
+
+
+def _replaced(line: str, expression: Pattern[str], replacement: str, everywhere: bool) -> str:
+    """Unlike Python, sed reads one digit of a group's number, and takes no empty match right after another match."""
+    start, *groups = replacement.split("\\")
+    result, end = "", None
+    for match in expression.finditer(line):
+        if match.end() != end:
+            result += line[end : match.start()] + start
+            result += "".join([(match[int(each[0])] or "") + each[1:] for each in groups])
+            end = match.end()
+        if not everywhere:
+            break
+    return result + line[end:]

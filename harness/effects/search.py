@@ -17,11 +17,32 @@ if TYPE_CHECKING:
 
 SEARCHED_DEPTH, SEARCHED_FOLDERS = 2, 40  # far enough for a monorepo's apps/api/.env
 SPECIAL = frozenset(".*[]^$\\+?(){}")
-POSIX_CLASSES = {"space": r"\s", "blank": r" \t", "digit": r"\d", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9"}
+POSIX_CLASSES = {
+    "space": r"\s",
+    "blank": r" \t",
+    "digit": r"\d",
+    "xdigit": "0-9a-fA-F",
+    "lower": "a-z",
+    "upper": "A-Z",
+    "alpha": "a-zA-Z",
+    "alnum": "a-zA-Z0-9",
+    "punct": r"!-/:-@\[-`{-~",
+    "graph": "!-~",
+    "print": " -~",
+    "cntrl": r"\x00-\x1f\x7f",
+}
+# In a basic expression `*` is plain at the start, and so are `^` and `$` away from their own ends.
+OUT_OF_PLACE = r"(?P<kept>(?:\[\^?\]?(?:\[:\w+:\]|[^][])*\]|\\.|[^*^$(|])\*?|[(|]\^?|^\^|\$(?=[)|]|$))|[*^$]"
+EXTENTS = {"": "{}", "word": r"(?<!\w)(?:{})(?!\w)", "line": "^(?:{})$"}
 
 
-def line_test(patterns: list[str], syntax: str, ignore_case: bool = False, invert: bool = False) -> LineTest:
-    """`syntax` is fixed, basic or extended. A pattern that cannot be understood lets everything through."""
+def line_test(
+    patterns: list[str], syntax: str, ignore_case: bool = False, invert: bool = False, extent: str = ""
+) -> LineTest:
+    """`syntax` is fixed, basic or extended, and `extent` says whether a match must be a whole word or line.
+
+    A pattern that cannot be understood lets everything through.
+    """
 
     def test(line: str) -> bool:
         found = False
@@ -29,11 +50,11 @@ def line_test(patterns: list[str], syntax: str, ignore_case: bool = False, inver
             expression = _extended(pattern) if syntax == "basic" else pattern
             if GAP in expression:
                 return True
-            if syntax == "fixed" or SPECIAL.isdisjoint(expression):  # most searches, and no need to import `re`
+            if not extent and (syntax == "fixed" or SPECIAL.isdisjoint(expression)):  # most, with no need for `re`
                 words = [expression] if syntax == "fixed" else expression.split("|")
                 found = any(word.lower() in line.lower() if ignore_case else word in line for word in words)
             else:
-                search = compiled(pattern, syntax, ignore_case)
+                search = compiled(pattern, syntax, ignore_case, extent)
                 if not search:
                     return True
                 found = bool(search.search(line))
@@ -44,19 +65,21 @@ def line_test(patterns: list[str], syntax: str, ignore_case: bool = False, inver
     return test
 
 
-def compiled(pattern: str, syntax: str, ignore_case: bool = False) -> Pattern[str] | None:
+def compiled(pattern: str, syntax: str, ignore_case: bool = False, extent: str = "") -> Pattern[str] | None:
     """A POSIX expression as Python's; None if it is not understood."""
     import re
     import warnings
 
-    expression = _extended(pattern) if syntax == "basic" else pattern
+    expression = re.escape(pattern) if syntax == "fixed" else pattern
+    if syntax == "basic":
+        expression = re.sub(OUT_OF_PLACE, lambda part: part["kept"] or "\\" + part[0], _extended(pattern))
     for name, members in POSIX_CLASSES.items():
         expression = expression.replace(f"[:{name}:]", members)
     expression = expression.replace(r"\<", r"\b").replace(r"\>", r"\b")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return re.compile(expression, re.MULTILINE | re.IGNORECASE * ignore_case)
+            return re.compile(EXTENTS[extent].format(expression), re.MULTILINE | re.IGNORECASE * ignore_case)
     except re.error:
         return None
 

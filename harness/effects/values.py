@@ -50,6 +50,12 @@ def loaded(value: str) -> str:
     return value
 
 
+def lines_of(value: str) -> list[str]:
+    """Empty ones too, as a filter sees them."""
+    lines = loaded(value).split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
 def possibilities(value: str) -> list[str]:
     """What an argument may be. One that stands for a command's output gives each line of that."""
     if isinstance(value, Stream) and value.load:

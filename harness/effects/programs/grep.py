@@ -7,7 +7,7 @@ from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.search import Selection, has_match, line_test, secrets_reached
-from harness.effects.values import Stream, joined, loaded, sources_of, stream
+from harness.effects.values import Stream, joined, lines_of, loaded, sources_of, stream
 from harness.patterns import is_wild
 from harness.workspace.secrets import names_plain_settings
 
@@ -38,7 +38,8 @@ def grep(call: Invocation) -> None:
         "fixed" if call.name == "fgrep" or options.has("-F --fixed-strings") else "extended" if extended else "basic"
     )
     inverted = options.has("-v --invert-match")
-    test = line_test(patterns, syntax, options.has("-i --ignore-case"), inverted)
+    extent = "line" if options.has("-x --line-regexp") else "word" if options.has("-w --word-regexp") else ""
+    test = line_test(patterns, syntax, options.has("-i --ignore-case"), inverted, extent)
     recursive = options.has("-r -R --recursive") if classic else bool(names) or call.stdin is None
     names = names or ["." if recursive else "-"]
     selection = Selection(
@@ -100,7 +101,7 @@ def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
 
 
 def _matching_lines(content: str, test: LineTest) -> str:
-    return "\n".join([line for line in loaded(content).split("\n") if GAP in line or test(line)])
+    return "".join([line + "\n" for line in lines_of(content) if GAP in line or test(line)])
 
 
 def _names_only(options: Options, patterns: list[str]) -> bool:
