@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of nesting
 MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
+# A program that matters only with one of these is registered as `tsc:--init`, so that its other calls import nothing.
+TELLING_OPTIONS = frozenset(("--init", "-U", "--update-all"))
 SINKS = ("/dev/null", "/dev/zero")
 TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
 
@@ -74,6 +76,8 @@ class Invocation:
 
     def unknown(self) -> None:
         self.opaque()
+        for option in TELLING_OPTIONS.intersection(self.args):
+            (handler_for(f"{self.name}:{option}") or Invocation.opaque)(self)
         if self.name in self.shell.workspace.config().strings("guard.wrappers"):
             # Its options are not known, so the command starts after `--`, or else at the first program that is.
             known = (index for index, arg in enumerate(self.args) if handler_for(arg) or "/" in arg[:2])

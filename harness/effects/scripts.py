@@ -82,7 +82,7 @@ def run_stdin(call: Invocation, walk: Callable[[str], object]) -> None:
 def _by_name(call: Invocation, handler: Callable[[Invocation], None] | None) -> None:
     if handler and not handler_for(call.name):
         call.name = disk.name(call.path(call.program))  # a link to the program
-    (handler or type(call).opaque)(call)
+    (handler or type(call).unknown)(call)
 
 
 def _is_known(call: Invocation, name: str, args: list[str]) -> bool:

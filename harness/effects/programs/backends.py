@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.effects.programs.databases import sql_in
-from harness.effects.programs.table import generates, prints, tool
+from harness.effects.programs.table import generates, prints, prints_named, tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,12 +23,12 @@ tool(
     __name__,
     "supabase",
     {
-        "db reset --linked|--db-url": ("database", "drop every table of the remote database"),
+        "db reset --linked|--db-url|--remote": ("database", "drop every table of the remote database"),
         "db reset": ("database", "drop every table of the local database"),
         "db query": sql_in(files="-f --file", skipped=0),
         "migration|functions new": generates,
         "db push !--local": ("deploy", "apply migrations to the remote database"),
-        "migration down --linked|--db-url": ("database", "undo migrations of the remote database"),
+        "migration down --linked|--db-url|--remote": ("database", "undo migrations of the remote database"),
         "stop --no-backup": ("database", "delete the local database's volumes"),
         "functions deploy": ("deploy", "deploy edge functions {}"),
         "config push": ("deploy", "replace the remote project's configuration"),
@@ -97,8 +97,9 @@ tool(
         "deploy !--preview-create": ("deploy", "deploy the backend to production"),
         "import --replace|--replace-all": ("database", "replace the deployment's tables with {}"),
         "env remove|rm|unset": DELETE,
-        "env list": prints("the deployment's variables"),
+        "env list !--names-only": prints("the deployment's variables"),
+        "env get": prints_named,
     },
-    "--table --cmd --preview-create",
+    "--table --cmd --preview-create --deployment",
     "-h --dry-run",
 )

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 def creates(call: Invocation, options: Options, rest: list[str]) -> None:
     call.opaque()
-    call.run(["git", "switch", "-c", (rest or [GAP])[0]])
+    call.run(["git", "-C", options.value("--cwd", "."), "switch", "-c", (rest or [GAP])[0]])
 
 
 def switches(call: Invocation, options: Options, rest: list[str]) -> None:
     call.opaque()
-    call.run(["git", "switch", (rest or [GAP])[0]])
+    call.run(["git", "-C", options.value("--cwd", "."), "switch", (rest or [GAP])[0]])
 
 
-tool(__name__, "gt", {"create|c": creates, "checkout|co": switches}, "-m --message", "-h")
+tool(__name__, "gt", {"create|c": creates, "checkout|co": switches}, "-m -o --message --onto --cwd", "-h")
 tool(__name__, "git:flow", {"feature|bugfix|hotfix|release start": creates}, harmless="-h")
 tool(__name__, "git:town git-town", {"hack|append|prepend !--dry-run": creates}, "-m --message", "-h")

@@ -89,7 +89,9 @@ AWS_VALUED = (
     f"{FILTERS} --profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout"
     " --cli-connect-timeout --cli-binary-format --acl --storage-class --content-type --cache-control --sse --metadata"
     " --sse-kms-key-id --content-encoding --content-disposition --metadata-directive --expires --source-region"
-    " --expected-size --body --query-string --sql --statement --command"
+    " --expected-size --body --query-string --sql --statement --command --page-size --request-payer --grants"
+    " --sse-c --sse-c-key --sse-c-copy-source --sse-c-copy-source-key --website-redirect --content-language"
+    " --checksum-mode --checksum-algorithm --case-conflict"
 )
 
 
@@ -148,6 +150,7 @@ tool(
         "... list-keys|show-connection-string|list-publishing-credentials|list-publishing-profiles": TOKEN,
         "storage blob|file upload|upload-batch": upload("-f --file -s --source"),
         "rest --method=delete|-m=delete": delete,
+        "deployment ... create -w": None,  # what-if
         "deployment|stack ... create": DEPLOY,
         "config|extension|bicep|cache|find": opaque,
         **VERBS,

@@ -69,7 +69,8 @@ def resolved(call: Invocation, options: Options, rest: list[str]) -> None:
     files = [name for name in call.args if name.endswith((".yml", ".yaml"))] or [call.nearest(*COMPOSE_FILES)]
     text = "".join([loaded(call.read(name)) for name in files if name])
     variables = [piece.lstrip("{").partition("}")[0].split()[:1] for piece in text.split("$")[1:]]
-    if "env_file:" in text or any(is_secret_name(name.partition(":")[0]) for names in variables for name in names):
+    shows_all = options.has("--environment") or ("env_file:" in text and not options.has("--no-env-resolution"))
+    if shows_all or any(is_secret_name(name.partition(":")[0]) for names in variables for name in names):
         call.passes_on(call.read(disk.parent(call.path(files[0])) + "/.env"))
     for name in options.values("-o --output"):
         call.write(name, content=call.output)
@@ -107,7 +108,8 @@ ENGINE: Table = {
 }
 PROJECT: Table = {
     "down|rm -v|--volumes|--volume": ("container", "delete the project's volumes with their data"),
-    "config !-q|--quiet|--services|--volumes|--images|--profiles|--networks|--hash|--no-interpolate": resolved,
+    "config !-q|--quiet|--services|--volumes|--images|--profiles|--networks|--models|--hash|--variables"
+    "|--no-interpolate": resolved,
     "down --rmi=all": ("container", "delete every image that the project uses"),
     "cp": copy,
 }
@@ -162,4 +164,9 @@ tool(
     "-p --profile",
     "-h",
 )
-tool(__name__, "ddev lando", {"delete|destroy": ("container", "delete the project's database {}")}, harmless="-h")
+tool(
+    __name__,
+    "ddev lando",
+    {"delete images": None, "delete|destroy": ("container", "delete the project's database {}")},
+    harmless="-h",
+)

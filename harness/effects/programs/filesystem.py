@@ -30,7 +30,10 @@ def rimraf(call: Invocation) -> None:
     from harness.effects.globs import expand_glob
     from harness.patterns import is_wild
 
-    for pattern in Options(call.args).operands:
+    options = Options(call.args)
+    if call.name.startswith("del") and options.has("-d --dry-run"):
+        return
+    for pattern in options.operands:
         for name in expand_glob(call.files, call.site, pattern, pattern) if is_wild(pattern) else [pattern]:
             call.delete(name, recursive=True)
 

@@ -22,6 +22,7 @@ CHECKS = (
     "--check --check-only --diff --dry-run --dry --help -h --version -V --stdin --stdin-filename --stdin-filepath"
     " -check --test --lint --verify-no-changes --check-formatted --show-settings --no-fix"
 )
+PREVIEWS = "--diff --dry-run --dryrun --stdin --help"  # these win over a flag that asks for writing
 # `program` or `program subcommand`: the flags that make it write (none: it always does), and its own valued options.
 WRITERS = {
     "black": ("", "-l -t -c"),
@@ -49,7 +50,7 @@ WRITERS = {
     "biome check": ("--write --fix --apply --apply-unsafe", ""),
     "biome lint": ("--write --fix --apply --apply-unsafe", ""),
     "biome migrate": ("--write --fix", ""),
-    "sort-package-json": ("", ""),
+    "sort-package-json": ("", "-i"),
     "dart fix": ("--apply", ""),
     "dprint fmt": ("", "-c"),
     "deno fmt": ("", ""),
@@ -73,7 +74,7 @@ WRITERS = {
     "terraform fmt": ("", ""),
     "tofu fmt": ("", ""),
     "dotnet format": ("", ""),
-    "dart format": ("", "-o"),
+    "dart format": ("", "-o --output"),
     "mix format": ("", ""),
     "zig fmt": ("", ""),
     "swiftformat": ("", ""),
@@ -85,12 +86,26 @@ WRITERS = {
     "sqlfluff fix": ("", "-d --dialect"),
     "buf format": ("-w --write", ""),
     "swiftlint": ("--fix --autocorrect", ""),
-    "pint": ("", "--preset"),
-    "knip": ("--fix", "-c -W --workspace --fix-type"),
-    "jscodeshift": ("", "-t --transform --extensions"),
+    "pint": ("", "--preset --diff --cache-file --output-to-file --max-processes"),
+    "knip": ("--fix", "-c -t -W --workspace --fix-type --tsConfig --reporter --tags --max-issues"),
+    "jscodeshift": ("", "-t -c -v --transform --extensions --cpus --verbose --ignore-config --parser-config"),
     "semgrep": ("-a --autofix", "-c -f -e -l --pattern --lang --replacement"),
-    "ast-grep": ("-U --update-all", "-p -r -l -c --pattern --rewrite --lang --globs --inline-rules"),
+    "ast-grep": (
+        "-U --update-all",
+        "-p -r -l -c -k -j -A -B -C --pattern --rewrite --lang --globs --inline-rules --kind --selector --strictness"
+        " --threads --no-ignore --filter --color",
+    ),
 }
+# Where a program departs from CHECKS and VALUED: what else keeps it from writing, and what has another sense.
+OWN_CHECKS = {
+    "isort": "-c",
+    "black": "-c",
+    "stylua": "-c",
+    "sort-package-json": "-c -v",
+    "jscodeshift": "-d",
+    "pint": "--bail",
+}
+OTHER_SENSE = {"pint": "--diff", "jscodeshift": "--stdin", "knip": "--format"}
 for name in ("semgrep scan", "ast-grep run", "ast-grep scan", "swiftlint lint"):  # the same with a subcommand
     WRITERS[name] = WRITERS[name.split()[0]]
 HAVE_A_FAMILY = ("go", "cargo", "deno", "terraform", "tofu", "dotnet", "mix")  # their handlers call `reformat`
@@ -104,24 +119,26 @@ def formatter(call: Invocation) -> None:
         call.opaque()  # such as `buf generate`
 
 
+@program("sg:-U sg:--update-all")
+def sg(call: Invocation) -> None:
+    """The short name of ast-grep. Linux's own `sg` has no such option."""
+    call.run(["ast-grep", *call.args])
+
+
 def reformat(call: Invocation) -> bool:
     """Record what the program would rewrite. False if this is not one of its formatting commands."""
     words = [call.name, *[arg for arg in call.args if not arg.startswith(("-", "+"))][:1]]
     key = " ".join(words) if " ".join(words) in WRITERS else call.name
     if key not in WRITERS:
         return False
-    flags, valued = WRITERS[key]
+    flags, own_valued = WRITERS[key]
     args = [arg for arg in call.args if arg != "--" and not arg.startswith("+")]
-    valued = " ".join([option for option in f"{VALUED} {valued}".split() if option not in flags.split()])
+    unlike = f"{flags} {OTHER_SENSE.get(key, '')}".split()
+    valued, checks = [" ".join([each for each in usual.split() if each not in unlike]) for usual in (VALUED, CHECKS)]
+    valued, checks = f"{valued} {own_valued}", f"{checks} {OWN_CHECKS.get(key, '')}"
     options = Options(args, valued, clusters=not call.name.startswith(("go", "terraform", "tofu", "clang")))
-    checks = CHECKS + {
-        "isort": " -c",
-        "black": " -c",
-        "stylua": " -c",
-        "sort-package-json": " -c",
-        "jscodeshift": " -d",
-    }.get(key, "")
-    if options.has(flags) and not options.has("--diff --dry-run --dryrun --help") if flags else not options.has(checks):
+    only_shows = key == "dart format" and options.value("-o --output", "write") != "write"
+    if (not flags or options.has(flags)) and not options.has(PREVIEWS if flags else checks) and not only_shows:
         call.by = key
         for name in options.operands[key.count(" ") :] or ["."]:
             _rewrite(call, name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.programs import program
 from harness.effects.programs.table import generates, tool
 
 TYPE_CHECKING = False
@@ -11,11 +12,13 @@ if TYPE_CHECKING:
     from harness.effects.options import Options
     from harness.effects.programs.table import Table
 
+EMPTY_THE_FOLDER = {"create-vite": "--overwrite", "create-vue": "--force"}
+
 
 def starts_project(call: Invocation, options: Options, rest: list[str]) -> None:
     """In the folder that the first operand names."""
     for folder in rest[:1]:
-        if call.name == "create-vite" and options.has("--overwrite") and call.kind(folder) == disk.FOLDER:
+        if options.has(EMPTY_THE_FOLDER.get(call.name, "")) and call.kind(folder) == disk.FOLDER:
             for name in call.files.entries(call.path(folder)):
                 if name != ".git":
                     call.delete(f"{folder}/{name}", recursive=True)
@@ -30,15 +33,29 @@ def adds_code(call: Invocation, options: Options, rest: list[str]) -> None:
     call.opaque()
 
 
-SCAFFOLDERS = "create-vite create-next-app create-react-app create-vue create-astro create-expo-app create-t3-app"
+@program("tsc:--init")
+def tsc_init(call: Invocation) -> None:
+    """It refuses to replace a file."""
+    if not call.kind("tsconfig.json"):
+        call.by = "tsc --init"
+        call.write("tsconfig.json")
+
+
+tool(
+    __name__,
+    "create-vite create-next-app create-react-app create-vue create-expo create-expo-app create-t3-app",
+    {"": starts_project},
+    "-t -e --template --example --example-path --import-alias --scripts-version",
+    "-h --version",  # none has a dry run, and some ignore options that they do not know
+)
 # Programs, their table, and the options that take a value.
 TOOLS: dict[str, tuple[Table, str]] = {
-    SCAFFOLDERS: ({"": starts_project}, "-t -e --template --example --example-path --import-alias"),
+    "create-astro": ({"": starts_project}, "--template --ref --add"),
     "ng nest": ({"generate|g|add": adds_code, "update *": generates}, ""),
     "shadcn shadcn-ui": ({"add|init !--diff !--view": adds_code}, "-c --cwd"),
     "expo": ({"install !--check": generates}, ""),
-    "ncu npm-check-updates": ({"-u|--upgrade !-g|--global": generates}, ""),
-    "bump2version bumpversion": ({"major|minor|patch !-n": generates}, ""),
+    "ncu npm-check-updates": ({"-u|-i|--upgrade|--interactive !-g|--global": generates}, ""),
+    "bump2version bumpversion": ({"... major|minor|patch !-n": generates}, ""),
     "bump-my-version": ({"bump|replace !-n": generates}, ""),
 }
 for names, (table, valued) in TOOLS.items():

@@ -45,6 +45,6 @@ tool(
 tool(
     __name__,
     "pre-commit prek lefthook husky",
-    {"uninstall": ("settings", "remove the repository's git hooks"), "autoupdate": generates},
+    {"uninstall": ("settings", "remove the repository's git hooks"), "autoupdate|auto-update|update": generates},
     harmless="--dry-run",
 )

@@ -55,7 +55,8 @@ def _runs_there(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def _queries(call: Invocation, options: Options, rest: list[str]) -> None:
-    sql = [word for text in options.values("-c --command") for word in ("-c", text)]
+    given = [] if call.name.startswith("fly") else options.values("-c --command")  # Fly's `-c` names its config file
+    sql = [word for text in given for word in ("-c", text)]
     call.run(["psql", *sql], host=options.value("-a --app", call.name))
 
 
@@ -103,7 +104,7 @@ FLY: Table = {
     "secrets unset|remove|rm": DELETES_VARIABLE,
     f"certs {REMOVE}": DELETES_DOMAIN,
     "apps|app|machine|machines|m|postgres|pg stop|kill|restart|suspend": STOPS,
-    "scale count 0": STOPS,
+    "scale count ... 0|*=0": STOPS,
     f"* {REMOVE}|release|revoke": DELETES,
     "auth token": PRINTS_TOKEN,
     "tokens create": PRINTS_TOKEN,
@@ -194,7 +195,12 @@ STRIPE: Table = {
     "": None,
 }
 
-_platform("vercel vc", VERCEL, "-t -S -A -e -b -m --token --scope --cwd --target --env --build-env --meta --project")
+_platform(
+    "vercel vc",
+    VERCEL,
+    "-t -S -A -Q -e -b -m --token --scope --cwd --target --env --build-env --meta --project --local-config"
+    " --global-config",
+)
 _platform("netlify ntl", NETLIFY, "-d -s -m -a --dir --site --message --auth --context --filter --to --from --data")
 _platform("fly flyctl", FLY, "-a -c -r -t -C -o --app --config --region --access-token --command --org", "--build-only")
 _platform("heroku", HEROKU, "-a -r -c --app --remote --confirm --command")

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 VALUED = (
     "-n -s -f -k -l -o -c -p -v -L --namespace --context --cluster --user --kubeconfig --server --token --as --as-group"
     " --request-timeout --filename --kustomize --selector --field-selector --output --container --patch --type"
-    " --template --replicas --timeout --grace-period --image --certificate-authority --cache-dir"
+    " --template --replicas --timeout --grace-period --image --certificate-authority --cache-dir --as-uid --kuberc --v"
+    " --client-certificate --client-key --username --password --tls-server-name --profile --profile-output --vmodule"
+    " --log-flush-frequency"
 )
 SECRETS = "secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*"
 
@@ -95,7 +97,9 @@ TOOLS: dict[str, tuple[Table, str]] = {
             "rollback": changes("roll back the release"),
             "push": ("publish", "publish the chart {}"),
         },
-        "-n -f --namespace --kube-context --kubeconfig --values --set --set-string --version --timeout",
+        "-n -f --namespace --kube-context --kubeconfig --values --set --set-string --version --timeout"
+        " --kube-apiserver --kube-as-user --kube-as-group --kube-ca-file --kube-token --kube-tls-server-name --qps"
+        " --burst-limit --registry-config --repository-config --repository-cache --content-cache --color",
     ),
     "helmfile": (
         {"apply|sync": changes("deploy the releases"), "destroy|delete": changes("remove the releases")},

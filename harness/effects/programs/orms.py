@@ -203,7 +203,10 @@ TOOLS: dict[str, tuple[Table, str]] = {
         },
         "-A --app -d --directory -x",
     ),
-    "knex": ({"migrate:rollback --all": UNDO_ALL, "*:make": generates}, "--knexfile --cwd --env"),
+    "knex": (
+        {"migrate:rollback --all": UNDO_ALL, "*:make": generates},
+        "--knexfile --cwd --env --client --connection --migrations-directory",
+    ),
     "sequelize sequelize-cli": (
         {
             "*:generate": generates,
@@ -214,7 +217,12 @@ TOOLS: dict[str, tuple[Table, str]] = {
         "--env --config",
     ),
     "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm": (
-        {"*:generate|*:create": generates, "schema:drop": RESET, "schema:sync": ACCEPT_LOSS, "query": sql()},
+        {
+            "*:generate|*:create !--dr|--dryrun|--ch|--check": generates,
+            "schema:drop": RESET,
+            "schema:sync": ACCEPT_LOSS,
+            "query": sql(),
+        },
         "-d --dataSource",
     ),
     "mikro-orm": ({"schema:drop|schema:fresh -r|--run": RESET, "migration:fresh": RESET}, "--config"),

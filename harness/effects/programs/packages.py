@@ -23,8 +23,8 @@ class Manager:
 
 
 UV_VALUED = (
-    "-p -w --python --with --with-editable --with-requirements --from --group --only-group --no-group --extra --package"
-    " --env-file --project --index --index-url --default-index --extra-index-url --config-file --cache-dir"
+    "-p -w -P --python --with --with-editable --with-requirements --from --group --only-group --no-group --extra"
+    " --package --env-file --project --index --index-url --default-index --extra-index-url --config-file --cache-dir"
 )
 CARGO_VALUED = "-p -F -Z --package --features --manifest-path --config --color --token --version --target"
 MANAGERS = {
@@ -43,8 +43,8 @@ MANAGERS = {
     "bundle": Manager("Gemfile", "add remove update", "exec", "--gemfile"),
     "composer": Manager("composer.json", "require remove rm update upgrade bump", "exec", "", "-d --working-dir"),
 }
-UPGRADES, CHECKS = "-U -P --upgrade --upgrade-package", "-h --help --dry-run --check"
-NEW_PROJECT_VALUED = "--name --vcs --edition --description --build-backend"
+UPGRADES, CHECKS = "-U -P --upgrade --upgrade-package --upgrade-group", "-h --help --dry-run --check"
+NEW_PROJECT_VALUED = "--name --vcs --edition --description --build-backend --author-from"
 LEAVE_THE_MANIFEST = "-g -h -n --global --no-save --dry-run --help -diff -print -json --script"
 REGISTRY_WORDS = frozenset("publish upload yank owner release smart-release workspaces ws config auth env".split())
 
@@ -59,6 +59,7 @@ def manager(call: Invocation) -> None:
         call.run(["uvx", *rest[1:]])
         return
     options = Options(rest, known.valued, ordered=subcommand in known.runs, clusters=call.name != "go")
+    options.given = [each for each in options.given if (call.name, each[0]) != ("uv", "-n")]  # `--no-cache` there
     for folder in leading.values(known.folder) + options.values(known.folder):
         call.enter(folder)
     edits = subcommand in known.edits or (f"{subcommand}+" in known.edits and bool(options.operands))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.table import consult, prints, tool
+from harness.effects.programs.table import consult, prints, prints_named, tool
 from harness.effects.values import stream
 
 TYPE_CHECKING = False
@@ -18,14 +18,8 @@ DEPLOY = ("deploy", "deploy {} to the cloud")
 FORGET = ("deploy", "remove {} from the record of what is deployed")
 REWRITE = ("deploy", "rewrite the record of what is deployed")
 
-
-def output(call: Invocation, options: Options, rest: list[str]) -> None:
-    """Asked for by name, a sensitive output is shown too."""
-    call.output = stream([call.source("variable", name) for name in rest])
-
-
 TERRAFORM: Table = {
-    "output": output,
+    "output": prints_named,  # asked for by name, a sensitive output is shown too
     "apply -destroy|--destroy": DESTROY,
     "apply|apply-all": APPLY,
     "destroy|destroy-all": DESTROY,
@@ -44,6 +38,7 @@ TERRAFORM_VALUED = (
 ANSIBLE_VALUED = (
     "-i -m -a -e -l -u -t -f -c -T -M -U --inventory --module-name --args --extra-vars --limit --user --tags --forks"
     " --connection --become-user --private-key --vault-password-file --vault-id --skip-tags --url"
+    " -B -P --ssh-common-args --ssh-extra-args --scp-extra-args --sftp-extra-args --become-method --timeout"
 )
 ANSIBLE_LOOKS = "-h --version --check --syntax-check --list-hosts --list-tasks --list-tags"
 ANSIBLE_READERS = ("ping", "setup", "gather_facts", "debug", "stat", "find", "slurp", "fetch", "wait_for")
@@ -104,8 +99,13 @@ TOOLS: dict[str, tuple[Table, str]] = {
         "-C -s --cwd --stack --color",
     ),
     "cdk aws-cdk cdktf": (
-        {"deploy|watch !--no-execute": DEPLOY, "bootstrap|rollback !--show-template": APPLY, "destroy|gc": DESTROY},
-        "-a -c -o -r --app --context --profile --output --require-approval",
+        {
+            "deploy|watch !--no-execute !-m=prepare-change-set|--method=prepare-change-set": DEPLOY,
+            "bootstrap|rollback !--show-template": APPLY,
+            "destroy|gc !--action=print": DESTROY,
+        },
+        "-a -c -o -r -m -p --app --context --profile --output --require-approval --method --action --region --role-arn"
+        " --plugin --unstable",
     ),
     "sam": (
         {"deploy|sync !--no-execute-changeset": DEPLOY, "delete": DESTROY, "publish": ("publish", "publish the app")},

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.table import consult, generates, prints, tool
+from harness.effects.programs.table import consult, generates, opaque, prints, tool
 from harness.effects.values import stream
 
 TYPE_CHECKING = False
@@ -104,7 +104,13 @@ TOOLS: dict[str, tuple[Table, str]] = {
     "flutter": ({"pub publish !-n": PUBLISH, "pub add|remove|upgrade !-n": generates}, ""),
     "cabal stack luarocks anaconda": ({"upload": PUBLISH}, ""),
     "changeset": ({"publish": RELEASE, "version|add|init": generates}, ""),
-    "fastlane": ({"... release|deploy|deliver|supply|upload_to_app_store|upload_to_play_store": RELEASE}, "--env"),
+    "fastlane": (
+        {
+            "deliver|supply init|download_*|generate_summary": opaque,
+            "... release|deploy|deliver|supply|upload_to_app_store|upload_to_play_store": RELEASE,
+        },
+        "--env",
+    ),
     "goreleaser": (
         {"release|publish|continue !--snapshot !--skip-publish !--skip=*publish*": RELEASE},
         "-f --config --skip",

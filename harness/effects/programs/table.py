@@ -80,6 +80,13 @@ def prints(what: str) -> Meaning:
     return meaning
 
 
+def prints_named(call: Invocation, options: Options, rest: list[str]) -> None:
+    """The meaning of a command that prints the settings it is asked for, secret or not."""
+    from harness.effects.values import stream
+
+    call.output = stream([call.source("variable", name) for name in rest])
+
+
 def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
     """Each stretch between two `...` takes the first place where it fits."""
     end = 0

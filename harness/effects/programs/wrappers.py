@@ -76,7 +76,7 @@ def with_subcommand(call: Invocation) -> None:
 @program("dotenv dotenvx")
 def dotenv(call: Invocation) -> None:
     """Those of Node, Python and Ruby: they run a program with the settings, or print them."""
-    valued = "-e -f -v -c -p --file --env-file --format"
+    valued = "-e -f -v -c -p -fk --file --env --env-file --env-keys-file --format --convention --profile --quote"
     options = Options(call.args, valued, ordered=True)
     verb, *rest = options.operands or [""]
     inner = Options(rest, valued)
