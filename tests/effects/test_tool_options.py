@@ -53,16 +53,19 @@ EXPECTED = {
         convex deploy --preview-name try
         cdk gc --unstable gc
         cdk deploy --method direct
+        pulumi -v 3 destroy
+        firebase --account me@x.test deploy
         fly scale count web=0 worker=0
         az deployment group create -g shop -f main.bicep
     """,
     "database": """
         supabase migration down --remote
         echo 'drop table a' | fly postgres connect -c fly.toml
+        dbmate --schema-file db.sql drop
         knex --client pg migrate:rollback --all
     """,
     "hosted": "vercel --local-config v.json rm shop",
-    "publish": "fastlane deliver --force",
+    "publish": "fastlane deliver --force\neas build -s\neas build --auto-submit-with-profile prod",
     "read:variable:conversation": "convex env get API_KEY",
     "read:credential:conversation": "convex env --deployment prod list",
     "read:file:conversation": "dotenvx run -fk .env.keys -- cat README.md",
@@ -83,6 +86,7 @@ TARGETS = {
     "create-react-app --scripts-version 5 app": "app",
     "npm create expo app": "app",
     "create-vue --force --default src": "src/app.py src/util.py src",
+    "gcloud storage cp gs://b/a a --billing-project shop": "a",
     "aws s3 cp s3://b/a a --request-payer requester --page-size 10": "a",
 }
 

@@ -134,7 +134,8 @@ tool(
         "... update-traffic|set-traffic|replace|upgrade|set-iam-policy|remove-iam-policy-binding|disable": CHANGE,
     },
     f"{FILTERS} --project --account --configuration --region --zone --location --format --filter --verbosity"
-    " --impersonate-service-account --command --sql --cache-control --content-type",
+    " --impersonate-service-account --command --sql --cache-control --content-type --billing-project"
+    " --flags-file --flatten --access-token-file --trace-token",
     "-h --dry-run --validate-only",
 )
 tool(

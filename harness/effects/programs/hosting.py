@@ -156,7 +156,7 @@ FIREBASE: Table = {
 }
 EAS: Table = {
     "submit|build:submit": ("publish", "submit the app to its store"),
-    "build --auto-submit": ("publish", "build the app and submit it to its store"),
+    "build -s|--auto-submit|--auto-submit-with-profile": ("publish", "build the app and submit it to its store"),
     "update --branch=prod*|--channel=prod*|--branch=main|--environment=prod*": DEPLOYS,
     "deploy --prod": DEPLOYS,
     "update:republish|update:rollback|update:roll-back-to-embedded": ROLLS_BACK,
@@ -206,7 +206,7 @@ _platform("fly flyctl", FLY, "-a -c -r -t -C -o --app --config --region --access
 _platform("heroku", HEROKU, "-a -r -c --app --remote --confirm --command")
 _platform("railway", RAILWAY, "-s -e -p --service --environment --project --set")
 _platform("render", RENDER, "-o -c --output --command")
-_platform("firebase", FIREBASE, "-P -c -m --project --config --token --only --except --import", "--dry-run")
+_platform("firebase", FIREBASE, "-P -c -m --project --config --account --token --only --except --import", "--dry-run")
 _platform("eas eas-cli", EAS, "-p -e -m --platform --profile --message --branch --channel --environment", "--dry-run")
 _platform("amplify", AMPLIFY)
 _platform("dokku", DOKKU, "--app")

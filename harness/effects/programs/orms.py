@@ -235,7 +235,11 @@ TOOLS: dict[str, tuple[Table, str]] = {
     "sqlx": ({"database|db reset|drop": RESET, "migrate revert --target-version=0": UNDO_ALL}, "--target-version"),
     "sea-orm-cli": ({"migrate fresh": RESET, "migrate reset|refresh": UNDO_ALL}, "-d -u"),
     "goose": ({"run|session": None, "... reset": UNDO_ALL, "... down-to 0": UNDO_ALL}, "-dir -table"),
-    "dbmate": ({"drop": RESET}, "-u -e -d -s --env --env-file --migrations-dir"),
+    "dbmate": (
+        {"drop": RESET},
+        "-u -e -d -s --env --env-file --migrations-dir --migrations-table --schema-file --driver --wait-timeout"
+        " --wait-interval",
+    ),
     "migrate": ({"drop": RESET, "down *": None, "down": UNDO_ALL}, "-path -source"),
     "atlas": (
         {

@@ -96,7 +96,7 @@ TOOLS: dict[str, tuple[Table, str]] = {
             "cancel": ("deploy", "break off a running update"),
             "config|stack --show-secrets": prints("the stack's secrets"),
         },
-        "-C -s --cwd --stack --color",
+        "-C -s -v --cwd --stack --color --verbose --tracing --profiling --memprofilerate",
     ),
     "cdk aws-cdk cdktf": (
         {
