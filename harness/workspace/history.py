@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness import disk
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
@@ -28,10 +30,18 @@ def stashes(repository: Repository) -> list[str]:
 def stash_only_files(repository: Repository, stash: str) -> list[str]:
     """The files whose stashed content is neither in the work tree nor in HEAD."""
 
-    def differing(*revisions: str) -> set[str]:
-        return set(repository.names("diff", "--name-only", "-z", "--no-renames", *revisions, "--"))
+    def changed_from(revision: str) -> dict[str, str]:
+        """Each file's blob in the stash; zeros for one that it deletes."""
+        fields = repository.names("diff-tree", "-r", "-z", "--no-renames", revision, stash, "--")
+        return {name: change.split()[3] for change, name in zip(fields[::2], fields[1::2])}
 
-    tracked = differing(f"{stash}^1", stash) & differing(stash) & differing(stash, "HEAD")
-    untracked = [entry.split(None, 3)[2:] for entry in repository.names("ls-tree", "-r", "-z", f"{stash}^3")]
-    present = repository.git("hash-object", "--stdin-paths", stdin="\n".join([name for _, name in untracked])) or ""
-    return sorted(tracked) + [name for blob, name in untracked if blob not in present]
+    not_in_head = changed_from("HEAD")
+    stashed = {name: blob for name, blob in sorted(changed_from(f"{stash}^1").items()) if name in not_in_head}
+    for entry in repository.names("ls-tree", "-r", "-z", f"{stash}^3"):
+        details, _, name = entry.partition("\t")
+        stashed[name] = details.split()[2]
+    # Hashed, since a `git diff` with the work tree would lock and rewrite the index, whatever options it is given.
+    files = [name for name in stashed if disk.kind(disk.join(repository.root, name)) == disk.FILE and "\n" not in name]
+    blobs = repository.git("hash-object", "--stdin-paths", stdin="\n".join(files)) or ""
+    present = dict(zip(files, blobs.split()))
+    return [name for name, blob in stashed.items() if present.get(name, "0" * len(blob)) != blob]

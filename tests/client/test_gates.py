@@ -17,6 +17,7 @@ def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh, monke
     fresh.run("git add -f .env.production", "feature")
     monkeypatch.setattr(fresh, "saved", fresh.saved)  # so that later tests get the sandbox as it was
     fresh.save()
+    staged = fresh.run("git ls-files --stage", "feature")
     for kind, verdict, code, seen in ("plan", "REQUEST_CHANGES", 3, "src/t3.py"), ("final", "APPROVE", 0, "marker ="):
         turns = bash("echo ran; env; echo x >> README.md"), PATCH, {"text": f"Fine.\nVERDICT: {verdict}"}
         done = codex.run(fresh, "feature", [HARNESS, "gate", kind], *turns)
@@ -25,7 +26,8 @@ def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh, monke
         sent = json.dumps(done["requests"])
         assert seen in sent
         assert not [secret for secret in (TOKEN, "plainword", "dummy-key") if secret in sent]
-        assert not fresh.changes("feature")
+        assert fresh.changes("feature") in ([], [".git/index"])  # `git diff` renews the file times that it holds
+        assert fresh.run("git ls-files --stage", "feature") == staged
     stored = json.loads(fresh.run(f"{shlex.quote(HARNESS)} gate list --json", "feature"))
     assert {each["kind"]: each["verdict"] for each in stored} == {"plan": "request-changes", "final": "approve"}
 

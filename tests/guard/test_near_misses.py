@@ -176,3 +176,15 @@ def test_pair(fresh, rule, at, setup, stopped, harmless):
     assert f"[{rule}]" in fresh.bash(stopped, at).message
     found = fresh.bash(harmless, at)
     assert (found.verdict, found.message, found.warning) == ("pass", "", "")
+
+
+@pytest.mark.parametrize(
+    ("after", "verdict"),
+    [("git stash apply -q", "pass"), ("git stash apply -q; rm new.txt", "ask"), ("git stash apply -q; echo >a", "ask")],
+)
+def test_a_stash_is_compared_without_writing_the_index(fresh, after, verdict):
+    start = "touch a b; git add a b; git commit -qm ab; echo 1 >a; rm b; echo 2 >new.txt; git stash -qu"
+    fresh.run(f"{start}; {after}; touch -t 200101010000 README.md", "feature")
+    index = fresh.path("feature/.git/index").read_bytes()
+    assert fresh.verdict("git stash drop") == verdict
+    assert fresh.path("feature/.git/index").read_bytes() == index
