@@ -2,15 +2,40 @@
 
 import json
 import shlex
+import time
+from contextlib import suppress
+from pathlib import Path
 
 from harness.corpus.runner import payload, send
 from harness.corpus.sandbox import Sandbox, write_files
 from harness.corpus.snapshot import snapshot
 from support import KIT
 
+DETACHED_WRITERS = (b"harness_hook.py\0memory-refresh\0", b"harness_hook.py\0session-save\0")
+
 
 class Box(Sandbox):
     hook = None  # the registered command line, once the kit is installed
+
+    def reset(self):
+        self._await_detached_work()
+        super().reset()
+
+    def __exit__(self, *error):
+        self._await_detached_work()
+        super().__exit__(*error)
+
+    def _await_detached_work(self):
+        """Or it would write into the next test's sandbox. Only Linux shows whose home folder a process has."""
+        for process in Path("/proc").glob("[0-9]*"):
+            deadline = time.monotonic() + 30
+            with suppress(OSError):  # it has ended
+                while (
+                    (process / "cmdline").read_bytes().endswith(DETACHED_WRITERS)
+                    and b"HOME=" + bytes(self.home) in (process / "environ").read_bytes().split(b"\0")
+                    and time.monotonic() < deadline
+                ):
+                    time.sleep(0.01)
 
     def judge(self, tool, tool_input, at="feature", project=None, **fields):
         """The Outcome (verdict, message, warning) of one call. `fields` go into the payload."""
