@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
-# Part of ordinary writing, though not printable to Python: spaces, the joiners of Persian, Indic scripts and emoji,
-# and emoji newer than its tables.
-WRITING = "[\xa0\u2000-\u200a\u200c\u200d\u202f\u205f\u3000\U0001f000-\U0001faff]"
+# Part of ordinary writing, though not printable to Python: spaces, and the joiners of Persian, Indic scripts and emoji.
+WRITING = "\xa0\u200c\u200d\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+EMOJI = range(0x1F000, 0x1FB00)  # some are newer than Python's tables
 
 
 def shows(character: str) -> bool:
-    return character.isprintable() or bool(re.match(WRITING, character))
+    return character.isprintable() or character in WRITING or ord(character) in EMOJI
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -37,11 +35,15 @@ def _octal(character: str) -> str:
 
 def markdown_text(text: str) -> str:
     """With no markup, link, mention or emoji code left in it."""
+    import re
+
     return re.sub(r"[\\`*_\[\]<>|&~$@#]|:(?=//|[\w+-]+:(?!\d))|(?<=www)\.", r"\\\g<0>", printable(text))
 
 
 def markdown_code(text: str) -> str:
     """A code span that no backtick in `text` can end."""
+    import re
+
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     pad = " " * ("`" in text)
     return f"{fence}{pad}{printable(text)}{pad}{fence}"
