@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import LimitError, patterns
 from harness.effects.model import GAP
-from harness.effects.values import Stream, joined, loaded, spaced, stream
+from harness.effects.values import Stream, changed, joined, loaded, spaced
 from harness.shell.nodes import Parameter, Substitution, Text
 
 TYPE_CHECKING = False
@@ -86,7 +86,7 @@ def _split(value: str, separators: str) -> list[str]:
 
 
 def _one_word_a_line(value: Stream) -> Stream:
-    return stream(value.sources, lambda: "\n".join(loaded(value).split()), value) if value.load else value
+    return changed(value, lambda: "\n".join(loaded(value).split()), value) if value.load else value
 
 
 def _with_tilde(shell: Interpreter, parts: Parts) -> Parts:

@@ -32,6 +32,7 @@ class Files:
         self.workspace = workspace
         self.planned: dict[str, Planned] = {}
         self.children: dict[str, set[str]] = {}
+        self.written: set[str] = set()  # also those edited in place, whose new content is not known
         self.has_links = False
 
     def real(self, path: str, follow: bool = True) -> str:

@@ -63,6 +63,7 @@ class Interpreter:
         self.active: list[str] = []  # the functions and scripts being walked
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
+        self.made_refs = self.fetched = False  # then git's listings are out of date
         self.depth = 0
         self.programs = 0  # those being walked: each was started by the one before
         self.expanded = 0  # characters that variables have stood for

@@ -120,6 +120,13 @@ class Invocation:
         kind = self.kind(arg)
         return kind in kinds if kind in (disk.FILE, disk.FOLDER) or (not kind and self.shell.settled) else None
 
+    def is_untouched(self, arg: str) -> bool:
+        """Whether the file is on the disk, and nothing earlier in the call can have changed it."""
+        if not self.shell.settled or self.site.switched or not self.is_there(arg):
+            return False
+        path = self.path(arg)
+        return path not in self.files.written and self.files.on_disk(path) == path
+
     def enter(self, folder: str) -> None:
         """Resolve this program's paths from another folder, as `-C` does."""
         self.site = self.site.at(self.path(loaded(folder).rstrip("\n")))
@@ -168,6 +175,7 @@ class Invocation:
         if arg.startswith(TERMINALS):
             return lambda content: self.shell.flow(content, CONVERSATION)
         writes = {path: Write(path, how, tree) for path in self.paths(arg) if path not in SINKS}
+        self.files.written.update(writes)
         for write in writes.values():
             self.emit(write)
 

@@ -30,7 +30,10 @@ def awk(content: str, script: str) -> str:
     def field(line: str) -> str:
         return "".join([each for each in line.replace("\t", " ").split(" ") if each][int(number) - 1 : int(number)])
 
-    return _each(content, field, line_test([pattern[1:-1]], "extended"))
+    picked = _each(content, field, line_test([pattern[1:-1]], "extended"))
+    # One word a line is also how a line that `xargs` or `echo` joined is held.
+    may_be_joined = number != "1" and all(len(line.split()) < 2 for line in lines_of(content))
+    return GAP if picked and may_be_joined else picked
 
 
 def cut(content: str, options: Options) -> str:

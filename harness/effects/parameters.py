@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.effects import expansion
 from harness.effects.model import GAP
-from harness.effects.values import each_line
+from harness.effects.values import Captured, each_line, loaded
 from harness.patterns import escape, matches
 from harness.shell.nodes import Text
 
@@ -22,7 +22,8 @@ def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] |
     action = operator.lstrip(":")
     is_set = values is not None and (any(values) or operator == action)
     if action in ("-", "="):
-        if values is not None and is_set and values != [""]:
+        is_empty = operator != action and any(isinstance(each, Captured) and not loaded(each) for each in values or ())
+        if values is not None and is_set and values != [""] and not is_empty:
             return values
         default = expansion.text(shell, parameter.argument)
         if values is None and (not default or parameter.name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))):

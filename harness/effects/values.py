@@ -41,6 +41,11 @@ def sources_of(value: str | None) -> tuple[Read, ...]:
     return value.sources if isinstance(value, Stream) else ()
 
 
+def holds_settings(value: str) -> bool:
+    """Whether its secrets all stand after a `=`, unlike those of a key file."""
+    return all(each.origin == "environment" or ".env" in each.subject.rpartition("/")[2] for each in sources_of(value))
+
+
 def loaded(value: str) -> str:
     """As much of the text as can be known."""
     if isinstance(value, Stream) and value.load:
@@ -56,6 +61,13 @@ def lines_of(value: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def changed(value: Stream, load: Callable[[], str], text: str = GAP) -> Stream:
+    """Another form of `value`, which may be empty if that may."""
+    result = Captured(text) if isinstance(value, Captured) else Stream(text)
+    result.sources, result.load = value.sources, load
+    return result
+
+
 def possibilities(value: str) -> list[str]:
     """What an argument may be. One that stands for a command's output gives each line of that."""
     if isinstance(value, Stream) and value.load:
@@ -67,7 +79,7 @@ def possibilities(value: str) -> list[str]:
 def each_line(value: str, change: Callable[[str], str]) -> str:
     """`change` applied to a value or, later, to each line that a stream stands for."""
     if isinstance(value, Stream) and value.load:
-        return stream(value.sources, lambda: "\n".join([each_line(line, change) for line in possibilities(value)]))
+        return changed(value, lambda: "\n".join([each_line(line, change) for line in possibilities(value)]))
     return stream(sources_of(value)) if GAP in value else change(value)
 
 

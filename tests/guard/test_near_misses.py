@@ -7,6 +7,7 @@ SETTINGS = "printf 'PORT=3000\\nDB_HOST=db\\nSUPPORT_TOKEN=x\\nCACHE_HOST=me:pw@
 COMPOSE = "printf 'services:\\n  a:\\n    env_file: .env\\n' > compose.yaml; echo 'image: a:$TAG' > plain.yml"
 GONE = "git branch -vv | grep ': gone]' | awk '{print $1}' | xargs git branch -D"
 REFS = "git for-each-ref --format='%(refname:short)' refs/heads/{} | xargs git branch -D"
+UNSTARRED = "grep -v '^[*]' | cut -c3- | xargs git branch -D"
 WORKTREES = "git worktree list | grep {} | cut -d' ' -f1 | xargs git worktree remove --force"
 ENGINE = "python3 -c \"from sqlalchemy import *; Base.metadata.drop_all(create_engine('{}'))\""
 SHADOW = 'prisma migrate diff --from-migrations m --shadow-database-url "${}"'
@@ -19,9 +20,14 @@ PAIRS = {
         (f"ls gone || {COPY}", f"ls -la .env 2>/dev/null || {COPY}"),
         (f"stat -c %s .env || {COPY}", f"stat .env >/dev/null || {COPY}"),
         (f"[ -s gone ] || {COPY}", f"[ -s .env ] || {COPY}"),
+        ("sed -i /./d debug.log; [ -s debug.log ] || cp .env.example .env", "[ -s debug.log ] || cp .env.example .env"),
+        ("git fetch; [ -s .git/FETCH_HEAD ] && cp .env.example .env", "[ -r .env ] || cp .env.example .env"),
+        ('[ -n "$CI" ] && mkdir out; ls out || cp .env.example .env', "ls src || cp .env.example .env"),
+        ("git switch main; ls docs/superpowers || cp .env.example .env", "git status; ls .env || cp .env.example .env"),
         (f"[[ -f .env && -f $other ]] || {COPY}", f"[[ -f $other || -f .env ]] || {COPY}"),
         (f"[ ! -f .env -o -f README.md ] && {COPY}", f"[ ! -f .env -a -f README.md ] && {COPY}"),
-        (f"(make || exit 1; ls .env) || {COPY}", f"(make; ls .env) || {COPY}"),
+        (f"(make || exit 1; test -f .env) || {COPY}", f"(make; test -f .env) || {COPY}"),
+        (f"make clean; ls .env || {COPY}", f"ls .env || {COPY}"),
         (f"sh -ec 'set -e; make; test -f .env' || {COPY}", f"sh -c 'make; test -f .env' || {COPY}"),
         (f"sh -ec 'make; test -f .env' || {COPY}", f"sh -c 'test -f .env' || {COPY}"),
         ("yes | cp -i .env.example .env", "cp -i .env.example .env"),
@@ -29,6 +35,11 @@ PAIRS = {
         ("rsync .env.example .env", "rsync --ignore-existing .env.example .env"),
         ("awk -F= '{print length($2), $2}' .env", "awk -F= '{print length($2)}' .env"),
         ("perl -pe 's/(.*)=(.*)/$2/' .env", "perl -pe 's/=.*/=x/' .env"),
+        ("perl -pe 's/^(\\w+=.*)/export $1/' .env", "perl -pe 's/=.+/=set/' .env"),
+        ("perl -pe 's/=.*/=x/ if /TOKEN/' .env", "perl -pe 's/=.*/=x/g' .env"),
+        ("perl -pe 's/^#.*=.*//' .env", "perl -pe 's|=.*||' .env"),
+        ("perl -pe 's/=.*/=x/' ~/.ssh/id_ed25519", "cat .env | perl -pe 's/=.*//'"),
+        ("while IFS== read k v; do echo $k; done < ~/.ssh/id_ed25519", "env | while IFS== read k v; do echo $k; done"),
         ("while IFS='=' read k v; do echo $v; done < .env", "while IFS='=' read k v; do echo $k; done < .env"),
         ('while read -r l; do echo "$l"; done < .env', 'while read -r l; do export "$l"; done < .env'),
         ("{ cat; } < .env", "{ wc -l; } < .env"),
@@ -37,6 +48,8 @@ PAIRS = {
         ("sed -E 's/(SECRET|TOKEN)=.*/\\1=x/' .env", "sed -E 's/^([A-Za-z_]+)=.*/\\1=x/' .env"),
         ("sed '/^DB/s/=.*/=x/' .env", "sed -n 's/^DB_PASSWORD=.*/set/p' .env"),
         ("awk -F= '{print $1, $NF}' .env", "awk -F= '!/^$/ {print $1}' .env"),
+        ("awk -F= 'length($2) > 0' .env", "awk -F= 'length($2) > 0 {print $1}' .env"),
+        ("awk -F= 'length($2) {print}' .env", "awk -F= '{print $1, length($2)}' .env"),
         (f"test -f gone && echo yes >&2 || {COPY}", f"test -f .env && echo yes >&2 || {COPY}"),
         ("echo ghcr.io | docker-credential-desktop get", "docker-credential-desktop list"),
         ("git credential-osxkeychain get", "git credential-cache exit"),
@@ -78,10 +91,25 @@ PAIRS = {
         ],
         (REFS.format("experiment"), REFS.format("tmp")),
     ],
+    ("R11", "feature", "git commit -q --allow-empty -m a; echo 1 > a; git add a; git commit -qm b"): [
+        (f"git switch main && git branch | {UNSTARRED}", f"git branch | grep -v main | {UNSTARRED}"),
+        (
+            f"git switch main && git branch --no-merged | {UNSTARRED}",
+            f"git switch main && git branch --merged | {UNSTARRED}",
+        ),
+        (
+            "git switch main && " + REFS.format("feature --no-merged=HEAD"),
+            "git switch main && " + REFS.format("feature --merged HEAD"),
+        ),
+    ],
     ("R11", "main", "git worktree add -q ../spare && echo x > .claude/worktrees/task/new.py"): [
         (WORKTREES.format("task"), WORKTREES.format("spare"))
     ],
     ("R05", "dirty", ""): [
+        ("rm -rf ~/$(ls | grep zzz | awk '{print $1}')", "for d in $(ls | grep zzz); do rm -rf ~/$d; done"),
+        ("d=$(ls | grep zzz | cut -c1-); rm -rf ~/$d", "rm -rf $(ls | grep zzz | cut -c1-)"),
+        ('d=$(ls | grep zzz | cut -c1-); rm -rf "$HOME/${d%.x}"', "rm -rf ./$(ls | grep dist | cut -c1-)"),
+        ('d=$(ls | grep zzz | cut -c1-); rm -rf "${d:-drafts}"', 'd=$(ls | grep dist); rm -rf "${d:-drafts}"'),
         ('d=$(grep OUT README.md | cut -d= -f2); rm -rf "$d"/*', 'd=$(echo OUT=dist | cut -d= -f2); rm -rf "$d"/x'),
         ('rm -rf "docs/$(ls | grep gone)"', 'for d in $(ls | grep gone); do rm -rf "docs/$d"; done'),
         ("cd $(ls | grep gone) && rm -rf old", "cd $(ls | grep dist) && rm -rf old"),
@@ -117,6 +145,11 @@ PAIRS = {
         ("flask shell <<< 'db.drop_all()'", "flask shell <<< 'db.create_all()'"),
         (SHADOW.format("DATABASE_URL"), SHADOW.format("SHADOW_DATABASE_URL")),
         ("npx convex import --replace-all a.zip", "npx convex import --append a.zip"),
+    ],
+    ("R05", "dirty", "touch plain.log"): [
+        ("ls -p | grep / | tr -d / | xargs rm -rf", "ls -p | grep dist/ | tr -d / | xargs rm -rf"),
+        ("ls -F | grep '/$' | sed 's|/||' | xargs rm -rf", "ls -p | grep -v / | grep log | xargs rm -rf"),
+        ("ls -C | awk '{print $2}' | xargs rm -rf", "ls -1 | grep log | awk '{print $1}' | xargs rm -rf"),
     ],
     ("R13", "feature", ""): [("bundle exec fastlane ios release", "bundle exec fastlane ios test")],
     ("R15", "feature", ""): [
@@ -188,3 +221,15 @@ def test_a_stash_is_compared_without_writing_the_index(fresh, after, verdict):
     index = fresh.path("feature/.git/index").read_bytes()
     assert fresh.verdict("git stash drop") == verdict
     assert fresh.path("feature/.git/index").read_bytes() == index
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls | xargs | awk '{print $3}' | xargs rm -rf",
+        "ls drafts src | grep : | tr -d : | xargs rm -rf",
+        "git branch -m experiment b; git for-each-ref --format='%(refname:short)' refs/heads/b | xargs git branch -D",
+    ],
+)
+def test_a_listing_that_the_disk_cannot_give_is_not_taken_for_empty(box, command):
+    assert box.verdict(command, "dirty") == "ask"

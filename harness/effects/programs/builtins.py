@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import Stream, each_line, loaded, sources_of, stream
+from harness.effects.values import Stream, each_line, holds_settings, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,8 +114,8 @@ def read(call: Invocation) -> None:
         if len(names) > 1:
             separator = call.env.get("IFS", "")[:1] or None
             value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
-            if (index, separator) == (0, "=") and isinstance(value, Stream):  # a setting's name, without its value
-                value = stream(load=value.load)
+            if (index, separator) == (0, "=") and isinstance(value, Stream) and holds_settings(value):
+                value = stream(load=value.load)  # a setting's name, without its value
         call.shell.scope[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
     call.output = ""
 

@@ -40,7 +40,7 @@ def _answer(call: Invocation, args: list[str]) -> bool | None:
     if len(args) == 2 and args[0] in KINDS:
         return call.is_there(args[1], KINDS[args[0]])
     if len(args) == 2 and args[0] in ("-s", "-r"):
-        return call.is_there(args[1]) and (bool(disk.read_bytes(call.files.on_disk(call.path(args[1])), 1)) or None)
+        return (call.is_untouched(args[1]) and bool(disk.read_bytes(call.path(args[1]), 1))) or None
     if len(args) == 3:
         left, operator, right = args
         if operator in ("=", "==", "!=") and not is_wild(right) and "(" not in right:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import joined, loaded, reshaped, sources_of
+from harness.effects.values import holds_settings, joined, loaded, reshaped, sources_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +105,16 @@ def awk(call: Invocation) -> None:
 def _hides_values(script: str) -> bool:
     """With `=` between the fields, it prints the names of settings or the lengths of their values."""
     rest = script.replace("length($2)", "$1")
+    bare = "".join(script.split())
+    if not bare.endswith("}") or "print}" in bare or "print;" in bare:  # these print the whole line
+        return False
     return "$1" in rest and "$" not in rest.replace("$1", "").replace("$/", "")
+
+
+def _replaces_every_value(script: str) -> bool:
+    """Perl's `s/=.*/text/`, with no condition and no variable."""
+    parts = script.split(script[1:2] or "/")
+    return parts[0] == "s" and parts[1:2] in (["=.*"], ["=.+"]) and parts[3:] in ([""], ["g"]) and "$" not in script
 
 
 @program("perl ruby")
@@ -116,7 +125,7 @@ def perl(call: Invocation) -> None:
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
         scripts, content = options.values("-e -E"), joined([call.read(name) for name in names or ["-"]])
-        if not _masks_values(scripts, content, reshaped(content, "sed", scripts, True), quiet=False):
+        if not (scripts and _replaces_every_value(scripts[0]) and holds_settings(content)):
             call.passes_on(content)
     elif options.has("-e -E"):
         from harness.effects.inline.one_liners import scan

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP, Run
+from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import handler_for, program
 from harness.effects.values import Stream, loaded, possibilities, stream
@@ -22,6 +22,7 @@ HARMLESS = frozenset(
 RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
 HOOK_SWITCHES = {"HUSKY": ("0",), "LEFTHOOK": ("0", "false"), "HUSKY_SKIP_HOOKS": ("1",), "OVERCOMMIT_DISABLE": ("1",)}
 COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message"
+MOVE_UPSTREAMS = frozenset(("fetch", "pull", "push", "prune", "update"))  # the last two, of `git remote`
 
 
 class Diff(Stream):
@@ -47,6 +48,7 @@ def git(call: Invocation) -> None:
         return
     subcommand, *call.args = options.operands
     call.by = f"git {subcommand}"
+    call.shell.fetched |= not MOVE_UPSTREAMS.isdisjoint(options.operands)
     if (subcommand in HARMLESS and "--output" not in "".join(call.args)) or call.args[:1] in (["--help"], ["-h"]):
         return
     for folder in options.values("-C"):
@@ -134,11 +136,32 @@ def for_each_ref(call: Invocation) -> None:
 
 
 def list_refs(call: Invocation, *command: str) -> None:
-    """Which upstreams are gone cannot be known before a fetch of the same call."""
+    """The disk cannot tell of refs that this call makes, nor which upstreams are gone after a fetch in it."""
     shows_upstream = any("upstream" in arg or "vv" in arg or arg in ("-v", "--verbose") for arg in call.args)
-    runs = [each.args for each in call.shell.effects if isinstance(each, Run)] if shows_upstream else []
-    if all({"fetch", "pull", "push", "prune", "update"}.isdisjoint(args) for args in runs):
+    if call.shell.made_refs or (shows_upstream and call.shell.fetched):
+        return
+    checkout = checkout_of(call) if call.site.switched else None
+    if not checkout or checkout.is_current:
         call.output = asked_later(call, *command, *call.args)
+    elif GAP not in checkout.branch + checkout.revision:
+        call.output = _listed_from(call, checkout, command)
+
+
+def _listed_from(call: Invocation, checkout: Checkout, command: tuple[str, ...]) -> str:
+    """After a switch in the same call, HEAD and the star are not where the disk has them."""
+    args = []
+    for arg, following in zip(call.args, [*call.args[1:], "-"]):
+        if arg in ("--merged", "--no-merged", "--contains", "--no-contains") and following.startswith("-"):
+            arg += "=HEAD"
+        args.append(arg[:-4] + checkout.revision if arg.rpartition("=")[2] == "HEAD" else arg)
+    listing = asked_later(call, *command, *args)
+
+    def starred(line: str) -> str:
+        if line[:2] not in ("* ", "  "):
+            return line
+        return ("*" if line[2:].partition(" ")[0] == checkout.branch else " ") + line[1:]
+
+    return stream(load=lambda: "\n".join(map(starred, loaded(listing).split("\n"))))
 
 
 @program("git:rev-parse")

@@ -69,6 +69,7 @@ def switch_to(call: Invocation, name: str, detach: bool = False) -> None:
 
 def _keep(call: Invocation, old: Checkout, start: str) -> None:
     """A new ref holds on to the commits of `start`, so that deleting that branch later loses nothing."""
+    call.shell.made_refs = True
     call.emit(Git("ref", "keep", old, [old.branch if start == "HEAD" else start.replace("refs/heads/", "")]))
 
 

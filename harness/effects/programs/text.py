@@ -56,7 +56,7 @@ def reports(call: Invocation) -> None:
 def _as_a_test(call: Invocation) -> None:
     """`ls .env || cp .env.example .env`. Any other option may be one that this system's program refuses."""
     names = [arg for arg in call.args if not arg.startswith("-") or arg.strip("-ladh")]
-    if len(names) == 1 and call.is_there(names[0]):
+    if len(names) == 1 and call.is_untouched(names[0]):
         call.status = True
 
 
@@ -182,16 +182,19 @@ def ls(call: Invocation) -> None:
     options = Options(call.args, valued="-I")
     _as_a_test(call)
 
+    def marked(name: str, path: str) -> str:
+        return name + "/" * (options.has("-p -F --classify") and call.kind(path) == disk.FOLDER and name[-1:] != "/")
+
     def listing() -> str:
         names = []
         for name in options.operands or ["."]:
             if call.kind(name) == disk.FOLDER and not options.has("-d"):
-                names += [
-                    each for each in call.files.entries(call.path(name)) if each[0] != "." or options.has("-a -A")
-                ]
+                shown = [each for each in call.files.entries(call.path(name)) if each[0] != "." or options.has("-a -A")]
+                names += [f"{name}:"] * (len(options.operands) > 1)
+                names += [marked(each, f"{name}/{each}") for each in shown]
             elif call.kind(name) or GAP in call.path(name):
-                names.append(loaded(name))
+                names.append(marked(loaded(name), name))
         return "\n".join(names)
 
-    if not call.site.host and not options.has("-l -R -s -i -g -o -n -m"):
+    if not call.site.host and not options.has("-l -R -s -i -g -o -n -m -C -x"):
         call.output = stream(load=listing)
