@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
+from harness.effects.values import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +19,18 @@ class Planned:
     `content` is a file's text or a link's target. `origin` is where the real disk has what was moved or copied here.
     """
 
-    __slots__ = ("kind", "content", "origin", "moved")
+    __slots__ = ("kind", "pieces", "origin", "moved")
 
     def __init__(self, kind: int, content: str = GAP, origin: str = "", moved: bool = False) -> None:
         self.kind = kind
-        self.content = content
+        self.pieces = [content]  # joined only when read, as a call may append thousands of times
         self.origin = origin
         self.moved = moved
+
+    @property
+    def content(self) -> str:
+        self.pieces = [joined(self.pieces)]
+        return self.pieces[0]
 
 
 class Files:

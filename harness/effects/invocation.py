@@ -196,9 +196,16 @@ class Invocation:
                 elif how == "replace" or not self.files.kind(path):
                     self.files.put(path, Planned(disk.FILE, "" if how == "touch" else content))
                 elif how == "append":
-                    self.files.put(path, Planned(disk.FILE, joined([self._content(path), content])))
+                    self._append(path, content)
 
         return receive
+
+    def _append(self, path: str, content: str) -> None:
+        entry = self.files.planned.get(path)
+        if not entry or entry.origin or entry.kind != disk.FILE:
+            entry = Planned(disk.FILE, self._content(path))
+            self.files.put(path, entry)
+        entry.pieces.append(content)
 
     def delete(self, arg: str, recursive: bool = False, moved_to: str = "") -> None:
         if self.site.host:

@@ -36,6 +36,7 @@ WITHIN = {
     "writes": (10_000, lambda n: "".join(f"echo x > f{i}\n" for i in range(n))),
     "deletes": (10_000, lambda n: "".join(f"rm -f /tmp/none/f{i}\n" for i in range(n)) + "touch a"),
     "variables": (10_000, lambda n: "".join(f"v{i}=$(date)\n" for i in range(n)) + "touch a"),
+    "appends": (10_000, lambda n: "".join(f"cat f{i} >> a\n" for i in range(n))),
     "tests": (10_000, lambda n: "ls src; [ -s README.md ]; " * (n // 2) + "touch a"),
     "listings": (10_000, lambda n: "git branch -vv; " * n + "touch a"),
     "git": (10_000, lambda n: "git status; " * n + "touch a"),

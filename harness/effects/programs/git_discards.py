@@ -48,7 +48,8 @@ def _paths(checkout: Checkout, specs: list[str]) -> list[str]:
 
 def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
     """`git show REV:f > f` is `git restore --source REV f`."""
-    call.shell.effects.remove(write)
+    effects = call.shell.effects
+    del effects[next(at for at in reversed(range(len(effects))) if effects[at] is write)]
     call.by = command
     discard_changes(call, [write.path], command.split(" ", 2)[2], index=False)
 
