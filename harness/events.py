@@ -123,12 +123,11 @@ HOOKS = {
 def guard_call(event: Event) -> None:
     from harness.guard import judge
 
-    given = event.payload.get("tool_input")
-    if not isinstance(given, dict):
+    if event.payload.get("tool_input") is None:
         _log(event, "payload", ValueError("it has no tool_input"))
         return
     workspace, call = event.workspace, event.text("tool_use_id")
-    verdict = judge(event.text("tool_name"), given, workspace, "".join(event.args[:1]))
+    verdict = judge(event.call, workspace, "".join(event.args[:1]))
     event.verdict = verdict
     event.faults += verdict.faults
     if verdict.findings:

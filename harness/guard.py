@@ -11,11 +11,10 @@ from harness.rules import rules_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from harness.config import Config
     from harness.effects.model import Effect
     from harness.rules.model import Finding, Rule
+    from harness.toolcall import ToolCall
     from harness.workspace import Workspace
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
@@ -48,11 +47,10 @@ class Verdict:
         return message(self.findings, self.workspace)
 
 
-def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = "") -> Verdict:
+def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
     """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
     verdict, trouble = Verdict(workspace), ""
-    command = given.get("command")
-    seconds = SECONDS * (2 if isinstance(command, str) and len(command) > LONG_COMMAND else 1)
+    seconds = SECONDS * (2 if len(call.command) > LONG_COMMAND else 1)
 
     def out_of_time(*_: object) -> None:
         _signal.setitimer(_signal.ITIMER_REAL, 1, 1)  # again, since Python drops an error that lands in a finalizer
@@ -62,7 +60,7 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
     _signal.setitimer(_signal.ITIMER_REAL, seconds)
     try:
         try:
-            verdict.effects = effects_of(tool, given, workspace)
+            verdict.effects = effects_of(call, workspace)
             _apply_rules(verdict, verdict.effects, workspace, only)
         finally:
             _signal.setitimer(_signal.ITIMER_REAL, 0)
@@ -78,7 +76,7 @@ def judge(tool: str, given: dict[str, Any], workspace: Workspace, only: str = ""
     workspace.faults.clear()
     if trouble:  # out here, the memory that the error's traceback held is free again
         unread = Action("unreadable", trouble)
-        unread.by, unread.site = tool, Site(workspace.cwd, {})
+        unread.by, unread.site = call.tool, Site(workspace.cwd, {})
         _apply_rules(verdict, [unread], workspace, "")
     if verdict.findings:
         try:

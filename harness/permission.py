@@ -37,7 +37,7 @@ def approve(event: Event) -> None:
         return
     if not isinstance(given, dict) or given.get("dangerouslyDisableSandbox"):
         return
-    verdict = judge("Bash", given, workspace)
+    verdict = judge(event.call, workspace)
     if not (verdict.findings or verdict.noted or verdict.faults) and is_read_only(str(given.get("command")), workspace):
         event.answer["hookSpecificOutput"] = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
 

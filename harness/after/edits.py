@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness import disk, toolcall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,13 +38,11 @@ class Edit:
 
 
 def check(event: Event) -> None:
-    given, workspace = event.payload.get("tool_input"), event.workspace
-    if not isinstance(given, dict):
-        return
-    if event.text("tool_name") == "apply_patch":
-        edits = _patched(_text(given, "command"))
-    elif event.text("tool_name") in ("Edit", "MultiEdit", "Write"):
-        edits = [_edited(given, event.payload.get("tool_response"))]
+    call, workspace = event.call, event.workspace
+    if isinstance(call, toolcall.Patch):
+        edits = _patched(_plain(call.command))
+    elif isinstance(call, toolcall.Edit) and (call.content is not None or call.replacements):
+        edits = [_edited(call, event.payload.get("tool_response"))]
     else:
         return
     for edit in edits:
@@ -90,24 +88,27 @@ def kind_of(edit: Edit, path: str) -> str:
     return "source" if any(mark in new and new.count(mark) > old.count(mark) for mark in SUPPRESSIONS) else ""
 
 
+def _plain(text: str) -> str:
+    return text.lstrip("\ufeff").replace("\r\n", "\n")
+
+
 def _text(fields: Any, key: str) -> str:
     value = fields.get(key) if isinstance(fields, dict) else None
-    return value.lstrip("\ufeff").replace("\r\n", "\n") if isinstance(value, str) else ""
+    return _plain(value) if isinstance(value, str) else ""
 
 
-def _edited(given: dict[str, Any], response: Any) -> Edit:
-    path, old = _text(given, "file_path"), _text(response, "originalFile")
-    if "content" in given:
-        return Edit(path, old, _text(given, "content"), not old and _text(response, "type") != "update")
-    steps = given["edits"] if isinstance(given.get("edits"), list) else [given]
-    pairs = [(_text(step, "old_string"), _text(step, "new_string")) for step in steps]
+def _edited(call: toolcall.Edit, response: Any) -> Edit:
+    old = _text(response, "originalFile")
+    if call.content is not None:
+        return Edit(call.path, old, _plain(call.content), not old and _text(response, "type") != "update")
+    steps = [(_plain(before), _plain(after), everywhere) for before, after, everywhere in call.replacements]
     new = old
-    for step, (before, after) in zip(steps, pairs):
+    for before, after, everywhere in steps:
         if not before or before not in new:  # the whole file is not known, so compare the pieces
-            olds, news = zip(*pairs)
-            return Edit(path, "\n".join(olds), "\n".join(news), not old and not olds[0])
-        new = new.replace(before, after, -1 if step.get("replace_all") else 1)
-    return Edit(path, old, new)
+            olds, news, _ = zip(*steps)
+            return Edit(call.path, "\n".join(olds), "\n".join(news), not old and not olds[0])
+        new = new.replace(before, after, -1 if everywhere else 1)
+    return Edit(call.path, old, new)
 
 
 def _patched(patch: str) -> list[Edit]:

@@ -12,6 +12,7 @@ import zlib
 from harness import disk, quickjson
 from harness.effects.model import Git, Run
 from harness.store import digest
+from harness.toolcall import Edit
 from harness.workspace.only_copy import status
 
 TYPE_CHECKING = False
@@ -141,7 +142,7 @@ def _is_guarded(repository: Repository, path: str) -> bool:
     from harness.guard import judge
 
     probe = path + ".link" if disk.kind(path) == disk.LINK else path  # a write to a link would land elsewhere
-    return judge("Write", {"file_path": probe, "content": ""}, repository.workspace, "guard-main").decision != "pass"
+    return judge(Edit("Write", probe, ""), repository.workspace, "guard-main").decision != "pass"
 
 
 def _untold(marks: Marks, changes: dict[str, str], known: int) -> dict[str, str]:

@@ -5,6 +5,7 @@ import argparse
 from harness.cli.common import add_json, print_json, workspace_at
 from harness.effects.model import Delete, Effect, Git, Run, Write
 from harness.guard import judge
+from harness.toolcall import Shell
 from harness.workspace import Workspace, plans
 
 
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at(args.cwd)
-    verdict = judge("Bash", {"command": args.command}, workspace)
+    verdict = judge(Shell("Bash", args.command), workspace)
     effects = [_fields(effect) for effect in verdict.effects if not isinstance(effect, Run) or effect.opaque]
     facts = _facts(verdict.effects, workspace)
     rule = verdict.findings[0].rule.id if verdict.findings else None

@@ -63,18 +63,14 @@ def _call(event: Event) -> dict[str, object]:
         )  # before the last cut, which could leave half a secret that no longer looks like one
         return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
 
-    def given(*names: str) -> str | None:
-        values = [event.payload["tool_input"].get(name) for name in names]
-        return next((safe(value) for value in values if isinstance(value, str)), None)
-
     return {
         "time": times.stamp(),
-        "session": safe(event.text("session_id")),
+        "session": safe(event.workspace.session),
         "tool_use_id": safe(event.text("tool_use_id")),
         "cwd": safe(event.workspace.cwd),
         "tool": safe(event.text("tool_name")),
-        "command": given("command", "cmd", "sql", "query"),
-        "path": given("file_path", "notebook_path", "path"),
+        "command": safe(event.call.command) or None,
+        "path": safe(event.call.path) or None,
     }
 
 

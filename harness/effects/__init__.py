@@ -2,74 +2,60 @@
 
 from __future__ import annotations
 
-from harness import UNREAD, LimitError, disk
-from harness.effects.model import CONVERSATION, GAP, Action, Delete, Effect, Read, Site, Write
-from harness.effects.values import stream
+from harness import LimitError, toolcall
+from harness.effects.model import GAP, Action, Delete, Effect, Site, Write
 from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from harness.effects.interpreter import Interpreter
 
 MAX_COMMAND = 1 << 22
-EDITING_TOOLS = {"Write": "replace", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit"}
 
 
-def effects_of(tool: str, given: dict[str, Any], workspace: Workspace) -> list[Effect]:
-    def field(*names: str) -> str:
-        return next((given[name] for name in names if isinstance(given.get(name), str)), "")
-
-    if UNREAD in given:
-        raise LimitError(f"its input is larger than {given[UNREAD]} MB")
-    if tool in ("Bash", "Monitor"):
-        return command_effects(field("command"), workspace)
-    if tool == "apply_patch":
-        patch = field("command", "patch", "input")
-        return walked(workspace, [patch], lambda shell: shell.run([tool, patch], {}))
-    if tool.startswith("mcp__"):
+def effects_of(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
+    if isinstance(call, toolcall.Shell):
+        return _shell_effects(call, workspace)
+    if isinstance(call, toolcall.Patch):
+        return walked(workspace, [call.command], lambda shell: shell.run(["apply_patch", call.command], {}))
+    if isinstance(call, toolcall.Mcp):
         from harness.effects.mcp import mcp_effects
 
-        return mcp_effects(tool, given, workspace)
-    named = field("file_path", "notebook_path", "path")
-    if named == "~" or named.startswith("~/"):
-        named = workspace.home + named[1:]
-    path = workspace.real(disk.join(workspace.cwd, named.replace(GAP, "")))
-    effects: list[Effect] = []
-    if tool in EDITING_TOOLS and named:
-        write = Write(path, EDITING_TOOLS[tool])
-        write.content = field("content") if tool == "Write" else stream(load=lambda: _edited(path, given))
-        effects = [write]
-    elif tool == "Read" and named:
-        effects = [Read("file", path, CONVERSATION)]
-    elif tool == "Grep" and field("output_mode") == "content":
-        reached = [("file", path)]
-        if disk.kind(path) == disk.FOLDER:
-            from harness.effects.search import Selection, line_test, secrets_reached
-
-            selection = Selection(field("glob").split(), [], opens_ignored=False)
-            test = line_test([field("pattern")], "extended", ignore_case=bool(given.get("-i")))
-            reached = secrets_reached(workspace, path, selection, test)
-        effects = [Read(origin, subject, CONVERSATION) for origin, subject in reached]
-    elif tool == "PowerShell":
-        effects = [Action("unreadable", "run PowerShell, which the guard cannot judge")]
+        return mcp_effects(call, workspace)
+    effects = _own_effects(call, workspace)
     for effect in effects:
-        effect.by, effect.site = tool, Site(workspace.cwd, {})
+        effect.by, effect.site = call.tool, Site(workspace.cwd, {})
     return effects
 
 
-def _edited(path: str, given: dict[str, Any]) -> str:
-    """The file's text after an Edit or a MultiEdit."""
-    text = disk.read_text(path)
-    edits = given.get("edits") or [given]
-    if not isinstance(edits, list) or not all(isinstance(edit, dict) for edit in edits):
-        return GAP
-    for edit in edits:
-        old, new = str(edit.get("old_string", "")), str(edit.get("new_string", GAP))
-        text = text.replace(old, new, -1 if edit.get("replace_all") else 1) if old in text else text + new
-    return text
+def _shell_effects(call: toolcall.Shell, workspace: Workspace) -> list[Effect]:
+    command = call.command
+    if call.folder:
+        from harness.effects.file_tools import located
+
+        folder = located(call.folder, workspace).replace("'", "'\\''")
+        command = f"cd '{folder}' || exit\n{command}"
+    effects = command_effects(command, workspace)
+    if call.stays_open:
+        from harness.effects.interactive import left_waiting
+
+        effects += left_waiting(call.command, effects)
+    return effects
+
+
+def _own_effects(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
+    """The effects of a tool that does its work without a shell."""
+    if isinstance(call, (toolcall.Edit, toolcall.Read, toolcall.Search, toolcall.Upload, toolcall.Delete)):
+        from harness.effects.file_tools import file_effects
+
+        return file_effects(call, workspace)
+    if isinstance(call, toolcall.RemoveWorktree):
+        from harness.effects.worktree_tool import removal_effects
+
+        return removal_effects(call, workspace)
+    return [Action("unreadable", call.what)] if isinstance(call, toolcall.Unreadable) else []
 
 
 def command_effects(command: str, workspace: Workspace) -> list[Effect]:

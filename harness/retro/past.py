@@ -75,12 +75,12 @@ def _may_have_switched(call: Call) -> bool:
 def _switched_to(call: Call, root: str, today: Workspace) -> str:
     if not _may_have_switched(call):
         return ""
-    from harness.effects import effects_of
+    from harness.effects import command_effects
 
     command = as_it_went(call)["command"]
     workspace = PastWorkspace(today, call.at, root)
     try:
-        effects = effects_of("Bash", {"command": command + "\nls"}, workspace)  # a last step, to see where it ends up
+        effects = command_effects(command + "\nls", workspace)  # a last step, to see where it ends up
     except (LimitError, RecursionError):
         return ""
     checkout = effects[-1].site.switched.get(workspace.tree) if effects else None

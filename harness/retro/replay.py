@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import KIT
+from harness.clients.tools import parse_call
 from harness.clients.transcript import Call
 from harness.guard import judge
 from harness.retro.past import Calls, PastWorkspace, as_it_went, on_their_branches
@@ -33,7 +34,7 @@ def replay(calls: Calls, today: Workspace) -> dict[str, Any]:
             continue
         try:
             workspace = PastWorkspace(today, call.at, root)
-            verdict = judge(call.tool, as_it_went(call), workspace)
+            verdict = judge(parse_call(call.tool, as_it_went(call)), workspace)
         except Exception as error:  # one odd call must not cost the whole report
             faults[one_line(f"{call.tool}: {error!r}")] += 1
             continue

@@ -65,10 +65,11 @@ class Censor:
             return False
         if self.seconds > JUDGING_SECONDS:
             return True
+        from harness.clients.tools import parse_call
         from harness.guard import judge
 
         started = time.monotonic()
-        verdict = judge(call.tool, call.input, workspace, "R09")
+        verdict = judge(parse_call(call.tool, call.input), workspace, "R09")
         self.seconds += time.monotonic() - started
         return bool(verdict.findings or verdict.noted or verdict.faults)
 

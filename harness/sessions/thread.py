@@ -6,8 +6,8 @@ import re
 from collections import deque
 
 from harness import disk
+from harness.clients.tools import EDITING_TOOLS
 from harness.clients.transcript import Call, Prompt
-from harness.effects import EDITING_TOOLS
 from harness.sessions.privacy import Censor, path_of
 from harness.sessions.wording import clip
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import posix
 
 from harness import UserError, disk, quickjson
+from harness.effects.model import Git
 from harness.projects import data_folder
 from harness.redact import redact
 from harness.store import Store
+from harness.toolcall import Patch, RemoveWorktree
 from harness.undo import pending_name
 from harness.undo.vault import Vault, state_of
 from harness.workspace.secrets import is_secret
@@ -45,7 +47,7 @@ def _is_granted(workspace: Workspace) -> bool:
 
 
 def _save(event: Event, stakes: Stakes) -> None:
-    workspace, given = event.workspace, event.payload["tool_input"]
+    workspace = event.workspace
     store, call = Store(workspace.home), event.text("tool_use_id")
     files = [] if stakes.excess(workspace) else sorted(stakes.files)
     staged = [change for repository, specs in stakes.staged for change in staged_changes(repository, specs)]
@@ -56,18 +58,18 @@ def _save(event: Event, stakes: Stakes) -> None:
     places = [*[disk.parent(path) for path in files], *[each["root"] for each in staged + refs]]
     roots = {workspace.current_root}
     roots.update(filter(None, map(workspace.work_tree, set(places))))
-    subject = (
-        given.get("command") or f"{event.text('tool_name')} {given.get('file_path') or given.get('notebook_path')}"
-    )
-    command = redact(str(subject)[: MAX_COMMAND * 20])[:MAX_COMMAND]
+    effects = event.verdict.effects if event.verdict else []
+    if isinstance(event.call, RemoveWorktree):  # the session ends up in the work tree that the removal runs from
+        roots.update([effect.checkout.root for effect in effects if isinstance(effect, Git) and effect.checkout])
+    subject = event.call.command or f"{event.call.tool} {event.call.path}".rstrip()
+    command = redact(subject[: MAX_COMMAND * 20])[:MAX_COMMAND]
     earlier = store.read(pending_name(call)).splitlines() if call else []
     # Codex shows a patch in a heredoc twice, under two ids: as a command, and then as a patch.
-    turn, is_patch = event.text("turn_id"), event.text("tool_name") == "apply_patch"
+    turn, is_patch = event.text("turn_id"), isinstance(event.call, Patch)
     if turn and is_patch and (shown := store.read(pending_name(turn))):
         earlier += shown.splitlines()
         disk.remove(store.path(pending_name(turn)))
     # Then a file that is there again is a later edit, even if the end of the call is never seen.
-    effects = event.verdict.effects if event.verdict else []
     only_deletes = all(
         each.kind in ("delete", "read", "run") and not getattr(each, "opaque", False) for each in effects
     )
@@ -79,7 +81,7 @@ def _save(event: Event, stakes: Stakes) -> None:
         keys = snapshot.keys() - {"command", "deleted"}
         twins = [path for path in earlier if all(store.record(path).get(key) == snapshot[key] for key in keys)]
         taken.append(twins[0] if twins else vault.path(vault.add(snapshot)))  # a hook may run twice for one call
-    for name in filter(None, (call, turn if not is_patch and "*** Begin Patch" in str(subject) else "")):
+    for name in filter(None, (call, turn if not is_patch and "*** Begin Patch" in subject else "")):
         store.write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
 
 

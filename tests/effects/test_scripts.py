@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.clients.tools import parse_call
 from harness.effects import effects_of, inside
 from harness.effects.model import Action, Delete, Run
 from harness.workspace import Workspace
@@ -188,11 +189,11 @@ def test_kinds(project):
     ],
 )
 def test_other_tools(box, tool, given, gone, acts):
-    found = effects_of(tool, given, Workspace(str(box.path("feature")), box.env))
+    found = effects_of(parse_call(tool, given), Workspace(str(box.path("feature")), box.env))
     assert (deleted(box, found), " ".join(e.kind for e in found if isinstance(e, Action))) == (gone, acts)
 
 
 @pytest.mark.parametrize(("path", "reads"), [(".env", 1), (".", 0), ("", 0)])
 def test_the_grep_tool_reads_a_file_but_skips_what_a_folder_ignores(box, path, reads):
     given = {"pattern": "KEY", "path": path, "output_mode": "content"}
-    assert len(effects_of("Grep", given, Workspace(str(box.path("feature")), box.env))) == reads
+    assert len(effects_of(parse_call("Grep", given), Workspace(str(box.path("feature")), box.env))) == reads

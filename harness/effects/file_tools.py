@@ -1,0 +1,45 @@
+"""What the tools do that name one file or folder: edit, read, search, upload and delete."""
+
+from __future__ import annotations
+
+from harness import disk, toolcall
+from harness.effects.model import CONVERSATION, GAP, NETWORK, Delete, Read, Write
+from harness.effects.values import stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.effects.model import Effect
+    from harness.workspace import Workspace
+
+
+def file_effects(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
+    named = located(call.path, workspace)
+    path = workspace.real(named, follow=not isinstance(call, toolcall.Delete))
+    if isinstance(call, toolcall.Edit):
+        return [_write(call, path)]
+    if isinstance(call, toolcall.Delete):
+        return [Delete(path, sweeping=disk.kind(path) == disk.FOLDER)]
+    if isinstance(call, toolcall.Search) and disk.kind(path) == disk.FOLDER:
+        from harness.effects.search_tool import secrets_shown
+
+        return [Read(origin, subject, CONVERSATION) for origin, subject in secrets_shown(call, path, workspace)]
+    return [Read("file", path, NETWORK if isinstance(call, toolcall.Upload) else CONVERSATION)]
+
+
+def located(path: str, workspace: Workspace) -> str:
+    """The absolute form of a path that a client gave."""
+    if path == "~" or path.startswith("~/"):
+        path = workspace.home + path[1:]
+    return disk.join(workspace.cwd, path.replace(GAP, ""))
+
+
+def _write(call: toolcall.Edit, path: str) -> Write:
+    def edited() -> str:
+        text = disk.read_text(path)
+        for old, new, everywhere in call.replacements:
+            text = text.replace(old, new, -1 if everywhere else 1) if old and old in text else text + new
+        return text if call.replacements else text + GAP
+
+    write = Write(path, "edit" if call.content is None else "replace")
+    write.content = stream(load=edited) if call.content is None else call.content
+    return write

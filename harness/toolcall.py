@@ -1,0 +1,114 @@
+"""A tool call, whichever client made it. `harness.clients.tools` parses one; nothing after that sees its raw input.
+
+Paths are as the client gave them: they may be relative, or start with `~`.
+"""
+
+from __future__ import annotations
+
+
+class ToolCall:
+    """A call with nothing to judge, and the base of the others. `command` and `path` are its subject, or empty."""
+
+    __slots__ = ("tool", "command", "path")
+
+    def __init__(self, tool: str, command: str = "", path: str = "") -> None:
+        self.tool = tool
+        self.command = command
+        self.path = path
+
+
+class Shell(ToolCall):
+    """A command, run in `folder` or else the session's. With `stays_open`, the agent can type into it unseen."""
+
+    __slots__ = ("folder", "stays_open")
+
+    def __init__(self, tool: str, command: str, folder: str = "", stays_open: bool = False) -> None:
+        super().__init__(tool, command)
+        self.folder = folder
+        self.stays_open = stays_open
+
+
+class Edit(ToolCall):
+    """A file gets new `content`, or `replacements` of (old, new, everywhere). With neither, the change is unknown."""
+
+    __slots__ = ("content", "replacements")
+
+    def __init__(
+        self, tool: str, path: str, content: str | None = None, replacements: list[tuple[str, str, bool]] | None = None
+    ) -> None:
+        super().__init__(tool, path=path)
+        self.content = content
+        self.replacements = replacements or []
+
+
+class Patch(ToolCall):
+    """`command` is a patch in the format of `apply_patch`."""
+
+    __slots__ = ()
+
+
+class Delete(ToolCall):
+    """The file or folder at `path` is deleted."""
+
+    __slots__ = ()
+
+
+class Read(ToolCall):
+    """The file at `path` is shown to the model."""
+
+    __slots__ = ()
+
+
+class Upload(ToolCall):
+    """The file at `path` is sent to a service."""
+
+    __slots__ = ()
+
+
+class Search(ToolCall):
+    """A ripgrep search of `path` that shows what it matches."""
+
+    __slots__ = ("pattern", "globs", "file_type", "ignores_case", "spans_lines", "shows_only_matches")
+
+    def __init__(self, tool: str, path: str, pattern: str, globs: list[str], file_type: str) -> None:
+        super().__init__(tool, path=path)
+        self.pattern = pattern
+        self.globs = globs
+        self.file_type = file_type
+        self.ignores_case = self.spans_lines = self.shows_only_matches = False
+
+
+class RemoveWorktree(ToolCall):
+    """The session's worktree and its branch go. Unless `forced`, the client refuses to lose what git can see."""
+
+    __slots__ = ("forced",)
+
+    def __init__(self, tool: str, forced: bool) -> None:
+        super().__init__(tool)
+        self.forced = forced
+
+
+class Mcp(ToolCall):
+    """What an MCP tool, or another that we do not know, seems to do.
+
+    It runs SQL `statements`, runs shell `commands` in `folder` on `host`, and makes the calls in `parts`.
+    """
+
+    __slots__ = ("statements", "commands", "folder", "host", "parts")
+
+    def __init__(self, tool: str) -> None:
+        super().__init__(tool)
+        self.statements: list[str] = []
+        self.commands: list[str] = []
+        self.folder = self.host = ""
+        self.parts: list[ToolCall] = []
+
+
+class Unreadable(ToolCall):
+    """A call that cannot be judged. `what` follows "would" in the message."""
+
+    __slots__ = ("what",)
+
+    def __init__(self, tool: str, what: str, command: str = "") -> None:
+        super().__init__(tool, command)
+        self.what = what
