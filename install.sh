@@ -12,11 +12,12 @@ if [[ ! -f $kit/harness/__main__.py ]]; then
 fi
 
 # Every match on PATH is tried: the first may be too old, or a version manager's shim with nothing behind it.
+pythons=$(type -ap python3 python3.{20..8} python) || true # it fails unless every name is found
 while IFS= read -r python <&3; do
   if "$python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 8))' </dev/null >/dev/null 2>&1; then
     exec "$python" -I -S -B -X utf8 "$kit/harness/__main__.py" install "$@" 3<&-
   fi
-done 3< <(type -ap python3 python3.{20..8} python)
+done 3< <(printf '%s\n' "$pythons")
 
 echo "install.sh: Python 3.8 or newer was not found on PATH. Install it, then run this again." >&2
 echo "  macOS: xcode-select --install    Debian, Ubuntu: sudo apt install python3" >&2

@@ -10,10 +10,19 @@
 #   package    the wheel, the sdist and a git URL, installed with pipx and uv; one benchmark
 #   versions   the python part on the oldest and the newest Python at hand
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
+# TEST_BASH=/path/to/bash runs it all with that bash as /bin/bash and first on PATH. This takes Linux.
 set -euo pipefail
 shopt -s nullglob
 
 cd "$(dirname "$0")/.."
+if [[ -n ${TEST_BASH-} && ! /bin/bash -ef $TEST_BASH ]]; then
+  # The hooks name /bin/bash, so PATH is not enough. Only this run sees the mount.
+  private=(unshare --mount --propagation private)
+  [[ $EUID == 0 ]] || private+=(--map-root-user)
+  export PATH=${TEST_BASH%/*}:$PATH
+  # shellcheck disable=SC2016
+  exec "${private[@]}" sh -c 'mount --no-mtab --bind "$TEST_BASH" /bin/bash && exec /bin/bash tests/run.sh "$@"' sh "$@"
+fi
 tools=$PWD/.tools
 export PATH=$tools/venv/bin:$tools/node_modules/.bin:$tools/node_modules/bats/bin:$PATH # npm does not link bats
 suite=(-n auto --ignore tests/client --ignore tests/forge --ignore tests/package)
