@@ -8,6 +8,12 @@ import sys
 from harness import KIT, UNREAD, disk, quickjson, warm
 from harness.clients import Event, Reply, reply_to
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, Iterable
+
+    Steps = Callable[[Event, tuple[str, ...]], Iterable[str]]
+
 MAX_PAYLOAD = 1 << 25
 
 
@@ -160,8 +166,13 @@ def put_cli_on_path(event: Event) -> None:
             exports.write(line)
 
 
-def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None = None) -> Reply:
-    """All that a hook call does. `env` is the caller's environment, with its folder as PWD."""
+def handle(
+    name: str, data: bytes, env: dict[str, str], args: list[str] | None = None, steps: Steps | None = None
+) -> Reply:
+    """All that a hook call does. `env` is the caller's environment, with its folder as PWD.
+
+    `steps` picks the handlers to run, for a call that the helper and the cold path may share.
+    """
     try:
         text = data.decode("utf-8", "replace").lstrip("\ufeff") if len(data) <= MAX_PAYLOAD else _head(data)
         payload = quickjson.loads(text)
@@ -175,7 +186,7 @@ def handle(name: str, data: bytes, env: dict[str, str], args: list[str] | None =
     event = Event(payload, env, args or [])
     event.hook = name
     hook = HOOKS.get(name) or Hook()
-    for handler in hook.handlers:
+    for handler in steps(event, hook.handlers) if steps else hook.handlers:
         module, _, function = handler.partition(":")
         try:
             if event.workspace.config().is_off("hooks.enable", hook.switch):
@@ -225,15 +236,22 @@ def main(argv: list[str], data: bytes = b"") -> None:
 
         server.main()
         return
-    per_call = name in warm.PER_CALL_HOOKS
+    per_call, steps = name in warm.PER_CALL_HOOKS, None
+    if "HARNESS_HANDOVER" in env:
+        from harness.warm.handover import Handover
+
+        steps = Handover(env["HARNESS_HANDOVER"]).resume
     reply = handle(
         name,
         data or disk.read_all(0, MAX_PAYLOAD),
         {key: env[key] for key in warm.VARIABLES if env.get(key)} if per_call else env,
         args,
+        steps,
     )
-    if per_call and not args:
-        warm.start(Event({}, env, []))
     disk.write_all(1, reply.out.encode("utf-8", "replace"))
     disk.write_all(2, reply.err.encode("utf-8", "replace"))
-    posix._exit(reply.code)  # tearing the interpreter down would take a millisecond, and there is nothing to flush
+    try:
+        if per_call and not args:
+            warm.start(Event({}, env, []))
+    finally:  # the reply stands, whether or not a helper can be started
+        posix._exit(reply.code)  # tearing the interpreter down would take a millisecond, and there is nothing to flush

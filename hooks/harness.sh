@@ -3,6 +3,27 @@
 # Builtins only: a process started here would be paid for on every tool call. docs/performance.md has the protocol.
 set -euo pipefail
 
+finish() {
+  trap - EXIT
+  exit "$1"
+}
+
+# Our own trouble is shown, and never blocks: to the client, exit 2 means "block", and bash and Python both use it.
+off() {
+  printf '{"systemMessage":"harness: the guard is OFF, because %s. Run install.sh again."}\n' "$1"
+  finish 0
+}
+trap 'off "its launcher failed"' EXIT
+
+# cold ARG...: have a new Python answer. Not by `exec`, after which nobody could tell of one that fails.
+cold() {
+  local said code=0
+  { said=$(exec "$python" -I -S -X utf8 "$@" 2>&1 >&3 3>&-) || code=$?; } 3>&1
+  [[ -z $said ]] || printf '%s\n' "$said" >&2 || true
+  case $code:$said in 0:* | 2:*BLOCKED*) finish "$code" ;; esac
+  off "its Python failed with exit code $code"
+}
+
 kit=..
 [[ $0 != */* ]] || kit=${0%/*}/..
 [[ ! -d $kit/harness/harness ]] || kit=$kit/harness # installed: hooks/ stands beside the kit, not in it
@@ -16,7 +37,7 @@ if [[ -f $kit/pins ]] && { IFS= read -r python && IFS= read -r home && IFS= read
 fi
 
 request() {
-  printf '%s\0' "$tag" "$1" "PWD=$PWD" "HOME=$HOME" "PATH=$PATH" "USER=${USER-}" "TMPDIR=${TMPDIR-}" \
+  printf '%s\0' "$tag" "$1" "PWD=${PWD-}" "HOME=$HOME" "PATH=$PATH" "USER=${USER-}" "TMPDIR=${TMPDIR-}" \
     "CLAUDE_PROJECT_DIR=${CLAUDE_PROJECT_DIR-}" "CLAUDE_CONFIG_DIR=${CLAUDE_CONFIG_DIR-}" \
     "XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "$payload" "$tag"
 }
@@ -51,8 +72,9 @@ warm() {
   if IFS=: read -r -t 2 -u 4 echoed code length && [[ $echoed == "$tag" ]] &&
     IFS= read -r -d '' -t 1 -u 4 reply && [[ ${#reply} == "$length" ]]; then
     if [[ $code == 0 ]]; then printf %s "$reply"; else printf %s "$reply" >&6; fi
-    exit "$code"
+    finish "$code"
   fi
+  [[ ! -f $run/$tag.handover ]] || export HARNESS_HANDOVER=$tag
   [[ -z $writer ]] || { kill -9 "$writer" && wait "$writer"; } || true # a blocked builtin sleeps through TERM
 }
 
@@ -61,11 +83,7 @@ if [[ $# == 1 && ${HARNESS_WARM-} != 0 ]]; then
   exec 4<&- 5>&-
 fi
 
-[[ -x $python ]] || python=$(command -v python3) || python=
-# Python exits 2 on a missing script, and to the client that means "block": never lock the user out.
-if [[ -z $python || ! -f $kit/hooks/harness_hook.py ]]; then
-  echo '{"systemMessage":"harness: the guard is OFF, because Python 3 or the kit is missing. Run install.sh again."}'
-  exit 0
-fi
+[[ -x $python && -s $python ]] || python=$(command -v python3) || off "Python 3 is missing"
+[[ -s $kit/hooks/harness_hook.py ]] || off "the kit is missing"
 [[ -z $payload ]] || { exec 3<&0 && exec < <({ printf %s "$payload" && cat <&3; } 2>/dev/null) 3<&-; }
-exec "$python" -I -S -X utf8 "$kit/hooks/harness_hook.py" "$@"
+cold "$kit/hooks/harness_hook.py" "$@"

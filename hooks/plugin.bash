@@ -7,9 +7,9 @@ kit=$data/kit
 
 # Where install.sh has registered this hook too, that one handles the event.
 config=${data%/plugins/data/*}
-if [[ -f $config/harness/pins && -r $config/settings.json ]]; then
+if [[ -f $config/harness/pins && -s $config/hooks/harness.sh && -r $config/settings.json ]]; then
   IFS= read -r -d '' settings <"$config/settings.json" || true
-  case $settings in *"/hooks/harness.sh $1\""* | *"/hooks/harness.sh' $1\""*) exit 0 ;; esac
+  case $settings in *"/hooks/harness.sh $1\""* | *"/hooks/harness.sh' $1\""*) finish 0 ;; esac
 fi
 
 has_mirror() {
@@ -36,9 +36,9 @@ refresh() {
 if [[ $1 == session-start ]] || ! has_mirror; then
   given_path=$PATH
   if ! refresh; then
-    [[ $1 != pre-tool || -z $python ]] || exec "$python" -I -S -B -X utf8 "$root/hooks/harness_hook.py" "$@"
+    [[ $1 != pre-tool || -z $python ]] || cold -B "$root/hooks/harness_hook.py" "$@"
     case $1 in pre-tool | session-start) printf '%s\n' "$trouble" ;; esac
-    exit 0
+    finish 0
   fi
   PATH=$given_path
 fi

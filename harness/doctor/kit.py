@@ -11,6 +11,7 @@ from harness.files import read_if_present
 from harness.install import contents
 from harness.install.check import FAIL, OK, WARN, Finding
 from harness.install.manifest import Manifest, digest
+from harness.install.pins import starts
 
 ASK_BUNDLE = "import sys; sys.path.insert(0, sys.argv[1]); from harness import bundle; print(bundle.fault())"
 
@@ -54,6 +55,8 @@ def pins(patient: Patient) -> Iterator[Finding]:
     for name, path in ("Python", python), ("git", git_folder + "/git"):
         if python and not os.access(path, os.X_OK):
             yield Finding(FAIL, "pins", f"the hook's {name}, {path}, is gone", patient.repair)
+    if os.access(python, os.X_OK) and not starts(python):
+        yield Finding(FAIL, "pins", f"the hook's Python, {python}, does not start", patient.repair)
     if home and os.path.realpath(home) != os.path.realpath(patient.places.home):
         yield Finding(FAIL, "pins", f"installed for another home folder, {home}", patient.repair)
 

@@ -72,6 +72,9 @@ def helper(patient: Patient) -> Iterator[Finding]:
         yield Finding(WARN, "helper", f"cannot start: {folder} is not private", "Delete it; it is made again.")
     elif warm.is_running(folder):
         yield Finding(OK, "helper", "running")
+    elif fault := warm.recent_fault(folder):
+        fix = f"Calls are judged without it, more slowly, for {warm.PAUSE_MINUTES} minutes. If it recurs, report it."
+        yield Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
     elif patient.workspace.config().is_off("hooks.warm"):
         yield Finding(OK, "helper", "off, by hooks.warm")
     else:

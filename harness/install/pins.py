@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,15 @@ def python() -> str:
         real = next((base.resolve() for base in bases if base.is_file()), real)
     stable = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", str(real))
     return stable if os.path.isfile(stable) else str(real)
+
+
+def starts(interpreter: str) -> bool:
+    """Whether it runs and finds its library. An upgrade can leave the program and take the rest."""
+    try:
+        argv = [interpreter, "-I", "-S", "-B", "-c", "import select, subprocess; print('started')"]
+        return subprocess.run(argv, input=b"", capture_output=True, timeout=20).stdout.strip() == b"started"
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 def bash() -> str:

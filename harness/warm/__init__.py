@@ -15,6 +15,7 @@ PER_CALL_HOOKS = ("pre-tool", "post-tool", "post-tool-failure", "user-prompt")
 # All of the environment that those hooks see, on either path. The launcher sends the same ones.
 VARIABLES = ("PWD", "HOME", "PATH", "USER", "TMPDIR", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
 START_NS = 5 * 10**9  # a start that has not ended by then has failed, and may be tried again
+PAUSE_MINUTES = 10  # after a fault, which the next helper may well have too
 
 
 def run_folder(kit: str = KIT) -> str:
@@ -36,8 +37,15 @@ def is_running(folder: str) -> bool:
     return disk.kind(folder + "/alive") != disk.FILE
 
 
+def recent_fault(folder: str) -> str:
+    """Why the last helper gave up, for as long as no other is to be started."""
+    if 0 <= time.time_ns() - disk.modified(folder + "/fault") < PAUSE_MINUTES * 60 * 10**9:
+        return disk.read_text(folder + "/fault") or "an unknown fault"
+    return ""
+
+
 def start(event: Event) -> None:
-    """Start the helper, unless it runs, is starting or is not wanted. Nothing waits for it."""
+    """Start the helper, unless it runs, is starting, has just failed or is not wanted. Nothing waits for it."""
     workspace = event.workspace
     folder = run_folder() if workspace.env.get("HARNESS_WARM") != "0" else ""
     if not folder or is_running(folder) or workspace.config().is_off("hooks.warm"):
@@ -45,7 +53,7 @@ def start(event: Event) -> None:
     from harness.background import detach
     from harness.store import Store
 
-    if 0 <= time.time_ns() - disk.modified(folder + "/starting") < START_NS:
+    if 0 <= time.time_ns() - disk.modified(folder + "/starting") < START_NS or recent_fault(folder):
         return
     try:
         store = Store(workspace.home)

@@ -13,7 +13,8 @@ import select
 import sys
 import time
 
-from harness import KIT, bundle, disk, events, warm
+from harness import KIT, bundle, crashlog, disk, events, warm
+from harness.warm.handover import Handover, HelperFault
 from harness.workspace import Workspace
 
 IDLE_SECONDS = 1800
@@ -21,6 +22,8 @@ TICK_SECONDS = 1.0
 MAX_BYTES = 28 << 20
 SLOTS = "abcdefghijklmnopqrstuvwxyz"
 FIELDS = len(warm.VARIABLES) + 4  # the tag, the hook's name, the variables, the payload, and the tag again
+# The helper loads modules as it needs them, so it depends on Python's library folders for as long as it runs.
+CODE = (bundle.PATH, KIT + "/pins", KIT + "/harness/__init__.py", sys.executable, *filter(disk.kind, sys.path[1:]))
 WARM_UP = b'{"tool_name": "Bash", "tool_input": {"command": "git status 2>&1 | grep x | head; gh pr view; find ."}}'
 
 
@@ -44,7 +47,7 @@ class Helper:
         disk.remove(f"{self.folder}/{name}")
 
     def is_wanted(self) -> bool:
-        """False once the kit is upgraded or removed, the folder is no longer ours, or nobody calls."""
+        """False once the kit or Python is changed or removed, the folder is no longer ours, or nobody calls."""
         found = disk.status(self.folder + "/ticket")
         is_ours = found is not None and found.st_ino == posix.fstat(self.tickets).st_ino
         return is_ours and _code_stamp() == self.code and time.monotonic() - self.last_call < IDLE_SECONDS
@@ -98,16 +101,38 @@ class Helper:
         env = {key: value for key, _, value in pairs if value}
         if tag != closing_tag:
             return True
-        if Workspace(env.get("PWD", "/"), env).config().is_off("hooks.warm"):
-            return False
+        handover = Handover(tag.decode())
         try:
+            if Workspace(env.get("PWD", "/"), env).config().is_off("hooks.warm"):
+                return False
             posix.write(replies, tag)  # fails if the launcher has given up, and then the call is none of ours
-            reply = events.handle(name.decode(), payload, env)
+            reply = events.handle(name.decode(), payload, env, steps=handover.attempt)
             text = (reply.err if reply.code else reply.out).encode("utf-8", "replace")
             _send(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
         except (BrokenPipeError, BlockingIOError):
             pass
+        except (Exception, HelperFault) as error:
+            _give_up(self.folder, error, handover)  # while the launcher still waits, so that it finds the notes
+            return False
         return True
+
+
+def _give_up(folder: str, error: Exception | HelperFault, handover: Handover) -> None:
+    """Leave the cause, which pauses new starts, and the call's progress. The cold path logs a fault that it has too."""
+    cause = crashlog.cause_of(error.error if isinstance(error, HelperFault) else error)
+    _leave_note(folder + "/fault", cause.encode())
+    if handover.tag and handover.progress:
+        _leave_note(handover.path, handover.note())
+
+
+def _leave_note(path: str, data: bytes) -> None:
+    """Write a file whole or not at all. Unlike `Store.write`, it does not bring back a folder that was removed."""
+    try:
+        with open(path + ".new", "wb") as draft:
+            draft.write(data)
+        posix.rename(path + ".new", path)
+    except OSError:  # a full disk, on which `warm.start` starts no other helper either
+        pass
 
 
 def _send(replies: int, data: bytes) -> None:
@@ -117,8 +142,8 @@ def _send(replies: int, data: bytes) -> None:
 
 
 def _code_stamp() -> list[object]:
-    found = [disk.status(path) for path in (bundle.PATH, KIT + "/pins", KIT + "/harness/__init__.py")]
-    return [each and (each.st_ino, each.st_mtime_ns) for each in found]
+    statuses = [disk.status(path, follow=True) for path in CODE]
+    return [status and (status.st_ino, status.st_mtime_ns) for status in statuses]
 
 
 def _is_small() -> bool:
@@ -146,7 +171,15 @@ def main() -> None:
         return
     posix.ftruncate(lock, 0)
     posix.write(lock, b"%d\n" % posix.getpid())
-    events.handle("pre-tool", WARM_UP, {"HOME": "/nonexistent"})
+    warm_up = Handover("")
+    try:
+        events.handle("pre-tool", WARM_UP, {"HOME": "/nonexistent"}, steps=warm_up.attempt)
+        _serve_all(folder)
+    except (Exception, HelperFault) as error:
+        _give_up(folder, error, warm_up)
+
+
+def _serve_all(folder: str) -> None:
     gc.freeze()
     helper = Helper(folder)
     helper.remove("starting")

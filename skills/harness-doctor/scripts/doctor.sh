@@ -7,8 +7,9 @@ kit=$(dirname "${BASH_SOURCE[0]}")/../../..
 [[ -f $kit/install.sh && -d $kit/harness/cli ]] || kit=$kit/harness # installed: skills/ stands beside the kit
 
 status=0
-{ trouble=$(bash "$kit/bin/harness" doctor "$@" 2>&1 >&3) || status=$?; } 3>&1
-if [[ ! -f $kit/bin/harness || ! -f $kit/harness/__main__.py || $trouble == *Traceback* || $trouble == *SyntaxError* ]]; then
+{ trouble=$("$BASH" "$kit/bin/harness" doctor "$@" 2>&1 >&3) || status=$?; } 3>&1
+case $trouble in *Traceback* | *SyntaxError* | *"Fatal Python error"*) status=3 ;; esac
+if [[ ! -f $kit/bin/harness || ! -f $kit/harness/__main__.py || $status -gt 2 ]]; then
   detail='missing, or too damaged to start the doctor'
   fix='Run install.sh from a checkout of the kit, then restart the client.'
   if [[ " $* " == *" --json "* ]]; then
