@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.effects.values import loaded
+from harness.effects.model import GAP
+from harness.effects.whole import whole
 from harness.shell.escapes import unescape
 
 TYPE_CHECKING = False
@@ -11,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def apply_envelope(call: Invocation, patch: str) -> None:
-    updated = ""
-    for line in loaded(patch).split("\n"):
+    updated, text = "", whole(call, patch)
+    if GAP in text and " File: " not in text:  # what it edits is not known, as with `patch`
+        call.write("./" + GAP, "edit")
+    for line in text.split("\n"):
         marker, _, name = line.strip().partition(": ")
         if marker == "*** Add File":
             call.write(name)
@@ -28,10 +31,13 @@ def apply_envelope(call: Invocation, patch: str) -> None:
 
 def apply_diff(call: Invocation, diff: str, strip: int | None, reverse: bool = False) -> bool:
     """False if the diff names no file that we can see. With no `strip`, the name is the one that exists."""
-    lines = loaded(diff).split("\n")
-    pairs = []
+    text = whole(call, diff)
+    lines = text.split("\n")
+    pairs = _without_hunks(call, text, strip)
     for line, following in zip(lines, lines[1:]):
         if line.startswith("--- ") and following.startswith("+++ "):
+            pairs.append((_name(call, line[4:], strip), _name(call, following[4:], strip)))
+        elif line.startswith("*** ") and following.startswith("--- ") and not line.endswith("****"):  # `diff -c`
             pairs.append((_name(call, line[4:], strip), _name(call, following[4:], strip)))
         elif line.startswith("rename from ") and following.startswith("rename to "):
             pairs.append((_name(call, line[12:], 0), _name(call, following[10:], 0)))
@@ -43,6 +49,19 @@ def apply_diff(call: Invocation, diff: str, strip: int | None, reverse: bool = F
         else:
             call.write(new if call.kind(new) or not call.kind(old) else old, "edit")
     return bool(pairs)
+
+
+def _without_hunks(call: Invocation, text: str, strip: int | None) -> list[tuple[str, str]]:
+    """The old and new names of the binary and empty files in git's diff, which have no `---` line."""
+    pairs = []
+    for section in f"\n{text}".split("\ndiff --git ")[1:]:
+        if "\n--- " not in section and "\nrename from " not in section:
+            names = section.partition("\n")[0]
+            copy = section.partition("\ncopy to ")[2].partition("\n")[0]
+            name = _name(call, copy, 0) if copy else _name(call, names[len(names) // 2 :], strip)
+            is_new = bool(copy) or "\nnew file mode" in section
+            pairs.append(("" if is_new else name, "" if "\ndeleted file mode" in section else name))
+    return pairs
 
 
 def _name(call: Invocation, header: str, strip: int | None) -> str:

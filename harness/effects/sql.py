@@ -37,8 +37,10 @@ def destructive(text: str, mysql: bool = False, depth: int = 0) -> str:
     `mysql` says that a backslash escapes a quote, `#` starts a comment and `$$` quotes nothing.
     """
     lowered = text.lower()
-    if depth > MAX_NESTING or not any(verb in lowered for verb in VERBS):
+    if not any(verb in lowered for verb in VERBS):
         return ""
+    if depth > MAX_NESTING:
+        return "run SQL that is quoted too many times over to read"
     temporary: set[str] = set()
     in_transaction, uncommitted = False, ""
     for tokens in _statements(_tokens(text, mysql)):
@@ -77,6 +79,7 @@ def _deeds(tokens: list[str], words: list[str]) -> Iterator[tuple[str, list[str]
         return
     unfiltered: list[tuple[str, list[str]] | None] = [None]  # for each open parenthesis, a change that lacks its WHERE
     merges = "merge" in words
+    last_set = max((index for index, word in enumerate(words) if word == "set"), default=0)
     for index, word in enumerate(words):
         if word == "(":
             unfiltered.append(None)
@@ -100,7 +103,7 @@ def _deeds(tokens: list[str], words: list[str]) -> Iterator[tuple[str, list[str]
             elif not merges and word == "delete" and (not index or "from" in words[start : start + 2]):
                 yield from filter(None, unfiltered[-1:])
                 unfiltered[-1] = "delete every row of", _names(tokens, start + (following == "from"))
-            elif not merges and word == "update" and "set" in words[start + 1 : start + 40]:
+            elif not merges and word == "update" and last_set > start:
                 yield from filter(None, unfiltered[-1:])
                 unfiltered[-1] = "change every row of", _names(tokens, start + 2 * (following == "or"))
     yield from filter(None, unfiltered)
@@ -125,7 +128,7 @@ def _names(tokens: list[str], index: int) -> list[str]:
     """The list of names that starts here."""
     index = _past_qualifiers(tokens, index)
     names = tokens[index : index + 1]
-    while tokens[index + 1 : index + 2] == [","] and len(names) < 50:
+    while tokens[index + 1 : index + 2] == [","]:
         index += 2
         names += tokens[index : index + 1]
     return [name.replace(QUOTED, "").lstrip(STRING) for name in names]

@@ -9,6 +9,7 @@
     shell(text)  run(*argv)  sql(database, statement)  http(method, url)
     wipe(database, what)                 a database client's own call that empties it
     eval-input()  eval-download(url)     it executes what it read from stdin, or fetched
+    unreadable(cause)                    a part of the program could not be read
 
 Either language is read into one tree (`nodes`). The `walker`, built on `statements` and `expressions`, follows `values`
 through it and hands each call to the `library`, whose functions are described in the `*_calls` modules.

@@ -10,7 +10,7 @@ import ast
 from . import UNKNOWN, Step
 from .js_tokens import tokenize
 from .library import Library
-from .nodes import STAND_IN, Block, Function, Store
+from .nodes import STAND_IN, TOO_DEEP, Block, Function, Store, Unreadable
 from .text import parent
 from .values import FALSE, NONE, TRUE, Value, listing
 from .walker import Walker
@@ -89,6 +89,7 @@ class Reader:
                     self.statement()
                 )
             except RecursionError:
+                body.append(Unreadable(TOO_DEEP))
                 self.advance()
         return hoisted + body
 

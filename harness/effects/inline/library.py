@@ -26,8 +26,10 @@ class Library:
         self.arguments = [item for value in known.values() for item in value.items or ()]  # the command line
         self.cwd = env.get("PWD", UNKNOWN)
         self.files_read: set[str] = set()
+        self.emitted = 0  # also counts a step that repeats the last
 
     def emit(self, kind: str, *args: str) -> None:
+        self.emitted += 1
         if kind == "replace" and tidy(args[0]) in self.files_read:
             kind = "edit"
         prefix = "" if kind in ("shell", "sql", "http") else WILD
@@ -38,7 +40,7 @@ class Library:
     def reveal(self, *values: Value, prefix: str = "show") -> None:
         """The values are printed or, with the prefix `eval`, executed."""
         for step in leaks_of(values):
-            if step.kind.startswith(prefix):
+            if step.kind.startswith((prefix, "unreadable")):
                 self.emit(step.kind, *step.args)
 
     def absolute(self, *parts: str) -> str:

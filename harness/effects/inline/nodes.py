@@ -9,6 +9,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 STAND_IN = "_uNkNoWn_"  # UNKNOWN, in a spelling that a parser takes both as a name and inside a string
+TOO_DEEP = "is nested too deeply to read"
+TOO_LONG = "repeats too much to follow to its end"
+
+
+class Unreadable(ast.stmt):
+    """Stands for code that could not be read. `cause` follows "a program that" in a message."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
 
 
 class Function(ast.expr):

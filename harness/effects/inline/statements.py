@@ -9,7 +9,8 @@ import ast
 
 from . import UNKNOWN, WILD
 from .expressions import CHOSEN, NOT_CHOSEN, Expressions
-from .values import ANY, FALSE, Value, derived, either, elements, listing
+from .nodes import TOO_LONG
+from .values import ANY, FALSE, MAX_ITEMS, Value, derived, either, elements, listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
     from .expressions import Scope
     from .library import Library
-    from .nodes import Block
+    from .nodes import Block, Unreadable
 
 KIND_TESTS = frozenset("isfile isdir exists is_file is_dir isFile isDirectory existsSync".split())
 
@@ -27,6 +28,7 @@ class Statements(Expressions):
         super().__init__(library)
         self.running: list[Any] = []  # the functions that this statement is in
         self.returned: list[Value] = []
+        self.too_deep = False
 
     def run(self, body: Iterable[Any]) -> None:
         for node in body:
@@ -35,6 +37,10 @@ class Statements(Expressions):
                 self.value(node)
             except RecursionError:  # give up on this statement alone
                 self.scopes, self.repeating, self.returned, self.overwritten, self.running = state
+                self.too_deep = True  # noted, since there may be no room left here for another call
+
+    def on_Unreadable(self, node: Unreadable) -> None:
+        self.library.emit("unreadable", node.cause)
 
     def on_Block(self, node: Block) -> None:
         outer, self.scopes = self.scopes, ({}, *self.scopes)
@@ -91,14 +97,19 @@ class Statements(Expressions):
         return narrowed
 
     def repeat(self, collection: Value, turn: Callable[[Value], object]) -> None:
+        """Take a turn for each element. To stop early hides something only if the turns so far took steps."""
         first, *rest = elements(collection)
+        emitted, is_cut = self.library.emitted, len(rest) >= MAX_ITEMS
         turn(first)
         self.repeating += 1
         for item in rest:
             if self.fuel <= 0:
+                is_cut = True
                 break
             turn(item)
         self.repeating -= 1
+        if is_cut and self.library.emitted > emitted:
+            self.library.emit("unreadable", TOO_LONG)
 
     def on_For(self, node: ast.For) -> None:
         def turn(item: Value) -> None:

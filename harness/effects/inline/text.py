@@ -81,7 +81,7 @@ def fill(pattern: re.Pattern[str], template: Value, args: list[Value], named: di
 def operate(operator: str, left: Value, right: Value) -> Value:
     if operator == "Add" and left.items is not None:
         items = left.items + elements(right)
-        return listing(items) if len(items) <= MAX_ITEMS else derived(left, right)
+        return listing(items)
     if operator == "Add" and not left.name == right.name == "<number>":
         return concat(left, right)
     if operator == "Div" and left.name != "<number>" != right.name:
@@ -107,7 +107,7 @@ def method(owner: Value, name: str, args: list[Value], named: dict[str, Value]) 
     if name in UNCHANGED:
         return owner
     if name in ("append", "push", "add", "extend") and owner.items is not None:
-        owner.items += (elements(first) if name == "extend" else args)[: max(0, MAX_ITEMS - len(owner.items))]
+        owner.items += (elements(first) if name == "extend" else args)[: max(0, MAX_ITEMS + 1 - len(owner.items))]
         owner.leaks = leaks_of([owner, *args])
         return NONE
     if name == "items":

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 # A program can double a string or a list on every line, so everything that grows has a limit.
 MAX_TEXT = 65536
-MAX_ITEMS = 1000
+MAX_ITEMS = 1000  # a list that was cut has one more, which is how a loop can tell
 MAX_CHOICES = 16
+MAX_LEAKS = 256
+TOO_MANY_LEAKS = Step("unreadable", (f"prints or runs a value made from over {MAX_LEAKS} files and variables",))
 
 
 class Value:
@@ -46,7 +48,8 @@ FALSE = Value(name="<false>")
 
 def leaks_of(values: Iterable[Value]) -> tuple[Step, ...]:
     found = [step for value in values for step in value.leaks]
-    return tuple(dict.fromkeys(found))[:MAX_CHOICES] if len(found) > 1 else tuple(found)
+    leaks = tuple(dict.fromkeys(found) if len(found) > 1 else found)
+    return leaks if len(leaks) <= MAX_LEAKS else (*leaks[:MAX_LEAKS], TOO_MANY_LEAKS)
 
 
 def derived(*values: Value) -> Value:
@@ -72,9 +75,9 @@ def concat(*parts: Value, between: str = "") -> Value:
 def elements(value: Value) -> list[Value]:
     """What a loop over the value sees. An empty list may have been filled in a way that was not followed."""
     if value.choices:
-        return [item for choice in value.choices for item in elements(choice)][:MAX_ITEMS]
+        return [item for choice in value.choices for item in elements(choice)][: MAX_ITEMS + 1]
     if value.fields:
-        return [Value(key) for key in islice(value.fields, MAX_ITEMS)]
+        return [Value(key) for key in islice(value.fields, MAX_ITEMS + 1)]
     return value.items[:] if value.items else [derived(value)]
 
 
@@ -93,9 +96,11 @@ def either(*values: Value) -> Value:
 
 
 def spread(function: Callable[..., Value], *values: Value) -> Value:
-    """Apply the function to each combination of choices."""
+    """Apply the function to each combination of choices. Past the limit, one unknown stands for the rest."""
     for value in values:
         if value.choices:
-            combinations = islice(product(*(v.choices or (v,) for v in values)), MAX_CHOICES)
+            combinations = list(islice(product(*(v.choices or (v,) for v in values)), MAX_CHOICES + 1))
+            if len(combinations) > MAX_CHOICES:
+                combinations[-1] = tuple(derived(v) if v.choices else v for v in values)
             return either(*(function(*combination) for combination in combinations))
     return function(*values)

@@ -6,7 +6,7 @@ import ast
 import gc
 
 from . import UNKNOWN, Step
-from .nodes import Function, Store
+from .nodes import TOO_DEEP, TOO_LONG, Function, Store
 from .statements import Statements
 from .text import member
 from .values import ANY, NONE, Value, derived, either, listing, spread
@@ -27,19 +27,29 @@ class Walker(Statements):
         super().__init__(library)
         self.parse = parse
         self.walked: set[Any] = set()  # the functions that have been called
+        self.acting: set[Any] = set()  # those of them that took steps
+        self.put_off: list[tuple[Value, list[Value], Scope, Value]] = []  # calls that were too deep to follow at once
 
     def scan(self, source: str) -> list[Step]:
         collecting = gc.isenabled()
         gc.disable()  # passes over a growing tree would take as long as all the rest
         try:
             self.run(self.parse(source))
+            self.catch_up()
             for function in self.mentioned:  # handed to something that may call it
                 if function.code[0] not in self.walked:
                     self.invoke(function, [ANY] * len(function.code[0].parameters), {})
+                self.catch_up()
         finally:
             if collecting:
                 gc.enable()
+        if self.too_deep:
+            self.library.emit("unreadable", TOO_DEEP)
         return self.library.steps
+
+    def catch_up(self) -> None:
+        while self.put_off:
+            self.invoke(*self.put_off.pop())
 
     def on_Function(self, node: Function) -> Value:
         return Value(code=(node, self.scopes))
@@ -78,9 +88,17 @@ class Walker(Statements):
     def invoke(self, function: Value, args: list[Value], named: Scope, owner: Value = ANY) -> Value:
         node, scopes = function.code
         again = node in self.walked
-        if node in self.running or len(self.running) > MAX_DEPTH or (again and self.fuel <= 0):
+        if node in self.running:
+            return ANY
+        if again and self.fuel <= 0:
+            if node in self.acting:
+                self.library.emit("unreadable", TOO_LONG)
+            return ANY
+        if len(self.running) > MAX_DEPTH:
+            self.put_off.append((function, args, named, owner))
             return ANY
         self.walked.add(node)
+        emitted = self.library.emitted
         state = self.scopes, self.returned, self.running, self.repeating
         self.scopes, self.returned, self.running = ({"this": owner}, *scopes), [], [*self.running, node]
         self.repeating += again
@@ -92,6 +110,8 @@ class Walker(Statements):
             else:
                 self.bind(parameter, next(rest, named.get(name, NONE)))
         self.run(node.body)
+        if self.library.emitted > emitted:
+            self.acting.add(node)
         result = either(*self.returned)
         self.scopes, self.returned, self.running, self.repeating = state
         return result
@@ -121,9 +141,8 @@ class Walker(Statements):
             return self.each(owner, name, args[0])
         if name == "then" and args:
             return self.call(args[0], "", [owner], {})
-        if function.name in ("exec", "eval") and args and args[0].text != UNKNOWN and self.fuel > 0:
-            self.fuel -= len(args[0].text)
-            self.run(self.parse(args[0].text))
+        if function.name in ("exec", "eval") and args and args[0].text != UNKNOWN:
+            self.evaluate(args[0].text)
         library = self.library
         result = library.call_method(owner, name, args, named) if name else library.call(owner, args, named)
         for callback in (*args, *named.values()):
@@ -132,6 +151,13 @@ class Walker(Statements):
                 given = [data] if name in ("on", "once", "get") else [ANY, data]
                 self.invoke(callback, given + [ANY] * len(callback.code[0].parameters), {})
         return result
+
+    def evaluate(self, source: str) -> None:
+        if self.fuel > 0:
+            self.fuel -= len(source)
+            self.run(self.parse(source))
+        else:
+            self.library.emit("unreadable", TOO_LONG)
 
     def each(self, collection: Value, name: str, callback: Value) -> Value:
         results = []

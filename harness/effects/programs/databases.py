@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.table import tool
 from harness.effects.sql import destructive
-from harness.effects.values import loaded
+from harness.effects.values import loaded, sources_of
+from harness.effects.whole import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +34,8 @@ CLIENTS = {
     **dict.fromkeys(("mysql", "mariadb", "mycli", "mysqlsh"), ("-e --execute --init-command", "--file", MYSQL)),
     **dict.fromkeys(("clickhouse", "clickhouse-client"), ("-q --query", "--queries-file", "-h -u -d -f")),
 }
-INCLUDES = ("\\i", "\\ir", "\\include", "\\.", "source", ".read", ":r", "!source")
+RELATIVE_INCLUDES = ("\\ir", "\\include_relative")  # from the folder of the file that they stand in
+INCLUDES = (*RELATIVE_INCLUDES, "\\i", "\\include", "\\.", "source", ".read", ":r", "!source")
 SHELL_ESCAPES = ("\\!", ".shell", ".system")
 UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as they look when read as UTF-8
 
@@ -40,17 +43,25 @@ UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as they look when read as UTF-
 def run_sql(call: Invocation, texts: list[str], mysql: bool = False, disposable: bool = False) -> None:
     """Judge one session's SQL, with the files that it includes and the shell commands that it starts."""
     call.opaque()
-    pending = [line for text in reversed(texts) for line in _lines_backwards(text)]
+    folders = [disk.parent(source.subject) for text in texts for source in sources_of(text) if source.origin == "file"]
+
+    def lines_of(content: str) -> list[str]:
+        return _lines_backwards(loaded(content) if disposable else whole(call, content))
+
+    pending = [line for text in reversed(texts) for line in lines_of(text)]
     lines, included = [], set()
     while pending:
         line = pending.pop()
         command, _, rest = line.strip().partition(" ")
         name = rest.strip(" ;'\"")
+        if command in RELATIVE_INCLUDES:
+            name = next(filter(call.kind, [disk.join(folder, name) for folder in reversed(folders)]), name)
         if command in SHELL_ESCAPES:
             call.run_shell(rest)
         elif command.lower() in INCLUDES and name not in included and call.kind(name):
             included.add(name)
-            pending += _lines_backwards(call.read(name))
+            folders.append(disk.parent(call.path(name)))
+            pending += lines_of(call.read(name))
         else:
             lines.append(line)
     what = "" if disposable else destructive("\n".join(lines), mysql)
@@ -58,9 +69,8 @@ def run_sql(call: Invocation, texts: list[str], mysql: bool = False, disposable:
         call.act("database", what)
 
 
-def _lines_backwards(content: str) -> list[str]:
+def _lines_backwards(text: str) -> list[str]:
     """The end of a file or an argument also ends its last statement."""
-    text = loaded(content)
     if text.startswith(UTF16_MARKS):  # SQL Server's tools save scripts this way
         text = text.encode("utf-8", "surrogateescape").decode("utf-16", "replace")
     return [";", *reversed(text.split("\n"))]

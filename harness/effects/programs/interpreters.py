@@ -126,7 +126,9 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
         return call.output
     if kind == "show-variable":
         return stream([call.source("variable", args[0])])
-    if kind == "eval-input":
+    if kind == "unreadable":
+        call.act(kind, f"run a program that {args[0]}")
+    elif kind == "eval-input":
         call.executes(call.stdin)
     elif kind == "eval-download":
         call.executes(stream([call.source("download", args[0])]))
@@ -134,17 +136,22 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
         from harness.effects.programs.network import request
 
         request(call, *args)
-    elif kind == "sql":
-        from harness.effects.programs.databases import is_disposable, run_sql
-
-        run_sql(call, args[1:], disposable=not args[0] or is_disposable(call, args[0]))
-    elif kind == "wipe":
-        from harness.effects.programs.orms import loses
-
-        loses(args[1])(call, Options(["--url=" + args[0]] * (args[0] != GAP)), [])
+    elif kind in ("sql", "wipe"):
+        _on_database(call, kind, *args)
     else:
         return _on_files(call, kind, args)
     return None
+
+
+def _on_database(call: Invocation, kind: str, database: str, text: str) -> None:
+    if kind == "sql":
+        from harness.effects.programs.databases import is_disposable, run_sql
+
+        run_sql(call, [text], disposable=not database or is_disposable(call, database))
+    else:
+        from harness.effects.programs.orms import loses
+
+        loses(text)(call, Options([] if database == GAP else ["--url=" + database]), [])
 
 
 def _named(call: Invocation, arg: str) -> list[str]:

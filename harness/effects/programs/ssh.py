@@ -6,7 +6,8 @@ from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.network import copy_here, host_of, is_local, send_embedded
-from harness.effects.values import loaded, spaced
+from harness.effects.values import spaced
+from harness.effects.whole import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def copy_id(call: Invocation) -> None:
 @program("sftp")
 def sftp(call: Invocation) -> None:
     options = Options(call.args, "-B -b -c -D -F -i -J -l -o -P -R -S -s -X")
-    for line in loaded(call.read(options.value("-b", "-"))).splitlines():
+    for line in whole(call, call.read(options.value("-b", "-"))).splitlines():
         verb, *words = _words(line.lstrip("-@ ")) or [""]
         names = Options(words).operands
         if verb in ("put", "mput", "reput") and names:

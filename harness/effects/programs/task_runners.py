@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
 
 MISE_COMMANDS = "install i use u ls list env e set unset doctor fmt up upgrade outdated prune watch w trust link sync"
-TASKFILES = [
-    f"{name}{dist}.{end}" for dist in ("", ".dist") for name in ("Taskfile", "taskfile") for end in ("yml", "yaml")
-]
 
 
 def _settings(words: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -105,13 +102,13 @@ def mise(call: Invocation) -> None:
 
 @program("task go-task")
 def task(call: Invocation) -> None:
-    from harness.effects.tasks.taskfile import Taskfile
+    from harness.effects.tasks.taskfile import FILES, Taskfile
 
     options = Options(call.args, valued="-d -t -o -C --dir --taskfile --output --concurrency")
     if options.has("-n -l -a -h --dry --list --list-all --summary --status --help --version"):
         return
     call.enter(options.value("-d --dir", "."))
-    file = call.path(options.value("-t --taskfile") or call.nearest(*TASKFILES) or GAP)
+    file = call.path(options.value("-t --taskfile") or call.nearest(*FILES) or GAP)
     given, names = _settings(options.operands[: options.dashes])
     given["CLI_ARGS"] = " ".join(options.operands[options.dashes :]) if options.dashes is not None else ""
 

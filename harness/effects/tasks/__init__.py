@@ -22,7 +22,7 @@ def read(call: Invocation, file: str) -> str:
 
 def read_json(call: Invocation, file: str) -> dict[str, Any]:
     text = read(call, file)
-    if not text.lstrip().startswith("{"):
+    if not text.lstrip().startswith(("{", "//", "/*")):
         return {}
     try:
         return table(quickjson.loads(text))
@@ -42,6 +42,12 @@ def table(value: object, *keys: str) -> dict[str, Any]:
 def strings(value: object) -> list[str]:
     """One string, or those in a list."""
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+
+
+def listed(value: object, *keys: str) -> list[str]:
+    """The strings under these keys, in each table of a list."""
+    tables = [table(item) for item in value] if isinstance(value, list) else []
+    return [text for fields in tables for key in keys for text in strings(fields.get(key))]
 
 
 def variables(value: object) -> dict[str, str]:

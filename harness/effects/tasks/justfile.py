@@ -67,6 +67,7 @@ class Justfile:
         self.call, self.file, self.folder, self.started_in = call, file, folder, call.site.cwd
         self.recipes: dict[str, Recipe] = {}
         self.aliases: dict[str, str] = {}
+        self.modules: dict[str, str] = {}  # each with its file
         self.variables: dict[str, list[str]] = {}
         self.files: list[str] = []
         self.ran: set[tuple[str, ...]] = set()  # just runs a recipe once for the same arguments
@@ -74,6 +75,8 @@ class Justfile:
         self.variables.update({name: ['"' + value] for name, value in overrides.items()})
 
     def load(self, file: str) -> None:
+        if file in self.files:
+            return
         self.files.append(file)
         body: list[str] = []
         attributes: list[str] = []
@@ -83,19 +86,27 @@ class Justfile:
             elif line.startswith("["):
                 attributes += tokens(line.strip().strip("[]"))
             elif words := tokens(line):
-                body = []
-                if words[0] in ("import", "import?") and words[-1][0] == '"':
-                    imported = self.call.path(disk.join(disk.parent(file), words[-1][1:]))
-                    if imported not in self.files:
-                        self.load(imported)
-                elif words[0] == "alias" and words[2:4] == [":", "="]:
-                    self.aliases[words[1]] = words[-1]
-                elif ":" in words[1:] and words[words.index(":") + 1 :][:1] == ["="]:
-                    self.variables[words[words.index(":") - 1]] = words[words.index(":") + 2 :]
-                elif ":" in words[1:] and "windows" not in attributes:
-                    self.recipes[words[0].lstrip("@")] = recipe = Recipe(words, attributes, file)
-                    body = recipe.body
-                attributes = []
+                body, attributes = self.declare(words, attributes, file), []
+
+    def declare(self, words: list[str], attributes: list[str], file: str) -> list[str]:
+        """Take in a line that is not indented. The list for the indented lines below it is given back."""
+        if words[0] in ("import", "import?") and words[-1][0] == '"':
+            self.load(self.call.path(disk.join(disk.parent(file), words[-1][1:])))
+        elif words[0] in ("mod", "mod?") and words[1:] and ":" not in words:
+            self.modules[words[1]] = self.module_file(disk.parent(file), words[1], "".join(words[2:3])[1:])
+        elif words[0] == "alias" and words[2:4] == [":", "="]:
+            self.aliases[words[1]] = words[-1]
+        elif ":" in words[1:] and words[words.index(":") + 1 :][:1] == ["="]:
+            self.variables[words[words.index(":") - 1]] = words[words.index(":") + 2 :]
+        elif ":" in words[1:] and "windows" not in attributes:
+            self.recipes[words[0].lstrip("@")] = recipe = Recipe(words, attributes, file)
+            return recipe.body
+        return []
+
+    def module_file(self, folder: str, name: str, given: str) -> str:
+        inside = [f"{given or name}/{file}" for file in ("mod.just", "justfile", "Justfile", ".justfile")]
+        paths = [self.call.path(disk.join(folder, path)) for path in (given or f"{name}.just", *inside)]
+        return next((path for path in paths if self.call.kind(path) == disk.FILE), "")
 
     def value(self, words: list[str], local: dict[str, str]) -> str:
         """Of strings and names joined by `+` and `/`, and of the common functions."""
@@ -132,6 +143,10 @@ class Justfile:
             name, *words = words
             name = self.aliases.get(name, name)
             recipe = self.recipes.get(name)
+            module, _, inner = name.partition("::")
+            if file := self.modules.get(module):
+                Justfile(self.call, file, disk.parent(file), {}).run([inner, *words] if inner else words)
+                return
             if not recipe:
                 self.call.opaque()
                 return

@@ -95,12 +95,13 @@ FUNCTIONS: dict[str, Callable[[str, str, str], str]] = {
 
 
 class Variables:
-    def __init__(self, call: Invocation, overrides: dict[str, str]) -> None:
+    def __init__(self, call: Invocation, overrides: dict[str, str], evaluate: Callable[[str], None]) -> None:
         self.call = call
         self.overrides = overrides  # from the command line
         self.values = {**DEFAULTS, "CURDIR": call.path(".")}  # as written: they are expanded when used
         self.expanding: list[str] = []
         self.outputs: dict[str, str] = {}
+        self.evaluate = evaluate  # takes in the text of an `$(eval …)`
 
     def raw(self, name: str) -> str | None:
         given = self.call.site.cwd if name == "PWD" else self.call.variable(name)
@@ -135,6 +136,9 @@ class Variables:
 
     def reference(self, inner: str, local: dict[str, str]) -> str:
         name, space, rest = inner.partition(" ")
+        if space and name == "eval":
+            self.evaluate(self.expand(rest, local))
+            return ""
         if space and name.replace("-", "").isalpha():
             return self.function(name, rest.lstrip(), local)
         name, colon, change = self.expand(inner, local).partition(":")

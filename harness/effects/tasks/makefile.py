@@ -6,6 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.tasks import comes_from, read, run_lines
 from harness.effects.tasks.make_variables import Variables, for_shell, outside_brackets, plain, split_at_commas, stem
+from harness.effects.whole import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Makefile:
     def __init__(self, call: Invocation, overrides: dict[str, str]) -> None:
         inherited = {name: call.variable(name) for name in call.variable(INHERITED).split()}
         self.call = call
-        self.variables = Variables(call, {**inherited, **overrides})
+        self.variables = Variables(call, {**inherited, **overrides}, lambda text: self.take_in(text, self.files[-1]))
         self.rules: dict[str, list[Rule]] = {}
         self.patterns: list[str] = []  # the targets with a `%`
         self.phony: set[str] = set()
@@ -41,18 +42,22 @@ class Makefile:
 
     def load(self, name: str) -> None:
         file = self.call.path(name)
-        text = GAP if file in self.files or disk.name(file).startswith(".env") else read(self.call, file)
-        if text == GAP:
+        if file in self.files or disk.name(file).startswith(".env"):
             return
-        self.files.append(file)
-        self.variables.assign("MAKEFILE_LIST", "+=", name)
+        text = whole(self.call, self.call.read(name)) if name in ("-", "/dev/stdin") else read(self.call, file)
+        if text != GAP:
+            self.files.append(file)
+            self.variables.assign("MAKEFILE_LIST", "+=", name)
+            self.take_in(text, file)
+
+    def take_in(self, text: str, file: str) -> None:
         current: list[Rule] = []
         # For each open conditional: whether this branch is taken, and whether an earlier one was. None is not known.
         branches: list[tuple[bool | None, bool | None]] = []
         lines = iter(text.replace("\\\n", " ").split("\n"))
         for line in lines:
             skipped = bool(branches) and branches[-1][0] is False  # so is all inside a branch that is skipped
-            if line.startswith("\t") and current:
+            if line.startswith(self.variables.values.get(".RECIPEPREFIX", "")[:1] or "\t") and current:
                 for rule in current if not skipped else ():
                     rule.recipe.append(line[1:])
                 continue
@@ -99,6 +104,7 @@ class Makefile:
             return []
         colon = outside_brackets(line, ":")
         if colon == len(line):
+            expand(line)  # for its `$(shell …)` and `$(eval …)`
             return []
         targets, rest = plain(expand(line[:colon])).split(), line[colon:].lstrip(":")
         end = outside_brackets(rest, ";")
@@ -148,7 +154,7 @@ class Makefile:
             automatic.update({"@D": disk.parent(target) if "/" in target else ".", "@F": disk.name(target)})
             self.run(rule, {**automatic, **dict.fromkeys("^+?", " ".join(needs))})
         if not rules and not self.call.kind(target):
-            self.call.opaque()  # a built-in rule, or one that we could not read
+            self.call.opaque()  # a built-in rule, or none
         self.variables.restore(outer)
         return self.remade[target]
 

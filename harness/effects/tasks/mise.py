@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
-from harness.effects.tasks import filled, lenient, read, run_task, strings, table, variables
+from harness.effects.tasks import filled, lenient, listed, read, run_task, strings, table, variables
 from harness.patterns import matches
 
 TYPE_CHECKING = False
@@ -50,7 +50,7 @@ def _run_defined(call: Invocation, file: str, root: str, config: dict[str, Any],
     def texts(key: str) -> list[str]:
         return [filled(text, lambda expression: known.get(expression, GAP)) for text in strings(fields.get(key))]
 
-    if needs := texts("depends") + texts("depends_post"):
+    if needs := texts("depends") + texts("depends_post") + listed(fields.get("run"), "task", "tasks"):
         run_task(call, file, [entry[0] + " depends"], [f"set -f; mise run {need}" for need in needs], root)
     env = {**variables(config.get("env")), **variables(fields.get("env")), "MISE_PROJECT_ROOT": root}
     lines = texts("run") + [disk.join(".", name) for name in texts("file")]
