@@ -120,6 +120,7 @@ tool(
         "mirror": SYNC,
         "rm|rb": remove,
         "cat": show,
+        "alias list|ls|export": prints("the keys of mc's aliases"),
         "admin ... rm|remove": ("deploy", "delete {} from the storage server"),
     },
     f"{FILTERS} -C --config-dir --older-than --newer-than --attr",

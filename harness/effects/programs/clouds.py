@@ -6,7 +6,8 @@ from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.buckets import COPY, FILTERS, MOVE, SYNC, remove, show
 from harness.effects.programs.network import host_of, is_local
-from harness.effects.programs.table import consult, opaque, prints, tool
+from harness.effects.programs.table import consult, opaque, tool
+from harness.effects.values import stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,16 +17,35 @@ if TYPE_CHECKING:
 DEPLOY = ("deploy", "deploy {} to the cloud")
 INTERRUPT = ("deploy", "interrupt the running resource {}")
 CHANGE = ("deploy", "change the live resource {}")
-TOKEN = prints("a cloud credential")
-SECRET = prints("a stored secret")
+REPLACE_KEY = ("deploy", "replace a key that running apps may use")
 BACKUPS = ("snapshot", "backup", "recovery-point", "restore-point")
 LOCALSTACK = ("localstack", "localhost.localstack.cloud")
+
+# How a query ends that picks out what a secret is called, or when it expires.
+LABELS = ("name", "keyname", "id", "arn", "expireson", "expiration", "enabled", "version", "versionid")
+
+
+def reveals(what: str) -> Meaning:
+    """The meaning of a command whose output holds a credential, unless its options leave that out."""
+
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        query = options.value("--query").lower()
+        only_labels = "," not in query and query.rstrip("]}").rpartition(".")[2] in LABELS
+        if not only_labels and options.value("-o --output") not in ("none", "off"):
+            call.output = stream([call.source("credential", what)])
+
+    return meaning
+
+
+TOKEN = reveals("a cloud credential")
+SECRET = reveals("a stored secret")
+SETTINGS = reveals("the app's hosted variables")
 
 
 def delete(call: Invocation, options: Options, rest: list[str]) -> None:
     """The value of an option that is not listed as taking one is among `rest`, and so names the target."""
     is_backup = any(word in call.by for word in BACKUPS)
-    target = " ".join(rest[:3] or [value for _, value in options.given if value][:1])
+    target = " ".join(rest[:3] or options.values("-n --name") or [value for _, value in options.given if value][:1])
     call.act("backup" if is_backup else "deploy", f"delete the {'backup' if is_backup else 'cloud resource'} {target}")
 
 
@@ -67,7 +87,14 @@ AWS: Table = {
     "configure get *secret*|*token*": TOKEN,
     "configure export-credentials": TOKEN,
     "sts assume-role*|get-session-token|get-federation-token": TOKEN,
-    "iam create-access-key": TOKEN,
+    "iam create-access-key|create-service-specific-credential|reset-service-specific-credential": TOKEN,
+    "ec2|lightsail create-key-pair": TOKEN,
+    "ec2 get-password-data --priv-launch-key": TOKEN,
+    "lightsail create-bucket-access-key|get-instance-access-details|get-*-master-user-password": TOKEN,
+    "redshift get-cluster-credentials*": TOKEN,
+    "apigateway get-api-key* --include-value|--include-values": TOKEN,
+    "kms decrypt|generate-data-key|generate-data-key-pair": SECRET,
+    "lambda get-function*|list-functions --query=*environment*": SETTINGS,
     "* get-login-password|get-authorization-token|get-token|get-role-credentials|generate-db-auth-token": TOKEN,
     "secretsmanager get-secret-value|batch-get-secret-value": SECRET,
     "ssm get-parameter* --with-decryption": SECRET,
@@ -76,9 +103,14 @@ AWS: Table = {
     ),
     "ecs execute-command": remote_shell("--command"),
     "* delete-item|delete-message*|delete-tag*|remove-tag*|delete-change-set": None,  # one record, or a label
-    "* delete*|batch-delete*|admin-delete*|force-delete*|terminate*|deregister*|purge*|remove*|release-address": delete,
+    "* delete*|batch-delete*|admin-delete*|force-delete*|terminate*|deregister*|purge*|remove*|release-*": delete,
     "* schedule-key-deletion|disable-key|close-account|leave-organization": delete,
-    "ec2|rds|lightsail|redshift|elasticache stop-*|reboot-*|failover-*": INTERRUPT,
+    "ec2 cancel-spot-fleet-requests --terminate-instances": delete,
+    "ec2|rds|lightsail|redshift|elasticache|apprunner stop-*|reboot-*|failover-*|pause-*": INTERRUPT,
+    "ecs|elasticbeanstalk stop-task|restart-app-server": INTERRUPT,
+    "* backtrack-db-cluster|rollback-stack|rebuild-environment|swap-environment-cnames|start-instance-refresh": CHANGE,
+    "s3api put-bucket-lifecycle*": CHANGE,  # its rules expire objects
+    "amplify start-job": DEPLOY,
     "cloudtrail stop-logging": ("logs", "stop the account's audit log"),
     "cloudformation deploy|create-stack*|update-stack*|execute-change-set !--no-execute-changeset": DEPLOY,
     "* update-function-code|update-service|create-deployment|start-deployment|update-environment": DEPLOY,
@@ -109,15 +141,23 @@ def aws(call: Invocation) -> None:
 # For programs that put the verb after any number of nouns. Once it is found, a later `delete` is only a name.
 VERBS: Table = {
     "... list|ls|show|describe|get|create|read|add|wait": opaque,
-    "... delete|delete-*|bulk-delete*|destroy|terminate|purge|rm|del": delete,
+    "... remove-labels|remove-tag|remove-tags": opaque,
+    "... delete|delete-*|bulk-delete*|batch-delete|destroy|terminate|purge|expunge|deprovision|rm|del": delete,
     "... stop|restart|reset|reboot|deallocate|suspend|shutdown|poweroff|power-off|power-cycle": INTERRUPT,
-    "... rebuild|reimage|restore|resize|failover": CHANGE,
+    "... force-reboot|hibernate|drain|stop-instances|suspend-instances|recreate-instances": INTERRUPT,
+    "... rebuild|reimage|restore|restore-backup|resize|failover|switchover|rollback|revert|redeploy": CHANGE,
+    "... remove|remove-*|undeploy*": ("deploy", "take {} away from a live resource"),
 }
 tool(
     __name__,
     "gcloud",
     {
-        "... auth ... print-access-token|print-identity-token|print-refresh-token": TOKEN,
+        "... print-access-token|print-identity-token|print-refresh-token|generate-login-token": TOKEN,
+        "... get-key-string|get-auth-string|fetch-read-token|fetch-read-write-token|config-helper": TOKEN,
+        "... reset-windows-password|reset-admin-password|reset-secret": TOKEN,
+        "... storage hmac create": TOKEN,
+        "... service-accounts keys create /dev/stdout|-": TOKEN,
+        "... kms decrypt|raw-decrypt|asymmetric-decrypt --plaintext-file=-": SECRET,
         "... secrets versions access !--out-file": SECRET,
         "... storage cp": COPY,
         "... storage mv": MOVE,
@@ -128,14 +168,23 @@ tool(
         "... compute scp": COPY,
         "... execute-sql": sql("--sql"),
         "config|components|topic|emulators": opaque,
+        "alpha|beta config|components|emulators": opaque,
+        "... record-sets transaction remove": opaque,  # it only edits a local file
+        "... record-sets import --delete-all-existing": delete,
+        "... deploy releases create|promote": DEPLOY,
+        "... deploy rollouts approve": DEPLOY,
+        "... run services update --image": DEPLOY,
+        "... rolling-action start-update": DEPLOY,
+        "... app versions migrate": DEPLOY,
+        "... billing projects unlink": INTERRUPT,
         **VERBS,
         "deploy": opaque,  # the name of a product, not the verb
         "... deploy": DEPLOY,
-        "... update-traffic|set-traffic|replace|upgrade|set-iam-policy|remove-iam-policy-binding|disable": CHANGE,
+        "... update-traffic|set-traffic|replace|replace-all|upgrade|promote-replica|set-iam-policy|disable": CHANGE,
     },
     f"{FILTERS} --project --account --configuration --region --zone --location --format --filter --verbosity"
     " --impersonate-service-account --command --sql --cache-control --content-type --billing-project"
-    " --flags-file --flatten --access-token-file --trace-token",
+    " --flags-file --flatten --access-token-file --trace-token --plaintext-file",
     "-h --dry-run --validate-only",
 )
 tool(
@@ -145,10 +194,37 @@ tool(
         "account get-access-token": TOKEN,
         "ad sp create-for-rbac": TOKEN,
         "ad sp|app credential reset": TOKEN,
-        "acr credential show": TOKEN,
-        "keyvault secret show": SECRET,
-        "... keys list": TOKEN,
-        "... list-keys|show-connection-string|list-publishing-credentials|list-publishing-profiles": TOKEN,
+        "... keys|key|admin-key|credential renew|regenerate": REPLACE_KEY,
+        "... regenerate-*|renew-key|reset-api-key": REPLACE_KEY,
+        "acr|appconfig|hdinsight credential|credentials show|list": TOKEN,
+        "acr token credential generate": TOKEN,
+        "acr login -t|--expose-token": TOKEN,
+        "aks get-credentials -f=-|--file=-": TOKEN,
+        "keyvault|containerapp ... secret show": SECRET,
+        "containerapp ... secret list --show-values": SECRET,
+        "staticwebapp secrets list": TOKEN,
+        "... appsettings|connection-string list": SETTINGS,
+        "... keys|admin-key|query-key list": TOKEN,
+        "eventgrid|signalr ... key list": TOKEN,
+        "... shared-key show": TOKEN,
+        "sql|mysql|mariadb|postgres|synapse ... show-connection-string": None,  # a template, with no password
+        "... list-keys|list-read-only-keys|list-auth-key|get-shared-keys|list-credentials|show-secret": TOKEN,
+        "... show-connection-string|list-connection-strings|generate-sas": TOKEN,
+        "... list-publishing-credentials|list-publishing-profiles": TOKEN,
+        "storage remove": delete,
+        "storage message clear": delete,
+        "storage blob sync !--delete-destination=false": (
+            "deploy",
+            "delete whatever the container has and its source lacks",
+        ),
+        "redis flush": ("database", "delete every key of the Redis cache"),
+        "acr run --cmd=*purge* !--cmd=*--dry-run*": delete,
+        "backup protection disable": ("backup", "stop the backups of an item"),
+        "vm|vmss run-command invoke": remote_shell("--scripts"),
+        "containerapp update -i|--image": DEPLOY,
+        "webapp|functionapp config container set": DEPLOY,
+        "webapp|functionapp deployment source sync": DEPLOY,
+        "aks ... upgrade|scale": CHANGE,
         "storage blob|file upload|upload-batch": upload("-f --file -s --source"),
         "rest --method=delete|-m=delete": delete,
         "deployment ... create -w": None,  # what-if
@@ -157,7 +233,8 @@ tool(
         **VERBS,
         "... deploy|up|config-zip|swap": DEPLOY,
     },
-    "-g -o -f -s -m --resource-group --subscription --output --query --file --source --method",
+    "-g -o -f -s -m --resource-group --subscription --output --query --file --source --method -n --name --cmd"
+    " --scripts --delete-destination",
     "-h --dry-run --dryrun --what-if",
     clusters=False,
 )
@@ -168,7 +245,12 @@ tool(
         "auth token": TOKEN,
         "auth|context|config": opaque,
         "... kubeconfig show": TOKEN,
+        "databases|db connection|conn": TOKEN,
+        "registry docker-config": TOKEN,
+        "token issue": TOKEN,
+        "secrets secret-bundle get*": SECRET,
         "... object put": upload("--file"),
+        "... object sync --delete": delete,
         "apps create-deployment|update": DEPLOY,
         **VERBS,
         "... *-delete": delete,

@@ -7,7 +7,7 @@ from harness.effects.model import EVERYTHING, GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.network import copy_here, is_local, names_a_host
-from harness.effects.programs.table import consult, tool
+from harness.effects.programs.table import consult, prints, tool
 from harness.effects.values import loaded, stream
 
 TYPE_CHECKING = False
@@ -19,6 +19,7 @@ GLOBAL = "-H -c -l -n --host --context --config --log-level --tlscacert --tlscer
 COMPOSE = "-f -p --file --project-name --project-directory --profile --env-file --ansi --progress --parallel"
 VALUED = "-t -o --time --timeout --signal --filter --format --rmi --output --platform --tag --builder"
 COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+SWITCHES = "-D -r --tls --tlsverify --remote --compatibility --all-resources --dry-run"
 RELEASE_TAGS = ("latest", "stable", "prod", "production", "release")
 
 
@@ -104,6 +105,7 @@ ENGINE: Table = {
     "stack deploy|up": ("deploy", "deploy the stack {}"),
     "stack|service|node|secret|config rm|remove|down": ("deploy", "remove {} from the swarm"),
     "service update|scale|rollback": ("deploy", "change the running service {}"),
+    "swarm join-token|unlock-key": prints("the swarm's key"),
     "swarm leave": ("deploy", "take this node out of its swarm"),
 }
 PROJECT: Table = {
@@ -117,7 +119,7 @@ PROJECT: Table = {
 
 @program("docker podman nerdctl finch")
 def docker(call: Invocation) -> None:
-    options = Options(call.args, GLOBAL, ordered=True)
+    options = Options(call.args, GLOBAL, ordered=True).up_to_command(_is_subcommand, SWITCHES)
     words = options.operands
     if words[:1] == ["compose"]:
         call.name += " compose"
@@ -138,8 +140,13 @@ def compose(call: Invocation) -> None:
 
 
 def _compose(call: Invocation, args: list[str]) -> None:
-    options = Options(args, f"{COMPOSE} -H --host --context", ordered=True)
+    options = Options(args, f"{COMPOSE} -H --host --context", ordered=True).up_to_command(_is_subcommand, SWITCHES)
     _subcommand(call, options, options.operands, PROJECT)
+
+
+def _is_subcommand(word: str) -> bool:
+    described = [name for shape in (*ENGINE, *PROJECT) for name in shape.split()[0].split("|")]
+    return word in ("compose", "container", "run", "create", "exec", "up", *described)
 
 
 def _subcommand(call: Invocation, leading: Options, words: list[str], table: Table) -> None:

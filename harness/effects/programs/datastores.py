@@ -6,8 +6,10 @@ from harness.effects.model import EVERYTHING
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.databases import given_sql
-from harness.effects.programs.table import tool
+from harness.effects.programs.table import prints, tool
 from harness.effects.values import loaded, stream
+from harness.effects.whole import whole
+from harness.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +17,24 @@ if TYPE_CHECKING:
 
 REDIS_VALUED = (
     "-h -p -s -a -u -n -r -i -d -D -t --user --pass --cacert --cert --key --sni --pattern --count --rdb --eval"
+    " -X --name --cacertdir --tls-ciphers --tls-ciphersuites --show-pushes --pipe-timeout --quoted-pattern --cluster"
 )
+REDIS_SWITCHES = "-c -e -x -2 -3 -4 -6 --tls --raw --csv --quoted-json --quoted-input --askpass"
+REDIS_SECRETS = ("requirepass", "masterauth", "primaryauth", "tls-key-file-pass")
 REDIS = {
     "flushall": ("database", "delete every key of every Redis database"),
     "flushdb": ("database", "delete every key of the Redis database"),
+    "function flush": ("database", "delete every function of the Redis server"),
+    "replicaof no": None,
+    "slaveof no": None,
+    "replicaof": ("database", "replace every key with those of another Redis server"),
+    "slaveof": ("database", "replace every key with those of another Redis server"),
+    "cluster flushslots": ("database", "take every slot from the Redis cluster node"),
     "cluster reset": ("database", "reset the Redis cluster node"),
     "shutdown": ("service", "stop the Redis server"),
     "debug segfault": ("service", "crash the Redis server"),
 }
+REDIS_VERBS = {"keys", "del", "unlink", "eval", "config", *[command.split()[0] for command in REDIS]}
 # Calls of the Mongo shell, without white space.
 MONGO = {
     ".dropDatabase(": "drop the database",
@@ -40,22 +52,36 @@ MONGO = {
 def redis(call: Invocation) -> None:
     call.opaque()
     options = Options(call.args, REDIS_VALUED, ordered=True, clusters=False)
+    options = options.up_to_command(lambda word: word.lower() in REDIS_VERBS, REDIS_SWITCHES)
     if options.has("--help --version"):
         return
+    if options.value("--cluster") == "call":  # the address of a node, and then the command for all of them
+        options.operands = Options(options.operands, REDIS_VALUED, clusters=False).operands[1:]
     verb, keys = "".join(options.operands[:1]).lower(), options.operands[1:]
     if (verb, keys) == ("keys", ["*"]) or (options.has("--scan") and options.value("--pattern", "*") == "*"):
         call.output = stream(load=lambda: EVERYTHING)
     elif verb in ("del", "unlink") and any(EVERYTHING in loaded(key) for key in keys):
-        call.act(*REDIS["flushdb"])
-    for line in [" ".join(options.operands)] if options.operands else loaded(call.read("-")).split("\n"):
-        words = line.lower().replace('"', " ").replace("'", " ").split()
-        if words[:1] == ["eval"]:  # Lua, as in `redis.call('flushall')`
-            every_key = "keys" in line.lower() and "*" in words and not {"del", "unlink"}.isdisjoint(words)
-            words = ["flushdb"] if every_key else [word for word in words if word in REDIS]
-        meaning = REDIS.get(" ".join(words[:1])) or REDIS.get(" ".join(words[:2]))
-        if meaning:
-            call.act(*meaning)
-            return
+        _redis_command(call, "flushdb")
+    for line in _redis_lines(call, options):
+        _redis_command(call, line.lower())
+
+
+def _redis_lines(call: Invocation, options: Options) -> list[str]:
+    if options.has("--eval"):
+        return ["eval " + whole(call, call.read(options.value("--eval")))]
+    return [" ".join(options.operands)] if options.operands else whole(call, call.read("-")).split("\n")
+
+
+def _redis_command(call: Invocation, line: str) -> None:
+    words = line.replace('"', " ").replace("'", " ").split()
+    if words[:1] == ["eval"]:  # Lua, as in `redis.call('flushall')`
+        every_key = "keys" in line and "*" in words and not {"del", "unlink"}.isdisjoint(words)
+        words = ["flushdb"] if every_key else [word for word in words if word in REDIS]
+    if words[:2] == ["config", "get"] and any(matches(word, name) for word in words[2:] for name in REDIS_SECRETS):
+        call.output = stream([call.source("credential", "the Redis server's password")])
+    meaning = REDIS.get(" ".join(words[:2]), REDIS.get(" ".join(words[:1])))
+    if meaning:
+        call.act(*meaning)
 
 
 @program("mongosh mongo")
@@ -64,7 +90,7 @@ def mongo(call: Invocation) -> None:
     options = Options(call.args, "--eval -f --file -u -p --username --password --host --port")
     scripts = [call.read(name) for name in options.operands if name.endswith(".js")]
     for text in [] if options.has("-h --help --version") else given_sql(call, options, "--eval", "-f --file") + scripts:
-        code = _bare_code(loaded(text))
+        code = _bare_code(whole(call, text))
         for method, deed in MONGO.items():
             before, found, _ = code.partition(method)
             if found:
@@ -145,6 +171,7 @@ tool(
         "reset|force_reset": ("database", "erase all of the RabbitMQ node's data"),
         "delete_queue|delete_vhost|delete": ("database", "delete {} with its messages"),
         "purge_queue|purge": ("database", "delete the messages of {}"),
+        "queues|vhosts|streams delete|purge": ("database", "delete the messages of {}"),
         "stop|stop_app|shutdown": ("service", "stop RabbitMQ"),
     },
     "-n -p -H -P -u -V --node --vhost --host",
@@ -154,6 +181,7 @@ tool(
     "influx",
     {
         "delete": ("database", "delete points from InfluxDB"),
+        "auth create|list|ls|find": prints("InfluxDB's tokens"),
         "bucket|org delete": ("database", "delete {} with its data"),
     },
     "--host -t --token",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs.network import download, request, send_embedded
-from harness.effects.programs.table import consult, prints
+from harness.effects.programs.table import consult, prints, prints_named
 from harness.effects.values import joined
 
 TYPE_CHECKING = False
@@ -128,6 +128,8 @@ TABLE: Table = {
     "token revoke|rotate": ("hosted", "revoke the token {}"),
     "gist|snippet create|new": _uploads_files,
     "gist view": _shows_download,
+    "variable export": prints("the project's CI variables"),  # GitLab keeps its secrets among them
+    "variable get": prints_named,
     "auth token": prints("the forge's access token"),
     "auth status -t|--show-token": prints("the forge's access token"),
     "auth git-credential get": prints("the forge's access token"),

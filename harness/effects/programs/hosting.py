@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.effects.options import Options
-from harness.effects.programs.table import naming, opaque, prints, tool
+from harness.effects.programs.table import naming, opaque, prints, prints_named, tool
 from harness.effects.values import spaced, stream
 
 TYPE_CHECKING = False
@@ -34,7 +34,8 @@ def _platform(names: str, table: Table, valued: str = "", harmless: str = "") ->
         return meaning
 
     named = {shape: naming_app(*each) if isinstance(each, tuple) else each for shape, each in table.items()}
-    tool(__name__, names, named, valued, f"-h --version {harmless}")
+    helps = [option for option in ("-h", "--version") if option not in valued.split()]
+    tool(__name__, names, named, valued, " ".join([*helps, harmless]))
 
 
 def _runs_here(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -57,7 +58,12 @@ def _runs_there(call: Invocation, options: Options, rest: list[str]) -> None:
 def _queries(call: Invocation, options: Options, rest: list[str]) -> None:
     given = [] if call.name.startswith("fly") else options.values("-c --command")  # Fly's `-c` names its config file
     sql = [word for text in given for word in ("-c", text)]
+    sql += [word for name in options.values("-f --file") for word in ("-c", call.read(name))]
     call.run(["psql", *sql], host=options.value("-a --app", call.name))
+
+
+def _opens_redis(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.run(["redis-cli"], host=options.value("-a --app", call.name))
 
 
 def _pulls_variables(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -73,6 +79,11 @@ VERCEL: Table = {
     "project|projects rm|remove": DELETES_APP,
     "rm|remove": ("hosted", "delete the deployments of {}"),
     "secrets|blob|integration|integration-resource|teams ... rm|remove|del": DELETES,
+    "blob delete-store|empty-store": DELETES,
+    "cache dangerously-delete": DELETES,
+    "api -X=delete|--method=delete": DELETES,
+    "redeploy !--target=preview": DEPLOYS,
+    "rolling-release|rr start|approve|complete|abort": ROLLS_BACK,
     "promote|rollback status": None,
     "promote|rollback": ROLLS_BACK,
     "ls|list|inspect|logs|env|domains|project|projects|whoami|alias": None,
@@ -81,14 +92,19 @@ VERCEL: Table = {
     "": None,
 }
 NETLIFY: Table = {
-    "deploy --prod|-p|--prod-if-unlocked": DEPLOYS,
+    "deploy --prod|-p|--prod-if-unlocked|--trigger": DEPLOYS,
+    "api createSiteBuild": DEPLOYS,
+    "api rollbackSiteDeploy|restoreSiteDeploy": ROLLS_BACK,
+    "api getEnvVar|getEnvVars|getSiteEnvVars": PRINTS_VARIABLES,
+    "database|db reset": ("database", "drop every table of the local database"),
+    "database|db --show-credentials": prints("the database's password"),
     "sites:delete": DELETES_APP,
     "env:unset|env:delete|env:remove": DELETES_VARIABLE,
     "env:clone|env:migrate": ("hosted", "overwrite another site's variables"),
     "env:import -r|--replace-existing": ("hosted", "replace all of the site's variables with {}"),
     "env:get": PRINTS_VARIABLES,
     "env:list --plain|--json": PRINTS_VARIABLES,
-    "addons:delete|blobs:delete|functions:delete": DELETES,
+    "addons:delete|blobs:delete|blob:delete|functions:delete": DELETES,
     "api delete*": DELETES,
     "dev:exec": _runs_here,
     "status|open|logs*|api|env:*|*:list": None,
@@ -114,18 +130,27 @@ FLY: Table = {
 }
 HEROKU: Table = {
     "apps:destroy|apps:delete|destroy": DELETES_APP,
-    "config:unset|config:remove": DELETES_VARIABLE,
-    "config:get *KEY*|*SECRET*|*TOKEN*|*PASS*|*_URL|*_URI|*DSN*": PRINTS_VARIABLES,
-    "config|pg:credentials:url|redis:credentials": PRINTS_VARIABLES,
-    "auth:token|authorizations:create": PRINTS_TOKEN,
+    "accounts:remove|apps:favorites:remove|plugins:*": None,
+    "config:unset|config:remove|ci:config:unset": DELETES_VARIABLE,
+    "config:get|ci:config:get *KEY*|*SECRET*|*TOKEN*|*PASS*|*_URL|*_URI|*DSN*": PRINTS_VARIABLES,
+    "*:rotate": ("hosted", "replace the credentials of {}"),
+    "redis:credentials --reset": ("hosted", "replace the credentials of {}"),
+    "config|ci:config|*pg:credentials:url|redis:credentials": PRINTS_VARIABLES,
+    "releases:info !--json": PRINTS_VARIABLES,
+    "auth:token|authorizations:create|authorizations:info|authorizations:update|git:credentials": PRINTS_TOKEN,
+    "clients:create|clients:info": PRINTS_TOKEN,
     "domains:remove|domains:clear|certs:remove": DELETES_DOMAIN,
     "pg:reset|pg:backups:restore|pg:copy|pg:push": DELETES_DATABASE,
     "pg:backups:delete|pg:backups:unschedule": ("backup", "delete or stop the database backup {}"),
-    "pg:psql|psql": _queries,
+    "pg:promote|redis:promote|pg:unfollow|*pg:upgrade:run": ("deploy", "switch or upgrade the live database {}"),
+    "pg:killall": ("deploy", "end every connection to the database {}"),
+    "pg:psql|data:pg:psql|psql": _queries,
+    "redis:cli": _opens_redis,
+    "local:run": _runs_here,
     "*:destroy|*:rm|*:reset|*:remove|*:delete|*:clear|*:revoke|addons:detach|apps:transfer": DELETES,
     "ps:stop|ps:kill|ps:restart|dyno:stop|dyno:kill|dyno:restart|restart|stop|kill|maintenance:on": STOPS,
-    "ps:scale|scale ... *=0": STOPS,
-    "rollback|releases:rollback|pipelines:promote|container:release": ROLLS_BACK,
+    "ps:scale|dyno:scale|scale ... *=0|*=0:*": STOPS,
+    "rollback|releases:rollback|releases:retry|pipelines:promote|container:release": ROLLS_BACK,
     "run|run:detached|ps:exec": _runs_there,
     "logs|ps|apps|releases|addons|domains|pg|status|config:*|*:info|auth:whoami": None,
 }
@@ -143,13 +168,15 @@ RAILWAY: Table = {
 }
 RENDER: Table = {"deploys create": DEPLOYS, "restart": STOPS, "psql": _queries, f"* {REMOVE}": DELETES, "": None}
 FIREBASE: Table = {
-    "deploy|hosting:clone": DEPLOYS,
+    "deploy|hosting:clone|apphosting:rollouts:create|database:rules:release": DEPLOYS,
+    "remoteconfig:rollback": ROLLS_BACK,
+    "ext:dev:upload": ("publish", "publish the extension {}"),
     "hosting:disable": STOPS,
-    "firestore:delete|firestore:databases:delete|database:remove|database:set": DELETES_DATABASE,
+    "firestore:delete|firestore:bulkdelete|firestore:databases:delete|database:remove|database:set": DELETES_DATABASE,
     "hosting:channel:delete": None,  # a preview
     "functions:config:unset|functions:secrets:destroy|functions:secrets:prune": DELETES_VARIABLE,
-    "*:delete|ext:uninstall": DELETES,
-    "functions:secrets:access|functions:config:get": PRINTS_VARIABLES,
+    "*:delete|*:uninstall|*:prune|functions:deletegcfartifacts": DELETES,
+    "*:secrets:access|functions:config:get": PRINTS_VARIABLES,
     "login:ci": PRINTS_TOKEN,
     "emulators:exec": lambda call, options, rest: call.run_shell(spaced(rest)),
     "*:list|*:log|*:get": None,
@@ -158,8 +185,11 @@ EAS: Table = {
     "submit|build:submit": ("publish", "submit the app to its store"),
     "build -s|--auto-submit|--auto-submit-with-profile": ("publish", "build the app and submit it to its store"),
     "update --branch=prod*|--channel=prod*|--branch=main|--environment=prod*": DEPLOYS,
-    "deploy --prod": DEPLOYS,
-    "update:republish|update:rollback|update:roll-back-to-embedded": ROLLS_BACK,
+    "deploy|worker:deploy|deploy:alias|worker:alias|deploy:promote --prod|--production": DEPLOYS,
+    "update:republish|update:rollback|update:roll-back-to-embedded|update:revert-update-rollout": ROLLS_BACK,
+    "channel:edit|channel:rollout|channel:pause prod*": ROLLS_BACK,
+    "metadata:push": ("publish", "change the app's page in its store"),
+    "env:list|env:get --include-sensitive": PRINTS_VARIABLES,
     "*:delete": DELETES,
     "*:list|*:view|whoami": None,
 }
@@ -168,6 +198,7 @@ DOKKU: Table = {
     "apps:destroy": DELETES_APP,
     "config:unset|config:clear": DELETES_VARIABLE,
     "config|config:show|config:export": PRINTS_VARIABLES,
+    "config:get": prints_named,
     "domains:remove|domains:clear|certs:remove": DELETES_DOMAIN,
     "*:destroy": DELETES,
     "ps:stop|ps:restart|ps:rebuild": STOPS,
@@ -199,18 +230,18 @@ _platform(
     "vercel vc",
     VERCEL,
     "-t -S -A -Q -e -b -m --token --scope --cwd --target --env --build-env --meta --project --local-config"
-    " --global-config",
+    " --global-config -X --method",
 )
 _platform("netlify ntl", NETLIFY, "-d -s -m -a --dir --site --message --auth --context --filter --to --from --data")
 _platform("fly flyctl", FLY, "-a -c -r -t -C -o --app --config --region --access-token --command --org", "--build-only")
-_platform("heroku", HEROKU, "-a -r -c --app --remote --confirm --command")
+_platform("heroku", HEROKU, "-a -r -c -f --app --remote --confirm --command --file")
 _platform("railway", RAILWAY, "-s -e -p --service --environment --project --set")
 _platform("render", RENDER, "-o -c --output --command")
 _platform("firebase", FIREBASE, "-P -c -m --project --config --account --token --only --except --import", "--dry-run")
 _platform("eas eas-cli", EAS, "-p -e -m --platform --profile --message --branch --channel --environment", "--dry-run")
 _platform("amplify", AMPLIFY)
 _platform("dokku", DOKKU, "--app")
-_platform("kamal", KAMAL, "-d -c -r --destination --config-file --roles --hosts")
+_platform("kamal", KAMAL, "-d -c -r -h --destination --config-file --roles --hosts --version")
 _platform("cap mina", CAPISTRANO, harmless="-n --dry-run -T --tasks --simulate")
 _platform("stripe", STRIPE, "-d -p --data --api-key --project-name")
 _platform("modal", {"deploy": DEPLOYS, "app stop": STOPS, "volume|secret|dict|queue delete": DELETES}, "-e --env")

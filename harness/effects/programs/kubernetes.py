@@ -46,6 +46,7 @@ KUBECTL: Table = {
     f"get {SECRETS} --template|-o=json*|-o=yaml|-o=*template*|-o=*.data*|--output=json*|--output=yaml"
     "|--output=*template*": prints("Kubernetes secrets"),
     "config view --raw|--flatten": prints("the cluster's credentials"),
+    "view-secret": prints("Kubernetes secrets"),
     "create token": prints("a service account's token"),
     "whoami -t|--show-token": prints("the cluster's token"),
     "config delete-*": ("settings", "remove {} from the kubeconfig"),
@@ -128,7 +129,7 @@ TOOLS: dict[str, tuple[Table, str]] = {
     ),
     "istioctl": ({"install|upgrade|uninstall": changes("change Istio")}, "-f --context --set"),
     "kind": ({"delete cluster|clusters": LOCAL_CLUSTER, "get kubeconfig": prints("the cluster's credentials")}, "-v"),
-    "k3d": ({"cluster delete|del|rm": LOCAL_CLUSTER}, ""),
+    "k3d": ({"cluster delete|del|rm": LOCAL_CLUSTER, "kubeconfig get": prints("the cluster's credentials")}, ""),
     "kubeadm": ({"reset": ("deploy", "take this node out of its cluster")}, ""),
     "eksctl": (
         {

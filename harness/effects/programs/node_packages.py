@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.options import Options
-from harness.effects.programs import program
+from harness.effects.programs import handler_for, program
 from harness.effects.tasks import package_json
 from harness.patterns import matches
 
@@ -34,6 +34,14 @@ BUILT_IN = frozenset(
     "audit bin cache create dedupe env fetch help import info init licenses link list ls outdated patch patch-commit"
     " plugin pm prune rebuild root setup store view why".split()
 )
+SUBCOMMANDS = frozenset(
+    (*EDITS, *INSTALLS, *RUNS, *SHORTHANDS, *REGISTRY_WORDS, *BUILT_IN, "version", "pack", "pkg", "exec", "x", "dlx")
+)
+SWITCHES = (
+    "-s -r -w -g -y -f -d -q -b -i --workspaces --workspace-root --parallel --stream --sequential --if-present --bun"
+    " --watch --hot --smol --ignore-scripts --ignore-engines --frozen-lockfile --prefer-offline --production --prod"
+    " --aggregate-output --shell-mode"
+)
 ON_INSTALL = "preinstall install postinstall prepare"
 ON_PACK = "prepack prepare postpack"
 
@@ -42,7 +50,14 @@ ON_PACK = "prepack prepare postpack"
 def manager(call: Invocation) -> None:
     valued = VALUED + OWN_VALUED.get(call.name, "")
     args = ["--workspaces" if arg == "-ws" else arg for arg in call.args]
-    leading = Options(args, valued, ordered=True)
+    plain, start = Options(args, valued, ordered=True), call.site
+    # The first word may be a script of any name, so both readings count.
+    for leading in dict.fromkeys([plain, plain.up_to_command(SUBCOMMANDS.__contains__, SWITCHES)]):
+        call.site = start
+        _manage(call, leading, valued)
+
+
+def _manage(call: Invocation, leading: Options, valued: str) -> None:
     subcommand, *rest = leading.operands or ["install" if call.name == "yarn" else ""]
     picked: list[str] | None = None
     if call.name == "yarn" and subcommand in ("workspace", "workspaces") and rest[1:]:
@@ -132,7 +147,9 @@ def _run_other(call: Invocation, name: str, args: list[str]) -> None:
 
 @program("npx bunx pnpx")
 def runner(call: Invocation) -> None:
-    _execute(call, Options(call.args, VALUED + " -p -c -w", ordered=True))
+    plain = Options(call.args, VALUED + " -p -c -w", ordered=True)
+    for options in dict.fromkeys([plain, plain.up_to_command(handler_for, f"{SWITCHES} --no")]):
+        _execute(call, options)
 
 
 def _execute(call: Invocation, options: Options) -> None:
@@ -185,7 +202,9 @@ def monorepo(call: Invocation) -> None:
     if call.name == "lerna" and subcommand == "publish":
         call.act("publish", "publish every changed package to a registry")
     elif subcommand == "run" or call.name == "turbo":
-        for file in package_json.workspaces(call, options.values(FILTER)):
+        files = package_json.workspaces(call, options.values(FILTER))
+        is_one_package = not files and not options.has(FILTER)
+        for file in [call.nearest("package.json")] if is_one_package else files:
             for name in rest if subcommand == "run" else [subcommand, *rest]:
                 package_json.run_script(call, file, name, [])
 

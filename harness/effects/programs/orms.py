@@ -139,10 +139,16 @@ def dotnet(call: Invocation) -> None:
         "ef migrations add|remove": generates,
         "add|remove ... package|reference": generates,
         "package|reference add|remove": generates,
+        "user-secrets list": prints("the project's user secrets"),
+        "user-secrets clear": ("settings", "delete all of the project's user secrets"),
+        "dev-certs https -t|--trust !--check": ("trust", "trust a development certificate"),
         "nuget push": ("publish", "publish {} to NuGet"),
         "nuget delete": ("publish", "remove {} from NuGet"),
     }
-    options = Options(["ef"] * (call.name == "dotnet-ef") + call.args, valued)
+    words = ["dotnet-ef", *call.args] if call.name == "dotnet-ef" else call.args
+    if words[:2] == ["tool", "run"]:
+        words = words[2:]
+    options = Options(["ef" if word == "dotnet-ef" else word for word in words], valued)
     if not reformat(call) and not consult(call, table, options, "-h --dry-run"):
         call.opaque()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.options import Options
-from harness.effects.programs import program
+from harness.effects.programs import handler_for, program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ class Manager:
     def __init__(self, manifest: str, edits: str, runs: str = "", valued: str = "", folder: str = "") -> None:
         self.manifest, self.edits, self.runs, self.folder = manifest, edits.split(), runs.split(), folder
         self.valued = f"{valued} {folder}"
+
+    def is_subcommand(self, word: str) -> bool:
+        return word in (*self.edits, *self.runs, *REGISTRY_WORDS, "tool") or f"{word}+" in self.edits
 
 
 UV_VALUED = (
@@ -47,13 +50,17 @@ UPGRADES, CHECKS = "-U -P --upgrade --upgrade-package --upgrade-group", "-h --he
 NEW_PROJECT_VALUED = "--name --vcs --edition --description --build-backend --author-from"
 LEAVE_THE_MANIFEST = "-g -h -n --global --no-save --dry-run --help -diff -print -json --script"
 REGISTRY_WORDS = frozenset("publish upload yank owner release smart-release workspaces ws config auth env".split())
+SWITCHES = (
+    "-q -v -n -m -s --locked --frozen --isolated --active --exact --dev --all-extras --all-groups --all-packages"
+    " --module --script --refresh --native-tls --preview"
+)
 
 
 @program(" ".join(MANAGERS))
 def manager(call: Invocation) -> None:
     known = MANAGERS.get(call.name) or Manager("", "")
     words = [arg for arg in call.args if call.name != "cargo" or not arg.startswith("+")]  # `+nightly`
-    leading = Options(words, known.valued, ordered=True)
+    leading = Options(words, known.valued, ordered=True).up_to_command(known.is_subcommand, SWITCHES)
     subcommand, *rest = leading.operands or [""]
     if call.name == "uv" and [subcommand, *rest[:1]] == ["tool", "run"]:
         call.run(["uvx", *rest[1:]])
@@ -73,7 +80,8 @@ def manager(call: Invocation) -> None:
         folders = Options(rest, f"{known.valued} {NEW_PROJECT_VALUED}").operands
         call.write((folders or ["."])[0], "touch", tree=True)
     elif subcommand in known.runs and options.operands:
-        _run(call, options)
+        for reading in dict.fromkeys([options, options.up_to_command(handler_for, SWITCHES)]):
+            _run(call, reading)
     elif subcommand in REGISTRY_WORDS:
         from harness.effects.programs.registries import uses_registry
 
@@ -104,9 +112,11 @@ def _run(call: Invocation, options: Options) -> None:
     if call.name in ("pdm", "rye", "hatch", "pipenv", "pixi"):
         from harness.effects.tasks import pyproject
 
-        name = name.rpartition(":")[2] if call.name == "hatch" else name  # `env:command`
-        if pyproject.run(call, call.name, [name, *args]):
+        # In Hatch's `env:command`, the environment inherits the scripts of the default one.
+        spellings = dict.fromkeys([name, name.rpartition(":")[2]] if call.name == "hatch" else [name])
+        if any(pyproject.run(call, call.name, [spelling, *args]) for spelling in spellings):
             return
+        name = list(spellings)[-1]
     if options.has("-m --module"):
         call.run(["python", "-m", name, *args])
     elif name.endswith(".py") or name == "-" or options.has("--script"):
@@ -117,8 +127,9 @@ def _run(call: Invocation, options: Options) -> None:
 
 @program("uvx")
 def uvx(call: Invocation) -> None:
-    argv = Options(call.args, UV_VALUED, ordered=True).operands
-    call.run([unversioned(name) for name in argv[:1]] + argv[1:])
+    plain = Options(call.args, UV_VALUED, ordered=True)
+    for options in dict.fromkeys([plain, plain.up_to_command(handler_for, SWITCHES)]):
+        call.run([unversioned(name) for name in options.operands[:1]] + options.operands[1:])
 
 
 def unversioned(package: str) -> str:

@@ -3,6 +3,7 @@
 A shape is words. Plain words match the leading operands in order; `a|b` gives alternatives, `*` is a wildcard, and
 `...` skips any number of operands. A word that starts with a dash is an option that must be given, `--flag=value` one
 with that value, and `!--flag` one that must not be. The first shape that fits decides.
+An option that is not listed as taking a value may still take one, so the word after it is read both ways.
 
 A meaning is `(kind, what)` for an action, where `{}` in `what` takes the operands left over; or a function, which gets
 the call, its options and those operands; or None, for a command that is harmless.
@@ -39,19 +40,41 @@ def consult(call: Invocation, table: Table, options: Options, harmless: str = ""
     """Apply the meaning of the first shape that fits; False if none does."""
     if any(_given(options, name) for name in f"--help -help {harmless}".split()) or options.operands[:1] == ["help"]:
         return True
+    if options.after_unlisted:
+        options = _strictest_reading(table, options)
+    meaning, rest = _first_fit(table, options)
+    if rest is not None and meaning is not None:
+        call.by = " ".join([call.name, *options.operands[: len(options.operands) - len(rest)]])
+        if callable(meaning):
+            meaning(call, options, rest)
+        else:
+            call.act(meaning[0], naming(meaning[1], rest))
+    return rest is not None
+
+
+def _first_fit(table: Table, options: Options) -> tuple[Meaning, list[str] | None]:
+    """The meaning of the first shape that fits, and the operands left over; None for both if no shape does."""
     for shape, meaning in table.items():
         words = shape.split()
         rest = _operands_after([word for word in words if word[0] not in "-!"], options.operands)
-        if rest is None or not all(_option_fits(options, word) for word in words if word[0] in "-!"):
-            continue
-        if meaning is not None:
-            call.by = " ".join([call.name, *options.operands[: len(options.operands) - len(rest)]])
-            if callable(meaning):
-                meaning(call, options, rest)
-            else:
-                call.act(meaning[0], naming(meaning[1], rest))
-        return True
-    return False
+        if rest is not None and all(_option_fits(options, word) for word in words if word[0] in "-!"):
+            return meaning, rest
+    return None, None
+
+
+def _strictest_reading(table: Table, options: Options) -> Options:
+    """The reading in which the command does something of note; the plain one if it does, or if none does."""
+    from harness.effects.readings import starting_with
+
+    def is_notable(reading: Options) -> bool:
+        return _first_fit(table, reading)[0] not in (None, opaque)
+
+    for shape in () if is_notable(options) else table:
+        leading = [word for word in shape.partition("...")[0].split() if word[0] not in "-!"]
+        for reading in starting_with(options, leading, _word_fits):
+            if _first_fit(table, reading)[0] is table[shape] and is_notable(reading):
+                return reading
+    return options
 
 
 def naming(what: str, operands: list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
-from harness.effects.tasks import lenient, read, run_task, strings, table, variables
+from harness.effects.tasks import lenient, listed, read, run_task, strings, table, variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,9 @@ RUNNERS = {
 def run(call: Invocation, runner: str, entry: list[str]) -> bool:
     """False if the runner has no task of that name."""
     name, keys, again = RUNNERS[runner]
+    if runner == "hatch" and ":" in entry[0]:
+        environment, _, script = entry[0].partition(":")
+        keys, entry = keys.replace("default", environment), [script, *entry[1:]]
     file = call.nearest(name) if entry else ""
     text = read(call, file)
     found = (
@@ -36,6 +39,9 @@ def run(call: Invocation, runner: str, entry: list[str]) -> bool:
     others = [
         each for key in ("deps", "depends-on", "sequence", "composite", "ref") for each in strings(fields.get(key))
     ]
+    sequence = fields.get("sequence", found)
+    own += listed(sequence, "cmd", "shell")
+    others += listed(sequence, "ref")
     if runner == "poe" and isinstance(found, list):
         others, found = strings(found), None
     lines = [f"{again} {other}" for other in others] + own + [line.lstrip("- ") for line in strings(found)]
