@@ -70,7 +70,8 @@ def _finish(places: Places, changed: bool) -> int:
     failure = selftest.failure(places)
     if failure:
         raise UserError(f"the guard is OFF: {failure}\nGet the kit afresh, then run {places.installer}.")
-    if _report(list(check.blockers(read_settings(places.settings)))):
+    blockers = check.codex_blockers(places) if places.is_codex else check.blockers(read_settings(places.settings))
+    if _report(list(blockers)):
         return 1
     print("The guard answered a test call.")
     if places.is_codex and codex.untrusted(places):

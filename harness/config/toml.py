@@ -15,12 +15,14 @@ COMMENT = rf"(?:#[^\n{CONTROL}]*)?"
 BLANK = rf"[ \t]*{COMMENT}(?:\n[ \t]*{COMMENT})*"
 DIGITS = r"[0-9](?:_?[0-9])*"
 TIME = r"\d\d:\d\d:\d\d(?:\.\d+)?"
+SHORT_TIME = r"\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
 MOMENT = rf"\d{{4}}-\d\d-\d\d(?:[Tt ]{TIME}(?:[Zz]|[+-]\d\d:\d\d)?)?|{TIME}"
 BASED = r"0x[0-9a-fA-F](?:_?[0-9a-fA-F])*|0o[0-7](?:_?[0-7])*|0b[01](?:_?[01])*"
 DECIMAL = rf"[+-]?(?:inf|nan|(?:0|[1-9](?:_?[0-9])*)(?:\.{DIGITS})?(?:[eE][+-]?{DIGITS})?)"
 STRING = rf"\"((?:[^\"\\\n{CONTROL}]|\\.)*)\"|'([^'\n{CONTROL}]*)'"
 LONG_STRING = rf"\"\"\"\n?((?:[^\\{CONTROL}]|\\[\s\S])*?\"{{0,2}})\"\"\"|'''\n?([^{CONTROL}]*?'{{0,2}})'''"
 ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", '"': '"', "\\": "\\"}
+LATER_ESCAPES = {**ESCAPES, "e": "\x1b"}
 
 
 class TomlError(ValueError):
@@ -52,6 +54,9 @@ def key_lines(text: str) -> dict[Place, int]:
 
 class Reader:
     """TOML 1.0. No setting takes a date or a time, so those are left as bytes."""
+
+    moment, escapes = MOMENT, ESCAPES
+    code_point = r"u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}"
 
     def __init__(self, text: str) -> None:
         self.text = text.replace("\r\n", "\n")
@@ -148,28 +153,46 @@ class Reader:
                 self.need(r",|(?=\])", ", or ]")
             return items
         if self.take(r"\{[ \t]*"):
-            table: Table = {}
-            while not self.take(r"[ \t]*\}"):
-                if table:
-                    self.need(r"[ \t]*,", ", or }")
-                self.pair(table, place)
-            return table
-        if found := self.take(MOMENT):
+            return self.inline_table(place)
+        if found := self.take(self.moment):
             return found[0].encode()
         word = self.need(f"true|false|{BASED}|{DECIMAL}", "a value (text goes in quotes)")[0]
         if word in ("true", "false"):
             return word == "true"
         return int(word, 0) if re.fullmatch(rf"{BASED}|[-+\d_]+", word) else float(word)
 
+    def inline_table(self, place: Place) -> Table:
+        table: Table = {}
+        while not self.take(r"[ \t]*\}"):
+            if table:
+                self.need(r"[ \t]*,", ", or }")
+            self.pair(table, place)
+        return table
+
     def string(self, found: re.Match[str]) -> str:
         if found[1] is None:
             return found[2]
-        return re.sub(r"\\(?:[ \t]*\n[ \t\n]*|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", self.unescape, found[1])
+        return re.sub(rf"\\(?:[ \t]*\n[ \t\n]*|({self.code_point})|(.))", self.unescape, found[1])
 
     def unescape(self, found: re.Match[str]) -> str:
         if not found.lastindex:  # a backslash at the end of a line
             return ""
-        code = int(found[1] or found[2] or "0", 16)
-        if found[3] not in (None, *ESCAPES) or 0xD800 <= code < 0xE000 or code > 0x10FFFF:
+        code = int(found[1][1:], 16) if found[1] else 0
+        if found[2] not in (None, *self.escapes) or 0xD800 <= code < 0xE000 or code > 0x10FFFF:
             raise self.error("Invalid escape in a string")
-        return ESCAPES[found[3]] if found[3] else chr(code)
+        return self.escapes[found[2]] if found[2] else chr(code)
+
+
+class LaterReader(Reader):
+    """TOML 1.1, which Codex takes: inline tables over several lines, two more escapes, and times without seconds."""
+
+    moment, escapes = MOMENT.replace(TIME, SHORT_TIME), LATER_ESCAPES
+    code_point = Reader.code_point + r"|x[0-9a-fA-F]{2}"
+
+    def inline_table(self, place: Place) -> Table:
+        table: Table = {}
+        while self.take(BLANK) and not self.take(r"\}"):
+            self.pair(table, place)
+            self.take(BLANK)
+            self.need(r",|(?=\})", ", or }")
+        return table

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Iterator
 
+from harness.config.codex import hooks_are_on, table
 from harness.doctor import client, kit
 from harness.doctor.patient import Patient
 from harness.install import check
-from harness.install.check import Finding
+from harness.install.check import FAIL, WARN, Finding
+from harness.install.codex import read_config, user_config
 from harness.install.places import Places
 
 
@@ -21,3 +24,14 @@ def codex(patient: Patient) -> Iterator[Finding]:
             yield finding._replace(subject="Codex")
     if places.is_installed:
         yield from check.codex_setup(places)
+        yield from _project_switch(places, Path(patient.workspace.session_root))
+
+
+def _project_switch(places: Places, root: Path) -> Iterator[Finding]:
+    """Report a project whose own config turns hooks off. Codex reads that only in a project that the user trusts."""
+    path, user = root / ".codex/config.toml", user_config(places)
+    if hooks_are_on(user) and not hooks_are_on(user, read_config(path)):
+        if table(user, "projects", str(root)).get("trust_level") == "trusted":
+            yield Finding(FAIL, "Codex", f"`features.hooks` in {path} keeps the guard off here", "Remove it.")
+        else:
+            yield Finding(WARN, "Codex", f"`features.hooks` in {path} turns the guard off once trusted", "Remove it.")

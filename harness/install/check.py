@@ -13,6 +13,7 @@ from typing import Iterator, NamedTuple
 from harness import UserError
 from harness.clients import settings
 from harness.clients.settings import Json
+from harness.config.codex import hooks_are_on
 from harness.files import read_as_saved
 from harness.install import codex, pins, plan
 from harness.install.manifest import Manifest
@@ -36,8 +37,8 @@ def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
     try:
         yield from client_settings(places, read_settings(places.settings))
         yield _kit(places, permissions)
-        if places.is_codex and places.is_installed:
-            yield from codex_setup(places)
+        if places.is_codex:
+            yield from codex_setup(places) if places.is_installed else codex_blockers(places)
     except (UserError, OSError) as error:
         yield Finding(FAIL, "install", str(error))
 
@@ -77,7 +78,20 @@ def client_settings(places: Places, current: Json) -> Iterator[Finding]:
         yield Finding(OK, "allow rules", "all present")
 
 
+def codex_blockers(places: Places) -> Iterator[Finding]:
+    """Settings of the user's under which Codex runs no hook at all."""
+    user, profiles = codex.user_config(places), codex.profiles_without_hooks(places)
+    fix = "Remove `hooks = false` (or `codex_hooks = false`) from its `features`."
+    if not hooks_are_on(user):
+        yield Finding(FAIL, "Codex", f"`features.hooks` in {places.config}/config.toml keeps the guard off", fix)
+    elif user.get("profile") in profiles:
+        yield Finding(FAIL, "Codex", f"the default profile, {user['profile']}, keeps the guard off", fix)
+    elif profiles:
+        yield Finding(WARN, "Codex", f"the guard is off under the profile {', '.join(profiles)}", fix)
+
+
 def codex_setup(places: Places) -> Iterator[Finding]:
+    yield from codex_blockers(places)
     if events := codex.untrusted(places):
         detail = f"hooks are not trusted, or are turned off in config.toml: {', '.join(events)}"
         yield Finding(FAIL, "Codex", detail, codex.HOW_TO_TRUST)

@@ -7,13 +7,18 @@ import json
 import os
 import re
 import shlex
+from pathlib import Path
 
+from harness import UserError
 from harness.clients import settings
 from harness.clients.settings import Json
+from harness.config import codex as config
+from harness.config.toml import Table, TomlError
 from harness.files import read_as_saved
 from harness.install.places import Places
 from harness.install.registration import read_settings
 
+PROFILE_SUFFIX = ".config.toml"
 HOW_TO_TRUST = "Start `codex`, type /hooks and trust the harness hooks. Until then Codex skips them in silence."
 NOTES = """
 ## In Codex
@@ -29,28 +34,44 @@ def notes(places: Places) -> str:
     return NOTES.format(cli=shlex.quote(str(places.cli)))
 
 
+def read_config(path: Path) -> Table:
+    try:
+        return config.parse(read_as_saved(path))
+    except TomlError as error:
+        raise UserError(f"{path}, line {error.line}: {error}. Codex does not start until that is put right.") from None
+
+
+def user_config(places: Places) -> Table:
+    return read_config(places.config / "config.toml")
+
+
+def profiles_without_hooks(places: Places) -> list[str]:
+    """The names for which `codex --profile NAME` turns hooks off. Older releases keep profiles in config.toml."""
+    user = user_config(places)
+    profiles = {name: config.table(user, "profiles", name) for name in config.table(user, "profiles")}
+    for path in places.config.glob("*" + PROFILE_SUFFIX):
+        profiles[path.name[: -len(PROFILE_SUFFIX)]] = read_config(path)
+    return sorted(name for name, profile in profiles.items() if not config.hooks_are_on(user, profile))
+
+
 def untrusted(places: Places) -> list[str]:
-    """The events at which Codex will skip our hook."""
-    tables = re.split(r"(?m)^\s*\[(?=[\w\s]+[.\]])", read_as_saved(places.config / "config.toml").lstrip("\ufeff"))
-    tables = [re.sub(r"(?m)^\s*#.*", "", table) for table in tables]
-    is_off = any(re.match(r"features\s*]", each) and _is_false("(?:codex_)?hooks", each) for each in tables)
-    paths = {str(places.settings), os.path.join(os.path.realpath(places.config), places.settings.name)}
+    """The events at which Codex will skip our hook, because it is not trusted or is disabled."""
+    states = config.table(user_config(places), "hooks", "state")
+    paths = str(places.settings), os.path.join(os.path.realpath(places.config), places.settings.name)
     skipped = []
     for event, groups in read_settings(places.settings).get("hooks", {}).items():
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
         for number, group in enumerate(groups):
             for position, hook in enumerate(group.get("hooks", [])):
-                keys = [json.dumps(f"{path}:{name}:{number}:{position}", ensure_ascii=False)[1:-1] for path in paths]
-                state = next((table for table in tables if any(key in table for key in keys)), "")
-                if settings.is_ours(hook) and (
-                    is_off or _trust_hash(name, group, hook) not in state or _is_false("enabled", state)
-                ):
+                saved = [config.table(states, f"{path}:{name}:{number}:{position}") for path in paths]
+                if settings.is_ours(hook) and not _is_trusted(saved, _trust_hash(name, group, hook)):
                     skipped.append(event)
     return skipped
 
 
-def _is_false(key: str, table: str) -> bool:
-    return bool(re.search(rf"(?m)^\s*{key}\s*=\s*false\b", table))
+def _is_trusted(states: list[Table], trust_hash: str) -> bool:
+    is_disabled = any(state.get("enabled") is False for state in states)
+    return not is_disabled and any(state.get("trusted_hash") == trust_hash for state in states)
 
 
 def _trust_hash(event: str, group: Json, hook: Json) -> str:

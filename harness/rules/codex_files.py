@@ -25,21 +25,21 @@ def is_kit(effect: Write | Delete, path: str) -> bool:
 
 
 def is_settings(path: str) -> bool:
-    return path.endswith(("/hooks.json", "/config.toml")) and has_kit(disk.parent(path))
+    return path.endswith(("/hooks.json", "/config.toml", ".config.toml")) and has_kit(disk.parent(path))
 
 
 def changes_trust(effect: Write | Delete, path: str) -> bool:
-    """Also if that cannot be told. Any other change to config.toml is the user's to approve."""
+    """Whether it changes which hooks run, or that cannot be told. Any other change is the user's to approve."""
+    from harness.config import codex
+    from harness.config.toml import TomlError
     from harness.effects.values import loaded
 
-    after = "" if isinstance(effect, Delete) else loaded(effect.content)
-    return GAP in after or _about_hooks(after) != _about_hooks(disk.read_text(path))
-
-
-def _about_hooks(config: str) -> list[str]:
-    kept, table = [], ""
-    for line in map(str.strip, config.split("\n")):
-        table = line if line.startswith("[") else table
-        if line and not line.startswith("#") and "hooks" in table + line:
-            kept.append(table + line)
-    return kept
+    text = "" if isinstance(effect, Delete) else loaded(effect.content)
+    try:
+        after = codex.parse(text)
+    except TomlError:
+        return True
+    try:
+        return GAP in text or codex.about_hooks(after) != codex.about_hooks(codex.parse(disk.read_text(path)))
+    except TomlError:  # it repairs a file that Codex cannot read
+        return not codex.hooks_are_on(after)

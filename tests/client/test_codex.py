@@ -2,16 +2,18 @@
 
 import json
 import re
+import shlex
 import time
 
 import pytest
 
 from client import codex
-from client.driver import converse
+from client.driver import converse, isolation
 from client.test_guard import bash
 from client.test_memory import MAKEFILE
 from harness.clients import Event
 from support import KIT
+from support.codex_configs import SWITCHES
 
 INSTALL = f"bash {KIT}/install.sh"
 CLI = "~/.codex/harness/bin/harness"
@@ -112,3 +114,18 @@ def test_the_doctor_follows_the_trust_which_survives_an_upgrade(home):
     config = home.home / ".codex/config.toml"
     config.write_text(config.read_text().replace('pre_tool_use:0:0"]', 'pre_tool_use:0:0"]\nenabled = false'))
     assert "config.toml: PreToolUse" in said(home, f"{INSTALL} --codex --check")
+
+
+@pytest.mark.parametrize(("config", "is_on"), SWITCHES.items())
+def test_codex_reads_the_switch_as_we_do(fresh, config, is_on):
+    fresh.write("home", {".codex/config.toml": config})
+    listed = fresh.run(shlex.join([*isolation(), str(codex.TOOLS / "codex"), "features", "list"]))
+    assert re.search(r"(?m)^hooks .* (true|false)$", listed)[1] == str(is_on).lower()
+
+
+def test_a_profile_turns_the_hooks_off_and_the_check_says_so(home):
+    home.write("home", {".codex/fast.config.toml": "features.hooks = false"})
+    for flags, is_blocked in ([], True), (["--profile", "fast"], False):
+        done = codex.run(home, "main", ["codex", "exec", *flags, "Go on."], bash("touch a"), trust_hooks=True)
+        assert ("BLOCKED" in done["results"][0]) == is_blocked
+    assert "off under the profile fast" in said(home, f"{INSTALL} --codex --check")

@@ -3,6 +3,7 @@
 import re
 
 from client.driver import drive
+from support.launcher import BASH
 
 
 def bash(command):
@@ -100,3 +101,11 @@ def test_a_subagent_is_held_to_the_same_rules(installed):
     assert_main_is_untouched(installed)
     assert installed.changes("unplanned/src") == []
     assert installed.changes("feature/src") == ["new.py"]
+
+
+def test_the_hook_runs_under_the_bash_that_is_being_tested(installed):
+    launcher, seen = installed.home / ".claude/hooks/harness.sh", installed.path("tmp") / "version"
+    launcher.write_text(f'echo "$BASH_VERSION" >{seen}\n{launcher.read_text()}')
+    (result,) = drive(installed, "main", bash("touch a"))
+    assert "BLOCKED [guard-main]" in result.text and not installed.path("main/a").exists()
+    assert seen.read_text() == installed.run("echo $BASH_VERSION") == installed.run(f"{BASH} -c 'echo $BASH_VERSION'")

@@ -81,3 +81,12 @@ def test_damaged_documents(text, data):
 def test_key_lines():
     lines = toml.key_lines("# c\n[a]\nb = [\n 'x',\n]\n[[r]]\n[[r]]\nid = 1")
     assert [lines[place] for place in [("a", "b"), ("a", "b", 0), ("r", 1), ("r", 1, "id")]] == [3, 4, 7, 8]
+
+
+def test_the_later_reader_adds_toml_1_1():
+    def later(text):
+        return toml.LaterReader(text).read()
+
+    assert [outcome(later, text) for text in VALID] == [outcome(ours, text) for text in VALID]
+    assert [text for text, _ in INVALID if outcome(later, text) != "invalid"] == ["a = {b = 1,}"]
+    assert later('a = { # c\n b = "\\e\\x41",\n c = 07:32\n}') == {"a": {"b": "\x1bA", "c": b"07:32"}}

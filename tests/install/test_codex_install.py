@@ -1,8 +1,11 @@
 import json
+import re
 
 import pytest
 
+from harness import CODEX_MARK
 from support import KIT
+from support.codex_configs import SWITCHES
 
 INSTALL = f"bash {KIT}/install.sh"
 
@@ -51,3 +54,30 @@ def test_a_delete_that_cannot_be_saved_is_denied_until_allowed(fresh):
     assert outcome.verdict == "deny" and "harness allow no-undo --for 1h" in outcome.message
     fresh.run(f"{KIT}/bin/harness allow no-undo --for 1h", "dirty")
     assert fresh.bash("rm notes.txt", "dirty", turn_id="1").verdict == "pass"
+
+
+@pytest.mark.parametrize(("config", "is_on"), SWITCHES.items())
+def test_check_and_guard_read_the_switch_in_every_spelling(fresh, config, is_on):
+    fresh.write("home", {f".codex/harness/{CODEX_MARK}": "", ".codex/config.toml": ""})
+    path = fresh.home / ".codex/config.toml"
+    outcome = fresh.judge("Write", {"file_path": str(path), "content": config})
+    assert outcome.verdict == ("ask" if is_on and "profiles" not in config else "deny")
+    path.write_text(config, "utf-8")
+    fresh.run("rm -r .codex/harness")
+    assert ("keeps the guard off" not in fresh.run(f"{INSTALL} --codex --check || true")) == is_on
+
+
+def test_the_installer_and_the_doctor_name_what_turns_hooks_off(fresh):
+    def said(command, files):
+        fresh.write("home", files)
+        return fresh.run(f"{command} 2>&1 || echo failed", "feature")
+
+    user, check, doctor = ".codex/config.toml", f"{INSTALL} --codex --check", "~/.local/bin/harness doctor"
+    assert re.search(r"(?s)keeps the guard off.*failed", said(f"{INSTALL} --codex", {user: "features.hooks = false"}))
+    assert "config.toml, line 2" in said(check, {user: "a = 1\n[features"})
+    legacy = 'profile = "a"\nprofiles.a.features.hooks = false'
+    assert "the default profile, a, keeps" in said(check, {user: legacy})
+    assert "under the profile fast." in said(check, {user: "", ".codex/fast.config.toml": "features.hooks = false"})
+    trust = f'[projects."{fresh.path("feature")}"]\ntrust_level = "trusted"'
+    project = {user: trust, "code/feature/.codex/config.toml": "features = {hooks = false}"}
+    assert "keeps the guard off here" in said(doctor, project)

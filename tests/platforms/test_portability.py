@@ -26,10 +26,23 @@ NOT_ON_MACOS = {
     r"=~ +[\"']": '[[ $a =~ "b+" ]]',
     r"(^|[ ;])(source|\.) +<\(": "source <(tool)",
     r"^\s*(\[\[[^]]*\]\]|\(\(.*\)\))\s*$": "  [[ $a == b ]]",  # `set -e` lets this fail unnoticed
+    r"\$\{[@*]\}": 'tool "${@}"',  # with no arguments, an error under `set -u`
+    r"\$\{\w+/(\\.|[^/}])*/[^}]*[\"'\\~]": 'echo "${name/a/"b"}"',  # the quotes stay in the result
+    r"<<< *\$[^']": "read -r line <<<$text",  # it is split into words
+    r"\bprintf +-v +\S*\[": 'printf -v "list[0]" a',
     r"\bsed +(-\w+ +)*-\w*[irz]|\bgrep +(-\w+ +)*-\w*P|\breadlink +-[fem]|\b(stat +-c|date +-d)": "sed -i s/a/b/ f",
     r"\b(cp|mv|ln) +-\w*[Tt]\b|\bxargs +-\w*[rd]|\bhead +-[nc] *-\d|\bfind\b.* -(printf|regextype)": "xargs -r rm",
     r"\b(cp|mv|rm|ln|ls|mkdir|mktemp|sed|cat|head|tail|wc|chmod|touch|env) +--\w": "mkdir --parents a",
     r"(^|[;|&(]) *(timeout|realpath|tac|nproc|flock|setsid|sha256sum|md5sum) |/proc/": "timeout 5 tool",
+}
+# Bash 3.2 finds the end of `$(...)` and `<(...)` by counting, not by parsing, and expands braces before it runs them.
+BRACES = r"(?<!\$)\{[^\s{}]*(,|\.\.)[^\s{}]*\}"
+NOT_IN_SUBSTITUTIONS = {
+    r"(?s)\bcase\s.*\sin\s": "x=$(\n  case a in a) echo 1 ;; esac\n); echo $x",
+    r"\s#": 'echo "$(echo 1 # it\'s one\n)"',
+    r"(?<!<)<<(?!<)": "x=$(cat <<E\nit's\nE\n); echo $x",
+    rf"(?s)^[<>]\(.*{BRACES}": "cat < <(echo $(echo a) {1..3})",
+    rf'"[^"]*{BRACES}': 'echo "$(echo "{a,b}")"',
 }
 LINUX_ONLY = re.compile(
     r"\b(os|posix|select|signal|fcntl|resource|time)\.(pipe2|fdatasync|sched_\w+|\w+xattr|posix_fa\w+|memfd_create"
@@ -50,6 +63,29 @@ def test_the_scripts_keep_to_bash_3_2_and_bsd_tools(pattern, example):
         if re.search(pattern, f" {line}".partition(" # ")[0]) and "read -r -N 1000000" not in line  # bash 5's branch
     ]
     assert found == []
+
+
+def substitutions(script):
+    """The text of each `$(...)`, `<(...)` and `>(...)`, up to the first bracket outside quotes that closes it."""
+    code = re.sub(r"(?m)(^|(?<=\s))# .*", "#", script)
+    for opening in re.finditer(r"[$<>]\((?!\()", code):
+        depth = 0
+        for token in re.finditer(r"""(?s)\\.|'[^']*'|"(\\.|[^"\\])*"|[()]|\Z""", code[opening.start() :]):
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if depth == 0 or not token[0]:
+                yield token.string[: token.end()]
+                break
+
+
+@pytest.mark.parametrize(("pattern", "example"), NOT_IN_SUBSTITUTIONS.items())
+def test_substitutions_hold_nothing_that_bash_3_2_misreads(pattern, example):
+    def misread(script):
+        return [text for text in substitutions(script) if re.search(pattern, text)]
+
+    assert misread(example)
+    assert not misread('x=$(type -p a{1,2} "${b}" <<<"$#") # one\ncase $x in a) cat <({ echo a; }) <<E ;; esac')
+    found = {script.name: misread(script.read_text("utf-8")) for place in PLACES for script in KIT.glob(place)}
+    assert {name: texts for name, texts in found.items() if texts} == {}
 
 
 def test_the_scripts_that_users_run_expand_no_array():
