@@ -19,7 +19,6 @@ from typing import NamedTuple
 
 from client.model import Model, serve
 from support import KIT
-from support.launcher import BASH
 
 CLAUDE = KIT / ".tools/node_modules/.bin/claude"
 KEY = "dummy-key-for-a-scripted-model"
@@ -48,7 +47,7 @@ def converse(box, at, prompt, *calls, flags=(), allowed="Bash,Write,Edit,Read,Ag
 
 def in_worker(module, box, at, calls, **more):
     """What that module's `play` returns."""
-    assert os.path.samefile(BASH, "/bin/bash"), (
+    assert os.path.samefile(os.environ.get("TEST_BASH", "/bin/bash"), "/bin/bash"), (
         "the hooks would not run under TEST_BASH: start the tests with tests/run.sh"
     )
     job = {
