@@ -3,32 +3,21 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.options import Options
 from harness.guard import judge
-from harness.shell.nodes import Simple
+from harness.read_only import possible_paths
+from harness.shell.nodes import Simple, Text
 from harness.shell.parser import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
-    from harness.shell.nodes import Command
+    from harness.shell.nodes import Command, Word
     from harness.workspace import Workspace
 
-GIT_FORBIDDEN = "--output --ext-diff --textconv --no-index -O --open-files-in-pager --contents --help --show-signature"
-# Each program, with the options that would make it write, run something, or follow links out of the project.
-PROGRAMS = {
-    **dict.fromkeys("cat head tail nl cut tr pwd echo basename dirname stat cmp which true".split(), ""),
-    "ls": "-L --dereference",
-    "wc": "--files0-from",
-    "du": "-L --dereference --files0-from",
-    "grep": "-R -S --dereference-recursive",
-    "rg": "-L -z -u --follow --pre --search-zip --hostname-bin --no-ignore --hidden",
-    "sort": "-o -T --output --compress-program --temporary-directory --files0-from",
-    "find": "-L -follow -delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls -files0-from",
-    **{
-        f"git {name}": GIT_FORBIDDEN for name in "status diff log show blame ls-files rev-parse merge-base grep".split()
-    },
-}
+PLAIN_PUNCTUATION = "_-./:,+@%=~"
+# Bash or zsh may expand what follows these, the first five even between double quotes.
+EXPANDING = ("$=", "$~", "$^", "$+", "$[", "=~", ":~", ":=")
+HARMLESS_REDIRECTS = ((">&", "1"), (">", "/dev/null"))
 
 
 def approve(event: Event) -> None:
@@ -43,28 +32,39 @@ def approve(event: Event) -> None:
 
 
 def is_read_only(command: str, workspace: Workspace) -> bool:
-    # One line only: after a syntax error the parser gives the lines before it, and the rest would go unchecked.
-    body = [] if "\n" in command or "\0" in command else parse(command)
-    commands = [each for statement in body for pipeline in statement.pipelines for each in pipeline.commands]
-    at_home = workspace.in_project(workspace.real(workspace.cwd)) and not any(each.background for each in body)
-    return bool(commands) and at_home and all(_only_reads(each, workspace) for each in commands)
+    """Whether every program of the command, with every one of its options, only reads inside the project."""
+    body = parse(command) if _is_one_plain_line(command) else []
+    if not body or any(statement.background for statement in body):
+        return False
+    commands = [part for statement in body for pipeline in statement.pipelines for part in pipeline.commands]
+    return _is_inside(".", workspace) and all(_only_reads(part, workspace) for part in commands)
+
+
+def _is_one_plain_line(command: str) -> bool:
+    """After a syntax error the parser gives the lines before it, and the rest would go unchecked."""
+    has_escapes = "$'" in command and "\\" in command  # the shells decode some of them differently
+    return command.isprintable() and not has_escapes and not any(start in command for start in EXPANDING)
 
 
 def _only_reads(command: Command, workspace: Workspace) -> bool:
     if not isinstance(command, Simple) or command.assignments:
         return False
-    if any((each.operator, each.target.literal) not in ((">&", "1"), (">", "/dev/null")) for each in command.redirects):
+    if any((redirect.operator, redirect.target.literal) not in HARMLESS_REDIRECTS for redirect in command.redirects):
         return False
-    words = [word.literal for word in command.words if word.literal is not None]
-    count = 2 if words[:1] == ["git"] else 1
-    forbidden = PROGRAMS.get(" ".join(words[:count]))
-    if len(words) < len(command.words) or forbidden is None:
-        return False
-    options = Options([word for word in words[count:] if word != "--"], clusters=words[0] != "find")
-    names = [name for name, _ in options.given]
-    if any(name == bad or (name[:2] == "--" and bad.startswith(name)) for name in names for bad in forbidden.split()):
-        return False
-    if "/" in "".join(names) or any(word[:1] == "-" and word[:2] != "--" and "." in word for word in words):
-        return False  # a path glued to a short option
-    paths = [*options.operands, *[value for _, value in options.given]]
-    return all(workspace.in_project(workspace.real(disk.join(workspace.cwd, path))) for path in paths)
+    words = [text for text in map(_plain_text, command.words) if text is not None]
+    paths = possible_paths(words) if len(words) == len(command.words) else None
+    return paths is not None and all(_is_inside(path, workspace) for path in paths)
+
+
+def _plain_text(word: Word) -> str | None:
+    """The word's text, if neither bash nor zsh would expand any of it. To zsh, `=ls` is the path of ls."""
+    parts = [part for part in word.parts if isinstance(part, Text)]
+    bare = "".join([part.value for part in parts if not part.quoted])
+    text = "".join([part.value for part in parts])
+    if len(parts) < len(word.parts) or word.array is not None or text.startswith(("=", "~")) or "==" in bare:
+        return None
+    return text if all(character.isalnum() or character in PLAIN_PUNCTUATION for character in bare) else None
+
+
+def _is_inside(path: str, workspace: Workspace) -> bool:
+    return workspace.in_project(workspace.real(disk.join(workspace.cwd, path)))

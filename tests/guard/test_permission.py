@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import events
+from harness.guard import judge
 
 
 def approved(box, command, at="feature"):
@@ -21,7 +22,15 @@ def enabled(fresh):
 
 
 @pytest.mark.parametrize(
-    "command", ["ls -la src", "git log --oneline -5 | head -3", "grep -rn double src 2>&1 && find . -name '*.py'"]
+    "command",
+    [
+        "ls -la src",
+        "git log --oneline -5 | head -3",
+        "grep -rn double src 2>&1 && find . -name '*.py'",
+        "git diff --stat HEAD~1 -- src; git status -sb -uno",
+        "grep -rnA3 --include='*.py' 'return 1$' src | cut -d: -f1 | sort -u",
+        "find src -maxdepth 2 \\( -name '*.py' -o -mtime -1 \\) -print",
+    ],
 )
 def test_approved(enabled, command):
     assert approved(enabled, command)
@@ -45,6 +54,30 @@ def test_approved(enabled, command):
         "grep -f../main/README.md README.md",
         "sort -uo README.md README.md",
         "find . -delete",
+        "find dist -rm",
+        "find dist -name x -o -from-the-future",
+        "find -f ../main",
+        "find src -name '*.py' ../main",
+        "find -L . -name x",
+        "grep --filter='*:make' x README.md",
+        "grep --save-config x README.md",
+        "grep -rS x src",
+        "grep -e -Q README.md",
+        "ls --from-the-future",
+        "ls -lL",
+        "sort --out=a README.md",
+        "tail -f README.md",
+        "git log --format=%+G?",
+        "git log --show-signature",
+        "git grep -Omake x",
+        "'git log'",
+        "cat =ls",
+        "cat ''=ls",
+        'cat "$=HOME/notes/todo.md"',
+        "cat ^README.md",
+        "cat README.md(e:make:)",
+        "ls; { make }",
+        "ls || { echo no }; make",
         "rg --pre make x",
         "",
     ],
@@ -57,3 +90,13 @@ def test_left_to_the_user(enabled, command):
 def test_only_the_users_own_config_turns_it_on(fresh):
     fresh.write("feature", {"harness.toml": "[hooks]\npermission_request = true\n"})
     assert not approved(fresh, "ls")
+
+
+def test_a_verdict_with_a_fault_is_not_approved(enabled, monkeypatch):
+    def faulty(*call):
+        verdict = judge(*call)
+        verdict.faults.append(("rule R09", ValueError("broken")))
+        return verdict
+
+    monkeypatch.setattr("harness.permission.judge", faulty)
+    assert not approved(enabled, "ls")
