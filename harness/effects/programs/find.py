@@ -1,224 +1,86 @@
-"""`find` and `fd`. The tree is searched only if a verdict hangs on what is in it."""
+"""`find`. The tree is searched only if a verdict hangs on what is in it."""
 
 from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
-from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import Matched, joined, loaded, possibilities, stream, substituted
-from harness.patterns import matches
+from harness.effects.programs.find_words import ACTIONS, EXECS, PRINTS, WRITES, FindLine
+from harness.effects.values import Matched, joined, possibilities, stream, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable
+    from collections.abc import Callable
 
     from harness.effects.invocation import Invocation
-
-    Test = Callable[[str, int], bool]  # on a path as find prints it, and its kind
-
-TYPES = {"f": disk.FILE, "d": disk.FOLDER, "l": disk.LINK}
-PRINTS = ("-print", "-print0")
-EXECS = ("-exec", "-execdir", "-ok", "-okdir")
-WRITES = ("-fprint", "-fprint0", "-fls", "-fprintf")
-# Words that take no value: those that let every path through, and the others.
-SETTINGS = frozenset("-depth -d -xdev -mount -follow -noleaf -daystart -true".split())
-WITHOUT_VALUE = SETTINGS | {"-ls", "-quit", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "-false"}
+    from harness.effects.programs.find_words import Term
 
 
-class Search:
-    """A find expression. Each action keeps the paths that reach it. A test that is not modelled may go either way."""
-
-    def __init__(self, call: Invocation, starts: list[str], words: list[str]) -> None:
-        self.call = call
-        self.starts = starts
-        self.words = words[::-1]
-        self.depths = {"-mindepth": 0, "-maxdepth": 1 << 30}
-        self.actions: list[tuple[str, list[str], list[str]]] = []  # name, arguments, paths
-        self.selective = False
-        self.pruned = False
-        self.done = False
-        self.test = self.either(False)
-        if not self.actions:
-            expression, printing = self.test, self.action("-print", [])
-            self.test = lambda path, kind: expression(path, kind) and printing(path, kind)
-
-    def take(self, *words: str) -> bool:
-        return bool(self.words and self.words[-1] in words and self.words.pop())
-
-    def either(self, negated: bool) -> Test:
-        choices = [self.both(negated)]
-        while self.take("-o", "-or", ","):
-            choices.append(self.both(negated))
-        return choices[0] if len(choices) == 1 else lambda path, kind: any(each(path, kind) for each in choices)
-
-    def both(self, negated: bool) -> Test:
-        steps = []
-        while self.words and self.words[-1] not in ("-o", "-or", ",", ")"):
-            if not self.take("-a", "-and"):
-                steps.append(self.primary(negated))
-        return lambda path, kind: all(each(path, kind) for each in steps)
-
-    def primary(self, negated: bool) -> Test:
-        word = self.words.pop() if self.words else "-true"
-        if word in ("!", "-not"):
-            inner = self.primary(not negated)
-            return lambda path, kind: not inner(path, kind)
-        if word == "(":
-            group = self.either(negated)
-            self.take(")")
-            return group
-        if word in EXECS:
-            argv: list[str] = []
-            while self.words and not self.take(";") and not (argv[-1:] == ["{}"] and self.take("+")):
-                argv.append(self.words.pop())
-            return self.action(word, argv)
-        if word in (*PRINTS, "-delete"):
-            return self.action(word, [])
-        if word == "-prune":
-            return self.prune
-        if word == "-empty":
-            self.selective = True
-            return self.is_empty
-        value = "" if word in WITHOUT_VALUE or not self.words else self.words.pop()
-        if word in (*WRITES, "-printf"):
-            return self.action(word, [value, self.words.pop()] if word == "-fprintf" and self.words else [value])
-        if word in self.depths and value.isdecimal():
-            self.depths[word] = int(value)
-            self.selective = self.selective or word == "-maxdepth"
-        elif word not in SETTINGS:
-            self.selective = self.selective or (word, value) != ("-type", "f")
-            return self.comparison(word, value, negated)
-        return lambda path, kind: True
-
-    def comparison(self, word: str, value: str, negated: bool) -> Test:
-        if GAP not in value:
-            if word == "-name":
-                return lambda path, kind: matches(value, path[path.rfind("/") + 1 :] or disk.name(path))
-            if word == "-iname":
-                return lambda path, kind: matches(value.lower(), disk.name(path).lower())
-            if word in ("-path", "-wholename"):
-                return lambda path, kind: matches(value, path)
-            if word == "-ipath":
-                return lambda path, kind: matches(value.lower(), path.lower())
-            if word == "-type":
-                kinds = [TYPES.get(letter) for letter in value.split(",")]
-                return lambda path, kind: kind in kinds
-        return lambda path, kind: not negated
-
-    def prune(self, path: str, kind: int) -> bool:
-        self.pruned = True
-        return True
-
-    def is_empty(self, path: str, kind: int) -> bool:
-        real = self.call.path(path)
-        return not (self.call.files.entries(real) if kind == disk.FOLDER else loaded(self.call.read(real)))
-
-    def action(self, name: str, args: list[str]) -> Test:
-        paths: list[str] = []
-        self.actions.append((name, args, paths))
-
-        def keep(path: str, kind: int) -> bool:
-            paths.append(path)
-            return True
-
-        return keep
-
-    def listing(self, paths: list[str]) -> str:
-        def load() -> str:
-            if not self.done:
-                self.done = True
-                for start in [each for given in self.starts for each in possibilities(given)]:
-                    self.search(start)
-            return "\n".join(paths)
-
-        return stream(load=load)
-
-    def search(self, start: str) -> None:
-        from harness.effects.trees import walk
-
-        prefix = start if start.endswith("/") else start + "/"
-
-        def visit(path: str, kind: int, depth: int) -> bool:
-            self.pruned = False
-            if depth >= self.depths["-mindepth"]:
-                self.test(path, kind)
-            return not self.pruned and depth < self.depths["-maxdepth"]
-
-        root, kind = self.call.path(start), self.call.kind(start)
-        complete = not self.call.site.host and GAP not in root
-        if complete and kind and visit(start, kind, 0) and kind == disk.FOLDER:
-            complete = walk(self.call.files, root, lambda name, kind, depth: visit(prefix + name, kind, depth))
-        for _, _, paths in self.actions if not complete else ():
-            paths[:] = [prefix + GAP]
-
-
-@program("find gfind")
+@program("find gfind bfs")
 def find(call: Invocation) -> None:
-    words = list(call.args)
-    while words and words[0] in ("-H", "-L", "-P", "-E", "-s", "-x"):
-        del words[0]
-    count = next((index for index, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
-    search = Search(call, words[:count] or ["."], words[count:])
-    outputs = [GAP] * ("-ls" in words)  # columns that are not worked out
-    for name, args, paths in search.actions:
-        found = search.listing(paths)
-        removes = name == "-delete" or (name in EXECS and args[:1] == ["rm"] and "{}" in args)
-        if removes and not search.selective:  # everything goes, so there is no need to list it
-            for start in search.starts:
-                call.delete(start, recursive=True)
-        elif name == "-delete":
-            call.by = "find -delete"
-            for path in possibilities(found):
-                call.delete(Matched(path))
-        elif name in EXECS:
-            call.run([substituted(arg, "{}", found) for arg in args])
-            outputs.append(call.output)
-            call.output = GAP
-        elif name in WRITES:
-            call.write(args[0])
-        else:
-            outputs.append(found if name in PRINTS else GAP)
-    call.output = joined(outputs)
+    line = FindLine(call.args)
+    line.starts += [_listed_in(call, name) for name in line.values("-files0-from")]
+    line.starts = line.starts or ["."]
+    listing = _listings(call, line)
+    outputs = [_act(call, line, term, listing(term)) for term in line.terms if term.word in ACTIONS]
+    call.output = joined([output for output in outputs if output])
 
 
-@program("fd fdfind")
-def fd(call: Invocation) -> None:
-    from harness.effects.search import line_test
-    from harness.effects.trees import walk
+def _listed_in(call: Invocation, name: str) -> str:
+    content = call.read(name)
+    return stream(load=lambda: content)
 
-    split = next(
-        (i for i, arg in enumerate(call.args) if arg in ("-x", "-X", "--exec", "--exec-batch")), len(call.args)
-    )
-    options = Options(call.args[:split], valued="-e -t -d -E -S -j --extension --type --max-depth --exclude")
-    pattern, *starts = options.operands or [""]
-    searched = line_test([pattern], "extended", ignore_case=pattern.islower())
-    endings = tuple(f".{each.lstrip('.')}" for each in options.values("-e --extension")) or ("",)
-    kinds = [TYPES.get(each[:1]) for each in options.values("-t --type")] or list(TYPES.values())
 
-    def load() -> str:
-        found = []
-        for start in starts or ["."]:
+def _listings(call: Invocation, line: FindLine) -> Callable[[Term], str]:
+    """A function that gives the paths that reach an action. One search serves all actions."""
+    searched = False
 
-            def visit(name: str, kind: int, depth: int, start: str = start) -> bool:
-                base = disk.name(name)
-                if base.startswith(".") and not options.has("-H -u --hidden"):
-                    return False
-                if (
-                    kind in kinds
-                    and base.endswith(endings)
-                    and (matches(pattern, base) if options.has("-g --glob") else searched(base))
-                ):
-                    found.append(f"{start}/{name}")
-                return True
+    def load(term: Term) -> str:
+        nonlocal searched
+        if not searched:
+            from harness.effects.programs.find_search import Search
 
-            if call.site.host or GAP in call.path(start) or not walk(call.files, call.path(start), visit):
-                found.append(f"{start}/{GAP}")
-        return "\n".join(found)
+            searched = True
+            Search(call, line).run()
+        return "\n".join(term.found)
 
-    command = [arg for arg in call.args[split + 1 :] if arg != ";"]
-    if command:
-        command += [] if any("{" in arg for arg in command) else ["{}"]
-        call.run([substituted(arg, "{}", stream(load=load)) for arg in command])
-    else:
-        call.output = stream(load=load)
+    return lambda term: stream(load=lambda: load(term))
+
+
+def _act(call: Invocation, line: FindLine, term: Term, found: str) -> str:
+    """Record what one action does, and return what it prints."""
+    if term.word == "-delete" or (term.word in EXECS and is_removal(term.values)):
+        return _remove(call, line, term, found)
+    if term.word in EXECS:
+        return _execute(call, term, found)
+    if term.word in WRITES:
+        call.write(term.value)
+        return ""
+    return found if term.word in PRINTS else GAP
+
+
+def is_removal(argv: list[str]) -> bool:
+    """Whether the command deletes each file that was found."""
+    return "{}" in argv[1:] and disk.name(argv[0]) in ("rm", "grm", "unlink")
+
+
+def sweep(call: Invocation, found: str) -> None:
+    """Delete what a search found. Even one file was not chosen by its name."""
+    for path in possibilities(found):
+        call.delete(Matched(path))
+
+
+def _remove(call: Invocation, line: FindLine, term: Term, found: str) -> str:
+    if line.selects() or line.follows_links():
+        call.by = "find -delete" if term.word == "-delete" else "find -exec rm"
+        sweep(call, found)
+        _execute(call, term, found)
+    for start in () if line.selects() else line.starts:  # everything goes, so there is no need to list it
+        call.delete(start + "/" if "H" in line.flags and GAP not in start else start, recursive=True)
+    return ""
+
+
+def _execute(call: Invocation, term: Term, found: str) -> str:
+    call.output = GAP
+    call.run([substituted(arg, "{}", found) for arg in term.values])
+    return call.output
