@@ -5,17 +5,18 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import GAP
 from harness.patterns import matches
-from harness.workspace import Workspace, once
-from harness.workspace.secrets import CREDENTIALS, is_credential_store
+from harness.workspace.secrets import is_credential_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from re import Pattern
     from typing import Callable
 
+    from harness.workspace import Workspace
+
     LineTest = Callable[[str], bool]
 
-SEARCHED_DEPTH, SEARCHED_FOLDERS = 2, 40  # far enough for a monorepo's apps/api/.env
+SEARCHED_BYTES = 1 << 22
 SPECIAL = frozenset(".*[]^$\\+?(){}")
 POSIX_CLASSES = {
     "space": r"\s",
@@ -94,7 +95,8 @@ def _extended(basic: str) -> str:
 class Selection:
     """The files that a search opens, by its globs. Ripgrep leaves out ignored files, unless a glob asks for them."""
 
-    def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool) -> None:
+    def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool, opens_hidden: bool = True) -> None:
+        self.opens_hidden = opens_hidden
         self.wanted = [each for glob in wanted if glob[:1] != "!" for each in _name_patterns(glob)]
         unwanted = unwanted + [glob[1:] for glob in wanted if glob[:1] == "!"]
         self.unwanted = [each for glob in unwanted for each in _name_patterns(glob.replace("/**", ""))]
@@ -106,6 +108,12 @@ class Selection:
     def opens(self, name: str) -> bool:
         return not self.excludes(name) and (not self.wanted or any(matches(each, name) for each in self.wanted))
 
+    def reaches(self, name: str) -> bool:
+        """Whether the search gets to a file, given by its path from where the search starts."""
+        *folders, base = name.split("/")
+        is_hidden = any(folder.startswith(".") for folder in folders) or (base.startswith(".") and not self.wanted)
+        return self.opens(base) and not any(map(self.excludes, folders)) and (self.opens_hidden or not is_hidden)
+
 
 def _name_patterns(glob: str) -> list[str]:
     before, brace, rest = disk.name(glob).partition("{")
@@ -113,29 +121,31 @@ def _name_patterns(glob: str) -> list[str]:
     return [before + choice + after for choice in choices.split(",")] if brace else [before]
 
 
-def secrets_reached(workspace: Workspace, folder: str, selection: Selection, test: LineTest) -> list[tuple[str, str]]:
-    """The origin and path of each likely secret that a search through `folder` would show."""
+def secrets_reached(
+    workspace: Workspace, folder: str, selection: Selection, test: LineTest, recursive: bool = True
+) -> list[tuple[str, str]]:
+    """The origin and subject of each likely secret that a search through `folder` would show."""
+    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in
+
     if is_credential_store(folder):
         return [("tree", folder)]
-    if not selection.opens_ignored:
-        return []
-    opened = [path for path in _likely(workspace, folder, *selection.unwanted) if selection.opens(disk.name(path))]
-    return [("file", path) for path in opened if has_match(path, test)]
+    paths, is_complete = stores_below(workspace, folder), True
+    if not recursive:
+        paths = [path for path in paths if disk.parent(path) == folder] + suspects_in(folder)
+    elif selection.opens_ignored or not workspace.repository(folder):
+        suspects, is_complete = suspects_below(workspace, folder, *selection.unwanted)
+        paths += suspects
+    opened = [path for path in dict.fromkeys(paths) if selection.reaches(disk.relative(path, folder))]
+    reached = [("file", path) for path in opened if has_match(path, test)]
+    if not is_complete and selection.reaches(".env") and _is_the_users(workspace, folder):
+        reached.append(("credential", f"any secret in {workspace.show(folder)}, which has too many folders to check,"))
+    return reached
 
 
-@once
-def _likely(workspace: Workspace, folder: str, *unwanted: str) -> list[str]:
-    def is_entered(name: str) -> bool:
-        return name[0] != "." and name != "node_modules" and not any(matches(each, name) for each in unwanted)
-
-    paths = [workspace.home + name for name in CREDENTIALS if disk.below(workspace.home + name, folder)]
-    level = [folder]
-    for _ in range(SEARCHED_DEPTH + 1):
-        paths += [f"{each}/{name}" for each in level for name in disk.entries(each) if name.startswith(".env")]
-        level = [path for each in level for path in disk.subfolders(each) if is_entered(disk.name(path))]
-        del level[SEARCHED_FOLDERS:]
-    return paths
+def _is_the_users(workspace: Workspace, folder: str) -> bool:
+    return disk.within(folder, workspace.home) or disk.within(workspace.home, folder) or workspace.in_project(folder)
 
 
 def has_match(path: str, test: LineTest) -> bool:
-    return any(map(test, disk.read_text(path).splitlines()))
+    """Whether a line of the file passes the test, or the file is too large to tell."""
+    return disk.size(path) > SEARCHED_BYTES or any(map(test, disk.read_text(path, SEARCHED_BYTES).splitlines()))

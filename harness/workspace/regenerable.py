@@ -33,14 +33,24 @@ BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 HOME_CACHES = (
     ".cache .npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/install/cache .local/share/pnpm/store .gradle/caches"
     " .m2/repository .ivy2/cache .cargo/registry .cargo/git go/pkg .nuget/packages .composer/cache .node-gyp .ccache"
-    " Library/Caches Library/Logs Library/pnpm/store Library/Developer/Xcode/DerivedData"
+    " Library/Caches Library/Logs Library/pnpm/store .cocoapods/repos .swiftpm/cache .pub-cache/hosted"
+    " .gradle/daemon .gradle/wrapper/dists .android/cache Library/org.swift.swiftpm/cache"
 ).split()
-_CACHE_STARTS = tuple([cache + "/" for cache in HOME_CACHES])
+# Not Archives, UserData or a simulator's own data, which nothing brings back.
+DEVELOPER_CACHES = (
+    *"Xcode/DerivedData Xcode/DocumentationCache Xcode/DocumentationIndex Xcode/UserData/Previews".split(),
+    *"CoreSimulator/Caches CoreSimulator/Temp XCTestDevices XCPGDevices".split(),
+    *[f"Xcode/{system} DeviceSupport" for system in ("iOS", "watchOS", "tvOS", "visionOS", "macOS")],
+    *("Xcode/iOS Device Logs", "Xcode/DeviceLogs", "Xcode/UserData/IB Support"),
+)
+_CACHE_STARTS = (*[cache + "/" for cache in HOME_CACHES], *[f"Library/Developer/{name}/" for name in DEVELOPER_CACHES])
+# Right in an app's own folder, which is in ~/.config on Linux and in ~/Library/Application Support on a Mac.
+APP_CACHES = ("Cache", "Caches", "CachedData", "CachedExtensionVSIXs", "Code Cache", "GPUCache", "logs")
 
 
 def is_always_regenerable(workspace: Workspace, path: str) -> bool:
     """By its name or a folder's above it, with no need to ask git."""
-    if disk.below(path, workspace.home) and (disk.relative(path, workspace.home) + "/").startswith(_CACHE_STARTS):
+    if disk.below(path, workspace.home) and _is_home_cache(disk.relative(path, workspace.home) + "/"):
         return True
     repository = workspace.repository(disk.parent(path))
     root = repository.root if repository else workspace.project if workspace.in_project(path) else "/"
@@ -50,6 +60,15 @@ def is_always_regenerable(workspace: Workspace, path: str) -> bool:
         return True
     configured = workspace.config(repository.root if repository else "").strings("guard.regenerable_paths")
     return any(fits(pattern, path, name, workspace.home) for pattern in configured)
+
+
+def _is_home_cache(name: str) -> bool:
+    """`name` is relative to the home folder, and ends in a slash."""
+    if name.startswith(("Library/Containers/", "Library/Group Containers/", "Library/Developer/CoreSimulator/")):
+        if "/Library/Caches/" in name or "/Library/Logs/" in name:  # each sandboxed app has a home of its own
+            return True
+    parts = name.replace("Library/Application Support/", ".config/", 1).split("/")
+    return name.startswith(_CACHE_STARTS) or (parts[0] == ".config" and len(parts) > 3 and parts[2] in APP_CACHES)
 
 
 def fits(pattern: str, path: str, name: str, home: str) -> bool:

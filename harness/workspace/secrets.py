@@ -19,7 +19,32 @@ CREDENTIALS = (
     " /.codex/auth.json /.config/rclone/rclone.conf /.config/doctl/config.yaml /.fly/config.yml /.s3cfg /.boto"
     " /.cache/huggingface/token /.composer/auth.json /.config/sops/age /.config/op /.mmx/config.json /Library/Keychains"
     " /.config/pypoetry/auth.toml /etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private"
+    " /.config/.wrangler/config /.wrangler/config /.local/share/com.vercel.cli/auth.json /.config/netlify/config.json"
+    " /.config/configstore/firebase-tools.json /.config/helm/registry/config.json /.config/helm/repositories.yaml"
+    " /.config/composer/auth.json /.config/pnpm/rc /.config/ngrok/ngrok.yml /.config/stripe/config.toml"
+    " /.local/share/gem/credentials /.local/share/keyrings /.local/share/python_keyring /Library/Cookies"
+    " /.appstoreconnect/private_keys /.fastlane/spaceship"
+    # The logins of other coding agents.
+    " /.gemini/oauth_creds.json /.gemini/gemini-credentials.json /.gemini/mcp-oauth-tokens.json /.qwen/oauth_creds.json"
+    " /.qwen/mcp-oauth-tokens.json /.config/github-copilot/apps.json /.config/github-copilot/hosts.json"
+    " /.copilot/config.json /.local/share/opencode/auth.json /.local/share/opencode/mcp-auth.json /.cursor/auth.json"
+    " /.config/cursor/auth.json /.local/share/amp/secrets.json /.aider/oauth-keys.env /.continue/auth.json"
+    " /.config/goose/secrets.yaml /.factory/auth.json /.factory/auth.encrypted /.factory/auth.v2.file"
+    " /.factory/auth.v2.key /.cline/data/secrets.json /.cline/data/settings/providers.json /.pi/agent/auth.json"
+    " /.local/share/kilo/auth.json /.codex/.credentials.json"
 ).split()
+# What Linux keeps in the folders on the right, a Mac may keep in the one on the left.
+MAC_TWINS = {
+    "/Library/Application Support/": ("/.config/", "/.local/share/"),
+    "/Library/Preferences/": ("/.config/",),
+    "/Library/Caches/": ("/.cache/",),
+}
+# Browsers, and apps that are built on one, keep cookies and logins under these names, in profiles below these folders.
+BROWSER_STORES = (
+    *("Cookies", "Login Data", "Login Data For Account", "Web Data", "Cookies.binarycookies", "state.vscdb"),
+    *("cookies.sqlite", "logins.json", "key3.db", "key4.db"),
+)
+BROWSER_HOMES = ("/Library/", "/.config/", "/.mozilla/", "/.thunderbird/", "/snap/", "/.var/app/")
 HARMLESS_WORDS = frozenset("example examples sample template tmpl tpl dist defaults default schema enc age gpg".split())
 CODE_ENDINGS = (".pub", ".md", ".ts", ".js", ".mjs", ".py", ".go", ".rs", ".sh", ".txt.example", ".crt", ".j2")
 KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx")
@@ -63,9 +88,14 @@ def is_credential_store(path: str) -> bool:
         return True
     if name == "environ" and path.startswith("/proc/"):
         return True
-    return ("/." in path or "/etc/" in path or "/Library/" in path) and any(
-        each + "/" in path + "/" for each in CREDENTIALS
-    )
+    if name in BROWSER_STORES and any(home in folder + "/" for home in BROWSER_HOMES):
+        return disk.kind(path) != disk.FOLDER or folder.endswith("/Library")
+    return ("/." in path or "/etc/" in path or "/Library/" in path) and _is_listed(path + "/")
+
+
+def _is_listed(path: str) -> bool:
+    twins = [path.replace(mac, linux) for mac, places in MAC_TWINS.items() if mac in path for linux in places]
+    return any(store in spelling and store + "/" in spelling for spelling in (path, *twins) for store in CREDENTIALS)
 
 
 def _by_name(workspace: Workspace, path: str) -> bool:

@@ -6,6 +6,7 @@ from harness import disk
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.filesystem import copy, inside, packed
 from harness.effects.values import joined
 
 TYPE_CHECKING = False
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
 
 MAX_LISTED_BYTES = 1 << 23
+TAR_VALUED = (
+    "-f -C -T -X -I -b --file --directory --cd --exclude --exclude-from --include --files-from --strip-components"
+    " --format --options --transform --uid --gid --uname --gname --owner --group"
+)
 SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zstd"}
 
@@ -24,8 +29,8 @@ def tar(call: Invocation) -> None:
         letters, args = args[0], args[1:]
         taken = [["-" + letter, *([args.pop(0)] if letter in "fCTX" and args else [])] for letter in letters]
         args = [arg for option in taken for arg in option] + args
-    options = Options(args, valued="-f -C -T -X -I --file --directory --exclude --files-from --strip-components")
-    archive, folder = options.value("-f --file", "-"), options.value("-C --directory", ".")
+    options = Options(args, TAR_VALUED)
+    archive, folder = options.value("-f --file", "-"), options.value("-C --directory --cd", ".")
     if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
         strip = options.value("--strip-components", "0")
         names = _members(call, archive) if strip.isdecimal() else None
@@ -40,9 +45,24 @@ def tar(call: Invocation) -> None:
         _unpack(call, folder, names, keep)
     elif options.has("-c -r -u --create --append --update"):
         members = [disk.join(folder, name) for name in options.operands]
-        _pack(call, archive, members, "replace" if options.has("-c --create") else "append")
+        pack(call, archive, members, "replace" if options.has("-c --create") else "append", options.values("--exclude"))
         for name in members if options.has("--remove-files") else ():
             call.delete(name, moved_to=call.path(archive))
+
+
+@program("ditto")
+def ditto(call: Invocation) -> None:
+    """It copies what is in a folder, never the folder itself."""
+    options = Options(call.args, valued="--arch --bom --zlibCompressionLevel")
+    *sources, target = options.operands or [""]
+    if options.has("-c") and sources:
+        pack(call, target, sources, "replace")
+        return
+    for source in sources:
+        if options.has("-x"):
+            _unpack(call, target, _members(call, source), keep=False)
+        else:
+            copy(call, source, target if call.kind(source) == disk.FOLDER else inside(call, source, target))
 
 
 @program("unzip")
@@ -61,7 +81,7 @@ def zip_(call: Invocation) -> None:
     operands = Options(args, valued="-P -b -n").operands
     if operands:
         archive = operands[0] if "." in disk.name(operands[0]) or operands[0] == "-" else operands[0] + ".zip"
-        _pack(call, archive, operands[1:], "append")
+        pack(call, archive, operands[1:], "append", call.args[len(args) + 1 :])
 
 
 @program("7z 7za 7zz")
@@ -71,7 +91,7 @@ def seven_zip(call: Invocation) -> None:
     if verb in ("x", "e") and "-so" not in call.args:
         _unpack(call, options.value("-o", "."), None, keep=False)
     elif verb in ("a", "u", "d") and archive:
-        _pack(call, archive, [name for name in names if name], "append")
+        pack(call, archive, [name for name in names if name], "append")
 
 
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
@@ -91,8 +111,8 @@ def compress(call: Invocation) -> None:
             call.delete(name, moved_to=call.path(result))
 
 
-def _pack(call: Invocation, archive: str, members: list[str], how: str) -> None:
-    call.passes_on(joined([call.read(name) for name in members]))
+def pack(call: Invocation, archive: str, members: list[str], how: str, excluded: list[str] | None = None) -> None:
+    call.passes_on(joined([packed(call, name, excluded) for name in members]))
     if archive != "-":
         call.write(archive, how, call.output)
         call.output = GAP

@@ -25,16 +25,10 @@ def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
 
 @program("sed gsed")
 def sed(call: Invocation) -> None:
-    args = list(call.args)
-    for index, arg in enumerate(args[:-1]):
-        following = args[index + 1]
-        is_suffix = following == "" or (
-            following.startswith(".") and following[1:].isalnum() and not call.kind(following)
-        )
-        if arg.startswith("-") and arg.endswith("i") and arg[1:].isalpha() and is_suffix:  # BSD: -i '' and -i .bak
-            args[index : index + 2] = [arg + following]
-            break
-    options = Options(args, valued="-e -f -l --expression --file", optional="-i -I")
+    args = _with_suffix_attached(call)
+    has_line_length = any(arg == "-l" and following.isdecimal() for arg, following in zip(args, args[1:]))
+    valued = "-e -f --expression --file" + (" -l" if has_line_length else "")  # BSD's -l takes no value
+    options = Options(args, valued, optional="-i -I")
     scripts, names = options.values("-e --expression"), options.operands
     if not options.has("-e -f --expression --file"):
         scripts, names = names[:1], names[1:]
@@ -53,6 +47,18 @@ def sed(call: Invocation) -> None:
         )
         if command and ends_a_command and " " not in name.strip() and not name.rstrip("gpI").endswith("/"):
             call.write(name.strip(), content=call.output)
+
+
+def _with_suffix_attached(call: Invocation) -> list[str]:
+    """The arguments, with BSD's `-i SUFFIX` spelled as GNU's `-iSUFFIX`."""
+    args = call.args
+    for index, (arg, suffix, following) in enumerate(zip(args, args[1:], args[2:])):
+        if arg.startswith("-") and arg.endswith(("i", "I")) and arg[1:].isalpha():
+            # No script starts like that, and a word before a file is GNU's script.
+            is_word = suffix.isalpha() and len(suffix) > 2 and GAP not in following and not call.kind(following)
+            if (suffix[:1] in "._~" or is_word) and not call.kind(suffix):
+                return [*args[:index], arg + suffix, *args[index + 2 :]]
+    return args
 
 
 def _masks_values(scripts: list[str], content: str, shown: str, quiet: bool) -> bool:

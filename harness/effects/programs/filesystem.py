@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.files import Planned
-from harness.effects.model import GAP, Write
+from harness.effects.model import GAP, Action, Write
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.values import possibilities, tail
+from harness.effects.values import possibilities, sources_of, stream, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,8 @@ TARGET = "-t --target-directory"
 def rm(call: Invocation) -> None:
     options = Options(call.args, valued="-n -s --iterations --size" if call.name == "shred" else "")
     recursive = options.has("-r -R --recursive")
-    for name in options.operands if not options.has("--help --version") else ():
+    leading = Options(call.args, ordered=True)  # to BSD's rm, a `--help` after a file is one more file
+    for name in options.operands if not leading.has("--help --version") else ():
         call.delete(name, recursive)
     call.output = ""
 
@@ -51,7 +52,7 @@ def rmdir(call: Invocation) -> None:
 
 @program("touch")
 def touch(call: Invocation) -> None:
-    options = Options(call.args, valued="-d -t -r --date --reference")
+    options = Options(call.args, valued="-A -d -t -r --date --reference")
     for name in options.operands:
         if call.kind(name) or not options.has("-c --no-create"):
             call.write(name, "touch")
@@ -62,6 +63,12 @@ def mkdir(call: Invocation) -> None:
     for name in Options(call.args, valued="-m --mode").operands:
         if not call.kind(name):
             call.write(name, "mkdir")
+
+
+@program("mkfile")
+def mkfile(call: Invocation) -> None:
+    for name in Options(call.args).operands[1:]:
+        call.write(name)
 
 
 @program("truncate fallocate")
@@ -85,22 +92,58 @@ def dd(call: Invocation) -> None:
         call.output = ""
 
 
-@program("cp gcp mv gmv install ginstall ditto")
+@program("cp gcp mv gmv install ginstall")
 def transfer(call: Invocation) -> None:
-    installing = call.name.endswith("install")
-    options = Options(call.args, valued=TARGET + " -S --suffix" + " -m -o -g --mode --owner --group" * installing)
-    if installing and options.has("-d --directory"):
+    options = _transfer_options(call)
+    if call.name.endswith("install") and options.has("-d --directory"):
         for name in options.operands:
             call.write(name, "mkdir")
         return
-    moving = call.name.endswith("mv")
-    unanswered = options.has("-i --interactive") and not options.has("-f --force") and call.stdin is None
-    keeps = options.has("-n --no-clobber") or options.value("--update").startswith("none") or unanswered
-    takes_folders = moving or call.name == "ditto" or options.has("-r -R -a --recursive --archive")
+    moving, keeps = call.name.endswith("mv"), _keeps_existing(call, options)
+    takes_folders = moving or options.has("-r -R -a --recursive --archive")
     for source, target in pairs(call, options):
-        if not (keeps and call.kind(target) == disk.FILE) and (takes_folders or call.kind(source) != disk.FOLDER):
+        if call.kind(source) == disk.FOLDER:
+            if takes_folders:
+                _transfer_folder(call, source, target, keeps)
+        elif not (keeps and call.kind(target) == disk.FILE):
             copy(call, source, target, moving)
     call.output = ""
+
+
+def _transfer_options(call: Invocation) -> Options:
+    valued = TARGET + " --suffix"
+    if call.name.endswith("install"):
+        valued += " -m -o -g -B -f --mode --owner --group"
+    with_suffix = Options(call.args, valued + " -S")
+    is_flag = with_suffix.has("-S") and (len(with_suffix.operands) < 2 or call.kind(with_suffix.value("-S")))
+    return Options(call.args, valued) if is_flag else with_suffix  # BSD's -S takes no value
+
+
+def _keeps_existing(call: Invocation, options: Options) -> bool:
+    unanswered = options.has("-i --interactive") and not options.has("-f --force") and call.stdin is None
+    return options.has("-n --no-clobber") or options.value("--update").startswith("none") or unanswered
+
+
+def _transfer_folder(call: Invocation, source: str, target: str, keeps: bool) -> None:
+    """BSD's `cp -R src/ there` copies what is in src, where GNU's copies src itself. Both count."""
+    spills = call.name == "cp" and source.endswith("/") and target.endswith("/" + disk.name(source))
+    if spills and not keeps and not call.site.host and disk.name(source) != ".":
+        overwrite_collisions(call, call.path(source), call.path(disk.parent(target)))
+    copy(call, source, target, moving=call.name.endswith("mv"))
+
+
+def packed(call: Invocation, name: str, excluded: list[str] | None = None) -> str:
+    """The content of a file, or of a folder with the well-known credential stores that are below it."""
+    if call.kind(name) != disk.FOLDER:
+        return call.read(name)
+    from harness.effects.search import Selection
+    from harness.workspace.secret_search import profile_stores_below, stores_below
+
+    workspace, folder = call.shell.workspace, call.files.on_disk(call.path(name))
+    stores = stores_below(workspace, folder) or profile_stores_below(workspace, folder)
+    selection = Selection([], excluded or [], opens_ignored=True)
+    taken = [call.source("file", path) for path in stores if selection.reaches(disk.relative(path, folder))]
+    return stream([*sources_of(call.read(name)), *taken[:1]])
 
 
 @program("ln")
@@ -160,6 +203,7 @@ def copy(call: Invocation, source: str, target: str, moving: bool = False) -> No
     if call.kind(source) == disk.FOLDER:
         overwrite_collisions(call, origin, destination)
         call.emit(Write(destination, "touch", tree=True))
+        call.shell.flow(packed(call, source), destination)
     elif moving:
         write = Write(destination, "replace")
         write.content = call.read(source)
@@ -185,5 +229,5 @@ def overwrite_collisions(call: Invocation, origin: str, destination: str) -> Non
             call.emit(Write(f"{destination}/{name}", "touch", tree=kind == disk.FOLDER))
         return bool(there)
 
-    if call.files.kind(destination) == disk.FOLDER:
-        walk(call.files, origin, visit)
+    if call.files.kind(destination) == disk.FOLDER and not walk(call.files, origin, visit):
+        call.emit(Action("unreadable", f"copy more files onto {destination} than can be checked"))

@@ -77,7 +77,11 @@ WRITERS = {
     "dart format": ("", "-o --output"),
     "mix format": ("", ""),
     "zig fmt": ("", ""),
-    "swiftformat": ("", ""),
+    "swiftformat": ("", "--swiftversion --swift-version --rules --disable --enable --indent --cache --reporter"),
+    "swift-format": ("-i --in-place", "--configuration"),
+    "swift-format format": ("-i --in-place", "--configuration"),
+    "swift format": ("-i --in-place", "--configuration"),
+    "swiftlint autocorrect": ("", "--path"),
     "ktlint": ("-F --format", ""),
     "google-java-format": ("-i -r --replace", ""),
     "php-cs-fixer fix": ("", ""),
@@ -104,6 +108,7 @@ OWN_CHECKS = {
     "sort-package-json": "-c -v",
     "jscodeshift": "-d",
     "pint": "--bail",
+    "swiftformat": "--dryrun --infer-options --inferoptions --options --rule-info --ruleinfo",
 }
 OTHER_SENSE = {"pint": "--diff", "jscodeshift": "--stdin", "knip": "--format"}
 for name in ("semgrep scan", "ast-grep run", "ast-grep scan", "swiftlint lint"):  # the same with a subcommand

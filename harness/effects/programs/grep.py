@@ -19,51 +19,122 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout
 
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
+VALUED += " -D --directories --devices --after-context --before-context --binary-files --label"
 RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
 SHOW_NO_LINES = "-q -c -L --quiet --silent --count --files-without-match"
 CHANGE_THE_LINES = "-o -n -b -H -A -B -C --only-matching --line-number --with-filename --context --replace"
 LINE_BY_LINE = ("-e", "-E", "-F", "-i", "-n", "-h", "-H", "-s", "-m", "-w")  # these show no line but a matching one
+RECURSIVE = "-r -R --recursive --dereference-recursive"
 SEARCHED_BYTES = 1 << 26
 
 
-@program("grep egrep fgrep ggrep zgrep rg ag ack")
+@program("grep egrep fgrep ggrep zgrep ugrep rg ag ack")
 def grep(call: Invocation) -> None:
     classic = call.name.endswith("grep")
     options = Options(call.args, valued=VALUED if classic else RIPGREP_VALUED)
-    patterns, names = options.values("-e --regexp") + [GAP] * options.has("-f --file"), options.operands
+    patterns, names = options.values("-e --regexp") + [GAP for _ in options.values("-f --file")], options.operands
     if not patterns:
         patterns, names = ([""], names) if options.has("--files") else (names[:1], names[1:])
-    extended = not classic or call.name == "egrep" or options.has("-E -P --extended-regexp --perl-regexp")
-    syntax = (
-        "fixed" if call.name == "fgrep" or options.has("-F --fixed-strings") else "extended" if extended else "basic"
-    )
-    inverted = options.has("-v --invert-match")
-    extent = "line" if options.has("-x --line-regexp") else "word" if options.has("-w --word-regexp") else ""
-    test = line_test(patterns, syntax, options.has("-i --ignore-case"), inverted, extent)
-    recursive = options.has("-r -R --recursive") if classic else bool(names) or call.stdin is None
-    names = names or ["." if recursive else "-"]
-    selection = Selection(
-        options.values("--include -g --glob --iglob"),
-        options.values("--exclude --exclude-dir"),
-        opens_ignored=classic or bool(options.values("-u")[1:]) or options.has("--no-ignore --no-ignore-vcs"),
-    )
-
+    recursive = _recurses(options, names) if classic else bool(names) or call.stdin is None
+    search = Search(call, options, patterns, names or ["." if recursive else "-"], recursive)
     if options.has("-l --files-with-matches --files"):
-        call.output = stream(load=lambda: _matching_files(call, selection, names, test))
+        call.output = stream(load=search.matching_files)
     elif not options.has(SHOW_NO_LINES) and not _names_only(options, patterns):
-        folders = [name for name in names if recursive and call.kind(name) == disk.FOLDER]
+        call.output = search.shown()
+
+
+def _recurses(options: Options, names: list[str]) -> bool:
+    """To ugrep, which Claude Code runs for grep, `-3` is a depth."""
+    has_depth = options.has("--depth") or (bool(names) and options.has("-2 -3 -4 -5 -6 -7 -8 -9"))
+    return has_depth or options.has(RECURSIVE) or "recurse" in options.values("-d --directories")
+
+
+def _line_test(name: str, options: Options, patterns: list[str]) -> LineTest:
+    if options.has("--passthru --passthrough --any-line -y"):
+        return lambda line: True
+    if name == "fgrep" or options.has("-F --fixed-strings"):
+        syntax = "fixed"
+    elif name in ("egrep", "ugrep", "rg", "ag", "ack") or options.has("-E -P --extended-regexp --perl-regexp"):
+        syntax = "extended"
+    else:
+        syntax = "basic"
+    extent = "line" if options.has("-x --line-regexp") else "word" if options.has("-w --word-regexp") else ""
+    ignore_case = options.has("-i --ignore-case -S --smart-case") or name == "ag"
+    return line_test(patterns, syntax, ignore_case, options.has("-v --invert-match"), extent)
+
+
+class Search:
+    """One search, through the files and folders in `names`."""
+
+    def __init__(
+        self, call: Invocation, options: Options, patterns: list[str], names: list[str], recursive: bool
+    ) -> None:
+        self.call = call
+        self.options = options
+        self.patterns = patterns
+        self.names = names
+        self.recursive = recursive
+        self.inverted = options.has("-v --invert-match")
+        self.test = _line_test(call.name, options, patterns)
+        classic, unrestricted = call.name.endswith("grep"), len(options.values("-u --unrestricted"))
+        self.selection = Selection(
+            options.values("--include -g --glob --iglob"),
+            options.values("--exclude --exclude-dir"),
+            opens_ignored=classic or unrestricted > 0 or options.has("--no-ignore --no-ignore-vcs"),
+            opens_hidden=classic or unrestricted > (0 if call.name == "ag" else 1) or options.has("--hidden -."),
+        )
+
+    def shown(self) -> str:
+        """The lines that it prints. Without `-r`, ugrep still reads the files right in a folder that it is given."""
+        call, options, names = self.call, self.options, self.names
+        folders = [name for name in names if name != "-" and call.kind(name) == disk.FOLDER]
         content = joined([call.read(name) for name in names if name not in folders])
-        sources = [each if inverted else _narrowed(call, each, patterns) for each in sources_of(content)]
-        if any(isinstance(name, Stream) for name in names):  # `find . | xargs grep` is a search through a folder too
-            sources = [each for each in sources if "/.env" not in each.subject or has_match(each.subject, test)]
-        if any("/.env" in each.subject for each in sources) and _shows_plain_settings(options, patterns, content, test):
-            sources = []
+        sources = self._sources_in(content)
         for folder in folders:
-            reached = secrets_reached(call.shell.workspace, call.path(folder), selection, test)
-            sources += [call.source(origin, path) for origin, path in reached]
+            reached = secrets_reached(
+                call.shell.workspace, call.path(folder), self.selection, self.test, self.recursive
+            )
+            sources += [call.source(origin, subject) for origin, subject in reached]
         several = len(names) > 1 or isinstance(names[0], Stream)  # each line then starts with its file's name
         whole_lines = not folders and not options.has(CHANGE_THE_LINES) and (options.has("-h") or not several)
-        call.output = stream(sources, (lambda: _matching_lines(content, test)) if whole_lines else None)
+        return stream(sources, (lambda: _matching_lines(content, self.test)) if whole_lines else None)
+
+    def _sources_in(self, content: str) -> list[Read]:
+        sources = list(sources_of(content))
+        if not self.inverted:
+            sources = [_narrowed(self.call, source, self.patterns) for source in sources]
+        if any(isinstance(name, Stream) for name in self.names):  # `find . | xargs grep` searches a folder too
+            sources = [read for read in sources if "/.env" not in read.subject or has_match(read.subject, self.test)]
+        reads_settings = any("/.env" in source.subject for source in sources)
+        return (
+            [] if reads_settings and _shows_plain_settings(self.options, self.patterns, content, self.test) else sources
+        )
+
+    def matching_files(self) -> str:
+        """The names that `-l` prints. A file that is not read, once enough has been, counts as a match."""
+        found, budget = [], SEARCHED_BYTES
+        for name in "\n".join([loaded(name) for name in self.names]).split("\n"):
+            for candidate in self._files_at(name):
+                text = loaded(self.call.read(candidate)) if budget > 0 else GAP
+                budget -= len(text) + 4096
+                if text == GAP or (any(map(self.test, text.splitlines())) if self.inverted else self.test(text)):
+                    found.append(candidate)
+        return "\n".join(found)
+
+    def _files_at(self, name: str) -> list[str]:
+        from harness.effects.trees import files_below
+
+        names = [name]
+        if self.call.kind(name) == disk.FOLDER:
+            below = files_below(self.call.files, self.call.path(name), self._skips)
+            names = [f"{name.rstrip('/')}/{path}" for path in ([GAP] if below is None else below)]
+        return [path for path in names if GAP in path or self.selection.opens(disk.name(path))]
+
+    def _skips(self, name: str) -> bool:
+        base, selection = disk.name(name), self.selection
+        is_hidden = base.startswith(".") and not selection.opens_hidden
+        is_ignored = base == "node_modules" and not self.call.name.endswith("grep")
+        return is_hidden or is_ignored or base == ".git" or selection.excludes(base)
 
 
 def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
@@ -90,7 +161,7 @@ def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
         options.has("--no-exclude-standard") if options.has("--untracked") else not options.has("--exclude-standard")
     )
     if checkout and not opens_ignored and (sources := sources_of(call.output)):
-        opened = checkout.unignored([source.subject for source in sources])
+        opened = checkout.unignored([source.subject for source in sources if source.origin != "credential"])
         call.output = stream([source for source in sources if source.subject in opened])
 
 
@@ -121,27 +192,3 @@ def _shows_plain_settings(options: Options, patterns: list[str], content: str, t
         names_plain_settings(name.replace("export ", "")) and not {GAP, "@", "="} & {*name, *value}
         for name, _, value in lines
     )
-
-
-def _matching_files(call: Invocation, selection: Selection, names: list[str], test: LineTest) -> str:
-    from harness.effects.trees import files_below
-
-    def skipped(name: str) -> bool:
-        base = disk.name(name)
-        hidden = not call.name.endswith("grep") and (base.startswith(".") or base == "node_modules")
-        return hidden or base == ".git" or selection.excludes(base)
-
-    found, budget = [], SEARCHED_BYTES
-    for name in "\n".join([loaded(name) for name in names]).split("\n"):
-        candidates = [name]
-        if call.kind(name) == disk.FOLDER:
-            below = files_below(call.files, call.path(name), skipped)
-            candidates = [f"{name.rstrip('/')}/{each}" for each in ([GAP] if below is None else below)]
-        for candidate in candidates:
-            if not selection.opens(disk.name(candidate)):
-                continue
-            text = loaded(call.read(candidate)) if budget > 0 else GAP
-            budget -= len(text) + 4096
-            if text == GAP or test(text):
-                found.append(candidate)
-    return "\n".join(found)

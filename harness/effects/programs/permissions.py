@@ -75,6 +75,16 @@ def _grants(mode: str) -> tuple[bool, bool, bool]:
     return "us" in granted, "gs" in granted, "ow" in granted
 
 
+@program("chflags")
+def chflags(call: Invocation) -> None:
+    """Git does not see these flags, so changing them is no write."""
+    options = Options(call.args)
+    for name in options.operands[1:] if options.has("-R") else ():
+        danger = _danger(call, GAP, call.paths(name), sweeping=True)
+        if danger:
+            call.act("accounts", danger)
+
+
 @program("setcap")
 def setcap(call: Invocation) -> None:
     options = Options(call.args, "-n")

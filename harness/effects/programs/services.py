@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.programs.table import tool
+from harness.effects.programs.wrappers import run_after
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ SYSTEMCTL: Table = {
     f"{STOPPING} !--user": STOPS,
 }
 LAUNCHCTL: Table = {
+    "asuser|bsexec *": lambda call, options, rest: call.run(call.args[2:]),
     "load|bootstrap|submit": ("schedule", "install the launchd job {}"),
     "unload|bootout|remove|disable|stop|kill": STOPS,
     "kickstart -k": STOPS,
@@ -62,7 +64,21 @@ PM2: Table = {
     "list|ls|status|logs|show|describe|jlist|stop|delete": None,
 }
 tool(__name__, "pm2", PM2)
-tool(__name__, "brew", {"services stop|restart|kill": STOPS, "services|list|ls|info|search|outdated": None})
+
+
+def _names_cache(call: Invocation, options: Options, rest: list[str]) -> None:
+    """The default on a Mac. That on Linux is a cache too."""
+    folder = call.variable("HOMEBREW_CACHE") or call.shell.workspace.home + "/Library/Caches/Homebrew"
+    call.output = f"{folder}/downloads/{rest[0]}\n" if rest else folder + "\n"
+
+
+BREW: Table = {
+    "--cache": _names_cache,
+    "bundle exec": lambda call, options, rest: run_after(call, call.args[call.args.index("exec") + 1 :]),
+    "services stop|restart|kill": STOPS,
+    "services|list|ls|info|search|outdated": None,
+}
+tool(__name__, "brew", BREW)
 
 
 @program("crontab")

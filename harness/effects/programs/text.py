@@ -41,11 +41,11 @@ RESHAPING = {
 
 @program(
     "wc stat file du df tree which whereis type whoami id uname hostname date uptime nproc free cal man tty groups"
-    " cmp md5 md5sum shasum sha1sum sha256sum sha512sum cksum expr bc tput clear locale getconf arch sw_vers"
+    " cmp md5 md5sum shasum sha1sum sha256sum sha512sum cksum expr bc tput clear locale getconf sw_vers"
     " top htop pstree netstat ss vmstat iostat mpstat vm_stat lsblk blkid findmnt lscpu lsusb lspci lsmod last lastlog"
     " w who getent ping ping6 dig nslookup host traceroute tracepath mtr whois system_profiler ioreg nvidia-smi atq"
     " lvs vgs pvs lvdisplay vgdisplay pvdisplay getenforce sestatus getfacl getcap lsattr iptables-save ssh-keyscan"
-    " ssh-add lsb_release mdfind mdls otool ldd"
+    " ssh-add lsb_release mdfind mdls otool ldd xattr"
 )
 def reports(call: Invocation) -> None:
     """These change nothing, and show no file's content."""

@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP, REMOTE_HOME, Action
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.filesystem import copy, inside
+from harness.effects.programs.filesystem import copy, inside, packed
 from harness.effects.programs.network import names_a_host
 from harness.effects.trees import walk
 from harness.effects.values import possibilities
@@ -33,7 +33,7 @@ def rsync(call: Invocation) -> None:
     target = options.operands[-1]
     if names_a_host(target):
         for source in sources:
-            call.send(call.read(source))
+            call.send(packed(call, source, options.values("--exclude")))
         if options.has(DELETING):
             host, _, folder = target.partition(":")
             mirrored = Action("remote-delete", disk.join(REMOTE_HOME, folder) + "/*")

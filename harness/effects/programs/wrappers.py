@@ -28,6 +28,17 @@ PLAIN = {
     "nsenter": ("-t -S -G --target", 0),
     "xvfb-run": ("-n -s -e -f --server-args", 0),
     "entr": ("", 0),
+    "sandbox-exec": ("-f -n -p -D", 0),
+    "taskpolicy": ("-c -d -g -t -l -p -m -j -S", 0),
+    "lockf": ("-t", 1),
+    "dtruss": ("-p -n -t -b -W", 0),
+    "reattach-to-user-namespace": ("", 0),
+    "envchain": ("", 1),
+    "envdir": ("", 1),
+    "env-cmd": ("-e -f -r --environments --file --rc-file", 0),
+    "godotenv": ("-f", 0),
+    "dotenv-flow": ("-n -p --node-env --default-node-env --path --pattern", 0),
+    "summon": ("-e -f -p -D --environment --provider --yaml", 0),
     **dict.fromkeys("nohup setsid busybox toybox prlimit unbuffer chronic valgrind firejail shx".split(), ("", 0)),
 }
 # Runners with a subcommand: the word, the options that take a value, and the operands before the command.
@@ -35,7 +46,9 @@ SUBCOMMANDS = {
     "direnv": ("exec", "", 1),
     "asdf": ("exec", "", 0),
     "pyenv": ("exec", "", 0),
-    "rbenv": ("exec", "", 0),
+    **dict.fromkeys("rbenv nodenv goenv jenv plenv swiftenv".split(), ("exec", "", 0)),
+    **dict.fromkeys(("foreman", "honcho"), ("run", "-e -d -f --env --root --procfile", 0)),
+    "teller": ("run", "-c --config", 0),
     "conda": ("run", "-n -p --name --prefix --cwd", 0),
     "mamba": ("run", "-n -p --name --prefix --cwd", 0),
     "micromamba": ("run", "-n -p --name --prefix --cwd", 0),
@@ -173,17 +186,21 @@ def watch(call: Invocation) -> None:
 
 @program("flock script")
 def with_command_string(call: Invocation) -> None:
+    """Linux's `script` takes its command by `-c`, and BSD's after the file."""
     text = Options(call.args, valued="-c --command").value("-c --command")
-    argv = Options(call.args, valued="-w -E -t --timeout", ordered=True).operands[1:]
+    valued = "-w -E -t -T -c --timeout --command"
+    name, *argv = Options(call.args, valued, ordered=True).operands or [""]
     if text and (not argv or argv[0].startswith("-") or "-c" in call.args[: call.args.index(argv[0])]):
         call.run_shell(text)
     else:
         call.run(argv)
+    if call.name == "script" and name:
+        call.write(name, "append" if "-a" in call.args[: call.args.index(name)] else "replace", call.output)
 
 
 @program("xargs gxargs")
 def xargs(call: Invocation) -> None:
-    valued = "-I -J -n -P -L -d -a -s -E -R -S --max-args --max-procs --delimiter --arg-file"
+    valued = "-I -J -n -P -L -d -a -s -E -R -S --max-args --max-procs --max-chars --delimiter --arg-file"
     options = Options(call.args, valued, optional="-i -l -e", ordered=True)
     given = call.read(options.value("-a --arg-file", "-"))
     placeholder = options.value("-I -J -i --replace") or "{}" * options.has("-i --replace")

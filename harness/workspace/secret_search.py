@@ -1,0 +1,78 @@
+"""The files below a folder that may hold secrets, for commands that search or pack all of it."""
+
+from __future__ import annotations
+
+from harness import disk
+from harness.patterns import matches
+from harness.workspace import Workspace, once
+from harness.workspace.regenerable import ALWAYS
+from harness.workspace.secrets import (
+    BROWSER_HOMES,
+    BROWSER_STORES,
+    CREDENTIALS,
+    MAC_TWINS,
+    SUSPECT_NAMES,
+    is_credential_store,
+)
+
+MAX_FOLDERS = 10_000
+PROFILE_DEPTH = 6  # Library/Application Support/Google/Chrome/Default/Network/Cookies
+
+
+def stores_below(workspace: Workspace, folder: str) -> list[str]:
+    """The files of the well-known credential stores that are below `folder`."""
+    home = workspace.home
+    if not (disk.within(home, folder) or folder.startswith((home + "/.", home + "/Library"))):
+        return []
+    names = [*CREDENTIALS, "/.ssh"]
+    for mac, places in MAC_TWINS.items():
+        names += [name.replace(linux, mac) for linux in places for name in CREDENTIALS if name.startswith(linux)]
+    found = [path for name in names if disk.within(home + name, folder) for path in _files_at(home + name)]
+    return [path for path in found if is_credential_store(path)]
+
+
+def _files_at(path: str) -> list[str]:
+    if disk.kind(path) == disk.FOLDER:
+        return [below for name in disk.entries(path) for below in _files_at(f"{path}/{name}")]
+    return [path] if disk.kind(path, follow=True) == disk.FILE else []
+
+
+def profile_stores_below(workspace: Workspace, folder: str) -> list[str]:
+    """The cookie and login stores of the nearest browser profiles below `folder`."""
+    homes = [workspace.home + name.rstrip("/") for name in BROWSER_HOMES]
+    level = [max(home, folder, key=len) for home in homes if disk.within(home, folder) or disk.below(folder, home)]
+    for _ in range(PROFILE_DEPTH + 1):
+        paths = [f"{parent}/{name}" for parent in level for name in disk.entries(parent) if name in BROWSER_STORES]
+        if stores := [path for path in paths if disk.kind(path) == disk.FILE]:
+            return stores
+        level = [path for parent in level for path in disk.subfolders(parent) if disk.name(path) not in ALWAYS]
+    return []
+
+
+@once
+def suspects_below(workspace: Workspace, folder: str, *unwanted: str) -> tuple[list[str], bool]:
+    """The paths below `folder` that are named like a secret, and whether all folders were looked into."""
+    folders = [folder]
+    paths: list[str] = []
+    for count, parent in enumerate(folders):
+        if count == MAX_FOLDERS:
+            return paths, False
+        paths += suspects_in(parent)
+        folders += [path for path in disk.subfolders(parent) if _is_entered(disk.name(path), unwanted)]
+    return paths, True
+
+
+def suspects_in(folder: str) -> list[str]:
+    """The paths right in `folder` that are named like a secret."""
+    return [
+        f"{folder}/{name}"
+        for name in disk.entries(folder)
+        if name.startswith((".env", "id_", ".npmrc"))
+        or name.endswith((".env", ".pem", ".key", ".p8"))
+        or name in SUSPECT_NAMES
+        or name in BROWSER_STORES
+    ]
+
+
+def _is_entered(name: str, unwanted: tuple[str, ...]) -> bool:
+    return name != ".git" and name not in ALWAYS and not any(matches(pattern, name) for pattern in unwanted)
