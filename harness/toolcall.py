@@ -66,12 +66,13 @@ class Upload(ToolCall):
 
 
 class Search(ToolCall):
-    """A ripgrep search of `path` that shows what it matches."""
+    """A ripgrep search of `paths` that shows what it matches."""
 
-    __slots__ = ("pattern", "globs", "file_type", "ignores_case", "spans_lines", "shows_only_matches")
+    __slots__ = ("paths", "pattern", "globs", "file_type", "ignores_case", "spans_lines", "shows_only_matches")
 
-    def __init__(self, tool: str, path: str, pattern: str, globs: list[str], file_type: str) -> None:
-        super().__init__(tool, path=path)
+    def __init__(self, tool: str, paths: list[str], pattern: str, globs: list[str], file_type: str) -> None:
+        super().__init__(tool, path=paths[0])
+        self.paths = paths
         self.pattern = pattern
         self.globs = globs
         self.file_type = file_type

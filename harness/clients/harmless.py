@@ -1,6 +1,6 @@
 """The clients' tools that the guard does not judge, and why. Those that it does are in `tools.JUDGED`."""
 
-# Claude Code's, then Codex's, by the reason why there is nothing to judge.
+# By the reason why there is nothing to judge.
 HARMLESS = {
     "It starts or steers agents, whose own calls are judged": (
         "Agent Task Workflow Skill SendMessage ListAgents TaskStop"
@@ -12,6 +12,7 @@ HARMLESS = {
     "It talks to the user, or keeps the client's own notes": (
         "AskUserQuestion EnterPlanMode ExitPlanMode ReportFindings TodoWrite TaskCreate TaskGet TaskList TaskUpdate"
         " request_user_input request_user_input_async send_message_to_user_async create_goal get_goal update_goal"
+        " sql session_store_sql"
     ),
     "It gives names, the time or a picture, and no file's text": (
         "Glob ToolSearch DeferredToolPlaceholder tool_search curr_time sleep view_image"

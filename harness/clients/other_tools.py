@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.clients.harmless import HARMLESS_TOOLS
-from harness.clients.tools import CONTENT_FIELDS, PATCH_START, edit_of, fields_of, text_in
+from harness.clients.tools import CONTENT_FIELDS, PATCH_START, edit_of, fields_of, items_of, text_in
 from harness.toolcall import Delete, Edit, Mcp, Patch, Read, ToolCall, Unreadable
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ def _parse(tool: str, name: str, fields: Fields, depth: int) -> ToolCall:
     inherited = {key: fields[key] for key in (*FOLDER_FIELDS, *HOST_FIELDS, *REMOTE_FIELDS) if key in fields}
     for key in NESTING_FIELDS:
         handed_to = f"{name}__{inner_name}" if inner_name and key in ("arguments", "args", "input") else name
-        for inner in filter(None, map(fields_of, _items(fields.get(key)))):
+        for inner in filter(None, map(fields_of, items_of(fields.get(key)))):
             call.parts.append(_parse(tool, handed_to, {**inherited, **inner}, depth + 1))
     return call
 
@@ -90,12 +90,8 @@ def _host(name: str, fields: Fields) -> str:
     return "" if host == "localhost" else host
 
 
-def _items(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
 def _texts(value: object) -> list[str]:
-    return [item.replace("\0", "") for item in _items(value) if isinstance(item, str)]
+    return [item.replace("\0", "") for item in items_of(value) if isinstance(item, str)]
 
 
 def _first(fields: Fields, names: tuple[str, ...]) -> str:

@@ -53,6 +53,10 @@ def fields_of(given: object) -> Fields:
     return given if isinstance(given, dict) else {}
 
 
+def items_of(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
 def text_in(fields: Fields, names: tuple[str, ...]) -> str | None:
     """The first of these fields that holds text."""
     return next((fields[name] for name in names if isinstance(fields.get(name), str)), None)
@@ -124,9 +128,12 @@ def _search(tool: str, fields: Fields, client: str) -> ToolCall:
     default_mode = "content" if client == "cursor" else "files_with_matches"
     if (fields.get("output_mode") or default_mode) in ("files_with_matches", "count"):
         return ToolCall(tool)
-    path = _optional(fields, (*PATH_FIELDS, "paths"), "path").strip()
+    paths = fields.get("paths") or _optional(fields, PATH_FIELDS, "path")
+    paths = [_required({"path": path}, ("path",), "path").strip() for path in items_of(paths)]
     globs = _split_globs(_optional(fields, ("glob",), "glob"))
-    search = Search(tool, path, _required(fields, ("pattern",), "pattern"), globs, _optional(fields, ("type",), "type"))
+    search = Search(
+        tool, paths, _required(fields, ("pattern",), "pattern"), globs, _optional(fields, ("type",), "type")
+    )
     search.ignores_case, search.spans_lines = bool(fields.get("-i")), bool(fields.get("multiline"))
     has_context = any(fields.get(name) for name in ("-A", "-B", "-C", "context"))
     search.shows_only_matches = fields.get("-o") is True and not has_context

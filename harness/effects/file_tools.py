@@ -13,16 +13,13 @@ if TYPE_CHECKING:
 
 
 def file_effects(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
-    named = located(call.path, workspace)
-    path = workspace.real(named, follow=not isinstance(call, toolcall.Delete))
+    if isinstance(call, toolcall.Search):
+        return [effect for path in call.paths for effect in _searched(call, path, workspace)]
+    path = workspace.real(located(call.path, workspace), follow=not isinstance(call, toolcall.Delete))
     if isinstance(call, toolcall.Edit):
         return [_write(call, path)]
     if isinstance(call, toolcall.Delete):
         return [Delete(path, sweeping=disk.kind(path) == disk.FOLDER)]
-    if isinstance(call, toolcall.Search) and disk.kind(path) == disk.FOLDER:
-        from harness.effects.search_tool import secrets_shown
-
-        return [Read(origin, subject, CONVERSATION) for origin, subject in secrets_shown(call, path, workspace)]
     return [Read("file", path, NETWORK if isinstance(call, toolcall.Upload) else CONVERSATION)]
 
 
@@ -31,6 +28,14 @@ def located(path: str, workspace: Workspace) -> str:
     if path == "~" or path.startswith("~/"):
         path = workspace.home + path[1:]
     return disk.join(workspace.cwd, path.replace(GAP, ""))
+
+
+def _searched(call: toolcall.Search, named: str, workspace: Workspace) -> list[Effect]:
+    from harness.effects.search_tool import secrets_shown
+
+    path = workspace.real(located(named, workspace))
+    shown = secrets_shown(call, path, workspace) if disk.kind(path) == disk.FOLDER else [("file", path)]
+    return [Read(origin, subject, CONVERSATION) for origin, subject in shown]
 
 
 def _write(call: toolcall.Edit, path: str) -> Write:

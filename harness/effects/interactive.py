@@ -23,7 +23,8 @@ class Prompt:
         self.stays = stays
 
     def waits(self, args: list[str]) -> bool:
-        options = Options(args, self.valued, ordered=self.operands == 0)
+        own = args[: args.index("-m") + 2] if "-m" in args else args  # the rest belong to Python's module
+        options = Options(own, self.valued, ordered=self.operands == 0)
         if options.has("--version --help") or "-version" in args or "-help" in args:
             return False
         operands = [operand for operand in options.operands if operand != "-"]

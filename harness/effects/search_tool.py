@@ -1,7 +1,6 @@
 """Which secrets a client's search tool shows from a folder.
 
-Claude Code runs ripgrep on hidden files too, with globs and ignore files counted from the folder that is searched. So
-a search of `apps/` shows `apps/api/.env`, though the `.gitignore` at the repository's root names it.
+Claude Code runs ripgrep on hidden files too, and counts globs from the folder that is searched.
 """
 
 from __future__ import annotations
@@ -95,17 +94,22 @@ def _is_selected(search: Search, globs: list[str], path: str) -> bool:
 def _is_ignored(globs: list[str], folder: str, path: str, workspace: Workspace) -> bool:
     """Whether an ignore file keeps ripgrep from the file or a folder above it. A glob that fits one overrules that."""
     repository = workspace.repository(path)
-    if not repository or not disk.within(repository.root, folder):
+    if not repository:
         return False
     names = disk.relative(path, folder).split("/")
-    steps = [names[:depth] for depth in range(1, len(names) + 1)]
-    places = [disk.join(folder, "/".join(step)) for step in steps if not _wanted(globs, step, step != names)]
-    inside = [place for place in places if disk.below(place, repository.root)]
-    # Git calls all that is in an ignored folder ignored, so below one that a glob lets in, its answer tells nothing.
-    let_in = [disk.join(folder, "/".join(step)) for step in steps[:-1] if _wanted(globs, step, True)]
-    if len(repository.unignored(let_in)) < len(let_in):
-        return False
-    return len(repository.unignored(inside)) < len(inside)
+    if folder != repository.root and len(names) == 1 and names[0].startswith("."):
+        return not _wanted(globs, names, False) and _is_in_own_ignore_file(folder, names[0])
+    steps = {disk.join(folder, "/".join(names[:depth])): names[:depth] for depth in range(len(names) + 1)}
+    places = [place for place in steps if disk.below(place, repository.root)]
+    let_in = [place for place in places if place == folder or _wanted(globs, steps[place], place != path)]
+    ignored = set(places).difference(repository.unignored(places))
+    # Git calls all that is in an ignored folder ignored, so below one that is let in, its answer tells nothing.
+    return bool(ignored) and next(place for place in places if place in ignored) not in let_in
+
+
+def _is_in_own_ignore_file(folder: str, name: str) -> bool:
+    """The ignore files above a searched folder miss the dot files that lie right in it: only its own one counts."""
+    return bool(_wanted(disk.read_text(folder + "/.gitignore").split(), [name], False))
 
 
 def _has_match(search: Search, path: str) -> bool:

@@ -35,4 +35,6 @@ def wanted_hooks(kit: Path, bash: str, launcher: Path, for_codex: bool) -> Json:
         return hooks
     for _, hook in hooks_of({"hooks": hooks}, "SessionEnd"):
         hook["timeout"] = CODEX_SESSION_END_SECONDS
+    for group in hooks.get("PreToolUse", []) + hooks.get("PostToolUse", []):
+        group.pop("matcher", None)  # Codex has no lookahead, and skips in silence a hook whose matcher has one
     return {event: groups for event, groups in hooks.items() if event in CODEX_EVENTS}

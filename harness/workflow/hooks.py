@@ -25,7 +25,7 @@ def after_call(event: Event) -> None:
             approvals.settle(repository)
         elif repository and not (isinstance(response, dict) and response.get("isAgent")):  # no user saw a subagent's
             approvals.record(repository)
-    elif disk.name(path := _given(event, "file_path")) == OWN_FILE:
+    elif tool != "Read" and disk.name(path := _given(event, "file_path")) == OWN_FILE:
         _sync(event, disk.parent(workspace.real(disk.join(workspace.cwd, path))), "sync.auto_sync")
 
 

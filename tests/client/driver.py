@@ -109,7 +109,7 @@ def play(argv, cwd, env, calls, isolated):
             output.seek(0)
             sys.exit(f"claude exited {client.returncode}, unplayed: {model.main + model.subagent}\n{output.read()}")
     seen = {name: getattr(model, name) for name in ("first", "last", "models", "agent_tool")}
-    return {"results": list(model.results.values()), **seen}
+    return {"results": list(model.results.values()), "tools": sorted(model.tools), **seen}
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ class Model:
         self.first = {}  # the text of the first request, of "main" and of "subagent"
         self.models = []  # of each subagent, in the order of their starts
         self.agent_tool = {}  # the Agent tool's input schema
+        self.tools = set()  # the names of those offered with their schemas
         self.results = {}  # by call id, in the order of the answers
 
     def answer(self, request):
@@ -31,6 +32,7 @@ class Model:
         if request.get("tools"):
             self.first.setdefault("main" if script is self.main else "subagent", text_of(request["messages"]))
         for tool in request.get("tools") or ():
+            self.tools.add(tool["name"])
             self.agent_tool = tool["input_schema"] if tool["name"] == "Agent" else self.agent_tool
         is_new = all(message["role"] != "assistant" for message in request["messages"])
         if script is self.subagent and request.get("tools") and is_new:
