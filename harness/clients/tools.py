@@ -115,6 +115,8 @@ def _patch(tool: str, fields: Fields, client: str) -> ToolCall:
 
 def _write(tool: str, fields: Fields, client: str) -> ToolCall:
     content = text_in(fields, CONTENT_FIELDS)
+    if content is not None and len(fields) == 1:  # no field is left that could name a file, so none is written
+        return ToolCall(tool)
     return Edit(tool, _path(fields), content) if content is not None else _edit(tool, fields, client)
 
 

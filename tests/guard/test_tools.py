@@ -62,6 +62,7 @@ def test_a_known_tool_with_an_unknown_shape_asks(box, tool, given):
         ("patcher", {"patchText": PATCH}, "deny"),
         ("create_file", {"filePath": "a", "content": ""}, "deny"),
         ("Monitor", {"ws": {"url": "wss://example.com"}}, "pass"),
+        ("Write", {"content": "a"}, "pass"),
         ("Agent", {"prompt": FORCE}, "pass"),
         ("Novel", {"note": FORCE}, "pass"),
         ("sql", {"query": "DELETE FROM todos"}, "pass"),
