@@ -11,8 +11,10 @@ from support.effects import effects
 
 FILES = ["a/x.md", "a/y.txt", "a/b/x.md", "a/b/c/z.MD", "a/.h/x.md", "a/.dot", "d/x.md", "d/b/y.txt"]
 TESTS = ["-name *.md", "-iname *.md", "-name b", "-path a/b*", "-type f", "-type d", "-true", "-false", "-prune"]
+TESTS += ["-regex .*b", r"-iregex .*\.\(md\)"]
 BFS_TESTS = ["-depth 1", "-depth +1", "-depth -3", "-hidden"]
-NOT_MODELLED = ["-mmin -60", "-mtime +1", "-size +1", "-regex .*b", "-readable", "-exec false ;", "-newermt 2001-01-01"]
+NOT_MODELLED = ["-mmin -60", "-mtime +1", "-size +1", "-regex .+d", "-readable", "-exec false ;", "-newermt 2001-01-01"]
+NOT_MODELLED += [r"-regex .*\.\(md\|dot\)"]
 SETTINGS = ["", "", "-maxdepth 2", "-mindepth 2", "-depth", "-xdev"]
 BFS_SETTINGS = ["-d", "-s -x", "-X", "-S dfs", "-O2", "-nohidden", "-exclude -name b", "-nocolor", "-unique"]
 
@@ -77,6 +79,7 @@ def test_same_files_as_the_real_program(fresh, program, exact):
         "ln -s $PWD/{} /tmp/link; find -H /tmp/link -delete",
         "mkdir /tmp/up; ln -s $PWD/{} /tmp/up/link; find -L /tmp/up -type f -delete",
         "bfs {} -nohidden -rm",
+        "find -E {} -regex '.*[.](md|js)' -delete",
         "fd --changed-within 2d . {} -x rm",
         "fd -t x . {} -X rm",
         "fd -p '{}/' -x rm",
@@ -95,6 +98,7 @@ def test_an_only_copy_is_seen_and_build_output_passes(box, shape):
         "find drafts -depth 2 -delete",
         "find drafts -name -delete",
         "find drafts -hidden -rm",
+        "find -E . -type f -regex '.*[.](pyc|log)' -delete",
         "find drafts dist -exclude -name drafts -type f -delete",
         "find . -name drafts -prune -o -name 'idea.*' -exec rm {} +",
     ],

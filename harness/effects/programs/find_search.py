@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import GAP
 from harness.effects.programs.find_words import ACTIONS, EXECS, SETTINGS, Term
+from harness.effects.search import compiled
 from harness.effects.trees import walk
 from harness.effects.values import loaded, possibilities
 from harness.patterns import matches
@@ -109,6 +110,8 @@ class Search:
         return lambda surely: True
 
     def _comparison(self, word: str, value: str) -> Test:
+        if word in ("-regex", "-iregex") and GAP not in value:
+            return self._regex(value, ignore_case=word == "-iregex")
         kinds = [TYPES.get(letter) for letter in value.split(",")]
         tests: dict[str, Test] = {
             "-name": lambda surely: matches(value, disk.name(self.path)),
@@ -122,6 +125,17 @@ class Search:
             "-false": lambda surely: False,
         }
         return tests[word] if word in tests and GAP not in value else lambda surely: None
+
+    def _regex(self, pattern: str, ignore_case: bool) -> Test:
+        """Unless told, BSD's find reads a basic expression, and GNU's one with alternatives, `+` and `?`."""
+        dialects = set(self.line.values("-regextype")) or {"posix-extended" if "E" in self.line.flags else ""}
+        if dialects <= {"posix-extended", "posix-egrep", "egrep"}:
+            readings = [compiled(pattern, "extended", ignore_case)]
+        else:
+            spellings = (pattern.replace("\\|", "[|]"), pattern.replace("+", "\\+").replace("?", "\\?"))
+            is_known = dialects == {""} and not any(escape in pattern for escape in ("\\+", "\\?"))
+            readings = [compiled(text, "basic", ignore_case) if is_known else None for text in spellings]
+        return lambda surely: _agreed({bool(regex.fullmatch(self.path)) if regex else None for regex in readings})
 
     # The tests
 
