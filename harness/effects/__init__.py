@@ -63,14 +63,19 @@ def command_effects(command: str, workspace: Workspace) -> list[Effect]:
 
 
 def walked(workspace: Workspace, texts: list[str], walk: Callable[[Interpreter], object]) -> list[Effect]:
-    """The effects of `walk` in a new shell. `texts` are what it will read."""
+    """The effects of `walk` in a new shell: bash, and zsh too if they differ on it. `texts` are what it will read."""
     from harness.effects.interpreter import Interpreter
 
     if sum(map(len, texts)) > MAX_COMMAND:
         raise LimitError(f"it is longer than {MAX_COMMAND >> 20} MB")
     shell = Interpreter(workspace)
     walk(shell)
-    return shell.finish()
+    effects = shell.finish()
+    if shell.shells_differ:
+        from harness.effects.zsh.readings import with_zsh_reading
+
+        return with_zsh_reading(effects, workspace, walk)
+    return effects
 
 
 def targets(command: str, cwd: str) -> list[str]:

@@ -47,7 +47,7 @@ def run_case(shell: Interpreter, case: Case) -> None:
     for words, body in case.arms:
         patterns = [expansion.pattern(shell, word.parts) for word in words]
         fits = any(matches(pattern, subject) for pattern in patterns)
-        if fits or not certain or any(GAP in pattern or "(" in pattern for pattern in patterns):
+        if fits or not certain or any(GAP in pattern or "(" in pattern or "<" in pattern for pattern in patterns):
             ways.append(lambda body=body: shell.body(body))  # type: ignore[misc]
         if (fits and certain) or "*" in patterns:
             break
@@ -60,16 +60,22 @@ def run_case(shell: Interpreter, case: Case) -> None:
 def run_loop(shell: Interpreter, loop: Loop) -> None:
     items = expansion.arguments(shell, loop.words)
     if not loop.name:
+        shell.open_ended_loops += 1
         _run_while(shell, loop)
+        shell.open_ended_loops -= 1
         return
+    names = loop.name.split()
     if len(items) * shell.repeats > MAX_REPEATS:
         every = "\n".join(items)
         items = [stream(load=lambda: every)]
+    if len(names) > 1 and any(isinstance(item, Stream) for item in items):  # any name may get any item
+        items = [item for item in items for _ in names]
     repeats = shell.repeats
     shell.repeats *= max(len(items), 1)
-    for item in items:
-        shell.scope[loop.name] = stream(item.sources, item.load, item) if isinstance(item, Captured) else item
-        if not _once(shell, loop.body, certain=not isinstance(item, Stream)):
+    for start in range(0, len(items), len(names)):
+        for name, item in zip(names, items[start : start + len(names)] + [""] * len(names)):
+            shell.scope[name] = stream(item.sources, item.load, item) if isinstance(item, Captured) else item
+        if not _once(shell, loop.body, certain=not isinstance(items[start], Stream)):
             break
     shell.repeats = repeats
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.expansion import as_pattern
 from harness.effects.model import GAP
+from harness.effects.scope import OPTION
 from harness.effects.values import Matched
 from harness.patterns import is_wild, matches
 
@@ -11,25 +13,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from harness.effects.expansion import Field
     from harness.effects.files import Files
+    from harness.effects.interpreter import Interpreter
     from harness.effects.model import Site
 
 MAX_FOLDERS = 5000
-ZSH_QUALIFIERS = frozenset("./@*DNom^-")
 
 
-def expand_glob(files: Files, site: Site, pattern: str, text: str) -> list[str]:
+def expand_field(shell: Interpreter, field: Field) -> list[str]:
+    """The arguments that a word with wildcards stands for."""
+    unquoted = "".join([piece for piece, quoted in field if not quoted])
+    is_bash_group = any(opener in unquoted for opener in ("!(", "@(", "+("))
+    has_qualifiers = unquoted.endswith(")") and "|" not in unquoted.rpartition("(")[2]
+    may_differ = "(" in unquoted or "***" in unquoted or shell.scope.get(OPTION + "extendedglob")
+    if not is_bash_group and (has_qualifiers or "<" in unquoted or (may_differ and shell.is_zsh())):
+        from harness.effects.zsh.globs import expand_zsh_glob
+
+        return expand_zsh_glob(shell, field)
+    text = "".join([piece for piece, _ in field])
+    return expand_glob(shell.files, shell.site, as_pattern(field), text, bool(shell.scope.get(OPTION + "globdots")))
+
+
+def expand_glob(files: Files, site: Site, pattern: str, text: str, dots: bool = False) -> list[str]:
     """The matching paths; with none, `text` as it stands. Past the limit, what is not known yet is a GAP."""
-    if site.host or GAP in pattern or (GAP in site.cwd and not pattern.startswith("/")):
+    if is_out_of_sight(site, pattern):
         return [Matched(text)]
-    dots = False
-    stem, bracket, qualifiers = pattern.rpartition("(")
-    if (
-        bracket
-        and is_wild(stem[:-1] + "." if stem[-1:] in "!@+?" else stem)
-        and ZSH_QUALIFIERS.issuperset(qualifiers[:-1])
-    ):
-        pattern, dots = stem, "D" in qualifiers
     found = [""]
     components = pattern.split("/")
     for index, component in enumerate(components):
@@ -37,7 +46,7 @@ def expand_glob(files: Files, site: Site, pattern: str, text: str) -> list[str]:
         if len(found) > MAX_FOLDERS:
             return [Matched(text[: min(text.find(each) % len(text) for each in "*?[")] + GAP)]
         if component == "**" and slash:  # as in zsh; bash, by default, would match fewer
-            found = [folder for start in found for folder in _folders(files, site.cwd, start, [MAX_FOLDERS])]
+            found = [folder for start in found for folder in folders(files, site.cwd, start, [MAX_FOLDERS], dots)]
         elif is_wild(component) or "(" in component:
             found = [
                 start + name + slash
@@ -55,14 +64,19 @@ def expand_glob(files: Files, site: Site, pattern: str, text: str) -> list[str]:
     return [Matched(path) for path in found or [text]]
 
 
-def _folders(files: Files, cwd: str, start: str, budget: list[int]) -> Iterator[str]:
+def is_out_of_sight(site: Site, pattern: str) -> bool:
+    return bool(site.host) or GAP in pattern or (GAP in site.cwd and not pattern.startswith("/"))
+
+
+def folders(files: Files, cwd: str, start: str, budget: list[int], dots: bool) -> Iterator[str]:
+    """`start` and the folders below it, each with a slash at its end."""
     yield start
     budget[0] -= 1
     folder = files.real(disk.join(cwd, start))
     for name in files.entries(folder) if budget[0] >= 0 else ():
         path = disk.join(folder, name)
-        if name[0] != "." and files.kind(path) == disk.FOLDER and disk.kind(path) != disk.LINK:
-            yield from _folders(files, cwd, f"{start}{name}/", budget)
+        if (dots or name[0] != ".") and files.kind(path) == disk.FOLDER and disk.kind(path) != disk.LINK:
+            yield from folders(files, cwd, f"{start}{name}/", budget, dots)
 
 
 def _fits(pattern: str, name: str) -> bool:

@@ -12,10 +12,11 @@ from harness.effects.files import Files, Planned
 from harness.effects.invocation import Invocation
 from harness.effects.model import CONVERSATION, CRASHED, GAP, Action, Read, Site
 from harness.effects.programs import handler_for
-from harness.effects.scope import Scope
+from harness.effects.scope import DIALECT, Scope
 from harness.effects.values import Captured, Stream, joined, sources_of, stream
+from harness.shell import EITHER, ZSH
 from harness.shell.nodes import Case, Function, Group, If, Loop, Simple
-from harness.shell.parser import assignment_in, parse
+from harness.shell.parser import Parser, assignment_in
 from harness.shell.words import MAX_DEPTH
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any, Dict, Optional, Tuple, TypeVar
 
     from harness.effects.model import Effect
-    from harness.shell.nodes import Assignment, Body, Command, Pipeline, Statement, Substitution
+    from harness.shell.nodes import Assignment, Body, Command, Pipeline, Redirect, Statement, Substitution
     from harness.workspace import Workspace
 
     Status = Optional[bool]
@@ -45,7 +46,7 @@ def _only_prints(pipeline: Pipeline) -> bool:
 
 
 class Interpreter:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, dialect: str = EITHER) -> None:
         self.workspace = workspace
         self.files = Files(workspace)
         self.effects: list[Effect] = []
@@ -53,8 +54,11 @@ class Interpreter:
         self.scope = Scope()
         self.scope.export({name: workspace.env[name] for name in KNOWN_VARIABLES if name in workspace.env})
         self.scope.export({"TMPDIR": workspace.env.get("TMPDIR") or "/tmp"})
-        self.scope.update({"@": [], "$": "1234", "RANDOM": "12345"})
+        self.scope.update({"@": [], "$": "1234", "RANDOM": "12345", DIALECT: dialect})
+        self.shells_differ = False  # the walk has met something that zsh would do in another way
+        self.set_in_pipelines: set[str] = set()  # variables that outlive their pipeline in zsh alone
         self.stdin: str | None = None
+        self.before_pipe: list[Redirect] | None = None  # the redirections of the latest command to feed a pipe
         self.output: list[str] = []
         self.site_on_failure: Site | None = None  # set by a `cd` or a switch that may well fail
         self.leaving = ""  # exit, return, break or continue, on its way out
@@ -68,9 +72,16 @@ class Interpreter:
         self.programs = 0  # those being walked: each was started by the one before
         self.expanded = 0  # characters that variables have stood for
         self.repeats = 1  # how often the enclosing loops walk this command
+        self.open_ended_loops = 0  # those being walked once, which may really run many times
         self.alternative = 0  # which value to take of a variable that may have several
         self.alternatives = 1
         self.settled = True  # no program has run yet that could have made a file behind our back
+
+    def is_zsh(self) -> bool:
+        """Whether to go on as zsh would. Ask only where bash differs: it gets the user's own shell a second reading."""
+        dialect = self.scope.get(DIALECT)
+        self.shells_differ |= dialect == EITHER
+        return dialect == ZSH
 
     def stamp(self, effect: AnEffect, by: str, site: Site | None = None) -> AnEffect:
         effect.by, effect.site = by, site or self.site
@@ -100,7 +111,7 @@ class Interpreter:
     def return_to(self, checkpoint: Checkpoint) -> None:
         """Go on from there after a walk that an error cut short. The effects that it found stand."""
         state, frames, active = checkpoint
-        vars(self).update(state)
+        vars(self).update(state, shells_differ=self.shells_differ)
         del self.active[active:]
         while len(self.scope.frames) > frames:
             self.scope.leave()
@@ -108,7 +119,16 @@ class Interpreter:
     # Shells inside the shell
 
     def text(self, text: str) -> Status:
-        return self.body(parse(text, self.depth))
+        dialect = self.scope.text(DIALECT)
+        if dialect != ZSH:
+            parser = Parser(text, self.depth)
+            body = parser.script()
+            if dialect == EITHER or not parser.notes.failed:  # what bash cannot parse is left to zsh's reading
+                self.shells_differ |= dialect == EITHER and (parser.notes.differs or parser.notes.failed)
+                return self.body(body)
+        from harness.shell.recovery import parse_whole
+
+        return self.body(parse_whole(text, self.depth, dialect))
 
     def subshell(self, walk: Callable[[], Status]) -> Status:
         scope, site, at_exit = self.scope, self.site, self.at_exit
@@ -221,10 +241,28 @@ class Interpreter:
             status = self.command(pipeline.commands[0])
             return not status if pipeline.negated and status is not None else status
         stdin = self.stdin
-        for command in pipeline.commands:
-            self.stdin = self.captured(lambda: self.subshell(lambda: self.command(command)))[1]  # noqa: B023
-        self.output.append(self.stdin or "")
+        for command in pipeline.commands[:-1]:
+            self.stdin = self.captured(lambda: self.subshell(lambda: self.piped(command)))[1]  # noqa: B023
+        if self.scope.get(DIALECT) == ZSH:  # which runs the last command itself
+            self.command(pipeline.commands[-1])
+            self.leaving = ""
+        else:
+            self.subshell(lambda: self.last_piped(pipeline.commands[-1]))
         self.stdin = stdin
+        return None
+
+    def piped(self, command: Command) -> Status:
+        """A command whose output goes into a pipe."""
+        self.before_pipe = getattr(command, "redirects", None)
+        return self.command(command)
+
+    def last_piped(self, command: Command) -> Status:
+        """The end of a pipeline in bash, with a note of what zsh would keep of it."""
+        cwd = self.site.cwd
+        self.command(command)
+        self.set_in_pipelines.update(self.scope.set_in_frame())
+        if self.site.cwd != cwd:
+            self.is_zsh()
         return None
 
     # Commands
@@ -289,7 +327,8 @@ class Interpreter:
         if name in DECLARATIONS and len(words) > 1 and words[1].literal != "-p":
             return self.declare(command)
         # The wildcards of a program that we know nothing about are not worth a look at the disk.
-        globs = not name or (name != "[[" and bool("/" in name or handler_for(name) or self.scope.get(name + "()")))
+        is_known = not name or "/" in name or handler_for(name) or self.scope.get(name + "()")
+        globs = bool(is_known) and name not in ("[[", "noglob")
         argv = expansion.arguments(self, words, globs)
         env = {each.name: expansion.text(self, each.value.parts) for each in command.assignments if argv}
         for assignment in command.assignments if not argv else ():
@@ -324,9 +363,16 @@ class Interpreter:
         before = self.scope.get(assignment.name) if assignment.append else None
         if assignment.value.array is not None:
             items = expansion.arguments(self, assignment.value.array)
-            self.scope[assignment.name] = [*before, *items] if isinstance(before, list) else items
+            earlier = before if isinstance(before, list) else [before] if isinstance(before, str) and before else []
+            at = len(earlier)  # under a key, setting an element is near enough to adding one
+            if assignment.index.isdecimal() and len(assignment.index) < 9:
+                at = max(int(assignment.index) - 1, 0) if self.is_zsh() else int(assignment.index)
+            self.scope[assignment.name] = [*earlier[:at], *items, *earlier[at + 1 :]]
             return
         value = expansion.text(self, assignment.value.parts)
+        if isinstance(before, list) and self.is_zsh():
+            self.scope[assignment.name] = [*before, value]
+            return
         if assignment.append:
             value = joined([before if isinstance(before, str) else GAP, value])
         self.scope[assignment.name] = value

@@ -18,7 +18,7 @@ from harness.effects.model import (
     Write,
 )
 from harness.effects.programs import handler_for
-from harness.effects.scope import Scope
+from harness.effects.scope import DIALECT, Scope
 from harness.effects.values import Matched, joined, loaded, possibilities, sources_of, stream
 
 TYPE_CHECKING = False
@@ -247,12 +247,13 @@ class Invocation:
         env: dict[str, str] | None = None,
         host: str = "",
         script: str = "",
+        dialect: str = "",
     ) -> None:
         """Start a shell on `text`, with `args` as `$0`, `$1` and so on."""
 
         def walk() -> Status:
             zero, *rest = args or ["sh"]
-            self.shell.scope.update({"0": zero, "BASH_SOURCE": zero, "@": rest})
+            self.shell.scope.update({"0": zero, "BASH_SOURCE": zero, "@": rest, DIALECT: dialect})
             return self.shell.text(loaded(text))
 
         self.executes(text)

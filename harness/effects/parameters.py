@@ -41,7 +41,7 @@ def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] |
     if action[:1] == "/":
         return [_replace(shell, parameter, value) for value in values or [GAP]]
     pattern = expansion.pattern(shell, parameter.argument)
-    if values is None or GAP in pattern or action[:1] not in ("#", "%"):
+    if values is None or GAP in pattern or "(" in pattern or action[:1] not in ("#", "%"):
         return [GAP]
     return [each_line(value, lambda line: _trim(line, operator, pattern)) for value in values]
 
@@ -68,7 +68,9 @@ def _replace(shell: Interpreter, parameter: Parameter, value: str) -> str:
             old_parts, new_parts = [*parts[:index], Text(before, False)], [Text(after, True), *parts[index + 1 :]]
             break
     old, new = expansion.text(shell, old_parts), expansion.text(shell, new_parts)
-    if not old or GAP in old or escape(old) != old or old[0] in "#%":
+    if old in ("#", "%"):  # at the start, or at the end
+        return each_line(value, lambda line: new + line if old == "#" else line + new)
+    if not old or GAP in old or escape(old) != old or old[0] in "#%" or "(" in old:
         return GAP
     count = -1 if parameter.operator == "//" else 1
     return each_line(value, lambda line: line.replace(old, new, count) if len(line) <= MAX_TRIMMED else GAP)

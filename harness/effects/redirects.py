@@ -19,6 +19,8 @@ WRITES = {">": "replace", ">&": "replace", "&>": "replace", ">>": "append", "&>>
 
 def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk: Callable[[], Status]) -> Status:
     stdin = shell.stdin
+    feeds_pipe = redirects is shell.before_pipe
+    inputs: list[str] = []
     receivers: list[Callable[[str], None]] = []  # what takes the command's output in place of the pipe
     for redirect in redirects:
         operator, parts = redirect.operator, redirect.target.parts
@@ -33,7 +35,8 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
             if target.startswith("/dev/tcp/") and program.endswith("sh"):
                 call.act("expose", f"give a shell on this machine to {target[9:]}")
             if operator == "<":
-                shell.stdin = call.read(target)
+                inputs.append(call.read(target))
+                shell.stdin = inputs[-1]
             elif operator == "<&" or (operator == ">&" and (target.rstrip("-").isdecimal() or target in ("-", GAP))):
                 if is_stdout and target == "2":
                     receivers.append(lambda output: shell.flow(output, CONVERSATION))
@@ -41,6 +44,10 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
                 receivers.append(call.open(target, WRITES[operator]))
             else:
                 call.write(target, WRITES[operator])
+    if len(inputs) > 1 and shell.is_zsh():  # zsh reads every input, and writes to the pipe as well as to the files
+        shell.stdin = joined(inputs)
+    if receivers and feeds_pipe and shell.is_zsh():
+        receivers.append(shell.output.append)
     if receivers:
         status, output = shell.captured(walk)
         for receive in receivers:  # all of them, as in zsh

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 MAX_ALTERNATIVES = 8
 EXPORT = "export "  # before a name, the mark that it is exported
+DIALECT = "-shell"  # which shell this process is; unset where that is not known
+OPTION = "-o "  # before the name of an option of `setopt` or `shopt`
 
 
 class Scope:
@@ -71,6 +73,9 @@ class Scope:
 
     def enter(self) -> None:
         self.frames.append(({}, self.process))
+
+    def set_in_frame(self) -> list[str]:
+        return list(self.frames[-1][0])
 
     def start_process(self) -> None:
         """For the rest of this frame."""

@@ -1,1 +1,4 @@
-"""Command text to syntax tree, for bash and the zsh that looks like it. Parsing runs nothing and reads no file."""
+"""Command text to syntax tree, for bash and zsh. Parsing runs nothing and reads no file."""
+
+# Which shell reads a text. EITHER is the user's own: it is read as bash, and again as zsh if the two differ on it.
+BASH, ZSH, EITHER = "bash", "zsh", "either"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.shell.nodes import Case, Function, Group, If, Loop, Parameter, Simple, Statement, Word
+from harness.shell.nodes import Case, Function, Group, If, Loop, Parameter, Simple, Word
+from harness.shell.parser import alone
 from harness.shell.words import ShellSyntaxError
 
 TYPE_CHECKING = False
@@ -27,11 +28,7 @@ def function_body(parser: Parser, name: str) -> Function:
 
 
 def _braces(parser: Parser) -> Command:
-    body = parser.body_until("}")
-    if parser.take_keyword("always"):  # zsh's try block
-        parser.expect("{")
-        body += parser.body_until("}")
-    return Group(body, False)
+    return Group(parser.body_until("}"), False)
 
 
 def _if(parser: Parser) -> Command:
@@ -56,10 +53,7 @@ def _for(parser: Parser) -> Command:
         return Loop("", [Word([arithmetic])], [], _loop_body(parser))
     name = parser.name()
     parser.newlines()
-    if parser.take("("):  # zsh
-        words = parser.words(across_lines=True)
-        parser.expect(")")
-    elif parser.take_keyword("in"):
+    if parser.take_keyword("in"):
         words = parser.words(across_lines=False)
     else:
         words = [Word([Parameter("@", True)])]
@@ -71,20 +65,20 @@ def _loop_body(parser: Parser) -> Body:
     parser.newlines()
     if parser.take_keyword("do"):
         return parser.body_until("done")
-    parser.descend()
-    body = [Statement([parser.pipeline("")])]  # braces, or zsh's short form
-    parser.depth -= 1
-    return body
+    parser.expect("{")
+    return alone(_braces(parser))
 
 
 def _case(parser: Parser) -> Command:
     subject = parser.required_word()
     parser.newlines()
-    parser.expect("in")
+    closer = "}" if parser.zsh and parser.take("{") else "esac"
+    if closer == "esac":
+        parser.expect("in")
     arms: list[tuple[list[Word], Body]] = []
     while True:
         parser.newlines()
-        if parser.take_keyword("esac"):
+        if parser.take_keyword(closer):
             return Case(subject, arms)
         parser.take("(")
         patterns = [parser.required_word()]
@@ -92,7 +86,7 @@ def _case(parser: Parser) -> Command:
             patterns.append(parser.required_word())
         parser.expect(")")
         arms.append((patterns, parser.body()))
-        if not any(parser.take(ending) for ending in (";;&", ";;", ";&", ";|")) and parser.keyword() != "esac":
+        if not any(parser.take(ending) for ending in (";;&", ";;", ";&", ";|")) and parser.keyword() != closer:
             raise ShellSyntaxError("expected ;; or esac")
 
 

@@ -14,7 +14,7 @@ class Text:
 
 
 class Parameter:
-    """`$name` or `${name[index]<operator>argument}`. Forms that are not modelled have the operator "other"."""
+    """`$name` or `${name[index]<operator>argument}`. Any richer form is an Expansion."""
 
     __slots__ = ("name", "quoted", "index", "operator", "argument")
 
@@ -24,6 +24,26 @@ class Parameter:
         self.index = index
         self.operator = operator
         self.argument = argument
+
+
+class Expansion:
+    """`${(flags)subject[subscript]<operator>argument}`, and every parameter that is read by the rules of `zsh`.
+
+    `flags` has each flag's argument, and the signs before the name. The subject is `name`, or else what is `nested`.
+    The operator `:` starts modifiers or a slice. A form that is not modelled has the operator "other".
+    """
+
+    __slots__ = ("zsh", "quoted", "flags", "name", "nested", "subscripts", "operator", "argument")
+
+    def __init__(self, zsh: bool, quoted: bool) -> None:
+        self.zsh = zsh
+        self.quoted = quoted
+        self.flags: dict[str, str] = {}
+        self.name = ""
+        self.nested: list[Part] = []
+        self.subscripts: list[Parts] = []
+        self.operator = ""
+        self.argument: Parts = ()
 
 
 class Substitution:
@@ -61,9 +81,12 @@ class Word:
 
 
 class Assignment:
-    __slots__ = ("name", "value", "append")
+    """`index` is what stood in the brackets of `name[index]=value`, whose value is an array of one element."""
 
-    def __init__(self, name: str, value: Word, append: bool) -> None:
+    __slots__ = ("name", "value", "append", "index")
+
+    def __init__(self, name: str, value: Word, append: bool, index: str = "") -> None:
+        self.index = index
         self.name = name
         self.value = value
         self.append = append
@@ -112,7 +135,7 @@ class If:
 
 
 class Loop:
-    """`for name in words`, or with no name, a loop on a condition."""
+    """`for name in words`, or with no name, a loop on a condition. Zsh may have several names, with spaces between."""
 
     __slots__ = ("name", "words", "condition", "body", "until")
 
@@ -162,7 +185,7 @@ class Statement:
 if TYPE_CHECKING:
     from typing import List, Sequence, Union
 
-    Part = Union[Text, Parameter, Substitution, Arithmetic]
+    Part = Union[Text, Parameter, Expansion, Substitution, Arithmetic]
     Parts = Sequence[Part]
     Command = Union[Simple, Group, If, Loop, Case, Function]
     Body = List[Statement]

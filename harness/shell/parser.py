@@ -21,13 +21,12 @@ if TYPE_CHECKING:
 PLAIN = NAME_CHARACTERS | frozenset(" -./:,+@%")
 OPENING_WORDS = frozenset(("{", "if", "while", "until", "for", "select", "case", "function", "[["))
 CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
-# Longest first. `>!` is zsh's `>|`, and needs the space: to bash, `>!x` writes the file `!x`.
-REDIRECTIONS = ("<<<", "<<-", "&>>", ">>|", ">! ", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
-SAME_AS = {">! ": ">", ">|": ">", ">>|": ">>"}
+ZSH_WORDS = frozenset(("repeat", "foreach", "nocorrect"))
+REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", "&>", "<", ">")  # longest first
 
 
 def parse(text: str, depth: int = 0) -> Body:
-    """What the shell would run: after a syntax error, the complete lines before it. Raises only LimitError."""
+    """What bash would run: after a syntax error, the complete lines before it. Raises only LimitError."""
     return Parser(text, depth).script()
 
 
@@ -37,30 +36,38 @@ def assignment_in(word: Word) -> Assignment | None:
     if not isinstance(first, Text) or first.quoted or "=" not in first.value:
         return None
     target, _, value = first.value.partition("=")
-    name, subscript, _ = target.rstrip("+").partition("[")
+    name, subscript, index = target.rstrip("+").partition("[")
     if not name or name[0].isdigit() or not NAME_CHARACTERS.issuperset(name):
         return None
     parts = [Text(value, False), *word.parts[1:]]
-    if subscript:  # setting one element is near enough to adding one
-        return Assignment(name, Word((), None, [Word(parts)]), True)
+    if subscript:
+        return Assignment(name, Word((), None, [Word(parts)] if word.array is None else word.array), True, index[:-1])
     return Assignment(name, Word(parts, None, word.array), target.endswith("+"))
 
 
 def plain_words(text: str) -> list[str]:
     """The words of a text that is one simple command with nothing to quote, expand or assign. Otherwise none."""
     words = text.split() if PLAIN.issuperset(text) else []
-    return [] if not words or words[0] in OPENING_WORDS | CLOSING_WORDS | {"time", "coproc"} else words
+    return [] if not words or words[0] in OPENING_WORDS | CLOSING_WORDS | ZSH_WORDS | {"time", "coproc"} else words
 
 
-def _alone(command: Command) -> Body:
+def alone(command: Command) -> Body:
     return [Statement([Pipeline("", [command])])]
 
 
 class Parser(WordReader):
-    def __init__(self, text: str, depth: int) -> None:
-        super().__init__(text, depth)
+    def __init__(self, text: str, depth: int, recovers: bool = False) -> None:
+        super().__init__(text, depth, recovers)
+        self.error = ""  # the syntax error at which `script` stopped
+        self.parsed = 0  # where the complete lines end
         self.heredocs: list[tuple[Redirect, str, bool]] = []  # waiting for the line's end: delimiter, is it quoted
         self.open_substitutions = 0
+
+    def inner(self, text: str) -> Parser:
+        """A reader for what stands in backticks or a heredoc. It shares what has been tried."""
+        reader = type(self)(text, self.depth, self.recovers)
+        reader.notes = self.notes
+        return reader
 
     # Between words
 
@@ -133,13 +140,26 @@ class Parser(WordReader):
         try:
             while True:
                 if self.newlines():
-                    complete = len(statements)
+                    complete, self.parsed = len(statements), self.position
                 if not self.peek():
                     self.heredoc_bodies()
                     return statements
                 statements.append(self.statement())
-        except ShellSyntaxError:
+        except ShellSyntaxError as error:
+            self.error, self.notes.failed = str(error), True
             return statements[:complete]
+
+    def backticks_body(self, text: str) -> Body:
+        reader = self.inner(text)
+        body = reader.script()
+        if reader.error and self.recovers:
+            from harness.shell.recovery import salvage
+
+            body += salvage(text[reader.parsed :], self.depth, self.notes)
+        return body
+
+    def at_end_of_body(self) -> bool:
+        return self.peek() in ("", ")", ";") or self.keyword() in CLOSING_WORDS
 
     def body(self) -> Body:
         """Statements up to whatever closes the enclosing command."""
@@ -147,7 +167,7 @@ class Parser(WordReader):
         statements: Body = []
         while True:
             self.newlines()
-            if self.peek() in ("", ")", ";") or self.keyword() in CLOSING_WORDS:
+            if self.at_end_of_body():
                 self.depth -= 1
                 return statements
             statements.append(self.statement())
@@ -155,6 +175,12 @@ class Parser(WordReader):
     def body_until(self, closer: str) -> Body:
         body = self.body()
         self.expect(closer)
+        return body
+
+    def braced_commands(self) -> Body:
+        body = self.body()
+        if not self.take("}"):
+            raise ShellSyntaxError("expected }")
         return body
 
     def substitution_body(self) -> Body:
@@ -166,22 +192,30 @@ class Parser(WordReader):
             self.open_substitutions -= 1
             self.heredocs = waiting + self.heredocs
 
-    def statement(self) -> Statement:
+    def pipelines(self) -> list[Pipeline]:
+        """Those that `&&` and `||` join."""
         pipelines = [self.pipeline("")]
         while True:
             character = self.peek()
             if character not in ("&", "|") or not self.take(character * 2):
-                break
+                return pipelines
             self.newlines()
             pipelines.append(self.pipeline(character * 2))
+
+    def statement(self) -> Statement:
+        pipelines = self.pipelines()
+        character = self.peek()
         if character == "&":
             self.position += 2 if self.text.startswith(("&|", "&!"), self.position) else 1
         elif character == ";":
             if not self.text.startswith((";;", ";&", ";|"), self.position):
                 self.position += 1
         elif character not in ("", "\n", ")") and self.keyword() not in CLOSING_WORDS:
-            raise ShellSyntaxError(f"unexpected {character}")
+            self.missing_separator()
         return Statement(pipelines, character == "&")
+
+    def missing_separator(self) -> None:
+        raise ShellSyntaxError("expected ; or a new line")
 
     def pipeline(self, joiner: str) -> Pipeline:
         negated = False
@@ -212,7 +246,7 @@ class Parser(WordReader):
             redirects.append(redirect)
         if not redirects:
             return compound
-        group = compound if isinstance(compound, Group) else Group(_alone(compound), False)
+        group = compound if isinstance(compound, Group) else Group(alone(compound), False)
         group.redirects = redirects
         return group
 
@@ -227,6 +261,7 @@ class Parser(WordReader):
         if keyword in CLOSING_WORDS:
             raise ShellSyntaxError(f"unexpected {keyword}")
         if keyword not in OPENING_WORDS:
+            self.notes.differs |= keyword in ZSH_WORDS or keyword[:1] == "{"
             return None
         from harness.shell.compounds import READERS
 
@@ -252,14 +287,20 @@ class Parser(WordReader):
                 command.assignments.append(assignment)
             else:
                 command.words.append(word)
-        if len(command.words) == 1 and command.words[0].literal and self.take("("):
-            from harness.shell.compounds import function_body
-
+        if command.words and self.take("("):
             self.expect(")")
-            return function_body(self, command.words[0].literal)
+            return self.function(command.words)
         if not (command.words or command.assignments or command.redirects):
             raise ShellSyntaxError("expected a command")
         return command
+
+    def function(self, names: list[Word]) -> Command:
+        """The body that follows `name()`."""
+        from harness.shell.compounds import function_body
+
+        if len(names) > 1 or not names[0].literal:
+            raise ShellSyntaxError("unexpected (")
+        return function_body(self, names[0].literal)
 
     # Redirections
 
@@ -279,8 +320,12 @@ class Parser(WordReader):
         operator = next((each for each in REDIRECTIONS if text.startswith(each, end)), "")
         if not operator or text.startswith(("<(", ">("), end) or (end > start and operator[0] == "&"):
             return None
+        if operator == "<" and self.number_range(end):
+            return None
         self.position = end + len(operator)
-        redirect = Redirect(text[start:end], SAME_AS.get(operator, operator), self.required_word())
+        if operator[0] != "<":
+            operator = self.output_operator(operator)
+        redirect = Redirect(text[start:end], operator, self.required_word())
         if operator in ("<<", "<<-"):
             parts = redirect.target.parts
             delimiter = "".join(
@@ -289,16 +334,26 @@ class Parser(WordReader):
             self.heredocs.append((redirect, delimiter, any(getattr(part, "quoted", False) for part in parts)))
         return redirect
 
+    def output_operator(self, operator: str) -> str:
+        """Read the rest of `>>&`, `>|` or `>!`. To bash `>!x` writes the file `!x`, but nobody means that by `>! x`."""
+        if operator == ">>" and self.text.startswith("&", self.position):
+            operator, self.position = "&>>", self.position + 1
+        ahead = self.text[self.position : self.position + 2]
+        if ahead[:1] == "!":
+            self.notes.differs = True
+        if ahead[:1] == "|" or ahead == "! " or (self.zsh and ahead[:1] == "!"):
+            self.position += 1
+        return operator
+
     def heredoc_bodies(self) -> None:
         waiting, self.heredocs = self.heredocs, []
         for redirect, delimiter, quoted in waiting:
             body = self.lines_until(delimiter, redirect.operator == "<<-")
             redirect.target = Word.of(body)
             if not quoted and ("$" in body or "`" in body or "\\" in body):
-                try:
-                    redirect.target = Word(self.inner(body).parts_until("", True))
-                except ShellSyntaxError:
-                    pass  # the shell finds this out only when it gets there, and goes on with the next command
+                if body not in self.notes.heredocs:
+                    self.notes.heredocs[body] = Word(self.inner(body).parts_until("", True))
+                redirect.target = self.notes.heredocs[body]
 
     def lines_until(self, delimiter: str, strip_tabs: bool) -> str:
         """Only the lines that hold the delimiter are looked at, since a heredoc inside others is read once for each."""

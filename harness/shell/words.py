@@ -27,26 +27,40 @@ class ShellSyntaxError(Exception):
     pass
 
 
+class Notes:
+    """What the readers of one text have found out. Nothing is tried twice, or nesting would take exponential time."""
+
+    def __init__(self) -> None:
+        self.failed = False  # some of the text could not be parsed
+        self.differs = False  # zsh would read some of it in another way
+        self.not_arithmetic: set[tuple[str, int]] = set()
+        self.heredocs: dict[str, Word] = {}
+        self.reread = 0  # characters that attempts at salvage have read in vain
+
+
 class WordReader:
     """A cursor over the text. Every method starts at `position` and leaves it just past what it read."""
 
-    def __init__(self, text: str, depth: int) -> None:
+    zsh = False
+    expanding = EXPANDING
+
+    def __init__(self, text: str, depth: int, recovers: bool = False) -> None:
+        """With `recovers`, what cannot be parsed inside backticks or a heredoc is salvaged."""
         self.text = text
         self.position = 0
         self.depth = depth
-        self.not_arithmetic: set[tuple[str, int]] = set()
-
-    def inner(self, text: str) -> WordReader:
-        """A reader for what stands in backticks or a heredoc. It shares what has been tried."""
-        reader = type(self)(text, self.depth)
-        reader.not_arithmetic = self.not_arithmetic
-        return reader
+        self.recovers = recovers
+        self.notes = Notes()
 
     def substitution_body(self) -> Body:
         """The commands up to and including the closing parenthesis."""
         raise NotImplementedError
 
-    def script(self) -> Body:
+    def braced_commands(self) -> Body:
+        """The commands up to and including the closing brace."""
+        raise NotImplementedError
+
+    def backticks_body(self, text: str) -> Body:
         raise NotImplementedError
 
     def descend(self) -> None:
@@ -71,7 +85,7 @@ class WordReader:
             plain = self.run_until(WORD_STOPS)
             if plain:
                 parts.append(Text(plain, False))
-                literal = literal and EXPANDING.isdisjoint(plain) and plain != "="
+                literal = literal and self.expanding.isdisjoint(plain) and plain != "="
             here = self.position
             character = text[here : here + 1]
             if text.startswith(("<(", ">("), here) or (character == "(" and text[start:here] == "="):
@@ -79,8 +93,8 @@ class WordReader:
                     parts.pop()
                 self.position = text.index("(", here) + 1
                 parts.append(Substitution(">(" if character == ">" else "<(", self.substitution_body(), False))
-            elif character == "(" and plain and not plain.endswith("=") and not self.empty_parentheses():
-                parts.append(Text(self.pattern_group(), False))
+            elif character in ("(", "<") and self.starts_pattern(plain):
+                parts += self.pattern_group()
                 literal = False
             elif not character or character in SEPARATORS:
                 break
@@ -88,6 +102,8 @@ class WordReader:
                 self.quote_or_expansion(parts, False)
         if not parts:
             return None
+        if text[start] == "=" and text[start + 1 : start + 2].isalpha():  # zsh's =program
+            self.notes.differs, literal = True, literal and not self.zsh
         values = [part.value for part in parts if isinstance(part, Text)]
         if (literal and len(values) == len(parts)) or text[start : self.position] in ("[", "=", "{}"):
             return Word(parts, "".join(values))
@@ -96,18 +112,35 @@ class WordReader:
     def empty_parentheses(self) -> bool:
         return self.text[self.position + 1 : self.position + 9].lstrip(" \t").startswith(")")
 
-    def pattern_group(self) -> str:
-        """The parentheses of an extended glob, `!(a|b)`, or of a zsh qualifier, `*(N)`."""
-        start, open_groups = self.position, 0
+    def number_range(self, start: int) -> str:
+        """Zsh's `<1-9>`, if one starts there. Bash would fail to open the file `1-9`, and so run nothing."""
+        inside, closed, _ = self.text[start + 1 : start + 42].partition(">")
+        return f"<{inside}>" if closed and inside.strip("0123456789") == "-" else ""
+
+    def starts_pattern(self, plain: str) -> bool:
+        """Whether the `(` or `<` here belongs to the word, whose last unquoted text was `plain`."""
+        if self.text[self.position] == "<":
+            return bool(self.number_range(self.position))
+        return bool(plain or self.zsh) and not plain.endswith("=") and not self.empty_parentheses()
+
+    def pattern_group(self) -> list[Part]:
+        """A range of numbers, or the parentheses of an extended glob, `!(a|b)`, or of a zsh qualifier, `*(N)`."""
+        if self.text[self.position] == "<":
+            numbers = self.number_range(self.position)
+            self.position += len(numbers)
+            return [Text(numbers, False)]
+        parts: list[Part] = []
+        open_groups = 0
         while True:
-            self.run_until(frozenset("()\n"))
-            character = self.text[self.position : self.position + 1]
-            if character in ("", "\n"):
+            parts += self.parts_until("()\n", False)
+            character = self.text[self.position]
+            if character == "\n":
                 raise ShellSyntaxError("unclosed (")
             self.position += 1
+            parts.append(Text(character, False))
             open_groups += 1 if character == "(" else -1
             if not open_groups:
-                return self.text[start : self.position]
+                return parts
 
     def quote_or_expansion(self, parts: list[Part], quoted: bool) -> None:
         """Read what starts with a backslash, a quote, a dollar or a backtick."""
@@ -131,13 +164,13 @@ class WordReader:
         elif character == "`":
             inner = self.escaped_until("`", '`$\\"' if quoted else "`$\\")
             self.descend()
-            parts.append(Substitution("$(", self.inner(inner).script(), quoted))
+            parts.append(Substitution("$(", self.backticks_body(inner), quoted))
             self.depth -= 1
         elif quoted or following != '"':  # $"…" is a plain double-quoted string
             parts.append(self.dollar(following, quoted))
 
     def parts_until(self, closers: str, quoted: bool) -> list[Part]:
-        """Text and expansions up to, but not including, one of `closers`; with none, up to the end."""
+        """Text and expansions up to, but not including, one of `closers`; with none, up to the end of a heredoc."""
         stops = frozenset(closers + ("\\$`" if closers in ('"', "") else '\\$`"' if quoted else "\\$`\"'"))
         parts: list[Part] = []
         while True:
@@ -149,11 +182,28 @@ class WordReader:
                 raise ShellSyntaxError(f"missing {closers[-1]}")
             if not character or character in closers:
                 return parts
-            if not closers and self.text.startswith('\\"', self.position):  # in a heredoc the backslash stays
-                parts.append(Text('\\"', True))
-                self.position += 2
-            else:
+            if closers:
                 self.quote_or_expansion(parts, quoted)
+            else:
+                self.heredoc_expansion(parts)
+
+    def heredoc_expansion(self, parts: list[Part]) -> None:
+        """The shell meets a syntax error in a heredoc only after it has run the substitutions before it."""
+        start = self.position
+        if self.text.startswith('\\"', start):  # here the backslash stays
+            parts.append(Text('\\"', True))
+            self.position += 2
+            return
+        depth = self.depth
+        try:
+            self.quote_or_expansion(parts, True)
+        except ShellSyntaxError:
+            rest, self.position, self.notes.failed = self.text[start:], len(self.text), True
+            parts.append(Text(rest, True))
+            if self.recovers and rest[0] == "$":  # an unclosed backtick is an error in any shell
+                from harness.shell.recovery import salvage
+
+                parts.append(Substitution("$(", salvage(rest[1:], depth + 1, self.notes), True))
 
     def escaped_until(self, closer: str, unescaped: str) -> str:
         """The text up to an unescaped `closer`. Only the characters in `unescaped` lose their backslash."""
@@ -185,10 +235,21 @@ class WordReader:
 
             self.position += 1
             return Text(unescape(self.escaped_until("'", "")).partition("\0")[0], True)
-        if following in SPECIAL_PARAMETERS:
+        if following == "[":  # the old spelling of $((…))
+            from harness.shell.expansions import read_brackets
+
+            return Arithmetic(read_brackets(self))
+        return self.bare_parameter(following, quoted)
+
+    def bare_parameter(self, first: str, quoted: bool) -> Part:
+        if first in SPECIAL_PARAMETERS:
             self.position += 1
-            return Parameter(following, quoted)
-        name = self.name()
+        name = first if first in SPECIAL_PARAMETERS else self.name()
+        ahead = self.text[self.position : self.position + 2]
+        if name in ("", "#"):  # zsh's $=x, $~x, $^x and $#x
+            self.notes.differs |= ahead[:1] in ("=", "~", "^") or ahead[:1].isalpha()
+        elif ahead[:1] == "[" or (ahead[:1] == ":" and ahead[1:].isalpha()):  # its $x[1] and $x:h
+            self.notes.differs = True
         return Parameter(name, quoted) if name else Text("$", True)
 
     def name(self) -> str:
@@ -199,9 +260,8 @@ class WordReader:
         self.position = end
         return text[start:end]
 
-    def braced_parameter(self, quoted: bool) -> Parameter:
-        self.descend()
-        text = self.text
+    def braced_parameter(self, quoted: bool) -> Part:
+        text, start = self.text, self.position
         name = self.name()
         if not name and text[self.position : self.position + 1] in SPECIAL_PARAMETERS:
             name = text[self.position]
@@ -212,18 +272,24 @@ class WordReader:
             if bracket and (inside in ("@", "*") or (inside.isascii() and inside.isdigit())):
                 index = inside
                 self.position += len(inside) + 2
-        operator = next((each for each in OPERATORS if name and text.startswith(each, self.position)), "")
+        operator = next((sign for sign in OPERATORS if text.startswith(sign, self.position)), "")
+        if self.zsh or not name or not (operator or text.startswith("}", self.position)):
+            from harness.shell.expansions import read_braced
+
+            self.position, self.notes.differs = start, True
+            return read_braced(self, quoted)
+        self.descend()
         self.position += len(operator)
         # A pattern stays a pattern inside double quotes, and single quotes work in it.
         argument = self.parts_until("}", quoted and operator[:1] not in ("#", "%", "/"))
         self.position += 1
         self.depth -= 1
-        return Parameter(name, quoted, index, operator or ("other" if argument else ""), argument)
+        return Parameter(name, quoted, index, operator, argument)
 
     def arithmetic(self) -> Arithmetic | None:
         """`((…))`, or None with the cursor unmoved where the two parentheses open subshells."""
         start, depth = self.position, self.depth
-        if not self.text.startswith("((", start) or (self.text, start) in self.not_arithmetic:
+        if not self.text.startswith("((", start) or (self.text, start) in self.notes.not_arithmetic:
             return None
         self.descend()
         self.position += 2
@@ -244,6 +310,6 @@ class WordReader:
         if open_groups < 0 and self.text.startswith(")", self.position):
             self.position += 1
             return Arithmetic(parts)
-        self.not_arithmetic.add((self.text, start))  # never tried twice, or nesting would take exponential time
+        self.notes.not_arithmetic.add((self.text, start))
         self.position = start
         return None

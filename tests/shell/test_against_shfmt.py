@@ -17,7 +17,7 @@ def shape(node):
         return [shape(each) for each in merged(node)]
     if not hasattr(node, "__slots__"):
         return node
-    if isinstance(node, nodes.Arithmetic) or getattr(node, "operator", "") == "other":
+    if isinstance(node, (nodes.Arithmetic, nodes.Expansion)):
         return [type(node).__name__, commands_in(node)]
     if isinstance(node, nodes.Simple) and node.words and shape(node.words[0].parts) in BRACKETS:
         return [shape(node.words[0]), commands_in(node.words)]

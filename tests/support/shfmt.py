@@ -146,7 +146,9 @@ def parameter(node, escapes):
         old, new = (node["Repl"].get(key, {}).get("Parts", []) for key in ("Orig", "With"))
         argument = {"Parts": [*old, {"Value": "/"}, *new]}
     if {"Length", "Excl", "Slice"} & set(node) or operator[:1] in ("^", ",", "@"):
-        return nodes.Parameter("", False, "", "other", substitutions(node))
+        expansion = nodes.Expansion(False, False)
+        expansion.argument = substitutions(node)
+        return expansion
     index = "".join(each.get("Value", "") for each in node.get("Index", {}).get("Parts", []))
     pattern = operator[:1] in ("#", "%", "/")
     return nodes.Parameter(

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.effects.expansion import one_word_a_line
 from harness.effects.model import GAP
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.scope import OPTION
 from harness.effects.values import Stream, each_line, holds_settings, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
+
+ZSH_OPTIONS = ("extendedglob", "shwordsplit", "ksharrays", "globsubst", "rcexpandparam")
 
 
 @program("cd pushd chdir")
@@ -22,6 +26,8 @@ def cd(call: Invocation) -> None:
         target = loaded(target).strip("\n") or GAP
     target = shell.scope.text("OLDPWD") or GAP if target == "-" else target.strip("\n")
     before = shell.site
+    if len(options.operands) == 2 and shell.is_zsh():  # `cd old new` swaps a part of the path
+        target = before.cwd.replace(target, options.operands[1], 1) if target in before.cwd else GAP
     if "\n" in target or GAP in target:
         folder = call.path(target if "\n" not in target else GAP)
     else:  # `..` undoes the last step as typed, even one through a symlink
@@ -51,7 +57,7 @@ def pwd(call: Invocation) -> None:
     call.output = (call.path(".") if "-P" in call.args else call.site.cwd) + "\n"
 
 
-@program("true : (( wait jobs ulimit umask shopt setopt unsetopt hash alias unalias disown sleep")
+@program("true : (( wait jobs ulimit umask autoload zmodload rehash hash alias unalias disown sleep")
 def silent(call: Invocation) -> None:
     call.output = ""
 
@@ -77,7 +83,12 @@ def leave(call: Invocation) -> None:
 
 @program("set")
 def set_(call: Invocation) -> None:
-    options = Options(call.args, valued="-o", ordered=True)
+    options = Options(call.args, valued="-o -A", ordered=True)
+    for name in options.values("-o"):
+        set_option(call, name, True)
+    if options.has("-A"):  # zsh's `set -A name item…`
+        call.shell.scope[options.value("-A")], call.output = options.operands, ""
+        return
     if options.has("-e") or "errexit" in options.values("-o") or "+e" in call.args:
         call.shell.scope["-e"] = "" if "+e" in call.args else "on"
     if options.dashes is not None or (options.operands and not options.operands[0].startswith("+")):
@@ -85,11 +96,31 @@ def set_(call: Invocation) -> None:
     call.output = "" if call.args else stream([call.source("environment", "")])
 
 
+@program("setopt unsetopt shopt")
+def setopt(call: Invocation) -> None:
+    options = Options(call.args)
+    if call.name != "shopt" or options.has("-s -u"):
+        for name in options.operands:
+            set_option(call, name, call.name != "unsetopt" and not options.has("-u"))
+    call.output = ""
+
+
+def set_option(call: Invocation, spelling: str, on: bool) -> None:
+    """Note an option that changes how words expand. Zsh ignores case and underscores, and `no` turns one off."""
+    name = spelling.lower().replace("_", "").replace("dotglob", "globdots")
+    if name.startswith("no"):
+        name, on = name[2:], not on
+    if name in ("globdots", "nullglob") or (name in ZSH_OPTIONS and call.shell.is_zsh()):
+        call.shell.scope[OPTION + name] = "on" if on else ""
+
+
 @program("shift")
 def shift(call: Invocation) -> None:
-    arguments, count = call.shell.scope.get("@"), (call.args or ["1"])[0]
+    is_array = bool(call.args) and isinstance(call.shell.scope.get(call.args[-1]), list) and call.shell.is_zsh()
+    name, counts = (call.args[-1], call.args[:-1]) if is_array else ("@", call.args)
+    arguments, count = call.shell.scope.get(name), (counts or ["1"])[0]
     if isinstance(arguments, list):
-        call.shell.scope["@"] = arguments[int(count) :] if count.isdecimal() else [GAP]
+        call.shell.scope[name] = arguments[int(count) :] if count.isdecimal() else [GAP]
 
 
 @program("unset")
@@ -116,8 +147,17 @@ def read(call: Invocation) -> None:
             value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
             if (index, separator) == (0, "=") and isinstance(value, Stream) and holds_settings(value):
                 value = stream(load=value.load)  # a setting's name, without its value
+        if options.has("-A"):  # zsh's -a
+            call.shell.scope[name] = words_of(call, value)
+            continue
         call.shell.scope[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
     call.output = ""
+
+
+def words_of(call: Invocation, line: str) -> list[str]:
+    if isinstance(line, Stream):
+        return [one_word_a_line(line)]
+    return line.split(call.env.get("IFS", "")[:1] or None)
 
 
 @program("trap")

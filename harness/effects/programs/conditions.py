@@ -43,7 +43,7 @@ def _answer(call: Invocation, args: list[str]) -> bool | None:
         return (call.is_untouched(args[1]) and bool(disk.read_bytes(call.path(args[1]), 1))) or None
     if len(args) == 3:
         left, operator, right = args
-        if operator in ("=", "==", "!=") and not is_wild(right) and "(" not in right:
+        if operator in ("=", "==", "!=") and not is_wild(right) and set("(<^#~").isdisjoint(right):
             return (left == right) == (operator != "!=")
         if operator in ORDERS and left.isdecimal() and right.isdecimal() and len(left + right) < 40:
             return (int(left) > int(right)) - (int(left) < int(right)) in ORDERS[operator]

@@ -8,6 +8,7 @@ from harness.effects.model import Site
 from harness.effects.options import Options
 from harness.effects.programs import program
 from harness.effects.values import joined, loaded, spaced
+from harness.shell import BASH, ZSH
 from harness.shell.parser import plain_words
 
 TYPE_CHECKING = False
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from harness.effects.invocation import Invocation
     from harness.effects.scope import Value
 
+DIALECTS = {"zsh": ZSH, "bash": BASH, "sh": BASH, "dash": BASH}
 SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their variables and functions alone
 
 
@@ -25,16 +27,21 @@ def shell(call: Invocation) -> None:
     operands = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
     if options.has("-n --version --help"):
         return
-    start = "set -e\n" * options.has("-e")
+    start = "set -e\n" if options.has("-e") else ""
+    start += "".join([f"setopt {name}\n" for name in options.values("-o -O") if name.isidentifier()])
+
+    def run(text: str, args: list[str]) -> None:
+        call.run_shell(joined([start, text]) if start else text, args, dialect=DIALECTS.get(call.name, ""))
+
     if options.has("-c"):
-        call.run_shell(joined([start, *operands[:1]]) if start else (operands or [""])[0], operands[1:])
+        run((operands or [""])[0], operands[1:])
         return
     from harness.effects.scripts import run_script, run_stdin
 
     if not operands or options.has("-s") or options.operands[0] == "-":
-        run_stdin(call, lambda text: call.run_shell(start + text, ["sh", *operands]))
+        run_stdin(call, lambda text: run(text, ["sh", *operands]))
     else:
-        run_script(call, operands[0], operands[1:], lambda text: call.run_shell(start + text, operands))
+        run_script(call, operands[0], operands[1:], lambda text: run(text, operands))
 
 
 @program("eval")

@@ -60,12 +60,12 @@ def _as_a_test(call: Invocation) -> None:
         call.status = True
 
 
-@program("echo print")
+@program("echo")
 def echo(call: Invocation) -> None:
     is_flag = [len(arg) > 1 and arg[0] == "-" and not arg[1:].strip("neE") for arg in call.args]
     count = [*is_flag, False].index(False)
     args, flags = call.args[count:], "".join(call.args[:count])
-    if "e" in flags:
+    if "e" in flags or ("E" not in flags and any("\\" in arg for arg in args) and call.shell.is_zsh()):
         from harness.shell.escapes import unescape
 
         args = [arg if GAP in arg else unescape(arg) for arg in args]

@@ -1,0 +1,207 @@
+"""A parameter by zsh's rules, in the order of its manual; and the forms of bash that share their shape."""
+
+from __future__ import annotations
+
+from harness.effects import expansion
+from harness.effects.model import GAP
+from harness.effects.parameters import apply_operator
+from harness.effects.scope import OPTION
+from harness.effects.values import Stream, changed, each_line, joined, loaded, possibilities, spaced
+from harness.effects.zsh.modifiers import modified, quote
+from harness.effects.zsh.patterns import Pattern, escaped
+from harness.effects.zsh.subscripts import Value, sliced, subscripted
+from harness.shell.escapes import unescape
+from harness.shell.expansions import MODIFIERS
+from harness.shell.nodes import Expansion, Parameter, Substitution, Text, Word
+from harness.shell.words import OPERATORS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.effects.interpreter import Interpreter
+    from harness.shell.nodes import Parts
+
+MODELLED_FLAGS = frozenset("@=~^fFsj0pzuoOaULqMPv")
+CHANGES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "q": quote}
+
+
+def expand(shell: Interpreter, node: Expansion) -> Value:
+    """What the parameter stands for. Whatever is not modelled gives an unknown value, but its commands are walked."""
+    value = _subject(shell, node)
+    is_unknown = value is None
+    value = value or Value([shell.unknown_variable(node.name)])
+    for subscript in node.subscripts:
+        value = subscripted(shell, value, _subscript_text(shell, subscript), _first_index(shell, node))
+    if value.is_array and node.quoted and not (value.spread or "@" in node.flags):
+        value = _joined(value, node)
+    if node.operator:
+        value = _operated(shell, node, value, is_unknown)
+    if "e" in node.flags:  # the value is expanded again, commands and all
+        shell.text("".join([f": <<{GAP}\n{loaded(item)}\n{GAP}\n" for item in value.items]))
+    if not MODELLED_FLAGS.issuperset(node.flags):
+        return value.unknown()
+    return _with_flags(shell, node, value) if node.zsh else value
+
+
+def _first_index(shell: Interpreter, node: Expansion) -> int:
+    counts_from_one = node.zsh and not shell.scope.get(OPTION + "ksharrays") and not node.name.startswith("BASH_")
+    return 1 if counts_from_one else 0
+
+
+def _subscript_text(shell: Interpreter, parts: Parts) -> str:
+    """In a loop that is walked only once, a variable's value is just the first of many."""
+    text = expansion.text(shell, parts)
+    return GAP if shell.open_ended_loops and not all(isinstance(part, Text) for part in parts) else text
+
+
+def _subject(shell: Interpreter, node: Expansion) -> Value | None:
+    """None for a variable that nothing is known about."""
+    value = _nested(shell, node.nested) if node.nested else _variable(shell, node.name, node.zsh)
+    if value and "P" in node.flags:  # it holds the name of the variable that is meant
+        name = spaced(value.items)
+        return value.unknown() if GAP in name else _variable(shell, name, True) or Value([shell.unknown_variable(name)])
+    is_bare = not node.subscripts and node.name not in ("@", "*") and not node.nested
+    if value and value.is_array and is_bare and not _first_index(shell, node):
+        return Value(value.items[:1] or [""])
+    return value
+
+
+def _variable(shell: Interpreter, name: str, zsh: bool) -> Value | None:
+    if not name:  # as in ${:-text}
+        return Value([""])
+    if name.isdecimal() or name == "#":
+        return Value(expansion.values_of(shell, Parameter(name, True)))
+    is_arguments = name in ("@", "*") or (zsh and name == "argv")
+    found = expansion.stored(shell, "@" if is_arguments else name)
+    if isinstance(found, list):
+        return Value(found, True, spread=name == "@")
+    return None if found is None else Value([found])
+
+
+def _nested(shell: Interpreter, parts: Parts) -> Value:
+    only = parts[0] if len(parts) == 1 else None
+    if isinstance(only, Expansion):
+        return expand(shell, only)
+    value = Value([expansion.text(shell, parts)])
+    return _split(shell, value, None) if isinstance(only, Substitution) and not only.quoted else value
+
+
+def _operated(shell: Interpreter, node: Expansion, value: Value, is_unknown: bool) -> Value:
+    operator = node.operator
+    if operator in (":-", "-") and node.zsh and not node.quoted and not is_unknown and not any(value.items):
+        return Value(expansion.arguments(shell, [Word(node.argument)]), True)
+    if operator in OPERATORS:
+        parameter = Parameter(node.name, node.quoted, "@" if value.spread else "", operator, node.argument)
+        items = apply_operator(shell, parameter, None if is_unknown else value.items)
+        return Value(items, value.is_array, value.spread)
+    if operator == ":#":
+        return _filtered(shell, node, value)
+    argument = _subscript_text(shell, node.argument)
+    if operator == ":":
+        return _after_colon(shell, node, value, argument)
+    if operator in (":|", ":*"):
+        return _compared(value, _variable(shell, argument, True), keeps_common=operator == ":*")
+    if operator == "::=":
+        shell.scope[node.name] = argument
+        return Value([argument])
+    return value.unknown()
+
+
+def _compared(value: Value, other: Value | None, keeps_common: bool) -> Value:
+    """The elements that the other array also has, or else lacks. Where that is not known, all of them."""
+    if not other or not (value.has_known_length() and other.has_known_length()):
+        return value
+    common = set(other.items)
+    return Value([item for item in value.items if (item in common) == keeps_common], True, value.spread)
+
+
+def _after_colon(shell: Interpreter, node: Expansion, value: Value, argument: str) -> Value:
+    """Modifiers, or a slice. Bash takes the letters of `${file:t:r}` as variables, and so as 0 where none is set."""
+    ends = argument.split(":")
+    if argument[:1].isalpha() and (node.zsh or len(ends) > 2 or argument.startswith(("s/", "gs/"))):
+        return Value([modified(shell, item, argument) for item in value.items], value.is_array, value.spread)
+    if node.name in ("@", "*"):  # these count from $0
+        value = Value([shell.scope.text("0"), *value.items], True, value.spread)
+    ends = ["0" if end in MODIFIERS and shell.scope.get(end) is None else end for end in ends]
+    return sliced(shell, value, ":".join(ends))
+
+
+def _filtered(shell: Interpreter, node: Expansion, value: Value) -> Value:
+    """`${array:#pattern}` drops the elements that match; with the flag M, the others."""
+    field = [(expansion.text(shell, [part]), not isinstance(part, Text) or part.quoted) for part in node.argument]
+    source = escaped(field)
+    if GAP in source:
+        return value
+    pattern = Pattern(source, bool(shell.scope.get(OPTION + "extendedglob")))
+
+    def stays(item: str) -> bool:
+        return GAP in item or pattern.matches(item) == ("M" in node.flags)
+
+    def kept_lines(item: Stream) -> Stream:
+        return changed(item, lambda: "\n".join(filter(stays, possibilities(item))))
+
+    items = [kept_lines(item) if isinstance(item, Stream) and item.load else item for item in value.items]
+    return Value(list(filter(stays, items)), True, value.spread)
+
+
+def _with_flags(shell: Interpreter, node: Expansion, value: Value) -> Value:
+    flags = node.flags
+    separator = _separator(node)
+    if value.is_array and ("j" in flags or "F" in flags):
+        value = _joined(value, node)
+    if separator is not None:
+        value = _split(shell, value, separator, keeps_empty=node.quoted and "@" in flags)
+    elif "z" in flags and set("'\"\\$;|&(").intersection(spaced(value.items)):
+        return value.unknown()
+    elif "=" in flags or "z" in flags or (not node.quoted and shell.scope.get(OPTION + "shwordsplit")):
+        value = _split(shell, value, None)
+    return Value(_arranged(shell, flags, value.items), value.is_array, value.spread or "@" in flags)
+
+
+def _arranged(shell: Interpreter, flags: dict[str, str], items: list[str]) -> list[str]:
+    """The items after the flags that change each of them, or their order."""
+    for flag in CHANGES.keys() & flags.keys():
+        items = [each_line(item, CHANGES[flag]) for item in items]
+    if "~" in flags:
+        home = shell.scope.text("HOME") or GAP
+        items = [home + item[1:] if item.partition("/")[0] == "~" else item for item in items]
+    if "u" in flags and not any(GAP in item for item in items):
+        items = list(dict.fromkeys(items))
+    if ("o" in flags or "O" in flags) and "a" not in flags:
+        items = sorted(items)
+    return items[::-1] if "O" in flags else items
+
+
+def _separator(node: Expansion) -> str | None:
+    if "f" in node.flags or "0" in node.flags:  # a listing's NULs are followed as new lines
+        return "\n"
+    return _flag_argument(node, "s") if "s" in node.flags else None
+
+
+def _flag_argument(node: Expansion, flag: str) -> str:
+    argument = node.flags[flag]
+    if "p" not in node.flags:
+        return argument
+    return GAP if argument.startswith("$") else unescape(argument).replace("\0", "\n")
+
+
+def _joined(value: Value, node: Expansion) -> Value:
+    between = _flag_argument(node, "j") if "j" in node.flags else "\n" if "F" in node.flags else " "
+    return Value([joined([piece for item in value.items for piece in (between, item)][1:])])
+
+
+def _split(shell: Interpreter, value: Value, separator: str | None, keeps_empty: bool = False) -> Value:
+    """At `separator`, at each character if that is empty, or with None into words."""
+    if separator == GAP:
+        return value.unknown()
+
+    def pieces(text: str) -> list[str]:
+        found = expansion.split(shell, text) if separator is None else text.split(separator) if separator else text
+        return [piece for piece in found if piece or keeps_empty]
+
+    def by_line(item: Stream) -> Stream:
+        return changed(item, lambda: "\n".join(pieces(loaded(item).rstrip("\n")))) if item.load else item
+
+    items = [piece for item in value.items for piece in ([by_line(item)] if isinstance(item, Stream) else pieces(item))]
+    return Value(items, True, spread=True)
