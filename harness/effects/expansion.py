@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from harness import LimitError, patterns
 from harness.effects.model import GAP
-from harness.effects.scope import OPTION
+from harness.effects.scope import DIALECT, OPTION
 from harness.effects.values import Stream, changed, joined, loaded, spaced
+from harness.shell import EITHER
 from harness.shell.nodes import Expansion, Parameter, Substitution, Text
 
 TYPE_CHECKING = False
@@ -173,9 +174,12 @@ def stored(shell: Interpreter, name: str) -> str | list[str] | None:
     """A variable's text or array; None if nothing is known."""
     if name == "PWD":
         return shell.site.cwd
-    if name in shell.set_in_pipelines or name == "argv":
-        shell.is_zsh()
     value = shell.scope.get(name)
+    if name in shell.set_in_pipelines and shell.scope.get(DIALECT) == EITHER:
+        shell.is_zsh()
+        value = "" if value is None else value  # it was meant to be set there, so it has no value from outside
+    elif name == "argv":
+        shell.is_zsh()
     if isinstance(value, tuple):
         shell.alternatives = max(shell.alternatives, len(value))
         return value[min(shell.alternative, len(value) - 1)]

@@ -260,7 +260,8 @@ class Interpreter:
         """The end of a pipeline in bash, with a note of what zsh would keep of it."""
         cwd = self.site.cwd
         self.command(command)
-        self.set_in_pipelines.update(self.scope.set_in_frame())
+        if self.scope.get(DIALECT) == EITHER:
+            self.set_in_pipelines.update(self.scope.set_in_frame())
         if self.site.cwd != cwd:
             self.is_zsh()
         return None
@@ -370,8 +371,9 @@ class Interpreter:
             self.scope[assignment.name] = [*earlier[:at], *items, *earlier[at + 1 :]]
             return
         value = expansion.text(self, assignment.value.parts)
-        if isinstance(before, list) and self.is_zsh():
-            self.scope[assignment.name] = [*before, value]
+        if isinstance(before, list):  # zsh adds an element, and bash adds to the first
+            added = [*before, value] if self.is_zsh() else [joined([*before[:1], value]), *before[1:]]
+            self.scope[assignment.name] = added
             return
         if assignment.append:
             value = joined([before if isinstance(before, str) else GAP, value])

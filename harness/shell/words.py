@@ -102,6 +102,8 @@ class WordReader:
                 self.quote_or_expansion(parts, False)
         if not parts:
             return None
+        if plain[-1:] == "}" and text.count("}", start, here) > text.count("{", start, here):  # may close a group
+            self.notes.differs = True
         if text[start] == "=" and text[start + 1 : start + 2].isalpha():  # zsh's =program
             self.notes.differs, literal = True, literal and not self.zsh
         values = [part.value for part in parts if isinstance(part, Text)]

@@ -9,12 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import LimitError
+from harness.shell import ZSH
 from harness.shell.parser import parse
+from harness.shell.recovery import parse_whole
 from support import grammar
 
 TOKENS = [
     *"( ) (( )) { } [[ ]] $ $( $(( ${ $' $\" ' \" ` \\ ; ;; & && | || < > << <<- <<< <( >(".split(),
     *"=( = x= # ! * @( 2 {x} if then else fi for in do done while case esac function time coproc always X".split(),
+    *"repeat foreach end () ${( ${= $# $x[ ] :h :s/ <1-9> >! &| $[ nocorrect else".split(),
     *[" ", " ", "\n", "\t", "\\\n", "\0", "²", "\ud800", "\\x", "\\U"],
 ]
 
@@ -34,6 +37,7 @@ def steps(text, most=2_000_000):
     try:
         with contextlib.suppress(LimitError):
             parse(text)
+            parse_whole(text, 0, ZSH)
     finally:
         sys.settrace(before)
     return count
@@ -84,6 +88,11 @@ NESTINGS = [
     ("for x in a; ", ""),
     ("case a in a) ", ";; esac"),
     ("f() ", ""),
+    ("() {", "}"),
+    ("if [[ a ]] ", ""),
+    ("repeat 2 {", "}"),
+    ("${(f)", "}"),
+    ("${x[", "]}"),
     ("a <<X#\n$(", "\n)\nX#\n"),
     ("$((a <<X#\n", "\nX#\n) )"),
     ("$((a $(a <<X#\n", "\nX#\n)) )"),
@@ -106,4 +115,4 @@ def test_nesting_is_not_exponential(opener, closer):
 @pytest.mark.parametrize(("opener", "closer"), NESTINGS)
 def test_deep_nesting_meets_our_limit_before_pythons(opener, closer):
     with pytest.raises(LimitError):
-        parse(nest(opener, closer, 300))
+        parse_whole(nest(opener, closer, 300), 0, "")

@@ -33,15 +33,20 @@ def expand(shell: Interpreter, node: Expansion) -> Value:
     value = value or Value([shell.unknown_variable(node.name)])
     for subscript in node.subscripts:
         value = subscripted(shell, value, _subscript_text(shell, subscript), _first_index(shell, node))
-    if value.is_array and node.quoted and not (value.spread or "@" in node.flags):
-        value = _joined(value, node)
-    if node.operator:
-        value = _operated(shell, node, value, is_unknown)
+    if node.operator == ":" and not _has_modifiers(node):
+        value = _in_quotes(_slice(shell, node, value), node)
+    else:
+        value = _operated(shell, node, _in_quotes(value, node), is_unknown)
     if "e" in node.flags:  # the value is expanded again, commands and all
         shell.text("".join([f": <<{GAP}\n{loaded(item)}\n{GAP}\n" for item in value.items]))
     if not MODELLED_FLAGS.issuperset(node.flags):
         return value.unknown()
     return _with_flags(shell, node, value) if node.zsh else value
+
+
+def _in_quotes(value: Value, node: Expansion) -> Value:
+    """Double quotes make one text of an array."""
+    return _joined(value, node) if value.is_array and node.quoted and not (value.spread or "@" in node.flags) else value
 
 
 def _first_index(shell: Interpreter, node: Expansion) -> int:
@@ -82,13 +87,16 @@ def _variable(shell: Interpreter, name: str, zsh: bool) -> Value | None:
 def _nested(shell: Interpreter, parts: Parts) -> Value:
     only = parts[0] if len(parts) == 1 else None
     if isinstance(only, Expansion):
-        return expand(shell, only)
+        inner = expand(shell, only)
+        return Value(inner.items, inner.is_array)
     value = Value([expansion.text(shell, parts)])
     return _split(shell, value, None) if isinstance(only, Substitution) and not only.quoted else value
 
 
 def _operated(shell: Interpreter, node: Expansion, value: Value, is_unknown: bool) -> Value:
     operator = node.operator
+    if not operator:
+        return value
     if operator in (":-", "-") and node.zsh and not node.quoted and not is_unknown and not any(value.items):
         return Value(expansion.arguments(shell, [Word(node.argument)]), True)
     if operator in OPERATORS:
@@ -99,7 +107,7 @@ def _operated(shell: Interpreter, node: Expansion, value: Value, is_unknown: boo
         return _filtered(shell, node, value)
     argument = _subscript_text(shell, node.argument)
     if operator == ":":
-        return _after_colon(shell, node, value, argument)
+        return Value([modified(shell, item, argument) for item in value.items], value.is_array, value.spread)
     if operator in (":|", ":*"):
         return _compared(value, _variable(shell, argument, True), keeps_common=operator == ":*")
     if operator == "::=":
@@ -116,11 +124,15 @@ def _compared(value: Value, other: Value | None, keeps_common: bool) -> Value:
     return Value([item for item in value.items if (item in common) == keeps_common], True, value.spread)
 
 
-def _after_colon(shell: Interpreter, node: Expansion, value: Value, argument: str) -> Value:
-    """Modifiers, or a slice. Bash takes the letters of `${file:t:r}` as variables, and so as 0 where none is set."""
-    ends = argument.split(":")
-    if argument[:1].isalpha() and (node.zsh or len(ends) > 2 or argument.startswith(("s/", "gs/"))):
-        return Value([modified(shell, item, argument) for item in value.items], value.is_array, value.spread)
+def _has_modifiers(node: Expansion) -> bool:
+    """Whether a colon starts modifiers: in zsh, or where bash could not take them as a slice."""
+    text = "".join([part.value if isinstance(part, Text) else GAP for part in node.argument])
+    return text[:1].isalpha() and (node.zsh or text.count(":") > 1 or text.startswith(("s/", "gs/")))
+
+
+def _slice(shell: Interpreter, node: Expansion, value: Value) -> Value:
+    """Bash takes the letters of `${file:t:r}` as variables, and so as 0 where none is set."""
+    ends = _subscript_text(shell, node.argument).split(":")
     if node.name in ("@", "*"):  # these count from $0
         value = Value([shell.scope.text("0"), *value.items], True, value.spread)
     ends = ["0" if end in MODIFIERS and shell.scope.get(end) is None else end for end in ends]
@@ -142,13 +154,15 @@ def _filtered(shell: Interpreter, node: Expansion, value: Value) -> Value:
         return changed(item, lambda: "\n".join(filter(stays, possibilities(item))))
 
     items = [kept_lines(item) if isinstance(item, Stream) and item.load else item for item in value.items]
-    return Value(list(filter(stays, items)), True, value.spread)
+    kept = list(filter(stays, items))
+    return Value(kept, True, value.spread) if value.is_array else Value(kept or [""])
 
 
 def _with_flags(shell: Interpreter, node: Expansion, value: Value) -> Value:
     flags = node.flags
     separator = _separator(node)
-    if value.is_array and ("j" in flags or "F" in flags):
+    joins_to_split = separator is not None and "@" not in flags and value.has_known_length()
+    if value.is_array and ("j" in flags or "F" in flags or joins_to_split):
         value = _joined(value, node)
     if separator is not None:
         value = _split(shell, value, separator, keeps_empty=node.quoted and "@" in flags)
@@ -204,4 +218,6 @@ def _split(shell: Interpreter, value: Value, separator: str | None, keeps_empty:
         return changed(item, lambda: "\n".join(pieces(loaded(item).rstrip("\n")))) if item.load else item
 
     items = [piece for item in value.items for piece in ([by_line(item)] if isinstance(item, Stream) else pieces(item))]
-    return Value(items, True, spread=True)
+    result = Value(items, True, spread=True)
+    is_one_text = len(items) == 1 and result.has_known_length() and not keeps_empty
+    return Value(items) if is_one_text else result
