@@ -10,13 +10,13 @@ from harness import LimitError, disk
 from harness.effects import expansion
 from harness.effects.files import Files, Planned
 from harness.effects.invocation import Invocation
-from harness.effects.model import CONVERSATION, CRASHED, GAP, Action, Read, Site
+from harness.effects.model import CONVERSATION, CRASHED, Action, Read, Site
 from harness.effects.programs import handler_for
 from harness.effects.scope import DIALECT, Scope
 from harness.effects.values import Captured, Stream, joined, sources_of, stream
 from harness.shell import EITHER, ZSH
 from harness.shell.nodes import Case, Function, Group, If, Loop, Simple
-from harness.shell.parser import Parser, assignment_in
+from harness.shell.parser import Parser
 from harness.shell.words import MAX_DEPTH
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from typing import Any, Dict, Optional, Tuple, TypeVar
 
     from harness.effects.model import Effect
-    from harness.shell.nodes import Assignment, Body, Command, Pipeline, Redirect, Statement, Substitution
+    from harness.shell.nodes import Body, Command, Pipeline, Redirect, Statement, Substitution
     from harness.workspace import Workspace
 
     Status = Optional[bool]
@@ -326,14 +326,19 @@ class Interpreter:
         words = command.words
         name = words[0].literal if words else ""
         if name in DECLARATIONS and len(words) > 1 and words[1].literal != "-p":
-            return self.declare(command)
+            from harness.effects.assignments import declare
+
+            declare(self, command)
+            return None
         # The wildcards of a program that we know nothing about are not worth a look at the disk.
         is_known = not name or "/" in name or handler_for(name) or self.scope.get(name + "()")
         globs = bool(is_known) and name not in ("[[", "noglob")
         argv = expansion.arguments(self, words, globs)
         env = {each.name: expansion.text(self, each.value.parts) for each in command.assignments if argv}
         for assignment in command.assignments if not argv else ():
-            self.assign(assignment)
+            from harness.effects.assignments import assign
+
+            assign(self, assignment)
         if not command.redirects:
             return self.run(argv, env)
         from harness.effects.redirects import redirected
@@ -341,43 +346,6 @@ class Interpreter:
         if not argv and any(each.operator == "<" for each in command.redirects):  # $(<file)
             return redirected(self, command.redirects, "", lambda: self.output.append(self.stdin or ""))
         return redirected(self, command.redirects, disk.name(argv[0]) if argv else "", lambda: self.run(argv, env))
-
-    def declare(self, command: Simple) -> Status:
-        """`export` and its kin, whose arguments are assignments and so are not split."""
-        flags = "".join([word.literal for word in command.words if word.literal and word.literal[0] == "-"])
-        for word in command.words[1:]:
-            assignment = assignment_in(word)
-            if assignment:
-                self.assign(assignment)
-                name = assignment.name
-            else:
-                name, equals, value = expansion.text(self, word.parts).partition("=")
-                if equals:
-                    self.scope[name] = value
-            if command.words[0].literal == "export" or "x" in flags:
-                self.scope.mark_exported(name)
-            elif command.words[0].literal == "local":
-                self.scope["local " + name] = "yes"
-        return None
-
-    def assign(self, assignment: Assignment) -> None:
-        before = self.scope.get(assignment.name) if assignment.append else None
-        if assignment.value.array is not None:
-            items = expansion.arguments(self, assignment.value.array)
-            earlier = before if isinstance(before, list) else [before] if isinstance(before, str) and before else []
-            at = len(earlier)  # under a key, setting an element is near enough to adding one
-            if assignment.index.isdecimal() and len(assignment.index) < 9:
-                at = max(int(assignment.index) - 1, 0) if self.is_zsh() else int(assignment.index)
-            self.scope[assignment.name] = [*earlier[:at], *items, *earlier[at + 1 :]]
-            return
-        value = expansion.text(self, assignment.value.parts)
-        if isinstance(before, list):  # zsh adds an element, and bash adds to the first
-            added = [*before, value] if self.is_zsh() else [joined([*before[:1], value]), *before[1:]]
-            self.scope[assignment.name] = added
-            return
-        if assignment.append:
-            value = joined([before if isinstance(before, str) else GAP, value])
-        self.scope[assignment.name] = value
 
     def run(self, argv: list[str], env: dict[str, str]) -> Status:
         if not argv:

@@ -23,27 +23,12 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
     inputs: list[str] = []
     receivers: list[Callable[[str], None]] = []  # what takes the command's output in place of the pipe
     for redirect in redirects:
-        operator, parts = redirect.operator, redirect.target.parts
-        if operator in ("<<", "<<-", "<<<"):
-            text = expansion.text(shell, parts)
-            shell.stdin = joined([text, "\n"]) if operator == "<<<" else text
-            continue
-        call = Invocation(shell, [program], {})
-        call.by = f"{program} {operator}".strip()
-        is_stdout = redirect.descriptor in ("", "1") and operator[-1] != "<"
-        for target in expansion.arguments(shell, [redirect.target]):
-            if target.startswith("/dev/tcp/") and program.endswith("sh"):
-                call.act("expose", f"give a shell on this machine to {target[9:]}")
-            if operator == "<":
-                inputs.append(call.read(target))
-                shell.stdin = inputs[-1]
-            elif operator == "<&" or (operator == ">&" and (target.rstrip("-").isdecimal() or target in ("-", GAP))):
-                if is_stdout and target == "2":
-                    receivers.append(lambda output: shell.flow(output, CONVERSATION))
-            elif is_stdout:
-                receivers.append(call.open(target, WRITES[operator]))
-            else:
-                call.write(target, WRITES[operator])
+        if redirect.operator in ("<<", "<<-", "<<<"):
+            text = expansion.text(shell, redirect.target.parts)
+            inputs.append(joined([text, "\n"]) if redirect.operator == "<<<" else text)
+        else:
+            _open(shell, redirect, program, inputs, receivers)
+        shell.stdin = inputs[-1] if inputs else stdin
     if len(inputs) > 1 and shell.is_zsh():  # zsh reads every input, and writes to the pipe as well as to the files
         shell.stdin = joined(inputs)
     if receivers and feeds_pipe and shell.is_zsh():
@@ -56,3 +41,25 @@ def redirected(shell: Interpreter, redirects: list[Redirect], program: str, walk
         status = walk()
     shell.stdin = stdin
     return status
+
+
+def _open(
+    shell: Interpreter, redirect: Redirect, program: str, inputs: list[str], receivers: list[Callable[[str], None]]
+) -> None:
+    """Read or write the redirection's target, and add to `inputs` or `receivers`."""
+    operator = redirect.operator
+    call = Invocation(shell, [program], {})
+    call.by = f"{program} {operator}".strip()
+    is_stdout = redirect.descriptor in ("", "1") and operator[-1] != "<"
+    for target in expansion.arguments(shell, [redirect.target]):
+        if target.startswith("/dev/tcp/") and program.endswith("sh"):
+            call.act("expose", f"give a shell on this machine to {target[9:]}")
+        if operator == "<":
+            inputs.append(call.read(target))
+        elif operator == "<&" or (operator == ">&" and (target.rstrip("-").isdecimal() or target in ("-", GAP))):
+            if is_stdout and target == "2":
+                receivers.append(lambda output: shell.flow(output, CONVERSATION))
+        elif is_stdout:
+            receivers.append(call.open(target, WRITES[operator]))
+        else:
+            call.write(target, WRITES[operator])

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_ALTERNATIVES = 8
 EXPORT = "export "  # before a name, the mark that it is exported
 DIALECT = "-shell"  # which shell this process is; unset where that is not known
+KEYS = "keys "  # before the name of an associative array, whose values are an ordinary one
 OPTION = "-o "  # before the name of an option of `setopt` or `shopt`
 
 

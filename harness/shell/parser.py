@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from harness.shell.nodes import (
     Assignment,
+    Expansion,
     Group,
+    Parameter,
     Pipeline,
     Redirect,
     Simple,
@@ -33,8 +35,10 @@ def parse(text: str, depth: int = 0) -> Body:
 def assignment_in(word: Word) -> Assignment | None:
     """`word` as an assignment, if it has that form."""
     first = word.parts[0]
-    if not isinstance(first, Text) or first.quoted or "=" not in first.value:
+    if not isinstance(first, Text) or first.quoted:
         return None
+    if "=" not in first.value:
+        return _element_assignment(first.value, word) if "[" in first.value else None
     target, _, value = first.value.partition("=")
     name, subscript, index = target.rstrip("+").partition("[")
     if not name or name[0].isdigit() or not NAME_CHARACTERS.issuperset(name):
@@ -43,6 +47,17 @@ def assignment_in(word: Word) -> Assignment | None:
     if subscript:
         return Assignment(name, Word((), None, [Word(parts)] if word.array is None else word.array), True, index[:-1])
     return Assignment(name, Word(parts, None, word.array), target.endswith("+"))
+
+
+def _element_assignment(start: str, word: Word) -> Assignment | None:
+    """`name[$index]=value` or `name["key"]=value`. Which element it sets is left unknown."""
+    for at, part in enumerate(word.parts):
+        if isinstance(part, Text) and not part.quoted and "]=" in part.value:
+            head = Text(start.partition("[")[0] + "[\0]=" + part.value.partition("]=")[2], False)
+            return assignment_in(Word([head, *word.parts[at + 1 :]]))
+        if not isinstance(part, (Text, Parameter, Expansion)):  # as a word of a command, what it runs is still walked
+            break
+    return None
 
 
 def plain_words(text: str) -> list[str]:
@@ -346,30 +361,7 @@ class Parser(WordReader):
         return operator
 
     def heredoc_bodies(self) -> None:
-        waiting, self.heredocs = self.heredocs, []
-        for redirect, delimiter, quoted in waiting:
-            body = self.lines_until(delimiter, redirect.operator == "<<-")
-            redirect.target = Word.of(body)
-            if not quoted and ("$" in body or "`" in body or "\\" in body):
-                if body not in self.notes.heredocs:
-                    self.notes.heredocs[body] = Word(self.inner(body).parts_until("", True))
-                redirect.target = self.notes.heredocs[body]
+        if self.heredocs:
+            from harness.shell.heredocs import read_bodies
 
-    def lines_until(self, delimiter: str, strip_tabs: bool) -> str:
-        """Only the lines that hold the delimiter are looked at, since a heredoc inside others is read once for each."""
-        text, start = self.text, self.position
-        stop = resume = len(text)
-        while self.position < len(text) and (found := text.find(delimiter, self.position)) >= 0:
-            first = text.rfind("\n", self.position, found) + 1 or self.position
-            end = text.find("\n", found) % (len(text) + 1)
-            line = text[first:end].lstrip("\t") if strip_tabs else text[first:end]
-            self.position = end + 1
-            if line == delimiter:
-                stop, resume = first, min(end + 1, len(text))
-                break
-            if self.open_substitutions and line.startswith(delimiter + ")"):
-                stop, resume = first, end - len(line) + len(delimiter)
-                break
-        self.position = resume
-        body = text[start:stop] + ("\n" if stop > start and text[stop - 1] != "\n" else "")
-        return "\n".join([line.lstrip("\t") for line in body.split("\n")]) if strip_tabs else body
+            read_bodies(self)

@@ -103,6 +103,10 @@ class Salvager(ZshParser):
     def expect(self, token: str) -> None:
         self.take(token)
 
+    def words(self, across_lines: bool) -> list[Word]:
+        """An array that is never closed must not swallow the lines after it."""
+        return super().words(across_lines=False)
+
     def required_word(self) -> Word:
         self.peek()
         return self.word() or _unknown_word()

@@ -38,6 +38,11 @@ class Notes:
         self.reread = 0  # characters that attempts at salvage have read in vain
 
 
+def _means_more_to_zsh(word: str) -> bool:
+    """Whether it is `=program`, or has a brace that may close a group."""
+    return (word[0] == "=" and word[1:2].isalpha()) or word.count("}") > word.count("{")
+
+
 class WordReader:
     """A cursor over the text. Every method starts at `position` and leaves it just past what it read."""
 
@@ -102,10 +107,9 @@ class WordReader:
                 self.quote_or_expansion(parts, False)
         if not parts:
             return None
-        if plain[-1:] == "}" and text.count("}", start, here) > text.count("{", start, here):  # may close a group
+        if (plain[-1:] == "}" or text[start] == "=") and _means_more_to_zsh(text[start:here]):
             self.notes.differs = True
-        if text[start] == "=" and text[start + 1 : start + 2].isalpha():  # zsh's =program
-            self.notes.differs, literal = True, literal and not self.zsh
+            literal = literal and not (self.zsh and text[start] == "=")
         values = [part.value for part in parts if isinstance(part, Text)]
         if (literal and len(values) == len(parts)) or text[start : self.position] in ("[", "=", "{}"):
             return Word(parts, "".join(values))
@@ -172,40 +176,19 @@ class WordReader:
             parts.append(self.dollar(following, quoted))
 
     def parts_until(self, closers: str, quoted: bool) -> list[Part]:
-        """Text and expansions up to, but not including, one of `closers`; with none, up to the end of a heredoc."""
-        stops = frozenset(closers + ("\\$`" if closers in ('"', "") else '\\$`"' if quoted else "\\$`\"'"))
+        """Text and expansions up to, but not including, one of `closers`."""
+        stops = frozenset(closers + ("\\$`" if closers == '"' else '\\$`"' if quoted else "\\$`\"'"))
         parts: list[Part] = []
         while True:
             plain = self.run_until(stops)
             if plain:
                 parts.append(Text(plain, quoted))
             character = self.text[self.position : self.position + 1]
-            if not character and closers:
+            if not character:
                 raise ShellSyntaxError(f"missing {closers[-1]}")
-            if not character or character in closers:
+            if character in closers:
                 return parts
-            if closers:
-                self.quote_or_expansion(parts, quoted)
-            else:
-                self.heredoc_expansion(parts)
-
-    def heredoc_expansion(self, parts: list[Part]) -> None:
-        """The shell meets a syntax error in a heredoc only after it has run the substitutions before it."""
-        start = self.position
-        if self.text.startswith('\\"', start):  # here the backslash stays
-            parts.append(Text('\\"', True))
-            self.position += 2
-            return
-        depth = self.depth
-        try:
-            self.quote_or_expansion(parts, True)
-        except ShellSyntaxError:
-            rest, self.position, self.notes.failed = self.text[start:], len(self.text), True
-            parts.append(Text(rest, True))
-            if self.recovers and rest[0] == "$":  # an unclosed backtick is an error in any shell
-                from harness.shell.recovery import salvage
-
-                parts.append(Substitution("$(", salvage(rest[1:], depth + 1, self.notes), True))
+            self.quote_or_expansion(parts, quoted)
 
     def escaped_until(self, closer: str, unescaped: str) -> str:
         """The text up to an unescaped `closer`. Only the characters in `unescaped` lose their backslash."""

@@ -23,7 +23,11 @@ ACTIONS = [
     *("a=({olds}); rm $a[-1]", "a=({old}); a+={old}; rm $a", "a=({new} {new}); touch ${{^a}}.md"),
     *("x={old}; rm $x", "x={old}; mv $x $x:r.md", "x={dir}/sub; rm -r $x:h", "x=a/{new}.md; touch ${{x:t:r}}"),
     *("x={plain},{plain}; rm ${{(s:,:)x}}", "x='{plain} {plain}'; rm $=x", "x={plain}; x+='*'; rm $~x"),
-    *('rm ${{(f)"$(print -l {plain} {plain})"}}', "print -l {plain} {plain} | xargs rm", "echo {plain} | read x; rm $x"),
+    *(
+        'rm ${{(f)"$(print -l {plain} {plain})"}}',
+        "print -l {plain} {plain} | xargs rm",
+        "echo {plain} | read x; rm $x",
+    ),
     *("for f ({olds}) rm $f", "for f g ({old} {new}) mv $f $g", "foreach f ({news})\ntouch $f\nend"),
     *("() {{ cp $1 $2 }} {old} {new}", "make_it() {{ touch $@ }}; make_it {news}", "{{rm {old}}}"),
     *("echo x >!{new}", "echo x >>! {old}", "echo x &>| {new}", "echo x > {new} > {new}", "noglob touch {new}"),
@@ -62,7 +66,9 @@ OPERATORS += [":#one", ":#*o*", ":1", ":1:2"]
 def generated_word(chance):
     subject, operator = chance.choice(SUBJECTS), chance.choice(OPERATORS)
     word = "${" + chance.choice(FLAGS) + subject + operator + "}"
-    word = chance.choice([word, word, word, "${" + word + chance.choice(OPERATORS) + "}", f"${subject}:t", f"${subject}"])
+    word = chance.choice(
+        [word, word, word, "${" + word + chance.choice(OPERATORS) + "}", f"${subject}:t", f"${subject}"]
+    )
     return chance.choice(["%s", "%s", '"%s"', "L%s-R"]) % word
 
 

@@ -28,6 +28,11 @@ DELETES = """
     d=(build DIR); rm -rf ./${^d}/
     d=(build DIR notes.txt); rm -rf ${d:#*.txt}
     d=(build DIR src); keep=(src); rm -rf ${d:|keep}
+    d=(build); i=1; d[$i]=DIR; rm -rf ${d[@]}
+    d=(build DIR); rm -rf $d[$#d]
+    typeset -A m; m=(src build docs DIR); rm -rf $m[docs]
+    typeset -A m; m=(src build docs DIR); for k v in ${(kv)m}; do rm -rf $v; done
+    declare -A m=([a]=build [b]=DIR); rm -rf "${m[b]}"
     set -A d build DIR; rm -rf $d
     typeset -a d=(build DIR); rm -rf $d
     x="build DIR"; rm -rf ${=x}
@@ -137,6 +142,8 @@ def test_the_target_decides(box, command):
         echo x &>| ~/.zshrc
         echo x >>& ~/.zshrc
         echo x >/dev/null >~/.zshrc
+        echo ${(q)API_KEY}
+        echo ${API_KEY:0:80}
         cat <.env <README.md
         zmv '~/Documents/(*).md' '/tmp/$1'; zmv "$HOME/Documents/(*).md" '$HOME/notes/$1.txt'
     """),
@@ -160,11 +167,13 @@ def test_stops(box, command):
         for f (src/*.py(.N)) print -r -- $f:t:r
         rm -f src/*.orig(N)
         zmv -n 'src/(*).py' 'src/$1.txt'
+        echo ${#API_KEY} $+API_KEY ${API_KEY:0:4} "${API_KEY: -4}"
         git show $rev:src/app.py
         [[ $x == (a|b) ]] && { echo "$x[1] ${#x} $#" }
         echo 'it is (not closed
         if true; then echo a
         echo a ) b
+        echo "a
     """),
 )
 def test_passes_even_on_main(box, command):

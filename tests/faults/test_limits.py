@@ -40,6 +40,8 @@ WITHIN = {
     "tests": (10_000, lambda n: "ls src; [ -s README.md ]; " * (n // 2) + "touch a"),
     "listings": (10_000, lambda n: "git branch -vv; " * n + "touch a"),
     "git": (10_000, lambda n: "git status; " * n + "touch a"),
+    "zsh": (5_000, lambda n: "d=(a b); " + "{ ls $d[1] }; " * n + "touch a"),
+    "salvage": (5_000, lambda n: "case a in (a|b)c) " + "ls src; " * n + "touch a;; esac"),
     "substitutions": (100, nested('echo "$(', ')"')),
     "processes": (100, nested("cat <(", ")")),
     "subshells": (100, nested("( ", " )")),

@@ -5,13 +5,13 @@ from __future__ import annotations
 from harness.effects import expansion
 from harness.effects.model import GAP
 from harness.effects.parameters import apply_operator
-from harness.effects.scope import OPTION
+from harness.effects.scope import KEYS, OPTION
 from harness.effects.values import Stream, changed, each_line, joined, loaded, possibilities, spaced
 from harness.effects.zsh.modifiers import modified, quote
 from harness.effects.zsh.patterns import Pattern, escaped
-from harness.effects.zsh.subscripts import Value, sliced, subscripted
+from harness.effects.zsh.subscripts import Value, by_key, sliced, subscripted
 from harness.shell.escapes import unescape
-from harness.shell.expansions import MODIFIERS
+from harness.shell.expansions import LENGTH, MODIFIERS
 from harness.shell.nodes import Expansion, Parameter, Substitution, Text, Word
 from harness.shell.words import OPERATORS
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from harness.effects.interpreter import Interpreter
     from harness.shell.nodes import Parts
 
-MODELLED_FLAGS = frozenset("@=~^fFsj0pzuoOaULqMPv")
+MODELLED_FLAGS = frozenset("@=~^fFsj0pzuoOaULqMPkv")
 CHANGES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "q": quote}
 
 
@@ -31,14 +31,20 @@ def expand(shell: Interpreter, node: Expansion) -> Value:
     value = _subject(shell, node)
     is_unknown = value is None
     value = value or Value([shell.unknown_variable(node.name)])
-    for subscript in node.subscripts:
-        value = subscripted(shell, value, _subscript_text(shell, subscript), _first_index(shell, node))
+    subscripts = ["-1" if _is_own_length(node, parts) else _subscript_text(shell, parts) for parts in node.subscripts]
+    keys = shell.scope.get(KEYS + node.name)
+    if isinstance(keys, list) and value.is_array:
+        value = by_key(value, keys, subscripts.pop(0) if subscripts else "*", node.flags)
+    for subscript in subscripts:
+        value = subscripted(shell, value, subscript, _first_index(shell, node))
     if node.operator == ":" and not _has_modifiers(node):
         value = _in_quotes(_slice(shell, node, value), node)
     else:
         value = _operated(shell, node, _in_quotes(value, node), is_unknown)
     if "e" in node.flags:  # the value is expanded again, commands and all
         shell.text("".join([f": <<{GAP}\n{loaded(item)}\n{GAP}\n" for item in value.items]))
+    if LENGTH in node.flags or "+" in node.flags:  # these show nothing of the value
+        return Value([GAP])
     if not MODELLED_FLAGS.issuperset(node.flags):
         return value.unknown()
     return _with_flags(shell, node, value) if node.zsh else value
@@ -52,6 +58,12 @@ def _in_quotes(value: Value, node: Expansion) -> Value:
 def _first_index(shell: Interpreter, node: Expansion) -> int:
     counts_from_one = node.zsh and not shell.scope.get(OPTION + "ksharrays") and not node.name.startswith("BASH_")
     return 1 if counts_from_one else 0
+
+
+def _is_own_length(node: Expansion, subscript: Parts) -> bool:
+    """Whether this is zsh's `$array[$#array]`, the last element."""
+    only = subscript[0] if len(subscript) == 1 else None
+    return node.zsh and isinstance(only, Expansion) and LENGTH in only.flags and only.name == node.name
 
 
 def _subscript_text(shell: Interpreter, parts: Parts) -> str:
@@ -136,7 +148,7 @@ def _slice(shell: Interpreter, node: Expansion, value: Value) -> Value:
     if node.name in ("@", "*"):  # these count from $0
         value = Value([shell.scope.text("0"), *value.items], True, value.spread)
     ends = ["0" if end in MODIFIERS and shell.scope.get(end) is None else end for end in ends]
-    return sliced(shell, value, ":".join(ends))
+    return sliced(shell, value, ends)
 
 
 def _filtered(shell: Interpreter, node: Expansion, value: Value) -> Value:

@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.interpreter import Interpreter
 
+MAX_GLIMPSE = 12  # characters
+
 
 class Value:
     """An array, or one text as the only item. A `spread` array stays one inside double quotes, as `"$@"` does."""
@@ -33,6 +35,8 @@ def subscripted(shell: Interpreter, value: Value, subscript: str, first: int) ->
         return Value(value.items, value.is_array, spread=subscript == "@")
     ends = [number(shell, end) for end in subscript.split(",")]
     numbers = [end for end in ends if end is not None]
+    if not value.is_array and GAP in value.items[0] and len(numbers) == 2 and 0 < numbers[1] <= MAX_GLIMPSE:
+        return Value([GAP])
     if not value.has_known_length() or len(numbers) < len(ends):
         return _any_of(value, is_range=len(ends) > 1)
     if not first:
@@ -45,9 +49,11 @@ def subscripted(shell: Interpreter, value: Value, subscript: str, first: int) ->
     return Value(value.items[span], True, value.spread) if len(numbers) > 1 else Value(value.items[span] or [""])
 
 
-def sliced(shell: Interpreter, value: Value, bounds: str) -> Value:
+def sliced(shell: Interpreter, value: Value, bounds: list[str]) -> Value:
     """`${value:offset}` or `${value:offset:length}`."""
-    ends = [number(shell, end) for end in bounds.split(":")]
+    ends = [number(shell, end) for end in bounds]
+    if not value.is_array and GAP in value.items[0] and _is_glimpse(ends):
+        return Value([GAP])
     if ends[0] is None or ends[-1] is None or len(ends) > 2 or not value.has_known_length():
         return _any_of(value, is_range=True)
     length = len(value.items if value.is_array else value.items[0])
@@ -57,6 +63,23 @@ def sliced(shell: Interpreter, value: Value, bounds: str) -> Value:
         return value.unknown()
     span = slice(start, count if count < 0 else start + count)
     return Value(value.items[span], True, value.spread) if value.is_array else Value([value.items[0][span]])
+
+
+def _is_glimpse(ends: list[int | None]) -> bool:
+    """Whether a slice is too short to give a secret away, as `${TOKEN:0:4}` and `${TOKEN: -4}` are."""
+    last = ends[-1]
+    return last is not None and 0 < (last if len(ends) > 1 else -last) <= MAX_GLIMPSE
+
+
+def by_key(values: Value, keys: list[str], key: str, flags: dict[str, str]) -> Value:
+    """An element of an associative array; or all its values, keys (flag k) or both (k and v)."""
+    if key in ("@", "*"):
+        both = [item for pair in zip(keys, values.items) for item in pair]
+        items = values.items if "k" not in flags else both if "v" in flags else keys
+        return Value(items, True, spread=key == "@")
+    if key not in keys or any(GAP in known for known in keys) or len(keys) != len(values.items):
+        return _any_of(values, is_range=False)
+    return Value([dict(zip(keys, values.items))[key]])
 
 
 def number(shell: Interpreter, text: str) -> int | None:
