@@ -70,6 +70,7 @@ HOOKS = {
     ),
     "session-start": Hook(
         "harness.bundle:renew",
+        "harness.projects:at_session_start",
         "harness.warm:start",
         "harness.events:put_cli_on_path",
         "harness.doctor:stamp",

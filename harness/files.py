@@ -13,6 +13,11 @@ from harness import UserError
 TEMP_SUFFIX = ".harness-tmp"
 
 
+def is_masked(path: Path | str) -> bool:
+    """Whether /dev/null stands at `path`. On Linux, Claude Code's sandbox puts it where no file may be made."""
+    return Path(path).is_char_device()
+
+
 def read_if_present(path: Path) -> bytes | None:
     try:
         return path.read_bytes()

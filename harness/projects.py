@@ -1,62 +1,113 @@
-"""A project's data folder, `~/.harness/projects/<repo-id>/`. Once it exists, finding it costs one stat."""
+"""A project's two folders in `~/.harness`. Once one exists, finding it costs a few stats and one short read.
+
+`projects/<repo-id>/` has its data, which the agent's sandboxed commands may write. `protected/<repo-id>/` has what
+loosens the guard, which they may not. Each has a `repo.json` that says which repository it belongs to.
+"""
 
 from __future__ import annotations
 
-import posix
-
-from harness import disk, quickjson
-from harness.store import Store, digest
+from harness import disk
+from harness.store import DATA, PROTECTED, Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.clients import Event
     from harness.workspace import Workspace
 
+RECORD = "/repo.json"
+ASIDE = "~"  # in the name of a folder whose repository has given up its path to another
 # Git makes these with the repository and seldom touches them again. A move keeps their times, even across disks, and a
 # clone gets its own: so they tell the two apart, which neither an inode nor the first commit can.
-BIRTHMARKS = ("description", "hooks", "objects/info")
+CREATED_WITH_REPOSITORY = ("description", "hooks", "objects/info")
+
+
+class Project:
+    """A repository with all its worktrees, or a folder in none. For the latter, `git_dir` is empty."""
+
+    def __init__(self, workspace: Workspace, root: str) -> None:
+        repository = workspace.repository(root)
+        self.workspace = workspace
+        self.repository = repository if repository and repository.root == root else None
+        self.git_dir = self.repository.common_dir if self.repository else ""
+        self.main_tree = disk.parent(self.git_dir) if disk.name(self.git_dir).startswith(".") else self.git_dir or root
+        self.id = _id(self.main_tree, self.git_dir)
+        # While this stays the same, the record needs no second look. The first commit changes it, by starting the log.
+        has_log = bool(self.git_dir and disk.kind(self.git_dir + "/logs/HEAD"))
+        self.stamp = f"{first_creation_time(self.git_dir)} {has_log}"
+
+    def usual_folder(self, area: str) -> str:
+        return Store(self.workspace.home).path(f"{area}/{self.id}")
+
+    def is_recorded_in(self, folder: str) -> bool:
+        opening = f'{{"stamp":"{self.stamp}"'.encode()
+        return disk.read_bytes(folder + RECORD, len(opening)) == opening
+
+
+def creation_times(git_dir: str) -> list[int]:
+    return [disk.modified(f"{git_dir}/{name}") for name in CREATED_WITH_REPOSITORY] if git_dir else []
+
+
+def first_creation_time(git_dir: str) -> int:
+    """The steadiest of them, which changes when another repository takes the path; 0 if there is none."""
+    for name in CREATED_WITH_REPOSITORY if git_dir else ():
+        if moment := disk.modified(f"{git_dir}/{name}"):
+            return moment
+    return 0
 
 
 def repo_id(workspace: Workspace, root: str) -> str:
     """The same for all worktrees of a repository. `root` is a work tree's root, or a folder in no repository."""
-    git_dir, main = _identity(workspace, root)
-    name = "".join([each if each.isalnum() or each in "-_." else "_" for each in disk.name(main).lstrip(".")[:40]])
-    return f"{name or 'root'}-{digest(git_dir or main)}"
+    return _project(workspace, root).id
 
 
 def data_folder(workspace: Workspace, root: str, create: bool = False) -> str:
     """The absolute path, which a Store takes as a name too. Whoever writes there passes `create`."""
-    store = Store(workspace.home)
-    folder = store.path("projects/" + repo_id(workspace, root))
-    if not disk.kind(folder + "/repo.json") and not store.read_only:
-        git_dir, main = _identity(workspace, root)
-        marks = [disk.modified(f"{git_dir}/{name}") for name in BIRTHMARKS] if git_dir else []
-        if (any(marks) and _take_over(workspace, folder, git_dir, marks)) or create:
-            record = {"root": main, "git_dir": git_dir, "birthmarks": marks}
-            store.write(folder + "/repo.json", quickjson.dumps(record).encode() + b"\n")
-    return folder
+    return _folder(_project(workspace, root), DATA, create)
 
 
-def _identity(workspace: Workspace, root: str) -> tuple[str, str]:
-    """Git's common folder, if any, and the main work tree."""
-    repository = workspace.repository(root)
-    if not repository or repository.root != root:
-        return "", root
-    common = repository.common_dir
-    return common, disk.parent(common) if disk.name(common).startswith(".") else common
+def protected_folder(workspace: Workspace, root: str, create: bool = False) -> str:
+    """As `data_folder`, for grants, trust and whatever else a sandboxed command must not write."""
+    return _folder(_project(workspace, root), PROTECTED, create)
 
 
-def _take_over(workspace: Workspace, folder: str, git_dir: str, marks: list[int]) -> bool:
-    """Rename the data folder that this repository had before it was moved, if there is one."""
-    store, projects = Store(workspace.home), disk.parent(folder)
-    for name in disk.entries(projects):
-        record = store.record(f"{projects}/{name}/repo.json", birthmarks=list, git_dir=str)
-        is_same = any(mark and mark == old for mark, old in zip(marks, record.get("birthmarks") or ()))
-        before = disk.join("/", record.get("git_dir", ""))
-        # The old path may still lead here: by a symlink, or because only its letter case has changed.
-        if is_same and (not disk.kind(before + "/HEAD") or workspace.real(before) == git_dir):
-            try:
-                posix.rename(f"{projects}/{name}", folder)
-            except OSError:  # a parallel call was first, or the home folder is read-only
-                return False
-            return True
-    return False
+def current_folders(store: Store, area: str) -> list[str]:
+    """Every project's folder in DATA or PROTECTED, without those that were set aside."""
+    return [store.path(f"{area}/{name}") for name in sorted(disk.entries(store.path(area))) if ASIDE not in name]
+
+
+def earlier_data_folders(workspace: Workspace, root: str) -> list[str]:
+    """Those of the repositories that were at this path before, the one used last first."""
+    project, area = _project(workspace, root), Store(workspace.home).path(DATA)
+    own = data_folder(workspace, root)
+    repository_id = _id(project.main_tree, project.git_dir or project.main_tree + "/.git")
+    folders = [f"{area}/{name}" for name in disk.entries(area) if name.partition(ASIDE)[0] == repository_id]
+    return sorted([folder for folder in folders if folder != own], key=disk.modified, reverse=True)
+
+
+def at_session_start(event: Event) -> None:
+    """Do what a sandboxed command cannot: make the folders that it may write, and bring the records up to date."""
+    from harness.ownership import renew
+
+    renew(_project(event.workspace, event.workspace.session_root))
+
+
+def _id(main_tree: str, git_dir: str) -> str:
+    letters = disk.name(main_tree).lstrip(".")[:40]
+    name = "".join([letter if letter.isalnum() or letter in "-_." else "_" for letter in letters])
+    return f"{name or 'root'}-{digest(git_dir or main_tree)}"
+
+
+def _project(workspace: Workspace, root: str) -> Project:
+    if (Project, root) not in workspace.answers:
+        workspace.answers[Project, root] = Project(workspace, root)
+    project: Project = workspace.answers[Project, root]
+    return project
+
+
+def _folder(project: Project, area: str, create: bool) -> str:
+    folder = project.usual_folder(area)
+    if project.is_recorded_in(folder):
+        return folder
+    from harness.ownership import Claim
+
+    return Claim(project, area).settle(create)

@@ -10,7 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
+DATA, PROTECTED = "projects", "protected"  # each has a folder for every project
+# The folders that the agent's commands may write inside a client's sandbox. Nothing in them may loosen the guard.
+SANDBOX_WRITES = (DATA, "roles", "delegated")
+SANDBOX_READS = (PROTECTED, "grants", "cache", "run", "logs", "corpus")
+SANDBOX_VARIABLE = "SANDBOX_RUNTIME"  # Claude Code sets it for a sandboxed command
 LOG_BYTES = 1 << 20
 REPEAT_WINDOW = 1 << 15
 
@@ -21,6 +26,11 @@ def digest(text: str) -> str:
     for byte in text.encode("utf-8", "surrogateescape"):
         value = ((value ^ byte) * 0x100000001B3) & 0xFFFFFFFFFFFFFFFF
     return f"{value:016x}"
+
+
+def draft_name(path: str) -> str:
+    """A name to write under before renaming to `path`. Not by process id: every sandbox counts those from 1."""
+    return f"{path}.{int.from_bytes(posix.urandom(6), 'big')}.tmp"
 
 
 class Store:
@@ -48,7 +58,7 @@ class Store:
 
     def write(self, name: str, data: bytes) -> None:
         path = self.path(name)
-        draft = f"{path}.{posix.getpid()}.tmp"
+        draft = draft_name(path)
         try:
             self._put(draft, posix.O_TRUNC, data)
             posix.rename(draft, path)
@@ -79,7 +89,7 @@ class Store:
         path = self.path(name)
         try:
             found = disk.status(path)
-            if found and found.st_size > LOG_BYTES:
+            if found and found.st_size > LOG_BYTES and not self.is_redirected(path):
                 _rotate(path)
         except OSError:  # another process has just done it
             pass
@@ -91,9 +101,40 @@ class Store:
     def folder(self, name: str) -> str:
         """The path of a folder, made if need be."""
         path = self.path(name).rstrip("/")
+        self.refuse_links(path)
+        return self._make(path)
+
+    def make_folders(self) -> None:
+        """Make those that a sandbox's settings name. On Linux, a missing one can be neither opened nor closed."""
+        self.check_format()
+        for name in (*SANDBOX_WRITES, *SANDBOX_READS):
+            self.folder(name)
+
+    def is_redirected(self, path: str) -> bool:
+        """Whether a symlink that a sandboxed command could have made is on the way to `path`.
+
+        Hooks run outside the sandbox, so following it would write or delete where that command could not.
+        """
+        parts = path[len(self.root) + 1 :].split("/") if disk.below(path, self.root) else [""]
+        if parts[0] in SANDBOX_WRITES:
+            for _ in parts[1:]:
+                if disk.kind(path) == disk.LINK:
+                    return True
+                path = disk.parent(path)
+        return False
+
+    def refuse_links(self, path: str) -> None:
+        if self.is_redirected(path):
+            raise UserError(f"{path} is reached by a symlink, which is not followed there. Put a copy in its place.")
+
+    def entries(self, folder: str) -> list[str]:
+        """The names in a folder, for a clean-up. One that is redirected has none."""
+        return [] if self.is_redirected(folder) else disk.entries(folder)
+
+    def _make(self, path: str) -> str:
         if not disk.kind(path, follow=True):
             if path != self.root:
-                self.folder(disk.parent(path))
+                self._make(disk.parent(path))
             try:
                 posix.mkdir(path, 0o700)
             except FileExistsError:
@@ -102,19 +143,39 @@ class Store:
 
     def _put(self, path: str, mode: int, data: bytes) -> None:
         self.check_format()
-        self.folder(disk.parent(path))
-        descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | mode, 0o600)
+        self.refuse_links(path)
+        self._make(disk.parent(path))
+        # Without O_NONBLOCK, a FIFO in the file's place would hold the hook until the client gave up on it.
+        descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | posix.O_NONBLOCK | mode, 0o600)
         try:
             disk.write_all(descriptor, data)
         finally:
             posix.close(descriptor)
 
-    def check_format(self) -> None:
-        """Before any write: the folder of a newer release is left as it is."""
+    def format(self) -> int:
+        """The number in the file `format`; 0 if there is none."""
         found = self.read("format").strip()
-        if found.isdecimal() and int(found) > FORMAT:
+        return int(found) if found.isdecimal() else 0
+
+    def try_upgrade(self) -> bool:
+        """Bring a store of format 1 up to date. Returns False if it has to stay as it is."""
+        try:
+            if self.format() == 1 and not self.read_only:
+                self.check_format()
+        except OSError:  # a full disk, or a sandbox
+            return False
+        return self.format() != 1
+
+    def check_format(self) -> None:
+        """Before any write: an older store is upgraded, and that of a newer release is left as it is."""
+        found = self.format()
+        if found > FORMAT:
             raise UserError(f"{self.root} has data format {found}, and this release knows {FORMAT}. Upgrade the kit.")
-        if not found:
+        if found == 1:
+            from harness.migration import to_format_2
+
+            to_format_2(self)
+        elif not found and not disk.size(self.path("format")):
             descriptor = posix.open(self.folder("") + "/format", posix.O_WRONLY | posix.O_CREAT, 0o600)
             try:
                 posix.write(descriptor, b"%d\n" % FORMAT)

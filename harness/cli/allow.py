@@ -26,8 +26,9 @@ def run(args: argparse.Namespace) -> int:
     here = root_at(workspace)
     root = grants.EVERYWHERE if args.everywhere else here
     if args.list:
-        grants.given_for(workspace, here)  # so that a repository that has moved is listed under its new name
-        shown = [grant for grant in grants.every_grant(workspace) if not args.rule or spelled(args.rule, [grant.rule])]
+        own = grants.given_for(workspace, here)  # first, so that a repository that has moved has its new name
+        listed = {grant.path: grant for grant in (*grants.every_grant(workspace), *own)}
+        shown = [grant for grant in listed.values() if not args.rule or spelled(args.rule, [grant.rule])]
         rows = [(grant.rule, _place(grant.root, workspace), until(grant.until)) for grant in shown]
         if not args.json:
             print_table(rows or [("No rule is lifted.",)])

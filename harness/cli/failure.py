@@ -5,8 +5,11 @@ from __future__ import annotations
 import errno
 import os
 
-from harness import UserError, crashlog
+from harness import UserError, crashlog, disk
+from harness.store import SANDBOX_VARIABLE, SANDBOX_WRITES, Store
 
+REFUSALS = (errno.EROFS, errno.EPERM)  # how a sandbox refuses a write, on Linux and on macOS
+RUN_OUTSIDE = "Claude Code's sandbox does not let commands write there. Ask the user to let this one run outside it"
 ADVICE = {
     errno.ENOENT: "Check the name",
     errno.ENOTDIR: "Check the name",
@@ -22,12 +25,13 @@ ADVICE = {
 def explain(error: Exception, command: str) -> str:
     """Anything that is not the user's to put right is a fault of ours, and is logged."""
     if isinstance(error, UserError):
-        return str(error)
+        is_refused = SANDBOX_VARIABLE in os.environ and any(os.strerror(code) in str(error) for code in REFUSALS)
+        return f"{error}\n{RUN_OUTSIDE}." if is_refused else str(error)
     if isinstance(error, FileNotFoundError) and _is_folder_gone():
         return "the folder that this shell is in has been deleted. `cd` to another, then try again."
     if isinstance(error, OSError):
         name = f": {error.filename!r}" if error.filename else ""
-        advice = ADVICE.get(error.errno or 0, "Put that right")
+        advice = _sandbox_advice(error) or ADVICE.get(error.errno or 0, "Put that right")
         return f"{error.strerror or error}{name}. {advice}, then try again."
     cause = crashlog.cause_of(error)
     crashlog.record(os.path.expanduser("~"), f"command {command}", cause)
@@ -35,6 +39,19 @@ def explain(error: Exception, command: str) -> str:
         f"`{command}` failed unexpectedly ({cause}). Run `harness doctor`; if that finds nothing,"
         f" report this with ~/.harness/{crashlog.FILE}."
     )
+
+
+def _sandbox_advice(error: OSError) -> str:
+    """The cause and the fix if Claude Code's sandbox refused a write; else empty."""
+    if SANDBOX_VARIABLE not in os.environ or error.errno not in REFUSALS:
+        return ""
+    store, path = Store(os.path.realpath(os.path.expanduser("~"))), str(error.filename)
+    if any(disk.within(path, store.path(name)) for name in SANDBOX_WRITES):
+        return (
+            "Claude Code's sandbox blocks it, because `sandbox.filesystem.allowWrite` in the settings lacks the kit's"
+            " folders. Ask the user to add them as `harness doctor` says"
+        )
+    return RUN_OUTSIDE
 
 
 def _is_folder_gone() -> bool:

@@ -10,6 +10,7 @@ from harness.clients.choice import chosen_client
 from harness.install import check, codex, plan, steps
 from harness.install.places import Places
 from harness.install.registration import read_settings
+from harness.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, title in ("codex", "Codex CLI"), ("claude", "Claude Code, whatever harness.backend says"):
         client.add_argument(f"--{name}", dest="client", action="store_const", const=name, help=f"for {title}")
     parser.add_argument("--dry-run", action="store_true", help="list what would change; change nothing")
-    parser.add_argument("--no-permissions", action="store_true", help="leave the allow rules as they are")
+    parser.add_argument("--no-permissions", action="store_true", help="leave the allow rules and sandbox paths alone")
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places.find(args.client or chosen_client(workspace_at()))
+    places = Places.find(args.client or _chosen_client())
     if args.check:
         return _report(list(check.findings(places, not args.no_permissions)))
     with steps.lock(places.home):
@@ -42,6 +43,15 @@ def run(args: argparse.Namespace) -> int:
     else:
         print(f"Nothing is installed in {places.config}.")
     return 0
+
+
+def _chosen_client() -> str:
+    """Read from the config without writing to the store, since `--check` and `--dry-run` change nothing."""
+    Store.read_only = True
+    try:
+        return chosen_client(workspace_at())
+    finally:
+        Store.read_only = False
 
 
 def _report(findings: list[check.Finding]) -> int:

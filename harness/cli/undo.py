@@ -6,11 +6,12 @@ import sys
 import time
 
 from harness import UserError, disk
-from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
-from harness.projects import data_folder
+from harness.cli.common import add_json, print_json, printable, root_at, warn, workspace_at
+from harness.projects import data_folder, earlier_data_folders
 from harness.undo.restore import restore
 from harness.undo.steps import choose, diff
 from harness.undo.vault import Vault, paths_in
+from harness.workspace import Workspace
 
 SHOWN = 20
 
@@ -23,13 +24,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--diff", action="store_true", help="show what would change; without --yes, change nothing")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
     parser.add_argument("--force", action="store_true", help="also replace files that were edited after the call")
+    parser.add_argument("--earlier", action="store_true", help="use the repository that was at this path before")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     root = root_at(workspace)
-    vault = Vault(workspace, data_folder(workspace, root))
+    vault = _vault(workspace, root, args.id or "", args.earlier)
     if disk.kind(vault.folder) and os.access(vault.folder, os.W_OK):
         vault.prune()
     if args.list:
@@ -66,6 +68,26 @@ def run(args: argparse.Namespace) -> int:
     opposite, notes = restore(vault, snapshot, possible)
     print(f"Restored {len(possible)} of {len(steps)}. To take that back: harness undo {opposite}", *notes, sep="\n")
     return int(len(possible) < len(steps))
+
+
+def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool) -> Vault:
+    """The project's snapshots, or those of a repository that was here before, as after `rm -rf .git`."""
+    own = Vault(workspace, data_folder(workspace, root))
+    vaults = [Vault(workspace, folder) for folder in earlier_data_folders(workspace, root)]
+    earlier = next((vault for vault in vaults if _has_snapshot(vault, wanted_id)), None)
+    if wants_earlier and not earlier:
+        raise UserError("no earlier repository at this path has left such a snapshot. Leave out --earlier.")
+    if not earlier or (not wants_earlier and _has_snapshot(own, wanted_id)):
+        return own
+    repository = workspace.repository(root)
+    if wants_earlier or wanted_id or not (repository and repository.checkout().revision):
+        return earlier
+    warn("another repository was at this path before. `harness undo --earlier --list` shows its snapshots.")
+    return own
+
+
+def _has_snapshot(vault: Vault, id_start: str) -> bool:
+    return any(name.startswith(id_start) and name.endswith(".json") for name in disk.entries(vault.folder))
 
 
 def _confirmed() -> bool:

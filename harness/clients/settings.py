@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, Sequence
 
 from harness import UserError
 from harness.clients import jsonfile
@@ -18,11 +18,7 @@ def parse(text: str, path: Path) -> Json:
     settings = jsonfile.parse(text, path)
 
     def expect(value: Any, kind: type, where: str) -> Any:
-        if not isinstance(value, kind):
-            wanted = "an object, {...}" if kind is dict else "a list, [...]"
-            found = json.dumps(value)[:40]
-            raise UserError(f"{path}: `{where}` must be {wanted}, but is {found}. Fix it, then try again.")
-        return value
+        return _expect(value, kind, where, path)
 
     expect(expect(settings.get("permissions", {}), dict, "permissions").get("allow", []), list, "permissions.allow")
     for event, groups in expect(settings.get("hooks", {}), dict, "hooks").items():
@@ -75,26 +71,67 @@ def set_hooks(settings: Json, wanted: Json) -> None:
 
 
 def set_rules(settings: Json, wanted: list[str], ours: list[str], kind: str = "allow") -> list[str]:
-    """Append the missing rules, and drop those of `ours` no longer wanted. Returns the ones that are now ours."""
-    present = list(settings.get("permissions", {}).get(kind, []))
-    there = {rule for rule in present if isinstance(rule, str)}
+    return set_entries(settings, f"permissions.{kind}", wanted, ours)
+
+
+def entries(settings: Json, key: str) -> list[Any]:
+    """The list under a dotted key; empty if there is none."""
+    found = _at(settings, key.split("."))
+    return list(found) if isinstance(found, list) else []
+
+
+def set_entries(settings: Json, key: str, wanted: list[str], ours: list[str]) -> list[str]:
+    """Add what the list under a dotted key lacks, and drop those of `ours` no longer wanted. Returns what is ours."""
+    present = entries(settings, key)
+    there = {entry for entry in present if isinstance(entry, str)}
     theirs, unwanted = there.difference(ours), set(ours).difference(wanted)
-    rules = [rule for rule in present if not (isinstance(rule, str) and rule in unwanted)]
-    rules += [rule for rule in wanted if rule not in there]
-    if rules != present:
-        settings.setdefault("permissions", {})[kind] = rules
-    return [rule for rule in wanted if rule not in theirs]
+    merged = [entry for entry in present if not (isinstance(entry, str) and entry in unwanted)]
+    merged += [entry for entry in wanted if entry not in there]
+    if merged != present:
+        _list_at(settings, key)[:] = merged
+    return [entry for entry in wanted if entry not in theirs]
+
+
+def _at(settings: Json, names: Sequence[str]) -> Any:
+    found: Any = settings
+    for name in names:
+        found = found.get(name) if isinstance(found, dict) else None
+    return found
+
+
+def _list_at(settings: Json, key: str) -> list[Any]:
+    """The list under a dotted key, made if need be."""
+    *outer, last = key.split(".")
+    parent = settings
+    for depth, name in enumerate(outer, 1):
+        parent = _expect(parent.setdefault(name, {}), dict, ".".join(outer[:depth]), "settings.json")
+    found: list[Any] = _expect(parent.setdefault(last, []), list, key, "settings.json")
+    return found
+
+
+def _expect(value: Any, kind: type, where: str, file: object) -> Any:
+    if not isinstance(value, kind):
+        wanted = "an object, {...}" if kind is dict else "a list, [...]"
+        raise UserError(f"{file}: `{where}` must be {wanted}, but is {json.dumps(value)[:40]}. Fix it, then try again.")
+    return value
+
+
+def _containers(settings: Json) -> list[tuple[str, ...]]:
+    """The keys that lead to each container that our entries live in, each before its parent."""
+    found: list[tuple[str, ...]] = []
+    for outer in (("hooks",), ("permissions",), ("sandbox", "filesystem")):
+        if isinstance(container := _at(settings, outer), dict):
+            found += [*((*outer, name) for name in container), outer]
+    return [*found, ("sandbox",)] if "sandbox" in settings else found
 
 
 def sections(settings: Json) -> list[str]:
-    """The containers that our entries live in, as dotted names, each before its parent."""
-    inner = [f"{key}.{name}" for key in ("hooks", "permissions") for name in settings.get(key, {})]
-    return inner + [key for key in ("hooks", "permissions") if key in settings]
+    """The containers that our entries live in, as dotted names."""
+    return [".".join(names) for names in _containers(settings)]
 
 
 def prune(settings: Json, created: list[str]) -> None:
     """Drop the containers that we created, once they are empty."""
-    for section in sections(settings):
-        outer, _, name = section.rpartition(".")
-        if section in created and not (parent := settings[outer] if outer else settings)[name]:
-            del parent[name]
+    for names in _containers(settings):
+        if ".".join(names) in created and _at(settings, names) in ({}, []):
+            del _at(settings, names[:-1])[names[-1]]

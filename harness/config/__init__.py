@@ -64,11 +64,12 @@ def load(workspace: Workspace, root: str) -> Config:
     stamps = [_stamp(path) for path in layer_paths(workspace.home, root)]
     if not any(stamps):
         return Config(root, {}, [], [])
+    from harness.projects import first_creation_time
     from harness.store import Store, digest
 
     store, name = Store(workspace.home), "config/" + digest(root)
     stamps += [_stamp(store.path(TRUST_STAMP)), _stamp(KIT + "/harness/config/schema.py")]
-    key = (__version__, root, stamps)
+    key = (__version__, root, stamps, first_creation_time(root + "/.git"))  # trust ends with the repository
     try:
         cached_key, *parts = marshal.loads(disk.read_bytes(store.path("cache/" + name)))
         if cached_key == key:

@@ -8,12 +8,13 @@ from harness import disk
 from harness.config import PROJECT_FILES, USER_FILE, Config, layer_paths, trust
 from harness.config.file import ConfigFile, builtin_verdicts
 from harness.config.schema import ANYONE, CUSTOM, KEYS, RULE_VERDICT, TIGHTENS, USER
+from harness.files import is_masked
 from harness.workspace import Workspace
 
 
 def files_for(workspace: Workspace, root: str) -> list[ConfigFile]:
     """The layers that exist, lowest first."""
-    paths = [path for path in layer_paths(workspace.home, root) if disk.kind(path, follow=True)]
+    paths = [path for path in layer_paths(workspace.home, root) if disk.kind(path, follow=True) and not is_masked(path)]
     files = [ConfigFile(path, workspace.show(path)) for path in paths]
     backends = [file.values["harness.backend"] for file in files if "harness.backend" in file.values]
     if backends[-1:] == ["codex"]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import disk
 from harness.config import TRUST_STAMP
 from harness.config.file import ConfigFile
-from harness.projects import data_folder
+from harness.projects import protected_folder
 from harness.store import Store
 from harness.workspace import Workspace
 
@@ -20,17 +20,17 @@ def _marker(root: str, file: ConfigFile) -> str:
 
 
 def is_trusted(workspace: Workspace, root: str, file: ConfigFile) -> bool:
-    return bool(disk.kind(f"{data_folder(workspace, root)}/{_marker(root, file)}"))
+    return bool(disk.kind(f"{protected_folder(workspace, root)}/{_marker(root, file)}"))
 
 
 def trust(workspace: Workspace, root: str, file: ConfigFile) -> None:
-    Store(workspace.home).write(f"{data_folder(workspace, root, create=True)}/{_marker(root, file)}", b"")
+    Store(workspace.home).write(f"{protected_folder(workspace, root, create=True)}/{_marker(root, file)}", b"")
     _changed(workspace)
 
 
 def revoke(workspace: Workspace, root: str) -> bool:
     """Forget every content trusted here. Returns whether there was any."""
-    markers = list(Path(data_folder(workspace, root), "trusted").glob("*"))
+    markers = list(Path(protected_folder(workspace, root), "trusted").glob("*"))
     for marker in markers:
         marker.unlink(missing_ok=True)
     _changed(workspace)

@@ -6,8 +6,8 @@ import posix
 import time
 
 from harness import disk, quickjson
-from harness.projects import data_folder
-from harness.store import Store
+from harness.projects import RECORD, current_folders, protected_folder
+from harness.store import PROTECTED, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Grant:
 
 def give(workspace: Workspace, rule: str, root: str, seconds: int) -> Grant:
     store = Store(workspace.home)
-    folder = data_folder(workspace, root, create=True) if root else store.root
+    folder = protected_folder(workspace, root, create=True) if root else store.root
     grant = Grant(rule, root, int(time.time()) + seconds if seconds else 0, f"{folder}/grants/{rule}.json")
     store.write(grant.path, quickjson.dumps({"until": grant.until}).encode() + b"\n")
     return grant
@@ -48,7 +48,7 @@ def give(workspace: Workspace, rule: str, root: str, seconds: int) -> Grant:
 def given_for(workspace: Workspace, root: str) -> list[Grant]:
     """The live grants made for exactly this repository or folder, or for EVERYWHERE."""
     store = Store(workspace.home)
-    return _read(store, data_folder(workspace, root) if root else store.root, root)
+    return _read(store, protected_folder(workspace, root) if root else store.root, root)
 
 
 def in_force(workspace: Workspace, root: str) -> list[Grant]:
@@ -56,15 +56,14 @@ def in_force(workspace: Workspace, root: str) -> list[Grant]:
     roots = [root]
     while roots[-1] != "/" and not workspace.work_tree(root):
         roots.append(disk.parent(roots[-1]))
-    return [grant for each in (*roots, EVERYWHERE) for grant in given_for(workspace, each)]
+    return [grant for place in (*roots, EVERYWHERE) for grant in given_for(workspace, place)]
 
 
 def every_grant(workspace: Workspace) -> list[Grant]:
     store = Store(workspace.home)
     grants = given_for(workspace, EVERYWHERE)
-    for name in sorted(disk.entries(store.path("projects"))):
-        folder = store.path("projects/" + name)
-        grants += _read(store, folder, str(store.record(folder + "/repo.json").get("root") or name))
+    for folder in current_folders(store, PROTECTED):
+        grants += _read(store, folder, str(store.record(folder + RECORD).get("root") or disk.name(folder)))
     return grants
 
 

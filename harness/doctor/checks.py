@@ -14,6 +14,7 @@ CHECKS = (
     "client:settings",
     "client:registration",
     "client:other_settings",
+    "client:sandbox_paths",
     "plugin:mirror",
     "codex:codex",
     "kit:files",

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
 from harness.clients.settings import Json
 from harness.doctor.patient import Patient, some
-from harness.install import check
+from harness.install import check, sandbox
 from harness.install.check import FAIL, OK, WARN, Finding
 from harness.install.contents import LAUNCHER
 from harness.install.registration import our_hooks, read_settings, wanted_hooks
@@ -64,6 +66,30 @@ def other_settings(patient: Patient) -> Iterator[Finding]:
             yield Finding(FAIL, "hooks", f"registered twice: also in {path}", "Remove our hooks from that file.")
     if switch:
         yield Finding(FAIL, "hooks", f"`disableAllHooks` in {switch} keeps the guard off here", "Remove it.")
+
+
+def sandbox_paths(patient: Patient) -> Iterator[Finding]:
+    """Where Claude Code's sandbox is on, whether it lets the kit's commands write their data, and nothing more."""
+    if patient.places.is_codex:
+        return
+    folder, layers = Path(patient.workspace.session_root, ".claude"), []
+    for path in (patient.places.settings, folder / "settings.json", folder / "settings.local.json"):
+        with suppress(UserError, OSError):  # other checks report it
+            layers.append(read_settings(path))
+    tables = [layer["sandbox"] for layer in layers if isinstance(layer.get("sandbox"), dict)]
+    switches = [table["enabled"] for table in tables if "enabled" in table]
+    if switches[-1:] != [True] and not patient.is_in_sandbox:
+        return
+    missing = sandbox.wanted(patient.places, patient.kit)
+    for layer in layers:  # the client joins their lists
+        missing = sandbox.missing(layer, missing)
+    if not missing:
+        yield Finding(OK, "sandbox", "on, and the kit's commands can write their data")
+        return
+    additions = "; ".join(f"{json.dumps(paths)} to `{key}`" for key, paths in missing.items())
+    fix = f"In {patient.places.settings}, add {additions}." if patient.is_plugin else patient.reinstall
+    harm = "commands such as `harness undo` fail in it" if sandbox.ALLOW in missing else "it may leave grants writable"
+    yield Finding(WARN, "sandbox", f"on, but lacks the kit's paths: {harm}", fix)
 
 
 def _fault(found: list[tuple[str, Json]], wanted_matcher: str, wanted: Json) -> str:

@@ -18,7 +18,7 @@ from harness.install import pins
 from harness.install.pins import Pins
 from harness.install.places import Places
 from harness.install.registration import our_hooks, read_settings
-from harness.store import Store
+from harness.store import SANDBOX_VARIABLE, Store
 from harness.workspace import Workspace
 
 
@@ -54,6 +54,10 @@ class Patient:
     @property
     def is_installed(self) -> bool:
         return (self.kit / "harness").is_dir()
+
+    @property
+    def is_in_sandbox(self) -> bool:
+        return SANDBOX_VARIABLE in self.workspace.env
 
     @property
     def enabled_plugins(self) -> list[str]:

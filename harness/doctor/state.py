@@ -21,7 +21,8 @@ SWITCHES = {"hooks.enable": FAIL, "hooks.pre_tool_use": FAIL, "hooks.post_tool_u
 
 def data(patient: Patient) -> Iterator[Finding]:
     root, found = patient.store.root, patient.store.read("format").strip() or str(FORMAT)
-    if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, os.R_OK | os.W_OK | os.X_OK)):
+    access = os.R_OK | os.X_OK if patient.is_in_sandbox else os.R_OK | os.W_OK | os.X_OK
+    if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, access)):
         yield Finding(FAIL, "data", f"{root} is not a folder that you can write to", "Move it away, or make it yours.")
     elif not found.isdecimal():
         yield Finding(WARN, "data", f"{root}/format holds no number", "Delete that file; it is written again.")

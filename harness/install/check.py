@@ -15,7 +15,7 @@ from harness.clients import settings
 from harness.clients.settings import Json
 from harness.config.codex import hooks_are_on
 from harness.files import read_as_saved
-from harness.install import codex, pins, plan
+from harness.install import codex, pins, plan, sandbox
 from harness.install.manifest import Manifest
 from harness.install.places import Places
 from harness.install.registration import hooks_of, read_settings
@@ -36,6 +36,7 @@ def findings(places: Places, permissions: bool = True) -> Iterator[Finding]:
     yield from tools(places)
     try:
         yield from client_settings(places, read_settings(places.settings))
+        yield from sandbox_paths(places)
         yield _kit(places, permissions)
         if places.is_codex:
             yield from codex_setup(places) if places.is_installed else codex_blockers(places)
@@ -88,6 +89,15 @@ def codex_blockers(places: Places) -> Iterator[Finding]:
         yield Finding(FAIL, "Codex", f"the default profile, {user['profile']}, keeps the guard off", fix)
     elif profiles:
         yield Finding(WARN, "Codex", f"the guard is off under the profile {', '.join(profiles)}", fix)
+
+
+def sandbox_paths(places: Places) -> Iterator[Finding]:
+    if places.is_codex:
+        return
+    if missing := sandbox.missing(read_settings(places.settings), sandbox.wanted(places, places.mirror)):
+        yield Finding(NOTE, "sandbox", f"paths are missing from {' and '.join(missing)}", f"Run {places.installer}.")
+    else:
+        yield Finding(OK, "sandbox", "all paths present")
 
 
 def codex_setup(places: Places) -> Iterator[Finding]:

@@ -24,6 +24,7 @@ class Manifest:
     files: dict[str, list[str]] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)  # the ones we created
     rules: list[str] = field(default_factory=list)  # allow rules that the user did not already have
+    sandbox: dict[str, list[str]] = field(default_factory=dict)  # the same for the sandbox's paths, by their list
     sections: list[str] = field(default_factory=list)  # keys of settings.json that we created
     # A user's file -> "backup", its copy from before we came ("" if there was no file), and "digest", of the file
     # with our part taken out again. While that digest holds, the user has changed nothing.

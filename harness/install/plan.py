@@ -10,7 +10,7 @@ from typing import Callable, Iterable
 from harness import UserError, __version__
 from harness.clients import jsonfile, settings
 from harness.files import read_as_saved, read_if_present
-from harness.install import block, caveman, codex, contents, pins, steps, userfile
+from harness.install import block, caveman, codex, contents, pins, sandbox, steps, userfile
 from harness.install.manifest import Manifest, digest
 from harness.install.places import Places
 from harness.install.registration import wanted_hooks
@@ -31,6 +31,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     settings.set_hooks(merged, wanted_hooks(places.source, pins.bash(), launcher, places.is_codex))
     if permissions and not places.is_codex:
         new.rules = settings.set_rules(merged, settings.kit_rules(places.source), old.rules)
+        new.sandbox = sandbox.set_paths(merged, sandbox.wanted(places, places.mirror), old.sandbox)
     settings.prune(merged, old.sections)
     new.sections = [name for name in settings.sections(merged) if name in old.sections or name not in theirs]
     body = (places.source / "global/CLAUDE.md").read_text("utf-8") + (codex.notes(places) if places.is_codex else "")
@@ -46,6 +47,7 @@ def install(places: Places, permissions: bool = True) -> Plan:
     work = [step for name, data in files.items() for step in _copy(places, name, data, old)]
     work += _remove(places, modules, old, plan)
     work += [steps.precompile(pins.python(), places.mirror / "harness"), *_link(places, plan)]
+    work.append(sandbox.prepare_store(places.home))
     work += [] if places.is_codex else caveman.configure(places, new, plan)
     for path, strip in _strippers(places, new).items():
         work += userfile.change(path, edited[path], strip, new)
@@ -103,6 +105,7 @@ def _strippers(places: Places, manifest: Manifest) -> dict[Path, Callable[[str],
         value = settings.parse(text, places.settings)
         settings.set_hooks(value, {})
         settings.set_rules(value, [], manifest.rules)
+        sandbox.set_paths(value, {}, manifest.sandbox)
         settings.prune(value, manifest.sections)
         return jsonfile.update(text, value)
 
@@ -183,9 +186,9 @@ def _sweep(places: Places, names: Iterable[str]) -> list[Step]:
 def _both(old: Manifest, new: Manifest) -> Manifest:
     """What is ours at any moment of the way from `old` to `new`."""
     files = {name: sorted({*old.files.get(name, []), *new.files.get(name, [])}) for name in {*old.files, *new.files}}
-    return replace(
-        new, files=files, rules=sorted({*old.rules, *new.rules}), sections=sorted({*old.sections, *new.sections})
-    )
+    paths = {key: sorted({*old.sandbox.get(key, []), *new.sandbox[key]}) for key in new.sandbox}
+    rules, sections = sorted({*old.rules, *new.rules}), sorted({*old.sections, *new.sections})
+    return replace(new, files=files, rules=rules, sandbox=paths, sections=sections)
 
 
 def _record(places: Places, manifest: Manifest) -> Step:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.clients import settings
 from harness.clients.settings import Json
-from harness.files import read_as_saved
+from harness.files import is_masked, read_as_saved
 
 # Not PermissionRequest: in Codex it asks to leave the sandbox, and that stays the user's decision.
 CODEX_EVENTS = (
@@ -16,7 +16,7 @@ CODEX_SESSION_END_SECONDS = 3  # it warns of more, at every start
 
 
 def read_settings(path: Path) -> Json:
-    return settings.parse(read_as_saved(path), path)
+    return {} if is_masked(path) else settings.parse(read_as_saved(path), path)
 
 
 def hooks_of(current: Json, event: str) -> list[tuple[str, Json]]:

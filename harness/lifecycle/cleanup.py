@@ -22,7 +22,7 @@ def run(event: Event) -> None:
     project = data_folder(event.workspace, event.workspace.session_root)
     inner = [*disk.subfolders(store.path("cache")), *disk.subfolders(project)]
     for folder in (store.root, store.path("cache"), store.path("logs"), project, *inner):
-        for name in filter(_is_draft, disk.entries(folder)):
+        for name in filter(_is_draft, store.entries(folder)):
             _expire(f"{folder}/{name}", DRAFT_NS)
     for folder in disk.subfolders(store.path("cache/ci")):
         for name in disk.entries(folder):

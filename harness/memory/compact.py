@@ -102,6 +102,8 @@ def forget(workspace: Workspace, root: str, id: str) -> Entry:
 @contextmanager
 def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[Notebook, dict[str, Any]]]:
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
+    for name in () if read_only else ("events", "compaction.lock"):
+        store.refuse_links(f"{folder}/{name}")
     with nullcontext() if read_only else locked(folder + "/compaction.lock", create=True):
         state = store.record(
             folder + STATE, offsets=(dict, int), notes=(dict, dict), known=(dict, dict), gone=(dict, str)

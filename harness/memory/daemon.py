@@ -5,18 +5,17 @@ from __future__ import annotations
 import os
 import time
 
-from harness import disk
 from harness.memory.backlog import pending
+from harness.projects import current_folders
 from harness.redact import redact
-from harness.store import Store
+from harness.store import DATA, Store
 from harness.workspace import Workspace
 
 LOG = "logs/daemon.log"
 
 
 def waiting(store: Store) -> list[str]:
-    folders = [store.path(f"projects/{name}") for name in sorted(disk.entries(store.path("projects")))]
-    return [each for each in folders if pending(each)]
+    return [folder for folder in current_folders(store, DATA) if pending(folder)]
 
 
 def run_once(workspace: Workspace) -> tuple[list[str], int]:

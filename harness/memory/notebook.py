@@ -159,6 +159,7 @@ class Notebook:
             new = self._revised(topic, old)
             if new != (saved or ""):
                 path = pages.path_of(self.folder, topic)
+                self.store.refuse_links(path)
                 self.store.folder(disk.parent(path))
                 write_atomic(Path(path), new.encode("utf-8", "surrogateescape"), 0o600)
             self._keep_copy(topic, new)
@@ -177,6 +178,7 @@ class Notebook:
         if text:
             self.store.write(path, text.encode("utf-8", "surrogateescape"))
         else:
+            self.store.refuse_links(path)
             Path(path).unlink()
 
     def _revised(self, topic: str, content: str) -> str:

@@ -134,6 +134,7 @@ class Shelf:
 
     def remove(self, saves: list[Save]) -> None:
         """Also what killed saves have left behind."""
+        self.store.refuse_links(self.folder)
         for name in disk.entries(self.folder):
             path = f"{self.folder}/{name}"
             if name.startswith(DRAFT) and time.time() - disk.modified(path) / 1e9 > DRAFT_SECONDS:

@@ -7,7 +7,7 @@ import time
 from _blake2 import blake2b  # `hashlib` would load OpenSSL
 
 from harness import disk, quickjson
-from harness.store import Store
+from harness.store import Store, draft_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Vault:
             return {"path": path, "state": state_of(path)}
         self.store.check_format()
         entry = {"path": path, "mode": found.st_mode & 0o7777, "secret": secret}
-        draft = f"{self.store.folder(self.folder + ('/secrets' if secret else '/objects'))}/{posix.getpid()}.tmp"
+        draft = draft_name(self.store.folder(self.folder + ("/secrets" if secret else "/objects")) + "/new")
         descriptor = posix.open(draft, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600)
         try:
             entry["state"] = hash_of(path, descriptor)
@@ -116,9 +116,9 @@ class Vault:
         """Newest first. `after` has each file's state when the call ended, if that was seen."""
         found = []
         main = self._main_tree()
-        for name in disk.entries(self.folder):
+        for name in self.store.entries(self.folder):
             snapshot = self.store.record(f"{self.folder}/{name}", **FIELDS) if name.endswith(".json") else {}
-            if snapshot.keys() >= FIELDS.keys():
+            if snapshot.keys() >= FIELDS.keys() and "/" not in snapshot["id"]:
                 snapshot["after"] = self.store.record(f"{self.folder}/{snapshot['id']}.after")
                 has_moved = main and snapshot["main"] not in ("", main)
                 found.append(_moved(snapshot, snapshot["main"], main) if has_moved else snapshot)
@@ -157,7 +157,7 @@ class Vault:
                 total += size
         for folder in (self.folder + "/objects", self.folder + "/secrets", self.store.path("cache/undo")):
             before = unclaimed_before if folder.startswith(self.folder) else now - SECRET_NS
-            paths = {f"{folder}/{name}" for name in disk.entries(folder)}
+            paths = {f"{folder}/{name}" for name in self.store.entries(folder)}
             disk.remove(*[path for path in paths - kept if disk.modified(path) <= before])
         try:
             self.store.write(self.folder + "/usage", b"%d\n" % total)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from harness import UserError, disk
 from harness.escaping import printable
 from harness.plans import active_plan
 from harness.projects import data_folder
-from harness.store import Store, digest
+from harness.store import SANDBOX_VARIABLE, Store, digest
 from harness.workflow.prompts import cleaned, code, joined, quoted
 from harness.workspace.repository import Repository
 
@@ -72,7 +73,15 @@ class Isolation:
             return Decision(STAY, f"{reason}, and the answer was no", root, protected)
         if (path := self.earlier_worktree(topic)) and not self._is_merged(path):
             return Decision(REUSE, "this work already has a worktree", path)
-        return Decision(CREATE if policy == "force" or answer else ASK, reason, root, protected)
+        return self._new_worktree(policy == "force" or bool(answer), reason)
+
+    def _new_worktree(self, is_wanted: bool, reason: str) -> Decision:
+        """Make one or ask, unless the sandbox has closed git's list of worktrees."""
+        root, protected = self.repository.root, self.checkout.is_protected
+        listing = self.repository.common_dir + "/worktrees"
+        if SANDBOX_VARIABLE in self.workspace.env and disk.kind(listing) and not os.access(listing, os.W_OK):
+            return Decision(STAY, "Claude Code's sandbox lets no command make one", root, protected)
+        return Decision(CREATE if is_wanted else ASK, reason, root, protected)
 
     def run(self, topic: str = "", answer: bool | None = None, ask: Callable[[], bool] | None = None) -> Decision:
         topic = cleaned(topic)  # it names a branch, and is stored

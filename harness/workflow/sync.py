@@ -10,7 +10,7 @@ from harness.clients import jsonfile, settings
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
 from harness.files import read_as_saved, write_atomic
-from harness.projects import data_folder
+from harness.projects import protected_folder
 from harness.store import Store, digest
 from harness.workspace import Workspace
 from harness.workspace.plans import CODE_PATHS
@@ -27,7 +27,7 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, tuple
     source = ConfigFile(f"{root}/{OWN_FILE}", OWN_FILE)
     if source.errors:
         raise UserError("\n".join(source.errors))
-    store, record = Store(workspace.home), f"{data_folder(workspace, root, write)}/synced-{digest(root)}.json"
+    store, record = Store(workspace.home), f"{protected_folder(workspace, root, write)}/synced-{digest(root)}.json"
     ours, changes = store.record(record, **dict.fromkeys((CODE_PATHS, SETTINGS), (list, str))), {}
     for name, key, merge in (
         (CODE_PATHS, "plan.code_folders", _code_paths),

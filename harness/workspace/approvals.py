@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from harness import disk, quickjson
-from harness.projects import data_folder
+from harness.projects import protected_folder
 from harness.store import Store, digest
 
 TYPE_CHECKING = False
@@ -64,7 +64,7 @@ def _branches(repository: Repository) -> list[str]:
 
 
 def _path(repository: Repository, branch: str, create: bool = False) -> str:
-    folder = data_folder(repository.workspace, repository.root, create)
+    folder = protected_folder(repository.workspace, repository.root, create)
     return f"{folder}/approved-plans/{digest(branch) if branch else 'waiting'}.json"
 
 

@@ -102,7 +102,7 @@ def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys):
 
 
 def test_a_newer_format_is_left_as_it_is(lived):
-    (lived.home / ".harness/format").write_text("2\n")
+    (lived.home / ".harness/format").write_text("3\n")
     before = {path: path.read_bytes() for path in lived.home.glob(".harness/**/*") if path.is_file()}
     assert lived.bash("touch a", "main").verdict == "deny"
     for name in HOOKS:
@@ -111,5 +111,5 @@ def test_a_newer_format_is_left_as_it_is(lived):
         assert "Upgrade the kit" in lived.run(f"~/.local/bin/harness {words} 2>&1 || :", "dirty"), words
     after = {path: path.read_bytes() for path in lived.home.glob(".harness/**/*") if path.is_file()}
     assert [path for path in {*before, *after} if before.get(path) != after.get(path)] == []
-    (lived.home / ".harness/format").write_text("1\n")
+    (lived.home / ".harness/format").write_text("2\n")
     assert_nothing_lost(lived)
