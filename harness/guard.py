@@ -8,6 +8,7 @@ from harness import LimitError, disk
 from harness.effects import effects_of
 from harness.effects.model import CRASHED, Action, Delete, Run, Site, Write
 from harness.rules import rules_for
+from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,10 @@ def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
     _signal.setitimer(_signal.ITIMER_REAL, seconds)
     try:
         try:
+            inquiry = Inquiry(workspace)
             verdict.effects = effects_of(call, workspace)
+            if inquiry.trouble and not only:
+                verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.trouble, None))
             _apply_rules(verdict, verdict.effects, workspace, only)
         finally:
             _signal.setitimer(_signal.ITIMER_REAL, 0)
@@ -98,15 +102,32 @@ def rules_at(config: Config) -> list[Rule]:
 
 def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
     for rule in [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]:
-        try:
-            for finding in rule.check(effects, workspace) if only in ("", rule.id) else ():
-                finding.rule = rule
-                finding.verdict = finding.verdict or rule.verdict
-                verdict.findings.append(finding)
-        except (RecursionError, MemoryError):
-            raise
-        except Exception as error:  # one broken rule must not silence the others
-            verdict.faults.append((f"rule {rule.id}", error))
+        if only in ("", rule.id):
+            _apply_rule(rule, verdict, effects, workspace)
+
+
+def _apply_rule(rule: Rule, verdict: Verdict, effects: list[Effect], workspace: Workspace) -> None:
+    """Add the rule's findings. If it lacked a fact, or crashed, an ask that says so goes before them."""
+    inquiry, first = Inquiry(workspace), len(verdict.findings)
+    try:
+        for finding in rule.check(effects, workspace):
+            finding.rule = rule
+            finding.verdict = finding.verdict or rule.verdict
+            verdict.findings.append(finding)
+        trouble = inquiry.trouble
+    except (RecursionError, MemoryError):
+        raise
+    except Exception as error:  # one broken rule must not silence the others
+        verdict.faults.append((f"rule {rule.id}", error))
+        trouble = "the rule crashed"
+    if trouble:
+        verdict.findings.insert(first, _unchecked(effects, workspace, trouble, rule))
+
+
+def _unchecked(effects: list[Effect], workspace: Workspace, cause: str, rule: Rule | None) -> Finding:
+    from harness.rules.trouble import unchecked
+
+    return unchecked(effects, workspace, cause, rule)
 
 
 def _configs(effects: list[Effect], workspace: Workspace) -> list[Config]:

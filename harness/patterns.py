@@ -37,6 +37,28 @@ def matches(pattern: str, text: str) -> bool:
     return not pattern[at:].strip("*")
 
 
+def matches_start_of_path(pattern: str, path: str) -> bool:
+    """Whether `path`, or a folder above it, fits. Here `*` stays within a name, and `**` takes any folders."""
+    names = path.split("/")
+    reached = {0}  # how many names the pattern so far can have taken
+    for step in pattern.split("/"):
+        if step == "**":
+            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and (step == names[at] or matches(step, names[at]))}
+    return bool(reached)
+
+
+def alternatives(pattern: str) -> list[str]:
+    """The patterns that one with braces stands for: `*.{js,ts}` is `*.js` and `*.ts`."""
+    before, _, rest = pattern.partition("{")
+    choices, closed, after = rest.partition("}")
+    if not closed:
+        return [pattern]
+    endings = alternatives(after)
+    return [before + choice.strip() + ending for choice in choices.split(",") for ending in endings]
+
+
 def _step(pattern: str, at: int, character: str) -> int:
     """Where the pattern goes on if its element at `at` takes `character`; else 0."""
     element = pattern[at : at + 1]

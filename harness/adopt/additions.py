@@ -15,7 +15,8 @@ from harness import KIT, disk
 from harness.files import as_saved
 from harness.git import Git, run
 from harness.workspace import detect
-from harness.workspace.plans import CODE_PATHS, has_section, is_code
+from harness.workspace.code_paths import is_in_src
+from harness.workspace.plans import CODE_PATHS, has_section
 
 KEPT_FOLDERS = ("docs/superpowers/specs", "docs/superpowers/plans")
 
@@ -55,7 +56,7 @@ def for_project(git: Git, notes: list[str]) -> dict[str, Addition]:
     }
     if not any(each.lower() in ("architecture.md", "docs/architecture.md") for each in files):
         wanted["ARCHITECTURE.md"] = Addition(template("ARCHITECTURE.md", name=name, layout=layout).encode())
-    listed = [f"./{path}\n" if path[0] == "#" else f"{path}\n" for path in code if not is_code(path, [])]
+    listed = [f"./{path}\n" if path[0] in "#!" else f"{path}\n" for path in code if not is_in_src(path)]
     if listed:
         wanted[CODE_PATHS] = Addition("".join(["# Code that needs a plan, besides any src/.\n", *listed]).encode())
     additions = {}

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.effects.model import Effect
     from harness.guard import Verdict
-    from harness.rules.model import Finding
+    from harness.rules.model import Finding, Rule
     from harness.workspace import Workspace
 
 STRICTNESS = (PASS, ASK, DENY).index
@@ -68,11 +68,18 @@ class Lifting:
             finding.verdict = wanted
         if any(grant.covers(rule.id) for grant in self._grants_for(finding.effect, root)):
             return "grant"
+        if finding.in_place_of and self._is_lifted(finding.in_place_of, finding.effect, root):
+            return "grant"
         mark = self._mark(finding) if self.session and finding.verdict == ASK else ""
         if mark and mark in self._approved_marks():
             return "approved"
         self.verdict.on_approval += [mark] if mark else []
         return ""
+
+    def _is_lifted(self, rule: Rule, effect: Effect, root: str) -> bool:
+        if self.workspace.config(root).values.get("rules." + rule.id) == PASS:
+            return True
+        return any(grant.covers(rule.id) for grant in self._grants_for(effect, root))
 
     def _grants_for(self, effect: Effect, root: str) -> list[grants.Grant]:
         target = _target(effect)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from harness import disk
 from harness.config import Config
 from harness.doctor.patient import Patient, some
 from harness.install.check import OK, WARN, Finding
-from harness.workspace import plan_search, plans
+from harness.workspace import Inquiry, plan_search, plans
+from harness.workspace.code_paths import CodePaths, covers
 from harness.workspace.repository import Repository
 
 
@@ -25,10 +25,12 @@ def project(patient: Patient) -> Iterator[Finding]:
     else:
         fix = f"Run `harness adopt {workspace.quote(root)}` in a terminal."
         yield Finding(WARN, "project", f"{workspace.show(root)} is not adopted", fix)
+    inquiry = Inquiry(workspace)
     code_paths = _code_paths(repository, workspace.config(root))
-    if repository.is_mute():
+    repository.git("status", "--porcelain", "-uno")
+    if inquiry.trouble:
         fix = f"Run `git -C {workspace.quote(root)} status`, and put right what it reports."
-        yield Finding(WARN, "project", "git does not work in this repository, so the guard knows little of it", fix)
+        yield Finding(WARN, "project", f"git does not work here, so the guard has to ask: {inquiry.trouble}", fix)
         return
     yield code_paths
     yield from _branch(repository, workspace.config(root))
@@ -36,10 +38,13 @@ def project(patient: Patient) -> Iterator[Finding]:
 
 def _code_paths(repository: Repository, config: Config) -> Finding:
     names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    prefixes, fix = plans.code_prefixes(config), f"List the folders that hold code in {plans.CODE_PATHS}."
-    if empty := [each for each in prefixes if each != "." and not any(disk.within(n.lower(), each) for n in names)]:
+    code_paths, fix = CodePaths(config), f"List the folders that hold code in {plans.CODE_PATHS}."
+    if code_paths.problem:
+        return Finding(WARN, "code paths", code_paths.problem, "Save it as UTF-8.")
+    listed = [entry for entry in code_paths.entries if entry != "." and not entry.startswith("!")]
+    if empty := [entry for entry in listed if not any(covers(entry, name) for name in names)]:
         return Finding(WARN, "code paths", f"no file matches {some(empty)}", fix)
-    if count := sum(plans.is_code(name, prefixes) for name in names):
+    if count := sum(map(code_paths.include, names)):
         return Finding(OK, "code paths", f"{count:,} files count as code")
     return Finding(WARN, "code paths", "no file counts as code, so no change needs a plan", fix)
 

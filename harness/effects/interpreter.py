@@ -67,6 +67,7 @@ class Interpreter:
         self.active: list[str] = []  # the functions and scripts being walked
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
+        self.git_settings: dict[tuple[str, str], str] = {}  # what earlier commands set, by work tree and key
         self.made_refs = self.fetched = False  # then git's listings are out of date
         self.depth = 0
         self.programs = 0  # those being walked: each was started by the one before

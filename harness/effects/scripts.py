@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.inside import MAX_SIZE, look_inside, text_of
+from harness.effects.inside import look_inside, start_of, text_of, within_limit
 from harness.effects.model import GAP
 from harness.effects.programs import handler_for
 from harness.effects.values import loaded, sources_of
@@ -37,7 +37,7 @@ def run_path(call: Invocation) -> None:
         _by_name(call, handler_for(call.program) or handler_for(disk.name(path)))
         return
     call.executes(call.read(call.program))
-    text = text_of(call, call.program)
+    text = start_of(call, call.program)
     shebang = text[2:].partition("\n")[0].split() if text.startswith("#!") else []
     handler = None if call.name in COMMON_WORDS else handler_for(call.name)
     if text == GAP or (handler and any(disk.name(word) in ("ruby", "php", "perl") for word in shebang)):
@@ -73,8 +73,8 @@ def run_stdin(call: Invocation, walk: Callable[[str], object]) -> None:
     sources = sources_of(given)
     call.executes(given)
     if len(sources) == 1 and sources[0].origin == "file":
-        text = loaded(given).replace("\r\n", "\n")
-        look_inside(call, sources[0].subject, ["-"], lambda: walk(text) if len(text) <= MAX_SIZE else call.opaque())
+        text = within_limit(call, sources[0].subject, loaded(given))
+        look_inside(call, sources[0].subject, ["-"], lambda: walk(text))
     else:
         walk(loaded(given))
 

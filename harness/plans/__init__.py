@@ -29,6 +29,7 @@ def active_plan(workspace: Workspace, root: str) -> Plan | None:
     from harness.workspace.plans import plan_of
 
     repository = workspace.repository(root)
-    if repository and (name := plan_of(repository.checkout())):
+    name = plan_of(repository.checkout()) if repository else ""
+    if repository and name and disk.kind(disk.join(repository.root, name)):  # a sparse checkout may leave it out
         return read_plan(disk.join(repository.root, name), repository.root)
     return listed if listed and listed.tasks else None

@@ -15,7 +15,7 @@ from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
 from harness.redact import redact
 from harness.retro.branches import deletable, landed
-from harness.workspace import history
+from harness.workspace import Inquiry, history
 from harness.workspace.branches import HEADS, split, tips, trunk
 from harness.workspace.only_copy import only_copies
 from harness.workspace.plans import BOUNDED, bounded_branches, is_bounded, is_plan
@@ -97,7 +97,8 @@ class Survey:
         if self.project.git("-C", path, "status", "--porcelain", "-unormal") != "":
             return True
         workspace = self.project.workspace
-        return any(disk.name(each) != BOUNDED for each in only_copies(workspace, [path])) or workspace.git_hangs
+        inquiry = Inquiry(workspace)
+        return any(disk.name(file) != BOUNDED for file in only_copies(workspace, [path])) or bool(inquiry.trouble)
 
     def _branches(self) -> Iterator[Leftover]:
         project = self.project

@@ -95,7 +95,7 @@ class PastWorkspace(Workspace):
         self.branch = at.branch
         # The disk stands still, so each call takes over git's answers from the last, unless git hung there.
         last = today.answers.get(PastWorkspace)
-        self._git_answers: dict[str, Any] = last._git_answers if last and not last.git_hangs else {}
+        self._git_answers: dict[str, Any] = last._git_answers if last and not last.git_timeouts else {}
         self._past: dict[str, Repository | None] = {}
         other_home = re.match(r"/(?:Users|home)/[^/]+", root)  # a transcript from another machine
         home = other_home[0] if other_home and not os.path.isdir(other_home[0]) else today.home

@@ -45,12 +45,7 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
 
 def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
     check = {"branch": _branches, "stash": _stashes, "history": _commits, "unreachable": _commits}
-    found = list(check.get(effect.verb, _files)(effect, repository, before))
-    if not found and repository.is_mute():
-        status = f"git -C {repository.workspace.quote(repository.root)} status"
-        what = "discard work that cannot be checked, because git gives no answer"
-        found = [Finding(effect, what, instead=f"{status}    to see what is wrong.")]
-    yield from found
+    yield from check.get(effect.verb, _files)(effect, repository, before)
 
 
 def _counted(commits: int) -> str:

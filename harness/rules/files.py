@@ -7,6 +7,7 @@ import posix
 from harness import disk
 from harness.effects.model import GAP, Delete, Write
 from harness.rules.model import ASK, DENY, OVERWRITING, PASS, Finding, Rule, actions, changes
+from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ SYSTEM = (
     " /private/etc /private/var/db"
 ).split()
 NOT_SYSTEM = ("/dev/shm", "/run/user", "/run/media")
-GITS_OWN = (".", "objects", "refs", "index", "head", "packed-refs", "reftable", "logs", "worktrees", "modules")
+GITS_OWN = (
+    "objects refs index head packed-refs reftable logs worktrees modules shallow lfs/objects annex/objects"
+).split()
 MANIFESTS = frozenset(
     "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock pyproject.toml poetry.lock uv.lock Pipfile"
     " Pipfile.lock requirements.txt Cargo.toml Cargo.lock go.mod go.sum Gemfile Gemfile.lock composer.json"
@@ -32,7 +35,7 @@ def system_files(effects: list[Effect], workspace: Workspace) -> Iterator[Findin
     yield from actions("disk")(effects, workspace)
     for effect, verb in changes(effects):
         path = effect.path
-        if "/.git" in path.lower() and _is_gits_own(path, workspace):
+        if _is_gits_own(path, workspace):
             instead = "Use git's own commands, such as `git update-ref` or `git worktree prune`."
             yield Finding(effect, f"{verb} {workspace.show(path)}, which is git's own", instead=instead)
         elif _is_system(path, workspace):
@@ -47,12 +50,13 @@ def _is_system(path: str, workspace: Workspace) -> bool:
 
 
 def _is_gits_own(path: str, workspace: Workspace) -> bool:
-    repository = workspace.repository(path)
-    if not repository or workspace.is_scratch(path) or path.endswith(".lock"):
+    # A bare clone, which the project may be a worktree of, goes by any name.
+    repository = workspace.repository(path if "/.git" in path.lower() else workspace.session_root)
+    folders = (workspace.stored(repository.root + "/.git"), repository.common_dir) if repository else ()
+    names = [disk.relative(path, folder).lower() for folder in folders if disk.within(path, folder)]
+    if not names or workspace.is_scratch(path) or path.endswith(".lock"):
         return False
-    folders = (workspace.stored(repository.root + "/.git"), repository.common_dir)
-    names = [disk.relative(path, each).lower() for each in folders if disk.within(path, each)]
-    return any(name.partition("/")[0] in GITS_OWN for name in names)
+    return any(name == "." or disk.within(name, own) or disk.below(own, name) for name in names for own in GITS_OWN)
 
 
 def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
@@ -130,7 +134,8 @@ def reviewer_writes(effects: list[Effect], workspace: Workspace) -> Iterator[Fin
     for effect, path, what in _work(effects, workspace) if workspace.agent.lower().endswith("reviewer") else ():
         from harness.workspace.only_copy import is_disposable
 
-        if not is_disposable(workspace, path):
+        inquiry = Inquiry(workspace)
+        if not is_disposable(workspace, path) and not inquiry.trouble:
             yield Finding(effect, f"{what}, and this agent is a reviewer")
 
 

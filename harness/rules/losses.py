@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import GAP, Git, Write
 from harness.patterns import is_wild, matches
+from harness.workspace.committed import is_committed
 from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies, status
 
 TYPE_CHECKING = False
@@ -34,9 +35,7 @@ def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
         return only_copies(workspace, [path for path in effect.targets if GAP not in path])
     if effect.verb == "untracked":
         return only_copies(workspace, _cleaned(effect, repository))
-    entries = status(repository, "-uno", "--ignore-submodules", "--", *effect.targets)
-    if entries is None:
-        return {repository.root: MODIFIED} if repository.is_mute() else {}
+    entries = status(repository, "-uno", "--ignore-submodules", "--", *effect.targets) or []
     lost = {}
     for (staged, changed), path in entries:  # type: ignore[str-unpack]
         if "worktree" not in effect.flags and repository.in_progress("MERGE_HEAD"):
@@ -108,7 +107,9 @@ def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspa
     if any(isinstance(each, Write) and each.path == script and each.how != "mode" for each in effects):
         return False
     repository = workspace.repository(script) if script.startswith("/") and GAP not in script else None
-    return repository is not None and status(repository, "--ignored", "--", script) == [] and bool(disk.kind(script))
+    if not repository or not disk.kind(script):
+        return False
+    return is_committed(repository, script) or status(repository, "--ignored", "--", script) == []
 
 
 def add_git_stakes(stakes: Stakes, effect: Git, before: list[Git], workspace: Workspace) -> None:

@@ -26,6 +26,7 @@ class Finding:
     """
 
     rule: Rule
+    in_place_of: Rule | None = None  # the rule that could not decide, and whose grants therefore lift this too
 
     def __init__(self, effect: Effect, what: str, verdict: str = "", instead: str = "", firm: bool = False) -> None:
         self.firm = firm

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
     from harness.workspace.repository import Checkout
 
-UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG", "CHERRY_PICK_HEAD")
-
 
 def changes_by_checkout(effects: list[Effect], workspace: Workspace) -> dict[Checkout, dict[str, Write | Delete]]:
     """The changes to real work trees, by path. A folder's path ends in a slash, as ignore patterns need."""
@@ -64,57 +62,10 @@ def guard_main(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]
 
 def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     for checkout, changes in changes_by_checkout(effects, workspace).items():
-        if checkout.is_protected or checkout.revision == GAP:
-            continue
-        from harness.workspace import plans
+        if not checkout.is_protected and GAP not in checkout.revision:
+            from harness.rules.unplanned import unplanned_code
 
-        config = workspace.config(checkout.repository.root if checkout.repository else checkout.root)
-        if not plans.needs_plans(config):
-            continue
-        code = _code_before_a_plan(checkout, changes, effects, plans.code_prefixes(config))
-        if not code or plans.is_bounded(checkout) or plans.plan_of(checkout) or plans.is_under_way(checkout):
-            continue
-        if checkout.repository and checkout.repository.in_progress(*UNFINISHED):
-            continue  # settling a conflict is not new work
-        for path in checkout.unignored(code)[:1]:
-            branch = workspace.show(checkout.branch)
-            mark = f'cd {workspace.quote(checkout.root)} && {workspace.cli} bounded "small change"'
-            yield Finding(
-                changes[path],
-                f"{describe(changes[path], checkout, workspace)}, and the branch {branch} has no plan",
-                instead=f"{mark}    if this is a small task, giving your own reason;"
-                f" otherwise write a plan to {plans.PLAN_FOLDERS[0]}/<date>-<topic>.md.",
-            )
-
-
-def _code_before_a_plan(
-    checkout: Checkout, changes: dict[str, Write | Delete], effects: list[Effect], prefixes: list[str]
-) -> list[str]:
-    """The paths of code that the call changes, up to where it makes a plan of its own."""
-    from harness.workspace import plans
-
-    code = []
-    for path, effect in changes.items():
-        name = path[len(checkout.root) + 1 :]
-        found_as = name.lower() if checkout.repository and checkout.repository.ignores_case else name
-        is_plan = found_as.startswith(plans.PLAN_FOLDERS) and plans.is_plan(name)
-        if isinstance(effect, Write) and (found_as == plans.BOUNDED or (is_plan and effect.how != "mkdir")):
-            break
-        if name.lower() == "plans.md" and any(
-            isinstance(each, Write) and each.starts_task and each.path == path for each in effects
-        ):
-            break
-        if plans.is_code(name, prefixes) or _reformats_code(effect, name, checkout, prefixes):
-            code.append(path)
-    return code
-
-
-def _reformats_code(effect: Write | Delete, name: str, checkout: Checkout, prefixes: list[str]) -> bool:
-    """Whether a formatter is given a folder that has a code folder inside."""
-    if not isinstance(effect, Write) or not effect.tree or effect.how != "edit":
-        return False
-    folders = [f"{name}src", *[prefix for prefix in prefixes if prefix.startswith(name)]]
-    return any(disk.kind(f"{checkout.root}/{folder}") for folder in folders)
+            yield from unplanned_code(checkout, changes, effects, workspace)
 
 
 KINDS = "write delete move-branch"

@@ -6,7 +6,8 @@ from harness import disk
 from harness.effects.model import GAP, Write
 from harness.rules.model import ASK, Finding
 from harness.rules.process import describe
-from harness.workspace import plans
+from harness.workspace import Inquiry, plans
+from harness.workspace.code_paths import CodePaths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,20 +30,27 @@ def writes_on_protected(
         for path, effect in changes.items()
         if not (isinstance(effect, Write) and effect.how == "mkdir" and _holds_worktrees(path))
     ]
-    for path in checkout.unignored(paths)[:1]:
-        if (
-            repository
-            and checkout.is_current
-            and (repository.in_progress("BISECT_LOG") or _settling_a_pull(repository))
-        ):
-            return
+    if repository and checkout.is_current and (repository.in_progress("BISECT_LOG") or _settling_a_pull(repository)):
+        return
+    for path in _surely_unignored(checkout, paths, workspace)[:1]:
         name = path[len(checkout.root) + 1 :]
         then = _then(checkout)
         config = workspace.config(checkout.root)
-        if checkout.is_current and plans.needs_plans(config) and plans.is_code(name, plans.code_prefixes(config)):
+        if checkout.is_current and plans.needs_plans(config) and CodePaths(config).include(name):
             then = f'then write a plan or, for a small task, run `{workspace.cli} bounded "<reason>"`, and try again.'
         what = f"{describe(changes[path], checkout, workspace)}, which is {_place(checkout)}"
         yield Finding(changes[path], what, instead=f"{branch_off(checkout, name, workspace)}    {then}")
+
+
+def _surely_unignored(checkout: Checkout, paths: list[str], workspace: Workspace) -> list[str]:
+    """Those of `paths` that belong to the work tree. If git gives no answer, that is known only of tracked files."""
+    inquiry = Inquiry(workspace)
+    unignored, repository = checkout.unignored(paths), checkout.repository
+    if not inquiry.trouble or not repository:
+        return unignored
+    from harness.workspace.committed import is_in_index
+
+    return [path for path in paths if is_in_index(repository, path)]
 
 
 def _holds_worktrees(path: str) -> bool:
@@ -51,11 +59,14 @@ def _holds_worktrees(path: str) -> bool:
 
 def move_of_protected(effect: Git, checkout: Checkout, workspace: Workspace) -> Iterator[Finding]:
     repository = checkout.repository
+    inquiry = Inquiry(workspace)
     if workspace.is_scratch(checkout.root + "/.") or _only_catches_up(effect, checkout):
         return
     if repository and checkout.is_current and _settling_a_pull(repository):
         if effect.verb == "commit" or "resume" in effect.flags:
             return
+    if inquiry.trouble:
+        return
     what = f"{MOVES.get(effect.verb, effect.verb)} in {workspace.show(checkout.root)}, {_place(checkout)}"
     source = (effect.targets or [""])[0]
     if effect.verb == "merge" and checkout.branch and repository and not repository.remotes():
@@ -118,8 +129,11 @@ def _only_catches_up(effect: Git, checkout: Checkout) -> bool:
 
 
 def _settling_a_pull(repository: Repository) -> bool:
-    """Whether a merge or rebase of the branch's own upstream has stopped for conflicts."""
+    """Whether a merge or rebase of the branch's own upstream has stopped for conflicts, or may have."""
     states = ("MERGE_HEAD", "rebase-merge/onto", "rebase-apply/onto")
     incoming = "".join([disk.read_text(f"{repository.git_dir}/{state}") for state in states]).split()
     upstream = f"{repository.checkout().branch}@{{upstream}}"
-    return bool(incoming) and repository.git("merge-base", "--is-ancestor", incoming[0], upstream) is not None
+    if not incoming:
+        return False
+    inquiry = Inquiry(repository.workspace)
+    return repository.git("merge-base", "--is-ancestor", incoming[0], upstream) is not None or bool(inquiry.trouble)

@@ -62,19 +62,17 @@ def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[
 
 def pushes_to_protected(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     for push, remote, branch, protected in _pushes(effects):
-        if protected and "delete" not in push.flags and not _is_first(push, remote, branch):
+        if protected and "delete" not in push.flags and not _is_first(push):
             instead = _to_a_branch_of_its_own(push, remote, workspace)
             yield Finding(push, f"push to {branch} on {remote}", instead=instead)
 
 
-def _is_first(push: Git, remote: str, branch: str) -> bool:
-    """Whether the remote lacks the branch, as far as this clone knows."""
+def _is_first(push: Git) -> bool:
+    """Whether the repository has never met a remote. A missing tracking ref alone says nothing of the remote."""
     checkout = push.checkout
     if not checkout or not checkout.repository:
         return checkout is not None and not checkout.revision
-    repository = checkout.repository
-    known = [remote] if remote in repository.remotes() else repository.remotes()
-    return not any(repository.has_ref(f"refs/remotes/{name}/{branch}") for name in known)
+    return not checkout.repository.has_met_a_remote()
 
 
 KINDS = "push"
@@ -98,7 +96,7 @@ RULES = [
         id="R12",
         subject="Pushes to a protected branch, by any refspec or by upstream",
         verdict=DENY,
-        note="The first push of a branch that the remote lacks passes",
+        note="The first push of a repository that was never cloned, fetched or pushed passes",
         check=pushes_to_protected,
         why="A protected branch changes only through a reviewed pull request.",
         stops=(
@@ -106,13 +104,18 @@ RULES = [
             "git push --force-with-lease origin main",
             "git switch main && git push",
             ("main", "git push"),
+            ("main", "git push -u backup main", "git remote add backup ../backup.git"),
             ("unplanned", "git push", "git branch -qu origin/main"),
         ),
         passes=(
             "git push",
             ("main", "git push --tags"),
             ("unplanned", "git push -u origin HEAD", "git branch -qu origin/main"),
-            ("main", "git push -u backup main", "git remote add backup ../backup.git"),
+            (
+                "norepo",
+                "git push -u origin main",
+                "git init -q; git add .; git commit -qm a; git remote add origin ../x",
+            ),
         ),
     ),
 ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import CONVERSATION, GAP, NETWORK, Delete, Git, Read, Write
 from harness.rules.model import ASK, DENY, OVERWRITING, Finding, Rule
+from harness.workspace import Inquiry
 from harness.workspace.secrets import is_credential_store, is_secret, is_secret_name
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
     from harness.effects.model import Effect
     from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
 
 
 def secrets(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
@@ -78,22 +80,28 @@ def _staging(add: Git, written: list[str], workspace: Workspace) -> Iterator[Fin
     root = add.checkout.root
     paths = [disk.join(root, spec) for spec in add.targets]
     if repository and any(disk.kind(path) == disk.FOLDER or "*" in path or "/:" in path for path in paths):
-        ignored = () if "force" in add.flags else ("--exclude-standard",)
-        paths = [
-            disk.join(root, name)
-            for name in repository.names("ls-files", "-z", "-o", "-m", *ignored, "--", *add.targets)
-        ]
+        paths = [disk.join(root, name) for name in _new_or_changed(add, repository)]
+    inquiry = Inquiry(workspace)
     paths = [path for path in paths if is_secret(workspace, path) and disk.kind(path)]
     if written:
         from harness.rules.losses import in_pathspecs
 
         paths += [path for path in in_pathspecs(written, root, add.targets) if not disk.kind(path)]
-    for path in (paths if "force" in add.flags or not paths else add.checkout.unignored(paths))[:1]:
+    if paths and "force" not in add.flags:
+        paths = add.checkout.unignored(paths)
+    for path in [] if inquiry.trouble else paths[:1]:
         import shlex
 
         ignore = f"echo {shlex.quote('/' + disk.relative(path, root))} >> {workspace.quote(root + '/.gitignore')}"
         instead = "Stage the other files by name." if "force" in add.flags else f"{ignore}    then stage the rest."
         yield Finding(add, f"stage the secret file {workspace.show(path)}", DENY, instead)
+
+
+def _new_or_changed(add: Git, repository: Repository) -> list[str]:
+    listing = ("ls-files", "-z", "--others", *(() if "force" in add.flags else ("--exclude-standard",)))
+    if repository.git(*listing, "--modified", "--", *add.targets) is None:  # a clean filter holds up only this half
+        return repository.names(*listing, "--", *add.targets)
+    return repository.names(*listing, "--modified", "--", *add.targets)
 
 
 KINDS = "read write delete stage"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.model import GAP, Delete, Git, Write
 from harness.rules.model import ASK, OVERWRITING, Finding, Rule
+from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def at_stake(effects: list[Effect], workspace: Workspace) -> Stakes:
             if effect.how in OVERWRITING and not effect.tree and effect.by not in REVERSIBLE:
                 if disk.kind(effect.path) or effect.path in (move.moved_to for move in moves[-100:]):
                     hit.setdefault(effect.path, effect)
-        elif isinstance(effect, Git) and (effect.kind == "discard" or effect.verb == "reset"):
+        elif isinstance(effect, Git) and _can_lose_work(effect):
             from harness.rules.losses import add_git_stakes
 
             add_git_stakes(stakes, effect, earlier, workspace)
@@ -72,9 +73,16 @@ def at_stake(effects: list[Effect], workspace: Workspace) -> Stakes:
     if existing:
         from harness.workspace.only_copy import only_copies
 
-        for path in only_copies(workspace, existing):
+        inquiry = Inquiry(workspace)
+        lost = only_copies(workspace, existing)
+        inquiry.dismiss()  # without git, every file counts as an only copy, and is saved
+        for path in lost:
             stakes.files.setdefault(path, next(hit[each] for each in _at_or_above(path) if each in hit))
     return stakes
+
+
+def _can_lose_work(effect: Git) -> bool:
+    return effect.kind == "discard" or effect.verb == "reset"
 
 
 def _at_or_above(path: str) -> Iterator[str]:
@@ -87,7 +95,13 @@ def _at_or_above(path: str) -> Iterator[str]:
 def too_large(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
     if workspace.config().is_off("undo.enable"):
         return
+    inquiry = Inquiry(workspace)
     stakes = workspace.stakes = at_stake(effects, workspace)
+    if inquiry.trouble:
+        discard = next(effect for effect in effects if isinstance(effect, Git) and _can_lose_work(effect))
+        what = f"discard work that cannot be saved first, so there will be no undo: {inquiry.trouble}"
+        inquiry.dismiss()
+        yield Finding(discard, what)
     excess = stakes.excess(workspace) if stakes.files else ""
     if excess:
         from harness.rules.losses import listed
@@ -103,7 +117,7 @@ RULES = [
         subject="Losing an only copy that is too large for undo",
         verdict=ASK,
         check=too_large,
-        why="It is too large to be saved first.",
+        why="What undo does not hold cannot be brought back.",
         stops=(("feature", "rm big.bin", "dd if=/dev/null of=big.bin bs=1048576 seek=101"),),
         passes=(("feature", "mv big.bin old.bin", "dd if=/dev/null of=big.bin bs=1048576 seek=101"),),
     )

@@ -33,13 +33,31 @@ def once(method: Callable[..., T]) -> Callable[..., T]:
     return remembered
 
 
+class Inquiry:
+    """Tells whether all that was asked of the workspace from now on could be learned."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._blind_spots = workspace.blind_spots
+        self._start = len(workspace.blind_spots)
+
+    @property
+    def trouble(self) -> str:
+        """The first cause of a missing answer; empty if there was none."""
+        return "".join(self._blind_spots[self._start : self._start + 1])
+
+    def dismiss(self) -> None:
+        """Forget the trouble, because the verdict turned out not to hang on it."""
+        del self._blind_spots[self._start :]
+
+
 class Workspace:
     """Paths given to its methods are absolute and, except for `real`, free of symlinks."""
 
     def __init__(self, cwd: str, env: dict[str, str]) -> None:
         self.cwd = cwd
         self.env = env
-        self.git_hangs = False
+        self.git_timeouts = 0
+        self.blind_spots: list[str] = []  # a cause for each time that a fact was needed and could not be learned
         self.faults: list[tuple[str, Exception]] = []  # our own errors while working out effects
         self.answers: dict[object, Any] = {}
         self.client = "claude"

@@ -25,8 +25,7 @@ def is_committed(repository: Repository, path: str) -> bool:
         return False
     commit, index = repository.head_id(), disk.read_bytes(index_path, MAX_BYTES)
     name = disk.relative(path, repository.root).encode("utf-8", "surrogateescape")
-    # Flags that hold only the name's length: no conflict, and neither assume-unchanged nor skip-worktree.
-    start = index.find(len(name).to_bytes(2, "big") + name + b"\0") - len(commit) // 2 - STAT_BYTES
+    start = index.find(_entry_end(name)) - len(commit) // 2 - STAT_BYTES
     if not commit or start < 0 or not index.startswith(HEADERS):
         return False
     recorded = [int.from_bytes(index[start + 4 * at : start + 4 * at + 4], "big") for at in COMPARED]
@@ -35,6 +34,17 @@ def is_committed(repository: Repository, path: str) -> bool:
         return False
     tree = _indexed_tree(index, len(commit) // 2)
     return bool(tree) and tree == _tree_of(repository, commit)
+
+
+def is_in_index(repository: Repository, path: str) -> bool:
+    """Whether git tracks the file, and so does not ignore it."""
+    name = disk.relative(path, repository.root).encode("utf-8", "surrogateescape")
+    return _entry_end(name) in disk.read_bytes(repository.git_dir + "/index", MAX_BYTES)
+
+
+def _entry_end(name: bytes) -> bytes:
+    """Flags that hold only the name's length, so no conflict, assume-unchanged or skip-worktree; then the name."""
+    return min(len(name), 0xFFF).to_bytes(2, "big") + name + b"\0"
 
 
 def _indexed_tree(index: bytes, id_bytes: int) -> str:

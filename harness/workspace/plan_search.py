@@ -16,7 +16,9 @@ OTHER_BASES = ("develop", "dev", "trunk")  # not protected, yet what feature bra
 
 
 def search(checkout: Checkout, repository: Repository) -> str:
-    plans = sorted((name for folder in PLAN_FOLDERS for name in _files(checkout.root, folder)), reverse=True)
+    on_disk = {name for folder in PLAN_FOLDERS for name in _files(checkout.root, folder)}
+    left_out = _left_out_by_sparse_checkout(repository) - on_disk
+    plans = sorted(on_disk | left_out, reverse=True)
     if not plans and checkout.is_current:
         return ""
     slug = disk.name(checkout.branch).lower()
@@ -30,7 +32,25 @@ def search(checkout: Checkout, repository: Repository) -> str:
             return name
         if repository.ignores_case and disk.folded(name) in present:
             return present[disk.folded(name)]
-    return next((name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch)), "")
+    naming = (name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch))
+    return next(naming, "") or _naming_in_head(repository, left_out, checkout.branch)
+
+
+def _left_out_by_sparse_checkout(repository: Repository) -> set[str]:
+    if not disk.kind(repository.git_dir + "/info/sparse-checkout"):
+        return set()
+    listed = repository.names("ls-files", "-z", "-t", "--", *PLAN_FOLDERS)
+    return {entry[2:] for entry in listed if entry.startswith("S ") and is_plan(entry[2:])}
+
+
+def _naming_in_head(repository: Repository, plans: set[str], branch: str) -> str:
+    """The first of these committed plans whose text holds the branch's name."""
+    likely = repository.names("grep", "-lzF", "-e", branch, "HEAD", "--", *PLAN_FOLDERS) if plans else []
+    for blob in likely:
+        name = blob.partition(":")[2]
+        if name in plans and _names(repository.git("cat-file", "blob", blob) or "", branch):
+            return name
+    return ""
 
 
 def _files(root: str, folder: str) -> Iterator[str]:

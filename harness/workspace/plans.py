@@ -1,4 +1,4 @@
-"""Which folders hold code, and whether a branch has a plan or is marked as a small task."""
+"""Whether a branch has a plan, or is marked as a small task."""
 
 from __future__ import annotations
 
@@ -35,23 +35,6 @@ def has_section(text: str) -> bool:
     return any(line.strip().startswith("#") and ADOPTED in line for line in text.lower().splitlines())
 
 
-def code_prefixes(config: Config) -> list[str]:
-    """The folders listed in `.claude/code-paths` and `plan.code_folders`, in lower case."""
-    texts = [disk.read_text(f"{config.root}/{CODE_PATHS}"), *config.strings("plan.code_folders")]
-    lines = disk.folded("\n".join(texts)).splitlines()
-    listed = (f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/") for line in lines)
-    return [disk.normal(line.rstrip("*")).lstrip("/") or "." for line in listed if line]
-
-
-def is_code(name: str, prefixes: list[str]) -> bool:
-    """Whether `name`, relative to the root, is in a code folder. A folder's own name ends in a slash."""
-    if "/src/" in f"/{name}".lower():
-        return True
-    if name.lower() in (BOUNDED, "plans.md") or is_plan(name):  # the way out stays open where everything is code
-        return False
-    return any(prefix == "." or disk.within(disk.folded(name).rstrip("/"), prefix) for prefix in prefixes)
-
-
 def is_plan(name: str) -> bool:
     return any(disk.below(name.lower(), folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
 
@@ -76,8 +59,9 @@ def is_under_way(checkout: Checkout) -> bool:
     try:
         if path and any(task.state == WIP for task in read_plan(path).tasks):
             return True
-    except UserError:  # a plan that cannot be read shows no task in progress
-        pass
+    except UserError as error:
+        if checkout.repository:
+            checkout.repository.workspace.blind_spots.append(str(error).rstrip("."))
     from harness.workspace.approvals import covers
 
     return covers(checkout)

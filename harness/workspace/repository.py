@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace import Workspace
+    from harness.workspace.git import Answer
 
 PROTECTED = ("main", "master")
+UNKNOWN_BRANCH = "\0"
 TAKE_ANY_CASE = ("status", "diff", "log", "ls-files")  # the git commands that know --icase-pathspecs
 
 
@@ -51,11 +54,12 @@ class Checkout:
         return [twins[twin] for twin in self.repository.unignored(list(twins))]
 
 
-def open_repository(workspace: Workspace, root: str) -> Repository | None:
-    git_dir = workspace.stored(disk.join(root, ".git"))
+def open_repository(workspace: Workspace, root: str, git_dir: str = "") -> Repository | None:
+    """The repository of the work tree at `root`. Its own files are in `git_dir`, if not where `.git` says."""
+    git_dir = git_dir or workspace.stored(disk.join(root, ".git"))
     pointer = disk.read_text(git_dir, 4096)
     if pointer.startswith("gitdir:"):  # a linked worktree or a submodule
-        git_dir = workspace.real(disk.join(root, pointer[7:].strip()))
+        git_dir = workspace.real(disk.join(disk.parent(git_dir), pointer[7:].strip()))
     head = disk.read_text(git_dir + "/HEAD", 4096).strip()
     return Repository(workspace, root, git_dir, head) if head else None
 
@@ -72,23 +76,22 @@ class Repository:
         self._reftable = head == "ref: refs/heads/.invalid"  # its refs are in no file that we can read
         self._checkout: Checkout | None = None
         self._default_branches: list[str] | None = None
-        self._answers: dict[tuple[str, ...], str | None] = {}
+        self._answers: dict[tuple[str, ...], Answer] = {}
+        self.location: tuple[str, ...] = ()  # the options that lead git here, where the folder alone does not
 
     def git(self, *args: str, stdin: str = "") -> str | None:
-        """What a read-only git command prints; None if it fails, hangs or is missing."""
+        """What a read-only git command prints; None if it says no. So too with no answer, which is a blind spot."""
         key = (stdin, *args)
         if key not in self._answers:
-            from harness.workspace.git import run_git
+            from harness.workspace.git import ask_git
 
             # The index keeps `src/` after the folder has been renamed to `Src/`.
             options = ("--icase-pathspecs",) if self.ignores_case and args[0] in TAKE_ANY_CASE else ()
-            self._answers[key] = run_git(self.workspace, self.root, (*options, *args), stdin)
-        return self._answers[key]
-
-    def is_mute(self) -> bool:
-        """Whether git hung, is missing or will not work here: then its empty answers so far prove nothing."""
-        has_failed = None in self._answers.values()
-        return self.workspace.git_hangs or (has_failed and self.git("rev-parse", "--git-dir") is None)
+            self._answers[key] = ask_git(self.workspace, self.root, (*self.location, *options, *args), stdin)
+        answer = self._answers[key]
+        if answer.trouble:
+            self.workspace.blind_spots.append(answer.trouble)
+        return answer.output
 
     def line(self, *args: str) -> str:
         return (self.git(*args) or "").strip()
@@ -98,10 +101,13 @@ class Repository:
         return [name for name in (self.git(*args, stdin=stdin) or "").split("\0") if name]
 
     def checkout(self) -> Checkout:
-        if self._checkout is None:
+        if self._checkout is None or self._checkout.branch == UNKNOWN_BRANCH:  # each asker meets the blind spot
+            inquiry = Inquiry(self.workspace)
             branch = self._branch()
-            unborn = branch and not self.has_ref(f"refs/heads/{branch}") and not self.workspace.git_hangs
-            self._checkout = Checkout(self.root, branch, "" if unborn else "HEAD", self)
+            unborn = branch and not self.has_ref(f"refs/heads/{branch}")
+            if inquiry.trouble:
+                branch, unborn = UNKNOWN_BRANCH, False
+            self._checkout = self._checkout or Checkout(self.root, branch, "" if unborn else "HEAD", self)
             if not branch:
                 self._checkout.branch = self._branch_behind_detached_head()
         return self._checkout
@@ -158,6 +164,33 @@ class Repository:
     def remotes(self) -> list[str]:
         return self.line("remote").split()
 
+    def push_settings(self) -> dict[str, list[str]]:
+        """The values of each config key that steers a push, by the key in lower case."""
+        settings: dict[str, list[str]] = {}
+        for entry in self.names("config", "-z", "--get-regexp", r"^(push|remote|branch)\."):
+            key, has_value, value = entry.partition("\n")
+            settings.setdefault(key.lower(), []).append(value if has_value else "true")
+        return settings
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has no work tree, like the folder that holds a bare clone and its worktrees."""
+        return self.git_dir == self.common_dir and not self.location[1:] and self._was_made_bare()
+
+    def _was_made_bare(self) -> bool:
+        return "bare=true" in disk.read_text(self.common_dir + "/config").replace(" ", "").split()
+
+    def has_met_a_remote(self) -> bool:
+        """Whether it was ever cloned, fetched or pushed. Git leaves these folders behind when their refs go."""
+        common = self.common_dir
+        if any(disk.kind(f"{common}/{name}") for name in ("refs/remotes", "logs/refs/remotes", "shallow")):
+            return True
+        if self._was_made_bare() or disk.size(self.git_dir + "/FETCH_HEAD") or disk.size(common + "/FETCH_HEAD"):
+            return True
+        if "\tclone: from " in disk.read_text(common + "/logs/HEAD", 4096):
+            return True
+        return bool(self.line("for-each-ref", "--count=1", "refs/remotes"))
+
     def default_branches(self) -> list[str]:
         """The branch that each remote's HEAD names."""
         if self._default_branches is None:
@@ -204,5 +237,8 @@ class Repository:
             tracked = set(self.names("ls-files", "-z"))
             return [path for path, name in names.items() if name in tracked]
         asked = "".join(f"./{name}\0" for name in names.values())
-        ignored = set(self.names("check-ignore", "-z", "--stdin", stdin=asked))
+        answer = self.git("check-ignore", "-z", "--stdin", stdin=asked)
+        if answer is None and self.is_bare:
+            return []
+        ignored = set((answer or "").split("\0"))
         return [path for path, name in names.items() if f"./{name}" not in ignored]

@@ -23,7 +23,7 @@ def no_git(request, box, tmp_path, monkeypatch):
     if GITS[request.param]:
         (tmp_path / "git").write_text(f"#!/bin/sh\n{GITS[request.param]}\n")
         (tmp_path / "git").chmod(0o755)
-    monkeypatch.setattr(git, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(git, "TIMEOUTS", (0.05, 0.05))
     return lambda: monkeypatch.setitem(box.env, "PATH", str(tmp_path))
 
 
@@ -32,7 +32,8 @@ def test_no_answer_from_git_is_not_nothing_to_lose(box, no_git):
     assert len(stopped) > 20
     no_git()
     assert [command for command in stopped if box.verdict(command, "dirty") == "pass"] == []
-    assert box.verdict("touch a", "main") == "deny"
+    assert box.verdict("touch README.md", "main") == "deny"
+    assert box.verdict("touch a", "main") == "ask"  # it may be ignored
     assert box.verdict("ls; git status; cat README.md", "dirty") == "pass"
 
 

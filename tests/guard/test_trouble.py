@@ -93,11 +93,16 @@ def test_powershell_asks(box):
 def test_a_crashing_rule_leaves_the_others(fresh, monkeypatch):
     monkeypatch.setattr(process.RULES[0], "check", lambda *_: 1 / 0)
     assert fresh.bash("touch src/a", "unplanned").verdict == "deny"
-    assert "rule guard-main failed (ZeroDivisionError" in fresh.bash("touch a", "main").warning
+    found = fresh.bash("touch a", "main")
+    assert (found.verdict, "rule guard-main failed (ZeroDivisionError" in found.warning) == ("ask", True)
+    assert fresh.verdict("ls", "main") == "pass"
+    fresh.run(f"{KIT}/bin/harness allow unjudged", "main")
+    assert fresh.bash("touch a", "main").verdict == "pass"
 
 
 def test_without_git_main_is_still_guarded(box):
-    data = json.dumps({**WRITE, "cwd": str(box.path("main"))}).encode()
+    write = {"tool_name": "Write", "tool_input": {"file_path": "src/app.py"}}
+    data = json.dumps({**write, "cwd": str(box.path("main"))}).encode()
     assert events.handle("pre-tool", data, {**box.env, "PATH": "/nowhere"}).code == 2
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
-from harness.effects.model import GAP
+from harness.effects.model import GAP, Site
 from harness.effects.options import Options
 from harness.effects.programs import handler_for, program
 from harness.effects.values import Stream, loaded, possibilities, stream
@@ -53,12 +53,7 @@ def git(call: Invocation) -> None:
         return
     for folder in options.values("-C"):
         call.enter(folder or ".")
-    git_dir = options.value("--git-dir") or call.variable("GIT_DIR")
-    work_tree = options.value("--work-tree") or call.variable("GIT_WORK_TREE")
-    if work_tree or git_dir:
-        root = call.path(work_tree) if work_tree else disk.parent(call.path(git_dir))
-        if not disk.within(call.path("."), root):
-            call.enter(root)
+    _find_repository(call, options)
     # Settings given with -c travel as variables, under git's own lower-case names.
     call.env = {**call.env, **{each.partition("=")[0].lower(): each.partition("=")[2] for each in options.values("-c")}}
     if subcommand in RUN_HOOKS:
@@ -68,6 +63,30 @@ def git(call: Invocation) -> None:
         handler(call)
     else:
         _alias(call, subcommand)
+
+
+def _find_repository(call: Invocation, options: Options) -> None:
+    """Follow `--git-dir` and `--work-tree`, and notice a bare repository, which has no `.git` to be known by."""
+    git_dir = options.value("--git-dir") or call.variable("GIT_DIR")
+    work_tree = options.value("--work-tree") or call.variable("GIT_WORK_TREE")
+    if not git_dir and not call.site.host and disk.kind(call.site.cwd + "/HEAD") and call.kind("objects"):
+        git_dir = "."
+    if not work_tree and not git_dir:
+        return
+    own_files = call.path(git_dir)
+    root = call.path(work_tree) if work_tree else disk.parent(own_files)
+    if git_dir and not call.site.host and GAP not in root and own_files != root + "/.git":
+        from harness.workspace.repository import open_repository
+
+        root = root if work_tree else own_files
+        repository = open_repository(call.shell.workspace, root, own_files)
+        if repository:
+            repository.location = (f"--git-dir={own_files}", *([f"--work-tree={root}"] if work_tree else []))
+            # Listed for this folder too, which may be inside another repository.
+            switched = {**call.site.switched, **dict.fromkeys((root, call.path(".")), repository.checkout())}
+            call.site = Site(call.site.cwd, switched, "", call.site.script)
+    if not disk.within(call.path("."), root):
+        call.enter(root)
 
 
 def _check_hooks(call: Invocation, subcommand: str) -> None:
@@ -105,6 +124,12 @@ def checkout_of(call: Invocation) -> Checkout | None:
     return call.shell.workspace.checkout(call.path("."), call.site.switched)
 
 
+def remember_setting(call: Invocation, key: str, value: str) -> None:
+    """Note a change to git's config, for later commands of the call. An empty value removes the key."""
+    checkout = checkout_of(call)
+    call.shell.git_settings[checkout.root if checkout else "", key.lower()] = value
+
+
 def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
     """Paths as git takes them at the root. One that is not known stands for everything it could be."""
     specs = []
@@ -121,11 +146,14 @@ def asked_later(call: Invocation, *args: str) -> str:
     """The output of a git command that only reads, if a later command turns out to need it."""
 
     def load() -> str:
-        from harness.workspace.git import run_git
+        from harness.workspace.git import ask_git
 
-        words = tuple(loaded(arg) for arg in args)
-        answer = None if call.site.host else run_git(call.shell.workspace, call.path("."), words)
-        return GAP if answer is None else answer.replace("\0", "\n")
+        if call.site.host:
+            return GAP
+        answer = ask_git(call.shell.workspace, call.path("."), tuple(loaded(arg) for arg in args))
+        if answer.trouble:
+            call.shell.workspace.blind_spots.append(answer.trouble)
+        return GAP if answer.output is None else answer.output.replace("\0", "\n")
 
     return stream(load=load)
 

@@ -7,7 +7,7 @@ from harness.effects.files import Planned
 from harness.effects.model import GAP, Git
 from harness.effects.options import Options
 from harness.effects.programs import program
-from harness.effects.programs.git import asked_later, checkout_of, list_refs
+from harness.effects.programs.git import asked_later, checkout_of, list_refs, remember_setting
 from harness.effects.values import possibilities
 from harness.workspace.repository import Checkout
 
@@ -134,6 +134,9 @@ def branch(call: Invocation) -> None:
             doomed = [each.strip("*+ ") for name in names for each in possibilities(name)]
             call.emit(Git("discard", "branch", checkout_of(call), [name for name in doomed if name]))
         return
+    if options.has("-u --set-upstream-to") and (old := checkout_of(call)):
+        upstream = options.value("-u --set-upstream-to").partition("/")[2]
+        remember_setting(call, f"branch.{(names or [old.branch])[0]}.merge", upstream)
     if not options.has("--show-current") and (not names or options.has(f"-l -a -r -v --list --all {valued}")):
         if not options.has("-u --set-upstream-to --unset-upstream --edit-description"):
             list_refs(call, "branch", "--list")

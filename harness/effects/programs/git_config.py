@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import disk
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.git import remember_setting
 from harness.effects.programs.table import generates, prints, tool
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ def config(call: Invocation) -> None:
     if options.has(READING) or words[:1] in (["get"], ["list"]) or (len(words) < 2 and not options.has(REMOVING)):
         return
     key, value, *_ = [*(words[1:] if words[:1] in (["set"], ["unset"]) else words), "", ""]
+    remember_setting(call, key, value)
     if key.lower() == "core.hookspath" and value:
         if call.kind(value) == disk.FOLDER and call.files.entries(call.path(value)):
             call.act("settings", f"make git run the hooks in {value}")
