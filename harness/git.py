@@ -7,6 +7,7 @@ import os
 import subprocess
 
 from harness import UserError
+from harness.workspace.git import Answer
 from harness.workspace.repository import Repository
 
 TYPE_CHECKING = False
@@ -104,10 +105,10 @@ class PatientRepository(Repository):
         if key not in self._answers:
             try:
                 output = Git(self.root, "core.fsmonitor=false").raw(*args, stdin=os.fsencode(stdin))
-                self._answers[key] = os.fsdecode(output)
+                self._answers[key] = Answer(os.fsdecode(output))
             except CommandError:
-                self._answers[key] = None
-        return self._answers[key]
+                self._answers[key] = Answer(None)
+        return self._answers[key].output
 
 
 class Worktree:

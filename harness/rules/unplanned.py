@@ -29,7 +29,7 @@ def unplanned_code(
     code_paths = CodePaths(config)
     paths = _before_a_plan(checkout, changes, effects)
     code = [path for path in paths if code_paths.include(_name(path, checkout))]
-    folders = [path for path in paths if _changes_all_below(path, changes[path])]
+    folders = [path for path in paths if _changes_all_below(path, changes[path], workspace)]
     inquiry = Inquiry(workspace)
     if not (code or folders or (paths and code_paths.problem)) or _may_change_code(checkout):
         inquiry.dismiss()
@@ -85,11 +85,15 @@ def _makes_a_plan(path: str, effect: Write | Delete, checkout: Checkout, effects
     return is_plan or name == plans.BOUNDED
 
 
-def _changes_all_below(path: str, effect: Write | Delete) -> bool:
-    """Whether a folder is deleted, moved, or given to a formatter."""
+def _changes_all_below(path: str, effect: Write | Delete, workspace: Workspace) -> bool:
+    """Whether a folder that may hold code is deleted, moved, or given to a formatter."""
     if isinstance(effect, Write):
         return effect.tree and effect.how == "edit"
-    return path.endswith("/")
+    if not path.endswith("/"):
+        return False
+    from harness.workspace.regenerable import is_always_regenerable
+
+    return not is_always_regenerable(workspace, effect.path)
 
 
 def _holds_code(folder: str, checkout: Checkout, code_paths: CodePaths) -> bool:

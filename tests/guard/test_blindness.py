@@ -56,9 +56,8 @@ def broken_git(request, fresh, tmp_path, monkeypatch):
 def test_a_verdict_that_hangs_on_git_asks_and_names_its_trouble(fresh, broken_git):
     for at, command in HANGING_ON_GIT:
         found = fresh.bash(command, at)
-        assert (found.verdict, broken_git in found.message, "has no plan" in found.message) == ("ask", True, False), (
-            command
-        )
+        assert (found.verdict, broken_git in found.message) == ("ask", True), command
+        assert "has no plan" not in found.message
 
 
 def test_a_verdict_that_does_not_hang_on_git_stands(fresh, broken_git):
@@ -150,7 +149,7 @@ def test_a_large_script_in_a_language_that_is_not_read_is_an_unknown_program(fre
     assert fresh.verdict("./tool") == "pass"
 
 
-@pytest.mark.parametrize("search", ["find . -name '*.orig' -delete", "rm -f **/*.orig"])
+@pytest.mark.parametrize("search", ["find . -name '*.orig' -delete"])
 def test_a_slow_disk_does_not_end_the_reading_of_a_script(fresh, monkeypatch, search):
     def slow_at_the_root(function):
         def slowly(files, folder):

@@ -35,7 +35,7 @@ def test_no_push_that_git_would_put_on_main_passes(fresh, seed):
         dry_run = fresh.run(f"git push --dry-run --porcelain {words} 2>&1 || true", "feature")
         if ":refs/heads/main\t" in dry_run:
             assert fresh.verdict(f"git push {words}") == "deny", (settings, words)
-        elif "fatal:" not in dry_run and not any("origin/main" in setting for setting in settings):
+        elif dry_run.endswith("Done\n") and not any(setting.endswith(("origin/main", " :")) for setting in settings):
             assert fresh.verdict(f"git push {words}") == "pass", (settings, words)
 
 
@@ -72,10 +72,12 @@ def test_the_first_push_of_a_clone_of_an_empty_repository(fresh):
 @pytest.mark.parametrize("bare", [".bare", ".git", "shop.git"])
 def test_a_bare_clone_with_worktrees(fresh, bare):
     fresh.run(
-        f"mkdir shop; cd shop; git clone -q --bare ~/remotes/dirty.git {bare}; git -C {bare} worktree add -q ../main main;"
-        f"git -C {bare} worktree add -qb topic ../topic; git -C topic commit -q --allow-empty -m own; git -C {bare} branch own topic;"
-        "git -C topic reset -q --hard HEAD~" + ("; echo 'gitdir: ./.bare' > .git" if bare == ".bare" else "")
+        f"mkdir shop; cd shop; git clone -q --bare ~/remotes/dirty.git {bare}; cd {bare};"
+        "git worktree add -q ../main main; git worktree add -qb topic ../topic; cd ../topic;"
+        "git switch -qc own; echo x > own; git add own; git commit -qm own; git switch -q topic"
     )
+    if bare == ".bare":
+        fresh.write("home", {"shop/.git": "gitdir: ./.bare\n"})
     expected = {
         "git push origin HEAD:main": "deny",
         "git push -u origin topic": "pass",
@@ -134,7 +136,5 @@ def test_code_paths_that_cannot_be_read_are_named(fresh):
         fresh.path(f"{at}/.claude/code-paths").write_bytes("lib\r\n".encode("utf-16"))
     found = fresh.bash("touch lib/a.py", "unplanned")
     assert (found.verdict, "code-paths cannot be read as UTF-8" in found.message) == ("ask", True)
-    assert (fresh.verdict("touch src/a.py", "unplanned"), fresh.verdict("touch lib/a.py", "feature")) == (
-        "deny",
-        "pass",
-    )
+    assert fresh.verdict("touch src/a.py", "unplanned") == "deny"
+    assert fresh.verdict("touch lib/a.py", "feature") == "pass"

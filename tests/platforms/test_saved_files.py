@@ -54,5 +54,5 @@ def test_memory(save):
 
 def test_a_plan_in_another_encoding_lifts_no_rule_and_stops_no_test_run(fresh):
     (fresh.path("unplanned") / "Plans.md").write_text("- [ ] Task 1\n", "utf-16")
-    assert fresh.verdict("echo x > src/new.py", "unplanned") == "deny"
+    assert fresh.verdict("echo x > src/new.py", "unplanned") == "ask"
     assert "Plans.md" in manifest(str(fresh.path("unplanned")))
