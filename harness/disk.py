@@ -6,6 +6,7 @@ import posix
 
 FILE, FOLDER, LINK = 0o100000, 0o040000, 0o120000
 TYPE_BITS = 0o170000
+MAX_READ = 1 << 22  # bytes of a file, unless the caller says otherwise
 
 
 def join(folder: str, path: str) -> str:
@@ -118,7 +119,7 @@ def write_all(descriptor: int, data: bytes) -> None:
         rest = rest[posix.write(descriptor, rest) :]
 
 
-def read_bytes(path: str, limit: int = 1 << 22, offset: int = 0) -> bytes:
+def read_bytes(path: str, limit: int = MAX_READ, offset: int = 0) -> bytes:
     """Up to `limit` bytes of a regular file. Anything else reads as empty: opening a FIFO could wait for ever."""
     found = status(path, follow=True)
     if not found or found.st_mode & TYPE_BITS != FILE:
@@ -138,5 +139,5 @@ def read_tail(path: str, limit: int) -> bytes:
     return read_bytes(path, limit, max(found.st_size - limit, 0)) if found else b""
 
 
-def read_text(path: str, limit: int = 1 << 22) -> str:
+def read_text(path: str, limit: int = MAX_READ) -> str:
     return read_bytes(path, limit).decode("utf-8", "surrogateescape").lstrip("\ufeff")

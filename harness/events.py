@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Steps = Callable[[Event, tuple[str, ...]], Iterable[str]]
 
 MAX_PAYLOAD = 1 << 25
+NO_VERDICT = "ASK [unjudged]: The guard failed while judging this call. `harness doctor` shows the fault."
 
 
 class Hook:
@@ -134,12 +135,12 @@ def guard_call(event: Event) -> None:
         _log(event, "payload", ValueError("it has no tool_input"))
         return
     workspace, call = event.workspace, event.text("tool_use_id")
+    event.decision, event.reason = "ask", NO_VERDICT  # which stands if we crash before there is one
     verdict = judge(event.call, workspace, "".join(event.args[:1]))
     event.verdict = verdict
     event.faults += verdict.faults
-    if verdict.findings:
-        event.decision, event.reason = verdict.decision, verdict.message
-        event.fit_to_client()
+    event.decision, event.reason = verdict.decision, verdict.message if verdict.findings else ""
+    event.fit_to_client()
     if event.decision == "ask" and verdict.on_approval and call:
         event.marks.hold(call, verdict.on_approval)
     if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":

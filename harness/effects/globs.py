@@ -6,6 +6,7 @@ from harness import disk
 from harness.effects.expansion import as_pattern
 from harness.effects.model import GAP
 from harness.effects.scope import OPTION
+from harness.effects.trees import off_the_clock
 from harness.effects.values import Matched
 from harness.patterns import is_wild, matches
 
@@ -23,6 +24,10 @@ MAX_FOLDERS = 5000
 
 def expand_field(shell: Interpreter, field: Field) -> list[str]:
     """The arguments that a word with wildcards stands for."""
+    return off_the_clock(lambda: _expand_field(shell, field))
+
+
+def _expand_field(shell: Interpreter, field: Field) -> list[str]:
     unquoted = "".join([piece for piece, quoted in field if not quoted])
     is_bash_group = any(opener in unquoted for opener in ("!(", "@(", "+("))
     has_qualifiers = unquoted.endswith(")") and "|" not in unquoted.rpartition("(")[2]

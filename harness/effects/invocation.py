@@ -32,7 +32,6 @@ MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of ne
 MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
 # A program that matters only with one of these is registered as `tsc:--init`, so that its other calls import nothing.
 TELLING_OPTIONS = frozenset(("--init", "-U", "--update-all"))
-MAX_CONTENT = 1 << 22  # bytes of a file that are read; the rest is not known
 SINKS = ("/dev/null", "/dev/zero")
 TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
 
@@ -165,7 +164,7 @@ class Invocation:
             found = disk.status(origin, follow=True)
             if not found or found.st_mode & disk.TYPE_BITS != disk.FILE:
                 return GAP
-            return disk.read_text(origin, MAX_CONTENT) + (GAP if found.st_size > MAX_CONTENT else "")
+            return disk.read_text(origin) + (GAP if found.st_size > disk.MAX_READ else "")
 
         return stream([self.source("file", origin or path)], load)
 

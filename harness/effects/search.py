@@ -125,16 +125,19 @@ def secrets_reached(
     workspace: Workspace, folder: str, selection: Selection, test: LineTest, recursive: bool = True
 ) -> list[tuple[str, str]]:
     """The origin and subject of each likely secret that a search through `folder` would show."""
-    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in
+    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in, unignored_suspects_below
 
     if is_credential_store(folder):
         return [("tree", folder)]
     paths, is_complete = stores_below(workspace, folder), True
+    repository = workspace.repository(folder)
     if not recursive:
         paths = [path for path in paths if disk.parent(path) == folder] + suspects_in(folder)
-    elif selection.opens_ignored or not workspace.repository(folder):
+    elif selection.opens_ignored or not repository:
         suspects, is_complete = suspects_below(workspace, folder, *selection.unwanted)
         paths += suspects
+    elif selection.opens_hidden:
+        paths += unignored_suspects_below(repository, folder)
     opened = [path for path in dict.fromkeys(paths) if selection.reaches(disk.relative(path, folder))]
     reached = [("file", path) for path in opened if has_match(path, test)]
     if not is_complete and selection.reaches(".env") and _is_the_users(workspace, folder):

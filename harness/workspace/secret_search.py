@@ -15,6 +15,10 @@ from harness.workspace.secrets import (
     is_credential_store,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace.repository import Repository
+
 MAX_FOLDERS = 10_000
 PROFILE_DEPTH = 6  # Library/Application Support/Google/Chrome/Default/Network/Cookies
 
@@ -62,16 +66,22 @@ def suspects_below(workspace: Workspace, folder: str, *unwanted: str) -> tuple[l
     return paths, True
 
 
+def unignored_suspects_below(repository: Repository, folder: str) -> list[str]:
+    """The same, among the files that git does not ignore."""
+    below = ":(literal)" + disk.relative(folder, repository.root)
+    names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", below)
+    return [disk.join(repository.root, name) for name in names if _is_suspect(disk.name(name))]
+
+
 def suspects_in(folder: str) -> list[str]:
     """The paths right in `folder` that are named like a secret."""
-    return [
-        f"{folder}/{name}"
-        for name in disk.entries(folder)
-        if name.startswith((".env", "id_", ".npmrc"))
-        or name.endswith((".env", ".pem", ".key", ".p8"))
-        or name in SUSPECT_NAMES
-        or name in BROWSER_STORES
-    ]
+    return [f"{folder}/{name}" for name in disk.entries(folder) if _is_suspect(name)]
+
+
+def _is_suspect(name: str) -> bool:
+    if name.startswith((".env", "id_", ".npmrc")) or name.endswith((".env", ".pem", ".key", ".p8")):
+        return True
+    return name in SUSPECT_NAMES or name in BROWSER_STORES
 
 
 def _is_entered(name: str, unwanted: tuple[str, ...]) -> bool:

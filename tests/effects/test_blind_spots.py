@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from harness.disk import MAX_READ
 from harness.effects.inline import UNKNOWN, javascript, python
-from harness.effects.whole import MAX_BYTES
 from support.effects import effects, kinds
 
 NAMES = [f"f{number}" for number in range(1100)]
@@ -97,7 +97,7 @@ def test_a_task_behind_a_yaml_alias_is_reported(fresh):
 
 
 def test_the_unread_end_of_a_large_sql_file_is_reported(fresh):
-    fresh.write("feature", {"big.sql": f"-- {'x' * MAX_BYTES}\ndrop table a;"})
+    fresh.write("feature", {"big.sql": f"-- {'x' * MAX_READ}\ndrop table a;"})
     assert "unreadable" in kinds(fresh, "psql -f big.sql")
     assert "unreadable" in kinds(fresh, "cat big.sql | mysql shop")
     assert "unreadable" not in kinds(fresh, "sqlite3 :memory: < big.sql")

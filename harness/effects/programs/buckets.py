@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import GAP
+from harness.effects.programs.filesystem import packed
 from harness.effects.programs.network import copy_here, names_a_host
 from harness.effects.programs.table import prints, tool
 
@@ -48,7 +49,7 @@ def transfer(tree: bool = False, mirrors: str = MIRRORING, moves: bool = False) 
             if not is_remote(call, target):
                 copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
             elif not is_remote(call, source):
-                call.send(call.read(source))
+                call.send(packed(call, source))
             if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
                 call.act("deploy", f"move everything out of {source}")
             elif moves and not is_remote(call, source):

@@ -10,6 +10,7 @@ from harness.effects.programs.table import tool
 from harness.effects.sql import destructive
 from harness.effects.values import loaded, sources_of
 from harness.effects.whole import whole
+from harness.workspace.secrets import is_credential_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,6 +141,8 @@ def embedded(call: Invocation) -> None:
     run_sql(call, texts, disposable=disposable)
     if not disposable and any(words[:1] == [".restore"] for words in lines):
         call.act("database", f"replace all of {database} with a backup")
+    if database and is_credential_store(call.path(database)):
+        call.passes_on(call.read(database))
 
 
 def _opened(words: list[str]) -> str:
