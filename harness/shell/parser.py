@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness import LimitError
 from harness.shell.nodes import (
     Assignment,
     Expansion,
@@ -14,7 +15,7 @@ from harness.shell.nodes import (
     Text,
     Word,
 )
-from harness.shell.words import NAME_CHARACTERS, SEPARATORS, ShellSyntaxError, WordReader
+from harness.shell.words import MAX_DEPTH, NAME_CHARACTERS, SEPARATORS, ShellSyntaxError, WordReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -160,7 +161,11 @@ class Parser(WordReader):
                     self.heredoc_bodies()
                     return statements
                 statements.append(self.statement())
-        except ShellSyntaxError as error:
+        except (ShellSyntaxError, LimitError) as error:
+            # To bash, each of zsh's `{ a }` opens a group that never closes.
+            is_zsh_text = self.depth > MAX_DEPTH and self.notes.differs and not self.zsh
+            if isinstance(error, LimitError) and not is_zsh_text:
+                raise
             self.error, self.notes.failed = str(error), True
             return statements[:complete]
 
