@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from harness import disk
 from harness.effects.model import Git
-from harness.workspace.only_copy import MODIFIED, STAGED, UNTRACKED, only_copies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,9 +38,7 @@ def _removal(worktree: Repository, forced: bool) -> list[Effect]:
     home = workspace.repository(disk.parent(worktree.common_dir))
     checkout = (home if home and home.common_dir == worktree.common_dir else worktree).checkout()
     if not forced:  # the client refuses if there are commits or changes, but it does not look at ignored files
-        lost = only_copies(workspace, [root])
-        unseen = [path for path, why in lost.items() if why not in (MODIFIED, STAGED, UNTRACKED)]
-        return [Git("discard", "worktree", checkout, unseen)]
+        return [Git("discard", "worktree", checkout, [root], ("refusable",))]
     made = "worktree-" + disk.name(root)  # this one goes, even if the worktree has switched to another
     branch = made if worktree.has_ref("refs/heads/" + made) else worktree.checkout().branch
     removal: list[Effect] = [Git("discard", "worktree", checkout, [root])]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import shlex
 
+from harness import disk
 from harness.effects.model import GAP, Git
 from harness.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
 from harness.rules.model import ASK, Finding, Rule
 from harness.workspace import branches, history
 from harness.workspace.only_copy import IGNORED
+from harness.workspace.plans import BOUNDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
         if not isinstance(effect, Git):
             continue
         checkout = effect.checkout
-        if effect.kind != "discard" or "refusable" in effect.flags:
+        if effect.kind != "discard":
             earlier.append(effect)
         elif any(GAP in target for target in effect.targets) and checkout:
             if not workspace.is_scratch(checkout.root) and not in_reviewed_script(effect, effects, workspace):
@@ -92,11 +94,13 @@ def _commits(effect: Git, repository: Repository, before: list[Git]) -> Iterator
 def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
     workspace = repository.workspace
     reasons = discarded_files(effect, repository)
+    if effect.verb == "worktree":
+        reasons = {path: why for path, why in reasons.items() if _goes_with_worktree(path, why, effect, repository)}
     lost = still_unsaved(reasons, effect, list(before))
     if not lost:
         return
     if effect.verb == "worktree":
-        instead = "Commit the work there first."
+        instead = "Commit the work there first, and move the ignored files that should stay."
     elif any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind
         instead = "Name the folders to clean, or leave out -x."
     else:
@@ -104,6 +108,16 @@ def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[F
         instead = f"{push}    which keeps a copy."
     what = "discard unsaved changes to" if effect.verb == "changes" else "delete the only copy of"
     yield Finding(effect, f"{what} {listed(workspace, lost)}", instead=instead)
+
+
+def _goes_with_worktree(path: str, reason: str, effect: Git, repository: Repository) -> bool:
+    """Whether removing its worktree loses the file. Unforced, git refuses to lose any but an ignored one."""
+    if reason != IGNORED:
+        return "refusable" not in effect.flags
+    name = disk.relative(path, next(root for root in effect.targets if disk.within(path, root)))
+    original = disk.join(disk.parent(repository.common_dir), name)  # a worktree is often given a copy of `.env`
+    is_alike = disk.kind(original) and disk.size(original) == disk.size(path) <= disk.MAX_READ
+    return name != BOUNDED and not (is_alike and disk.read_bytes(original) == disk.read_bytes(path))
 
 
 KINDS = "discard"
@@ -129,6 +143,7 @@ RULES = [
             ("dirty", "git branch | grep exp | xargs git branch -D"),
             ("dirty", "git reflog expire --expire=now --all"),
             ("dirty", "git filter-branch --force"),
+            ("main", "git worktree remove .claude/worktrees/task", "cd .claude/worktrees/task; echo A=1 > .env"),
         ),
         passes=(
             "git reset --hard HEAD~1 && git clean -fd",
@@ -136,6 +151,7 @@ RULES = [
             ("dirty", "git stash && git reset --hard"),
             ("dirty", "git commit -am wip && git checkout ."),
             ("dirty", "git clean -f src"),
+            ("main", "git worktree remove {worktree}", "cp .env {worktree}; cd {worktree}; touch .bounded notes.md"),
             ("dirty", "git diff > /tmp/wip.patch && git apply -R /tmp/wip.patch"),
             ("dirty", "git stash apply && git stash drop"),
             ("dirty", "git stash drop", "git stash apply -q"),

@@ -204,7 +204,9 @@ def test_exit_worktree(fresh, work, given, expected):
 
 def test_the_matcher_leaves_out_only_harmless_tools():
     hooks = json.loads((KIT / "hooks/settings.hooks.json").read_text())["hooks"]
-    (matcher,) = {hooks[event][0]["matcher"] for event in ("PreToolUse", "PostToolUse", "PostToolUseFailure")}
+    matcher = hooks["PreToolUse"][0]["matcher"]
+    (after,) = {hooks[event][0]["matcher"] for event in ("PostToolUse", "PostToolUseFailure")}
+    assert after == matcher.replace("Read|Grep|^", "^(?!Read$)(?!Grep$)")
     left_out = set(re.findall(r"\(\?!(\w+)\$\)", matcher))
     assert left_out and left_out <= HARMLESS_TOOLS and HARMLESS_TOOLS.isdisjoint(JUDGED)
     assert not any(re.search(matcher, tool) for tool in left_out)
