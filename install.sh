@@ -15,7 +15,8 @@ fi
 pythons=$(type -ap python3 python3.{20..8} python) || true # it fails unless every name is found
 while IFS= read -r python <&3; do
   if "$python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 8))' </dev/null >/dev/null 2>&1; then
-    exec "$python" -I -S -B -X utf8 "$kit/harness/__main__.py" install "$@" 3<&-
+    exec 3<&-
+    exec "$python" -I -S -B -X utf8 "$kit/harness/__main__.py" install "$@"
   fi
 done 3< <(printf '%s\n' "$pythons")
 

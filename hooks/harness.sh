@@ -18,7 +18,8 @@ trap 'off "its launcher failed"' EXIT
 # cold ARG...: have a new Python answer. Not by `exec`, after which nobody could tell of one that fails.
 cold() {
   local said code=0
-  { said=$(exec "$python" -I -S -X utf8 "$@" 2>&1 >&3 3>&-) || code=$?; } 3>&1
+  # Two execs: with one, bash 3.2 leaves a copy of stdout open in the helper, and the client waits for it to close.
+  { said=$(exec 2>&1 >&3 3>&- && exec "$python" -I -S -X utf8 "$@") || code=$?; } 3>&1
   [[ -z $said ]] || printf '%s\n' "$said" >&2 || true
   case $code:$said in 0:* | 2:*BLOCKED*) finish "$code" ;; esac
   off "its Python failed with exit code $code"

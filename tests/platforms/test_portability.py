@@ -28,6 +28,7 @@ NOT_ON_MACOS = {
     r"^\s*(\[\[[^]]*\]\]|\(\(.*\)\))\s*$": "  [[ $a == b ]]",  # `set -e` lets this fail unnoticed
     r"\$\{[@*]\}": 'tool "${@}"',  # with no arguments, an error under `set -u`
     r"\$\{\w+/(\\.|[^/}])*/[^}]*[\"'\\~]": 'echo "${name/a/"b"}"',  # the quotes stay in the result
+    r"\bexec +[\"$/a-z][^;&|)]* \d?>": 'exec "$tool" 2>&1 >&3',  # the program inherits copies of the old streams
     r"<<< *\$[^']": "read -r line <<<$text",  # it is split into words
     r"\bprintf +-v +\S*\[": 'printf -v "list[0]" a',
     r"\bsed +(-\w+ +)*-\w*[irz]|\bgrep +(-\w+ +)*-\w*P|\breadlink +-[fem]|\b(stat +-c|date +-d)": "sed -i s/a/b/ f",
