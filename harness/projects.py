@@ -34,6 +34,7 @@ class Project:
         # While this stays the same, the record needs no second look. The first commit changes it, by starting the log.
         has_log = bool(self.git_dir and disk.kind(self.git_dir + "/logs/HEAD"))
         self.stamp = f"{first_creation_time(self.git_dir)} {has_log}"
+        self.confirmed: dict[str, str] = {}  # by area, the folders that this call has found to be the project's
 
     def usual_folder(self, area: str) -> str:
         return Store(self.workspace.home).path(f"{area}/{self.id}")
@@ -105,8 +106,11 @@ def _project(workspace: Workspace, root: str) -> Project:
 
 
 def _folder(project: Project, area: str, create: bool) -> str:
+    if area in project.confirmed:
+        return project.confirmed[area]
     folder = project.usual_folder(area)
     if project.is_recorded_in(folder):
+        project.confirmed[area] = folder
         return folder
     from harness.ownership import Claim
 
