@@ -75,7 +75,7 @@ def _glance(mirror: str, parts: list[str]) -> str:
     python, _, tools = [*disk.read_text(mirror + "/pins").split("\n"), "", ""][:3]
     needed = python, tools + "/git", mirror + "/hooks/harness_hook.py", mirror + bundle.PATH[len(KIT) :]
     state = KIT, mirror, [disk.kind(path, follow=True) for path in needed], [times(f"{KIT}/{part}") for part in parts]
-    return f"{' '.join(parts)}\n{state!a}"
+    return f"{' '.join(parts)}\n{sys.executable!a} {state!a}"
 
 
 def _mirror(folder: str) -> None:

@@ -63,12 +63,23 @@ need_node_tools() {
   cp tests/tools/package.json "$tools/node_modules/.pins"
 }
 
-need_forge_tools() {
-  if cmp -s tests/tools/forge.txt "$tools/forge/pins"; then return; fi
-  echo "Setting up .tools/forge"
-  rm -rf "$tools/forge"
-  micromamba create --yes --quiet --prefix "$tools/forge" --override-channels -c conda-forge --file tests/tools/forge.txt
-  cp tests/tools/forge.txt "$tools/forge/pins"
+# need_conda_tools NAME: the programs of tests/tools/NAME.txt, in .tools/NAME.
+need_conda_tools() {
+  if cmp -s "tests/tools/$1.txt" "$tools/$1/pins"; then return; fi
+  echo "Setting up .tools/$1"
+  rm -rf "${tools:?}/$1"
+  micromamba create --yes --quiet --prefix "$tools/$1" --override-channels -c conda-forge --file "tests/tools/$1.txt" &&
+    cp "tests/tools/$1.txt" "$tools/$1/pins"
+}
+
+# The guard is compared with real zsh, and Claude Code's sandbox needs bubblewrap and socat on Linux.
+want_system_tools() {
+  if [[ $OSTYPE != linux* ]] || hash zsh bwrap socat 2>/dev/null; then return; fi
+  if command -v micromamba >/dev/null && need_conda_tools system; then
+    PATH=$PATH:$tools/system/bin
+  else
+    echo "SKIPPED: the tests that need zsh, bubblewrap or socat. Install those, or micromamba."
+  fi
 }
 
 need_package_tools() {
@@ -108,6 +119,7 @@ part_lint() {
 
 part_python() {
   need_python_tools
+  want_system_tools
   pytest "${suite[@]}" "$@"
 }
 
@@ -120,6 +132,7 @@ part_scripts() {
 part_client() {
   need_python_tools
   need_node_tools
+  want_system_tools
   pytest -n auto tests/client "$@"
 }
 
@@ -130,7 +143,7 @@ part_forge() {
   fi
   need_python_tools
   need_node_tools
-  need_forge_tools
+  need_conda_tools forge
   pytest -n auto tests/forge "$@"
 }
 

@@ -28,6 +28,8 @@ jobs:
         uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y zsh bfs bubblewrap socat
       - name: Put the stock bash, Python and tools first
         if: runner.os == 'macOS'
         run: printf '%s\n' /usr/bin /bin >>"$GITHUB_PATH"

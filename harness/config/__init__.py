@@ -84,6 +84,7 @@ def load(workspace: Workspace, root: str) -> Config:
 
         config = combine(workspace, root)
     except Exception as error:  # our own fault must not take the guard down with it
+        workspace.faults.append(("reading the config", error))
         return Config(root, {}, [f"the config could not be loaded ({type(error).__name__})"], [])
     if settled:
         store.cache(name, marshal.dumps((key, config.values, config.problems, config.ignored)))

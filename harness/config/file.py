@@ -87,6 +87,8 @@ class ConfigFile:
                 raise OSError(0, "it is not a plain file of at most 1 MB")
             self.data = Path(self.path).read_bytes()
             self.text = self.data.decode("utf-8-sig")
+            if self.path.endswith("/.codex/config.toml"):
+                return toml.LaterReader(self.text).read()
             if not self.path.endswith("/settings.json"):
                 return toml.loads(self.text)
             has_ours = any(name.lower() in self.text.lower() for name in SETTINGS_TABLES)
