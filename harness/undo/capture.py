@@ -12,6 +12,7 @@ from harness.store import Store
 from harness.toolcall import Patch, RemoveWorktree
 from harness.undo import pending_name
 from harness.undo.vault import Vault, state_of
+from harness.workspace import Inquiry
 from harness.workspace.secrets import is_secret
 
 TYPE_CHECKING = False
@@ -26,18 +27,27 @@ MAX_COMMAND = 300
 
 
 def save_call(event: Event, stakes: Stakes) -> None:
+    inquiry = Inquiry(event.workspace)
     try:
         _save(event, stakes)
     except (OSError, UserError) as error:
         cause = getattr(error, "strerror", None) or error
         trouble = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
-        if event.decision == "ask":
-            event.reason += f"\n{trouble}"
-        elif stakes.deleted and not _is_granted(event.workspace):
-            allow = f"the user can run this in their own terminal: {event.workspace.cli} allow no-undo --for 1h"
-            event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}\nTo stop being asked, {allow}"
-        else:  # an ask for every overwrite would stop all work for as long as the disk is full
-            event.warnings.append(f"harness: {trouble}")
+        _tell(event, trouble, bool(stakes.deleted))
+        return
+    if inquiry.trouble and (stakes.staged or stakes.refs):  # files are saved without git
+        trouble = f"What only git holds could not be saved ({inquiry.trouble}), so there will be no undo for that."
+        _tell(event, trouble, bool(stakes.staged))
+
+
+def _tell(event: Event, trouble: str, is_worth_asking: bool) -> None:
+    if event.decision == "ask":
+        event.reason += f"\n{trouble}"
+    elif is_worth_asking and not _is_granted(event.workspace):
+        allow = f"the user can run this in their own terminal: {event.workspace.cli} allow no-undo --for 1h"
+        event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}\nTo stop being asked, {allow}"
+    else:  # an ask for every overwrite would stop all work for as long as the disk is full
+        event.warnings.append(f"harness: {trouble}")
 
 
 def _is_granted(workspace: Workspace) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # How long git gets: at first, and after one timeout. A slow filter holds up `git status`, and few other questions.
 TIMEOUTS = (2.0, 0.3)
 SIGKILL = 9
-USAGE_ERROR = 129
+FATAL, USAGE_ERROR = 128, 129
 # Asking must change nothing and run nothing: `git status` would otherwise rewrite the index and start a monitor.
 QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 # Git's words for "there is no such thing", which is an answer. Any other error means that the question is still open.
@@ -31,7 +31,17 @@ NO_SUCH_THING = (
     "only has ",
     "does not have any commits",
     "no upstream configured",
-    "no such ",
+    "no such branch",  # not "no such file", which is also said of a filter whose program is gone
+    "no such remote",
+    "no such ref",
+    "no such path",
+    "not stored as a remote-tracking branch",
+    "has no local tracking branch",
+    "cannot resolve 'simple' push",
+    "no merge base",
+    "is not a symbolic ref",
+    "dereferences to",
+    "exists on disk, but not in",
     "head does not point to a branch",
     "is not a valid reference",
     "did not match any",
@@ -79,15 +89,15 @@ def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str
         return Answer(None, f"git could not be started ({error.strerror})")
     if code == 0:
         return Answer(output)
-    complaint = _complaint(code, errors)
+    complaint = _complaint(code, errors, "-q" in args)
     return Answer(None, complaint and f"git failed in {workspace.show(folder)} ({complaint})")
 
 
-def _complaint(code: int, errors: str) -> str:
+def _complaint(code: int, errors: str, is_quiet: bool) -> str:
     """What went wrong; empty if git's exit code was its way to say no."""
     lines = [line for line in errors.splitlines() if line.strip() and not line.startswith(("warning:", "hint:"))]
-    if not lines:
-        return "" if code == 1 else f"exit code {code}"
+    if not lines:  # past the end of a reflog, `rev-parse -q` dies without a word
+        return "" if code == 1 or (is_quiet and code == FATAL) else f"exit code {code}"
     if code == USAGE_ERROR or any(words in lines[0].lower() for words in NO_SUCH_THING):
         return ""
     return lines[0].strip()

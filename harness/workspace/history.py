@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping: str) -> int:
     """How many commits of `branch` are on no other ref, once the `doomed` branches are gone too."""
     doomed = [repository.stored_branch(name) for name in doomed]
-    others = [*[f"--exclude={name}" for name in doomed], "--branches", "--remotes", "--tags", *keeping, "--"]
+    kept = filter(None, map(repository.commit, keeping))  # one that the call has yet to fetch would void the count
+    others = [*[f"--exclude={name}" for name in doomed], "--branches", "--remotes", "--tags", *kept, "--"]
     return int(repository.line("rev-list", "--count", f"refs/heads/{branch}", "--not", *others) or 0)
 
 
@@ -35,8 +36,9 @@ def stash_only_files(repository: Repository, stash: str) -> list[str]:
         fields = repository.names("diff-tree", "-r", "-z", "--no-renames", revision, stash, "--")
         return {name: change.split()[3] for change, name in zip(fields[::2], fields[1::2])}
 
-    not_in_head = changed_from("HEAD")
-    stashed = {name: blob for name, blob in sorted(changed_from(f"{stash}^1").items()) if name in not_in_head}
+    changes = changed_from(f"{stash}^1")
+    not_in_head = changed_from("HEAD") if repository.checkout().revision else changes
+    stashed = {name: blob for name, blob in sorted(changes.items()) if name in not_in_head}
     for entry in repository.names("ls-tree", "-r", "-z", f"{stash}^3"):
         details, _, name = entry.partition("\t")
         stashed[name] = details.split()[2]

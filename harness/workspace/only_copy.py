@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness import disk
+from harness.workspace import Inquiry
 from harness.workspace.committed import is_committed
 from harness.workspace.regenerable import is_always_regenerable, is_output
 
@@ -72,7 +73,10 @@ def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
                 found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
             elif disk.kind(path):
                 found[path] = STAGED if code[1] == " " else MODIFIED
-    return _without_committed(repository, found)
+    inquiry = Inquiry(workspace)
+    found = _without_committed(repository, found)
+    inquiry.dismiss()  # a file that cannot be compared, say one that has just gone, stays an only copy
+    return found
 
 
 def folders_above(path: str, root: str) -> list[str]:
