@@ -70,6 +70,8 @@ READERS = [
     "xattr -d com.apple.quarantine Makefile; chflags nohidden ~/Library; arch; xcrun -f rm; open .",
     'osascript -e \'display notification "do shell script rm -rf ~" with title "restart"\'',
     "cat .env | pbcopy",
+    "pod install; pod outdated; pod repo update; pod update --help; carthage bootstrap",
+    "swift package resolve; swift package update --dry-run; swift package show-dependencies",
 ]
 LOGINS = [
     f"{SUPPORT}/sops/age/keys.txt",
@@ -102,6 +104,21 @@ def test_the_wrapped_command_is_judged(box, wrapper):
 def test_a_write_is_seen_where_it_lands(box, writer):
     assert "[guard-main]" in box.bash(writer.format("README.md"), "main").message
     assert box.verdict(writer.format("/tmp/elsewhere.md"), "main") == "pass"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pod update Alamofire --project-directory={}",
+        "cd {} && bundle exec pod deintegrate",
+        "carthage update --platform iOS --project-directory {}",
+        "swift package --package-path {} update",
+        "cd {} && xcrun swift package add-dependency https://example.com/a.git --from 1.0.0",
+    ],
+)
+def test_a_change_of_dependencies_edits_the_project_it_names(box, command):
+    assert "[guard-main]" in box.bash(command.format(box.path("main"))).message
+    assert box.verdict(command.format(box.path("feature")), "main") == "pass"
 
 
 @pytest.mark.parametrize("command", READERS)

@@ -120,6 +120,8 @@ HAVE_A_FAMILY = ("go", "cargo", "deno", "terraform", "tofu", "dotnet", "mix")  #
 def formatter(call: Invocation) -> None:
     if call.name == "dart" and call.args[:1] == ["pub"]:
         call.run(["flutter", *call.args])
+    elif call.name == "swift" and call.args[:1] == ["package"]:
+        call.run(["swift-package", *call.args[1:]])
     elif not reformat(call):
         call.opaque()  # such as `buf generate`
 

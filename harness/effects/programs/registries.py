@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.effects.options import Options
 from harness.effects.programs import program
+from harness.effects.programs.apple_packages import changes_project
 from harness.effects.programs.table import consult, generates, opaque, prints, tool
 from harness.effects.values import stream
 
@@ -98,7 +99,12 @@ TOOLS: dict[str, tuple[Table, str]] = {
     ),
     "nuget choco": ({"push": PUBLISH, "delete": WITHDRAW}, "-Source -ApiKey"),
     "pod": (
-        {"trunk|repo push": PUBLISH, "trunk delete|deprecate": WITHDRAW, "trunk add-owner|remove-owner": OWNERS},
+        {
+            "trunk|repo push": PUBLISH,
+            "trunk delete|deprecate": WITHDRAW,
+            "trunk add-owner|remove-owner": OWNERS,
+            "update|init|deintegrate": changes_project,
+        },
         "",
     ),
     "flutter": ({"pub publish !-n": PUBLISH, "pub add|remove|upgrade !-n": generates}, ""),
