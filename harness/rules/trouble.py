@@ -58,7 +58,7 @@ UNJUDGED = Rule(
     subject="Calls that cannot be judged: past the limits, in PowerShell, or when git gives no answer",
     verdict=ASK,
     check=unread,
-    why="What this call would do is not known.",
+    why="What this call would do is not fully known, so undo may not cover it.",
     stops=(
         "(" * 200 + "ls" + " )" * 200,
         ("feature", "sh big.sh", "yes '# a comment' | head -n 20000 > big.sh"),
