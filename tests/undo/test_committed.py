@@ -31,7 +31,7 @@ def prepared(box, script, at="feature"):
 def test_git_is_asked_once_for_a_commit(fresh, monkeypatch, at, script):
     workspace, path = prepared(fresh, script, at)
     assert only_copies(workspace(), [path]) == {}
-    monkeypatch.setattr(git, "run_git", lambda *args: pytest.fail(f"git was asked: {args}"))
+    monkeypatch.setattr(git, "ask_git", lambda *args: pytest.fail(f"git was asked: {args}"))
     assert only_copies(workspace(), [path]) == {}
 
 

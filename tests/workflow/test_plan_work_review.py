@@ -153,7 +153,7 @@ def test_damaged_records_of_reviews_gates_and_syncs_are_passed_over(fresh):
     harness(fresh, "feature", "review T1 --verdict request-changes --notes 'slow <private>for acme</private>'")
     harness(fresh, "feature", "sync")
     (folder,) = fresh.home.glob(".harness/projects/*")
-    (review,), (synced,) = folder.glob("reviews/*.json"), folder.glob("synced-*.json")
+    (review,), (synced,) = folder.glob("reviews/*.json"), fresh.home.glob(".harness/protected/*/synced-*.json")
     assert json.loads(review.read_text())["refusals"] == ["slow "]
     review.write_text('{"refusals": 3}')
     synced.write_text('{".claude/code-paths": 3}')
