@@ -9,7 +9,7 @@ from harness.effects.model import GAP, Git
 from harness.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
 from harness.rules.model import ASK, Finding, Rule
 from harness.workspace import branches, history
-from harness.workspace.only_copy import IGNORED
+from harness.workspace.only_copy import HIDDEN, IGNORED
 from harness.workspace.plans import BOUNDED
 
 TYPE_CHECKING = False
@@ -101,6 +101,8 @@ def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[F
         return
     if effect.verb == "worktree":
         instead = "Commit the work there first, and move the ignored files that should stay."
+    elif HIDDEN in reasons.values():
+        instead = "Copy the files marked assume-unchanged first: a stash leaves them out."
     elif any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind
         instead = "Name the folders to clean, or leave out -x."
     else:

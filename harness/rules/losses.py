@@ -6,7 +6,7 @@ from harness import disk
 from harness.effects.model import GAP, Git, Write
 from harness.patterns import is_wild, matches
 from harness.workspace.committed import is_committed
-from harness.workspace.only_copy import IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies, status
+from harness.workspace.only_copy import HIDDEN, IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies, status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,14 @@ def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
             lost[path] = MODIFIED
         elif staged in "MTA" and "index" in effect.flags:
             lost[path] = STAGED
-    return lost
+    return {**lost, **_hidden(effect, repository)}
+
+
+def _hidden(effect: Git, repository: Repository) -> dict[str, str]:
+    from harness.workspace.hidden_edits import ASSUMED, hidden_edits
+
+    edited = hidden_edits(repository, effect.targets, ASSUMED) if "worktree" in effect.flags else []
+    return dict.fromkeys(edited, HIDDEN)
 
 
 def _cleaned(effect: Git, repository: Repository) -> list[str]:

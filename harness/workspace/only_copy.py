@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness import disk
 from harness.workspace import Inquiry
-from harness.workspace.committed import is_committed
+from harness.workspace.committed import is_committed, is_in_index
 from harness.workspace.regenerable import is_always_regenerable, is_output
 
 TYPE_CHECKING = False
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Why git lacks a file's content.
 MODIFIED, STAGED, UNTRACKED, IGNORED, NO_REPOSITORY = "modified", "staged", "untracked", "ignored", "no repository"
+HIDDEN = "hidden"  # edited behind a mark, so that neither a commit nor a stash takes it
 
 MAX_FILES = 20_000  # the list stops here: more than enough to ask about, and more than undo takes
 MAX_LOOKED_UP = 3  # each file is a search of the whole index, so for more, git is quicker
@@ -73,10 +74,22 @@ def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
                 found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
             elif disk.kind(path):
                 found[path] = STAGED if code[1] == " " else MODIFIED
+    found = {**_hidden(repository, paths, specs, found), **found}
     inquiry = Inquiry(workspace)
     found = _without_committed(repository, found)
     inquiry.dismiss()  # a file that cannot be compared, say one that has just gone, stays an only copy
     return found
+
+
+def _hidden(repository: Repository, paths: list[str], specs: list[str], found: dict[str, str]) -> dict[str, str]:
+    """The edits that git's status left out. Git is spared for a few files that are plainly unmarked."""
+    open_paths = [path for path in paths if path not in found]
+    if len(open_paths) <= MAX_LOOKED_UP and all(is_in_index(repository, path) for path in open_paths):
+        return {}
+    from harness.workspace.hidden_edits import MARKED, hidden_edits
+
+    edited = hidden_edits(repository, specs, MARKED)
+    return {path: HIDDEN for path in edited if any(disk.within(path, top) for top in open_paths)}
 
 
 def folders_above(path: str, root: str) -> list[str]:
