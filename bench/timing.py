@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from harness import KIT
-from harness.corpus.runner import payload
-from harness.corpus.sandbox import Sandbox
+from harness.setup.corpus.runner import payload
+from harness.setup.corpus.sandbox import Sandbox
 
 FLOOR = f"{shlex.quote(sys.executable)} -I -S -c pass"
 

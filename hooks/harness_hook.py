@@ -8,14 +8,14 @@ import sys
 gc.disable()  # the process lives for milliseconds
 kit = __file__.rsplit("/", 2)[0]
 sys.path.insert(0, kit)
-try:  # see harness/bundle.py
+try:  # see harness/base/bundle.py
     file = posix.open(f"{kit}/harness/__pycache__/bundle.{sys.hexversion:x}", 0)
-    exec(marshal.loads(posix.read(file, 8192)), bundle := {"__file__": kit + "/harness/bundle.py"})
+    exec(marshal.loads(posix.read(file, 8192)), bundle := {"__file__": kit + "/harness/base/bundle.py"})
     bundle["use"](file)  # type: ignore[operator]
 except Exception:
     pass
 try:
-    from harness.events import main
+    from harness.hooks.dispatch import main
 except Exception:
     print('{"systemMessage":"harness: the guard is OFF, because the kit is damaged. Run install.sh again."}')
 else:

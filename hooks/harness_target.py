@@ -11,7 +11,7 @@ beside = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(beside / "harness" if (beside / "harness/harness").is_dir() else beside))
 
 from harness import LimitError  # noqa: E402
-from harness.effects import targets  # noqa: E402
+from harness.guard.effects import targets  # noqa: E402
 
 if len(sys.argv) not in (3, 4) or sys.argv[1] != "targets":
     sys.exit(__doc__)

@@ -25,7 +25,7 @@ refresh() {
     [[ -x $folder/python3 ]] || continue
     # Exit 3 is from a Python that works, but could not write the mirror.
     trouble=$(env -i HOME="$HOME" PATH="$PATH" "$folder/python3" -I -S -B -X utf8 -c \
-      'import sys; sys.path.insert(0, sys.argv[1]); from harness import plugin; plugin.refresh(sys.argv[2])' \
+      'import sys; sys.path.insert(0, sys.argv[1]); from harness.setup import plugin; plugin.refresh(sys.argv[2])' \
       "$root" "$data" 2>/dev/null </dev/null) && return 0
     [[ $? != 3 ]] || { python=$folder/python3 && return 1; }
   done

@@ -1,4 +1,4 @@
-"""Three sandboxes, each built once per worker. harness/corpus/sandbox.py lists their places and files."""
+"""Three sandboxes, each built once per worker. harness/setup/corpus/sandbox.py lists their places and files."""
 
 import os
 

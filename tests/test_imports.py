@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import quickjson
+from harness.base import quickjson
 from support import KIT
 
 LAYERS = ["shell", "workspace", "effects", "rules", "guard", "clients", "events", "cli"]
@@ -20,9 +20,9 @@ PROBE = """
 import posix, sys
 before = set(sys.modules)
 sys.path.insert(0, sys.argv[1])
-from harness import bundle
+from harness.base import bundle
 bundle.use(posix.open(bundle.PATH, 0))
-from harness import events
+from harness.hooks import dispatch as events
 reply = events.handle("pre-tool", sys.argv[2].encode(), events.environment())
 print(reply.code, *set(sys.modules) - before)
 """
@@ -76,10 +76,10 @@ def test_only_the_entry_points_use_the_cli():
 @pytest.mark.parametrize(
     ("tool", "given", "unwanted"),
     [
-        ("Bash", {"command": "git status && go test ./... 2>&1 | grep -v ok | tail -5"}, "harness.rules.process"),
+        ("Bash", {"command": "git status && go test ./... 2>&1 | grep -v ok | tail -5"}, "harness.guard.rules.process"),
         ("Bash", {"command": 'git add src/app.py && git commit -m "$(cat <<E\nx\nE\n)"'}, "harness.workspace.git"),
-        ("Edit", {"file_path": "src/app.py"}, "harness.shell"),
-        ("Read", {"file_path": "src/app.py"}, "harness.shell"),
+        ("Edit", {"file_path": "src/app.py"}, "harness.guard.shell"),
+        ("Read", {"file_path": "src/app.py"}, "harness.guard.shell"),
     ],
 )
 def test_what_a_passing_call_imports(installed, tool, given, unwanted):
@@ -91,7 +91,7 @@ def test_what_a_passing_call_imports(installed, tool, given, unwanted):
     code, *modules = output.split()
     assert code == "0"
     assert {name for name in modules if not name.startswith("harness")} <= ALLOWED
-    assert not {unwanted, "harness.effects.programs.clouds"} & set(modules)
+    assert not {unwanted, "harness.guard.effects.programs.clouds"} & set(modules)
 
 
 @pytest.mark.parametrize("value", [{"a": [1, 2.5, None, True], "é\n\ud83d": {"": '"\\'}}, [], "😀", -3])

@@ -9,7 +9,7 @@ from suites.retro import session
 from timing import Bench
 
 from harness.clients.transcript_files import slug
-from harness.events import handle
+from harness.hooks.dispatch import handle
 
 COMMANDS = """
 --version | explain 'rm -rf lib/1' | rules | log | allow --list | trust | status | role | completion bash | hook stop

@@ -8,7 +8,8 @@ import time
 from suites.hooks import everyday
 from timing import Bench
 
-from harness import KIT, plugin
+from harness import KIT
+from harness.setup import plugin
 
 
 def run(bench: Bench) -> None:

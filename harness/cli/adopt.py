@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import UserError
-from harness.adopt import project
 from harness.cli.common import printable
+from harness.setup.adopt import project
 
 NEXT = "Next: check the commands in CLAUDE.md, start `claude` in the project, and type /harness <goal>."
 

@@ -5,8 +5,8 @@ import argparse
 from harness import UserError
 from harness.cli.common import add_json, print_json, print_table, root_at, seconds_in, until, utc, warn, workspace_at
 from harness.config.file import spelled, suggestion
-from harness.consent import grants
-from harness.guard import rules_at
+from harness.guard.overrides import grants
+from harness.guard.verdict import rules_at
 from harness.workspace import Workspace
 
 

@@ -9,10 +9,11 @@ import sys
 import time
 from collections.abc import Sequence
 
-from harness import UserError, disk, times
-from harness.escaping import printable as printable
-from harness.projects import data_folder
+from harness import UserError
+from harness.base import disk, times
+from harness.text.display import printable as printable
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

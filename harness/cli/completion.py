@@ -6,8 +6,9 @@ import argparse
 import os
 import shlex
 
-from harness import KIT, disk, quickjson
-from harness.store import Store
+from harness import KIT
+from harness.base import disk, quickjson
+from harness.base.store import Store
 
 CACHE = "completion.json"
 

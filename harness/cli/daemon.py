@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.store import Store
 from harness.cli.common import printable, workspace_at
 from harness.memory import daemon
 from harness.memory.schedule import MINUTES, Schedule
-from harness.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,11 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     sys.dont_write_bytecode = True
-    from harness.doctor.checks import examine
-    from harness.doctor.patient import Patient
-    from harness.install.check import FAIL, WARN
+    from harness.setup.doctor.checks import examine
+    from harness.setup.doctor.installation import Installation
+    from harness.setup.install.check import FAIL, WARN
 
-    findings = examine(Patient.at(workspace_at(args.project).cwd, args.full))
+    findings = examine(Installation.at(workspace_at(args.project).cwd, args.full))
     failures, warnings = (sum(each.level == level for each in findings) for level in (FAIL, WARN))
     if args.json:
         listed = [{**each._asdict(), "level": each.level.lower()} for each in findings]

@@ -3,10 +3,11 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, workspace_at
-from harness.effects.model import Delete, Effect, Git, Run, Write
-from harness.guard import judge
-from harness.toolcall import Shell
-from harness.workspace import Workspace, plans
+from harness.clients.toolcall import Shell
+from harness.guard.effects.model import Delete, Effect, Git, Run, Write
+from harness.guard.verdict import judge
+from harness.plans import branch
+from harness.workspace import Workspace
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -70,8 +71,8 @@ def _facts(effects: list[Effect], workspace: Workspace) -> list[dict[str, object
             "repository": checkout.root,
             "branch": workspace.show(checkout.branch) or None,
             "protected": checkout.is_protected,
-            "plan": None if checkout.is_protected else plans.plan_of(checkout) or None,
-            "bounded": plans.is_bounded(checkout),
+            "plan": None if checkout.is_protected else branch.plan_of(checkout) or None,
+            "bounded": branch.is_bounded(checkout),
         }
         for checkout in dict.fromkeys(checkouts)
         if checkout

@@ -5,8 +5,9 @@ from __future__ import annotations
 import errno
 import os
 
-from harness import UserError, crashlog, disk
-from harness.store import SANDBOX_VARIABLE, SANDBOX_WRITES, Store
+from harness import UserError
+from harness.base import crashlog, disk
+from harness.base.store import SANDBOX_VARIABLE, SANDBOX_WRITES, Store
 
 REFUSALS = (errno.EROFS, errno.EPERM)  # how a sandbox refuses a write, on Linux and on macOS
 RUN_OUTSIDE = "Claude Code's sandbox does not let commands write there. Ask the user to let this one run outside it"

@@ -3,16 +3,17 @@ from __future__ import annotations
 import argparse
 import sys
 
-from harness import UserError, events
+from harness import UserError
+from harness.hooks import dispatch
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=list(events.HOOKS), metavar="NAME", help="the hook: %(choices)s")
+    parser.add_argument("name", choices=list(dispatch.HOOKS), metavar="NAME", help="the hook: %(choices)s")
 
 
 def run(args: argparse.Namespace) -> int:
     data = b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read()
     if args.name == "pre-tool" and not data.strip():
         raise UserError("pre-tool needs a PreToolUse payload on stdin. To judge a command, use `harness explain`.")
-    events.main([args.name], data.strip() or b"{}")
+    dispatch.main([args.name], data.strip() or b"{}")
     return 0

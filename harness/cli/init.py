@@ -4,11 +4,11 @@ import argparse
 import os
 from pathlib import Path
 
-from harness import disk
+from harness.base import disk
+from harness.base.atomic import write_atomic
 from harness.cli.common import root_at, workspace_at
 from harness.config import OWN_FILE, USER_FILE
 from harness.config.pages import template
-from harness.files import write_atomic
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

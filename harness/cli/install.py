@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError, __version__
+from harness.base.store import Store
 from harness.cli.common import workspace_at
 from harness.clients.choice import chosen_client
-from harness.install import check, codex, plan, steps
-from harness.install.places import Places
-from harness.install.registration import read_settings
-from harness.store import Store
+from harness.setup.install import check, codex, plan, steps
+from harness.setup.install.places import Places
+from harness.setup.install.registration import read_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +73,7 @@ def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
 
 
 def _finish(places: Places, changed: bool) -> int:
-    from harness.install import selftest
+    from harness.setup.install import selftest
 
     state = "is installed" if changed else "is already up to date"
     print(f"claude-harness {__version__} {state} in {places.config}.", flush=True)

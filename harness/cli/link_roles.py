@@ -3,8 +3,8 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, print_table, workspace_at
-from harness.roles import FOLDER
-from harness.roles.links import link
+from harness.workflow.roles import FOLDER
+from harness.workflow.roles.links import link
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

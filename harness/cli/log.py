@@ -3,9 +3,10 @@ from __future__ import annotations
 import argparse
 import time
 
-from harness import UserError, times
+from harness import UserError
+from harness.base import times
 from harness.cli.common import add_json, print_json, printable, seconds_in, utc, workspace_at
-from harness.consent import stoplog
+from harness.guard.overrides import stoplog
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

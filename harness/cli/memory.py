@@ -3,12 +3,12 @@ from __future__ import annotations
 import argparse
 import sys
 
-from harness import disk
+from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
 from harness.memory.entries import TOPICS, Entry
 from harness.memory.pages import load
-from harness.projects import data_folder
+from harness.workspace.projects import data_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

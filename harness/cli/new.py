@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from harness.adopt import project
 from harness.cli.adopt import carry_out
+from harness.setup.adopt import project
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

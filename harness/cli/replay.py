@@ -3,12 +3,12 @@ from __future__ import annotations
 import argparse
 from typing import Any, Iterator
 
+from harness.base.store import Store
 from harness.cli.common import add_json, add_since, print_json, printable, root_at, utc, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.past import Calls
 from harness.retro.replay import replay
-from harness.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from harness import UserError
+from harness.base.store import Store
 from harness.cli.common import add_json, print_json, printable, workspace_at
 from harness.retro import labels
-from harness.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
-from harness.escaping import markdown_code, markdown_text
 from harness.retro.leftovers import Survey
+from harness.text.display import markdown_code, markdown_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

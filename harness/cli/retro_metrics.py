@@ -7,11 +7,12 @@ import json
 import os
 from pathlib import Path
 
-from harness import UserError, times
+from harness import UserError
+from harness.base import times
+from harness.base.atomic import write_atomic
 from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
-from harness.files import write_atomic
 from harness.retro.metrics import change, earlier, measure
 from harness.retro.page_tables import markdown
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from harness import times
+from harness.base import times
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
 from harness.retro.start import start
 

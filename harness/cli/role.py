@@ -2,8 +2,9 @@ from __future__ import annotations
 
 import argparse
 
-from harness import UserError, roles
+from harness import UserError
 from harness.cli.common import add_json, print_json, print_table, printable, warn, workspace_at
+from harness.workflow import roles
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

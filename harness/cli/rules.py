@@ -3,8 +3,8 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, print_table, root_at, until, utc, warn, workspace_at
-from harness.consent import grants
-from harness.guard import rules_at
+from harness.guard.overrides import grants
+from harness.guard.verdict import rules_at
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

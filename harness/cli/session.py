@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, print_table, printable, root_at, workspace_at
-from harness.sessions.shelf import Shelf
+from harness.sessions.save_store import SaveStore
 from harness.sessions.wording import dated, handover, title
 
 
@@ -45,7 +45,7 @@ def hours(text: str) -> float:
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
-    args.action(Shelf(workspace, root_at(workspace)), args)
+    args.action(SaveStore(workspace, root_at(workspace)), args)
     return 0
 
 
@@ -56,7 +56,7 @@ def _answer(args: argparse.Namespace, value: object, *lines: str) -> None:
         print(printable("\n".join(lines), keep="\n\t"))
 
 
-def _save(shelf: Shelf, args: argparse.Namespace) -> None:
+def _save(shelf: SaveStore, args: argparse.Namespace) -> None:
     from harness.sessions.save import save_by_hand
 
     made, is_new = save_by_hand(shelf, " ".join(args.note), args.force)
@@ -64,7 +64,7 @@ def _save(shelf: Shelf, args: argparse.Namespace) -> None:
     _answer(args, {**shelf.facts(made), "new": is_new}, said)
 
 
-def _list(shelf: Shelf, args: argparse.Namespace) -> None:
+def _list(shelf: SaveStore, args: argparse.Namespace) -> None:
     saves = shelf.saves()
     shown = saves if args.all else saves[: args.recent]
     if args.json or not saves:
@@ -75,12 +75,12 @@ def _list(shelf: Shelf, args: argparse.Namespace) -> None:
         print(f"and {len(saves) - len(shown)} more: add --all")
 
 
-def _show(shelf: Shelf, args: argparse.Namespace) -> None:
+def _show(shelf: SaveStore, args: argparse.Namespace) -> None:
     save = shelf.find(args.id)
     _answer(args, shelf.facts(save), handover(save, shelf.workspace.cli))
 
 
-def _restore(shelf: Shelf, args: argparse.Namespace) -> None:
+def _restore(shelf: SaveStore, args: argparse.Namespace) -> None:
     from harness.sessions.restore import restore
 
     save = shelf.find(args.id)
@@ -90,7 +90,7 @@ def _restore(shelf: Shelf, args: argparse.Namespace) -> None:
     _answer(args, record, *lines, *[f"\nThe conversation is in {file}"] * args.full)
 
 
-def _cleanup(shelf: Shelf, args: argparse.Namespace) -> None:
+def _cleanup(shelf: SaveStore, args: argparse.Namespace) -> None:
     saves = shelf.surplus(args.keep, args.older_than, args.include_noted)
     records = [shelf.facts(save) for save in saves]
     if not args.dry_run:

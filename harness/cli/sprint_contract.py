@@ -6,11 +6,12 @@ import argparse
 import json
 from pathlib import Path
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
+from harness.base.atomic import write_atomic
+from harness.base.patterns import escape
 from harness.cli.common import add_json, printable, root_at, workspace_at
 from harness.cli.plans import chosen_plan
-from harness.files import write_atomic
-from harness.patterns import escape
 from harness.workflow.contract import contract_for
 from harness.workspace.exclude import exclude
 

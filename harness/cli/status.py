@@ -3,13 +3,15 @@ from __future__ import annotations
 import argparse
 from collections import Counter
 
-from harness import __version__, disk, warm
+from harness import __version__
+from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
-from harness.lifecycle.subagents import tracked
+from harness.hooks import helper
+from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
-from harness.projects import data_folder
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +30,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _helper(workspace: Workspace) -> tuple[object, list[str]]:
-    folder = warm.run_folder() or _installed_run_folder()
-    running = bool(folder) and warm.is_running(folder)
+    folder = helper.run_folder() or _installed_run_folder()
+    running = bool(folder) and helper.is_running(folder)
     process = int(disk.read_text(folder + "/lock") or 0) if running else None
     if running:
         state = f"running, pid {process}"
@@ -44,10 +46,10 @@ def _helper(workspace: Workspace) -> tuple[object, list[str]]:
 
 def _installed_run_folder() -> str:
     """The package and a checkout have no helper: the hooks run the copy that they installed."""
-    from harness.install.places import Places
+    from harness.setup.install.places import Places
 
     places = Places.find()
-    return warm.run_folder(str(places.mirror)) or warm.run_folder(str(places.other.mirror))
+    return helper.run_folder(str(places.mirror)) or helper.run_folder(str(places.other.mirror))
 
 
 def _memory(workspace: Workspace) -> tuple[object, list[str]]:

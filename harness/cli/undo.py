@@ -5,13 +5,14 @@ import os
 import sys
 import time
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, warn, workspace_at
-from harness.projects import data_folder, earlier_data_folders
 from harness.undo.restore import restore
+from harness.undo.snapshot_store import SnapshotStore, paths_in
 from harness.undo.steps import choose, diff
-from harness.undo.vault import Vault, paths_in
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder, earlier_data_folders
 
 SHOWN = 20
 
@@ -70,10 +71,10 @@ def run(args: argparse.Namespace) -> int:
     return int(len(possible) < len(steps))
 
 
-def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool) -> Vault:
+def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool) -> SnapshotStore:
     """The project's snapshots, or those of a repository that was here before, as after `rm -rf .git`."""
-    own = Vault(workspace, data_folder(workspace, root))
-    vaults = [Vault(workspace, folder) for folder in earlier_data_folders(workspace, root)]
+    own = SnapshotStore(workspace, data_folder(workspace, root))
+    vaults = [SnapshotStore(workspace, folder) for folder in earlier_data_folders(workspace, root)]
     earlier = next((vault for vault in vaults if _has_snapshot(vault, wanted_id)), None)
     if wants_earlier and not earlier:
         raise UserError("no earlier repository at this path has left such a snapshot. Leave out --earlier.")
@@ -86,7 +87,7 @@ def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool)
     return own
 
 
-def _has_snapshot(vault: Vault, id_start: str) -> bool:
+def _has_snapshot(vault: SnapshotStore, id_start: str) -> bool:
     return any(name.startswith(id_start) and name.endswith(".json") for name in disk.entries(vault.folder))
 
 
@@ -97,7 +98,7 @@ def _confirmed() -> bool:
         return False
 
 
-def _list(vault: Vault, as_json: bool) -> int:
+def _list(vault: SnapshotStore, as_json: bool) -> int:
     rows = [
         {
             "id": each["id"],

@@ -3,12 +3,13 @@ from __future__ import annotations
 import argparse
 import os
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.config import OWN_FILE
-from harness.config.examples import check_examples
 from harness.config.file import ConfigFile
 from harness.config.layers import files_for
+from harness.guard.custom_examples import check_examples
 from harness.workspace import Workspace
 
 KINDS = ("skills", "agents")
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _frontmatter(workspace: Workspace, kind: str, paths: list[str]) -> tuple[list[dict[str, object]], list[str]]:
     """The reports for --json, and the same as lines of text."""
-    from harness.frontmatter.checks import check, usual_folders
+    from harness.setup.skill_checks import check, usual_folders
 
     reports = check(kind, paths or usual_folders(kind, root_at(workspace), workspace.client_folder))
     if paths and not reports:

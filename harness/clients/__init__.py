@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from harness import disk, quickjson
+from harness.base import disk, quickjson
 from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harness.guard import Verdict
-    from harness.marks import Marks
-    from harness.toolcall import ToolCall
+    from harness.base.session_notes import SessionNotes
+    from harness.clients.toolcall import ToolCall
+    from harness.guard.verdict import Verdict
 
 # What the agent is told, most important first.
 HAND_OVER, ROLE, NOTICE, MEMORY, PLAN = range(5)
@@ -92,10 +92,10 @@ class Event:
             self.told.append((priority, text))
 
     @property
-    def marks(self) -> Marks:
-        from harness.marks import Marks
+    def marks(self) -> SessionNotes:
+        from harness.base.session_notes import SessionNotes
 
-        return Marks(self.workspace.home, self.workspace.session)
+        return SessionNotes(self.workspace.home, self.workspace.session)
 
 
 class Reply:

@@ -23,5 +23,5 @@ HARMLESS = {
     "It runs JavaScript that can only call other tools, which are judged": "exec wait",
 }
 HARMLESS_TOOLS = frozenset(" ".join(HARMLESS.values()).split())
-# No hook fires for these. See `harness.effects.interactive`.
+# No hook fires for these. See `harness.guard.effects.interactive`.
 UNSEEN = ("write_stdin",)

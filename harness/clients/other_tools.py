@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from harness.clients.harmless import HARMLESS_TOOLS
+from harness.clients.toolcall import Delete, Edit, Mcp, Patch, Read, ToolCall, Unreadable
 from harness.clients.tools import CONTENT_FIELDS, PATCH_START, edit_of, fields_of, items_of, text_in
-from harness.toolcall import Delete, Edit, Mcp, Patch, Read, ToolCall, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

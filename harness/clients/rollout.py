@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Iterable, Iterator
 from urllib.parse import unquote
 
-from harness import times
+from harness.base import times
 from harness.clients.transcript import Call, Compaction, Item, Origin, Prompt, Record, Text, Usage
 
 WANTED = (b'"session_meta"', b'"item_completed"', b'"token_usage_record"', b'"compacted"')

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, Dict, Sequence
 
 from harness import UserError
-from harness.clients import jsonfile
+from harness.formats import json_edits
 
 Json = Dict[str, Any]
 
 
 def parse(text: str, path: Path) -> Json:
     """Settings whose `hooks` and `permissions` have the shape that the functions here rely on."""
-    settings = jsonfile.parse(text, path)
+    settings = json_edits.parse(text, path)
 
     def expect(value: Any, kind: type, where: str) -> Any:
         return _expect(value, kind, where, path)

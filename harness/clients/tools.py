@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
-from harness import UNREAD, quickjson
-from harness.toolcall import Delete, Edit, Patch, Read, RemoveWorktree, Search, Shell, ToolCall, Unreadable, Upload
+from harness import UNREAD
+from harness.base import quickjson
+from harness.clients.toolcall import (
+    Delete,
+    Edit,
+    Patch,
+    Read,
+    RemoveWorktree,
+    Search,
+    Shell,
+    ToolCall,
+    Unreadable,
+    Upload,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import chain
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, Union
 
-from harness import times
+from harness.base import times
 
 Record = Any  # an object from a format that drifts
 READ = ("user", "assistant", "system", "queue-operation")

@@ -8,10 +8,10 @@ import re
 from contextlib import suppress
 from typing import Iterable, Iterator, NamedTuple
 
-from harness import disk
+from harness.base import disk
 from harness.clients.transcript import Reader
-from harness.git import worktrees
 from harness.workspace import Workspace
+from harness.workspace.git_commands import worktrees
 
 SLUG_LIMIT = 200
 ROLLOUT = "rollout-"  # then the time, and the session's id

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk, quickjson
+from harness.base import disk, quickjson
 
 TAILS = (1 << 15, 1 << 20)  # the short one nearly always does
 COUNTED = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

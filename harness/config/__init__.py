@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import marshal
 
-from harness import KIT, __version__, disk
+from harness import KIT, __version__
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ def load(workspace: Workspace, root: str) -> Config:
     stamps = [_stamp(path) for path in layer_paths(workspace.home, root)]
     if not any(stamps):
         return Config(root, {}, [], [])
-    from harness.projects import first_creation_time
-    from harness.store import Store, digest
+    from harness.base.store import Store, digest
+    from harness.workspace.projects import first_creation_time
 
     store, name = Store(workspace.home), "config/" + digest(root)
     stamps += [_stamp(store.path(TRUST_STAMP)), _stamp(KIT + "/harness/config/schema.py")]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.config import toml
+from harness.formats import toml
 
 SWITCHES = ("hooks", "codex_hooks")  # under `features`; the second is the older name, and gives way to the first
 

@@ -10,9 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from harness import __version__, disk
-from harness.config import PROJECT_FILES, tiers, toml
+from harness import __version__
+from harness.base import disk
+from harness.config import PROJECT_FILES, tiers
 from harness.config.schema import CUSTOM, CUSTOM_KEYS, KEYS, RULE_VERDICT, SETTINGS_TABLES, Key
+from harness.formats import toml
 
 MAX_BYTES = 1 << 20
 MAX_ERRORS = 50  # that are spelled out
@@ -20,7 +22,7 @@ TYPE_NAMES = {bool: "true or false", int: "a whole number from 0", str: "text in
 
 
 def builtin_verdicts() -> dict[str, str]:
-    from harness.rules import rules_for
+    from harness.guard.rules import rules_for
 
     return {rule.id: rule.verdict for rule in rules_for()}
 

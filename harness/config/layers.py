@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from harness import disk
+from harness.base import disk
+from harness.base.atomic import is_masked
 from harness.config import PROJECT_FILES, USER_FILE, Config, layer_paths, trust
 from harness.config.file import ConfigFile, builtin_verdicts
 from harness.config.schema import ANYONE, CUSTOM, KEYS, RULE_VERDICT, TIGHTENS, USER
-from harness.files import is_masked
 from harness.workspace import Workspace
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from harness.config.file import ConfigFile
-    from harness.config.toml import Place
+    from harness.formats.toml import Place
 
 RANGE, CHAIN = "scoreRange", "fallbackModels"
 SESSION_MODEL = "ANTHROPIC_MODEL"

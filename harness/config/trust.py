@@ -6,12 +6,12 @@ import hashlib
 import time
 from pathlib import Path
 
-from harness import disk
+from harness.base import disk
+from harness.base.store import Store
 from harness.config import TRUST_STAMP
 from harness.config.file import ConfigFile
-from harness.projects import protected_folder
-from harness.store import Store
 from harness.workspace import Workspace
+from harness.workspace.projects import protected_folder
 
 
 def _marker(root: str, file: ConfigFile) -> str:

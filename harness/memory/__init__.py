@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from harness import UserError
-from harness.projects import data_folder, repo_id
+from harness.workspace.projects import data_folder, repo_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

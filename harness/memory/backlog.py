@@ -6,9 +6,9 @@ import os
 import time
 from collections.abc import Iterator
 
-from harness import disk, quickjson
+from harness.base import disk, quickjson
+from harness.base.store import Store, digest
 from harness.memory import STREAMS
-from harness.store import Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,16 +9,16 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness import UserError
-from harness.files import locked
+from harness.base.atomic import locked
+from harness.base.store import Store
 from harness.memory import STREAMS, backlog
 from harness.memory.backlog import STATE
 from harness.memory.entries import BY_HAND, FAIR, PINNED, TOPICS, Entry
+from harness.memory.entry_store import EntryStore, one_line
 from harness.memory.learn import Lesson, commands, fixes, layout, prompts
-from harness.memory.learn.presence import Presence
-from harness.memory.notebook import Notebook, one_line
-from harness.projects import data_folder
-from harness.store import Store
+from harness.memory.learn.project_files import ProjectFiles
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 if TYPE_CHECKING:
     from harness.memory.backlog import Streams
@@ -56,7 +56,7 @@ def compact(
         for stream_events in events.values():
             stream_events.sort(key=lambda event: event["time"])
         count = sum(map(len, events.values()))
-        presence = Presence(workspace, root)
+        presence = ProjectFiles(workspace, root)
         notes = json.loads(json.dumps(state.get("notes", {})))  # a copy: notes and offsets are saved together
         lessons = [*layout.stack(presence)]
         for name, rule in RULES.items():
@@ -100,7 +100,7 @@ def forget(workspace: Workspace, root: str, id: str) -> Entry:
 
 
 @contextmanager
-def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[Notebook, dict[str, Any]]]:
+def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterator[tuple[EntryStore, dict[str, Any]]]:
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
     for name in () if read_only else ("events", "compaction.lock"):
         store.refuse_links(f"{folder}/{name}")
@@ -108,10 +108,10 @@ def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterato
         state = store.record(
             folder + STATE, offsets=(dict, int), notes=(dict, dict), known=(dict, dict), gone=(dict, str)
         )
-        yield Notebook(store, folder, state), state
+        yield EntryStore(store, folder, state), state
 
 
-def _save(book: Notebook, state: dict[str, Any], **progress: Any) -> None:
+def _save(book: EntryStore, state: dict[str, Any], **progress: Any) -> None:
     """The state never lists an entry that the files lack: after a kill, that would read as the user's deletion."""
 
     def put(name: str, value: object) -> None:

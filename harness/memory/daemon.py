@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
+from harness.base.store import DATA, Store
 from harness.memory.backlog import pending
-from harness.projects import current_folders
-from harness.redact import redact
-from harness.store import DATA, Store
+from harness.text.redact import redact
 from harness.workspace import Workspace
+from harness.workspace.projects import current_folders
 
 LOG = "logs/daemon.log"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.store import digest
+from harness.base.store import digest
 
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
 WEAK, FAIR, STRONG, PINNED = 1, 2, 3, 4  # weights; the first two expire

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.store import digest
+from harness.base.store import digest
 
 MAX_LINES, MAX_WIDTH = 3, 240
 CAUSES = (

@@ -9,14 +9,14 @@ from contextlib import suppress
 from typing import Any, Callable, Iterator, NamedTuple
 
 from harness import UserError
+from harness.base.store import Store
 from harness.clients.transcript import Call, Item, Prompt, Reader
 from harness.clients.transcript_files import find, find_rollouts
 from harness.memory import backlog
 from harness.memory.compact import Report, compact
 from harness.memory.record import events_of, write_all
-from harness.projects import data_folder
-from harness.store import Store
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 HOOKS = {"ok": "post-tool", "failed": "post-tool-failure"}
 LEDGER = "/imported.json"

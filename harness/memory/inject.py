@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
+from harness.base.store import Store
 from harness.clients import MEMORY
 from harness.memory import place_of
-from harness.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def inert(text: str) -> str:
     """On one line, with nothing unseen, and with no `<` that could start a tag. A shell's `< file` stays."""
     text = " ".join(text.split())
     if not text.isprintable():
-        from harness.escaping import shows
+        from harness.text.display import shows
 
         text = "".join(filter(shows, text))
     first, *parts = text.split("<")

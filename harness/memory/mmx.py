@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from harness import UserError
 from harness.memory.entries import TOPICS
-from harness.redact import redact
+from harness.text.redact import redact
 
 if TYPE_CHECKING:
     from harness.memory.backlog import Streams

@@ -5,7 +5,8 @@ Each compaction keeps a copy of the file, from which one that is found empty or 
 
 from __future__ import annotations
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.memory.entries import TOPICS, Entry, entries_in, read_lines
 
 COPIES = "/context-copy"

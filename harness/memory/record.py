@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from harness import disk, quickjson, scrub
-from harness.redact import redact
-from harness.store import Store
+from harness.base import disk, quickjson
+from harness.base.store import Store
+from harness.text import private_parts
+from harness.text.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def events_of(hook: str, payload: dict[str, Any], root: str, branch: str, when: 
     }
     found: Events = []
     if hook == "user-prompt":
-        text = _cut(_portable(scrub.own_words(_text(payload, "prompt")), root), MAX_TEXT)
+        text = _cut(_portable(private_parts.own_words(_text(payload, "prompt")), root), MAX_TEXT)
         found = [("user-prompts", {"text": text})] if text else []
     elif hook in ("session-start", "session-end"):
         source = _text(payload, "source") or _text(payload, "reason")
@@ -59,7 +60,9 @@ def write_all(workspace: Workspace, folder: str, events: Events) -> int:
 
 def _line(workspace: Workspace, stream: str, fields: dict[str, Any]) -> tuple[str, str]:
     """The event as it is stored, and the part of that by which a repeat is known."""
-    if stream == "tool-failures" and scrub.reads_secret(workspace, fields.pop("whole", fields.get("command", ""))):
+    if stream == "tool-failures" and private_parts.reads_secret(
+        workspace, fields.pop("whole", fields.get("command", ""))
+    ):
         fields.update(error="", signature="")
     fields.update({key: redact(fields[key]) for key in TEXT_FIELDS if fields.get(key)})
     # A prompt typed during a turn shares that turn's id, so a repeat is one that agrees in all but its time.
@@ -71,7 +74,7 @@ def _of_call(payload: dict[str, Any], root: str, has_failed: bool) -> Events:
     tool, given = _text(payload, "tool_name"), payload["tool_input"]
     whole = _text(given, "command") if tool == "Bash" else ""
     if whole and not payload.get("is_interrupt"):
-        command = scrub.without_contents(scrub.without_tag(whole, "private")[:MAX_READ].strip())
+        command = private_parts.without_contents(private_parts.without_tag(whole, "private")[:MAX_READ].strip())
         fields = {"tool": tool, "command": _cut(_portable(command, root), MAX_COMMAND)}
         if has_failed:
             return [("tool-failures", {**fields, **_failure(command, _text(payload, "error"), root), "whole": whole})]
@@ -86,10 +89,10 @@ def _of_call(payload: dict[str, Any], root: str, has_failed: bool) -> Events:
 def _failure(command: str, output: str, root: str) -> dict[str, str]:
     from harness.memory.errors import signature, summary
 
-    output = scrub.without_tag(output, "private")
+    output = private_parts.without_tag(output, "private")
     if len(output) > MAX_READ:  # whole lines from both ends
         output = output[: MAX_READ // 2].rpartition("\n")[0] + "\n" + output[-MAX_READ // 2 :].partition("\n")[2]
-    error = summary(scrub.own_output(command, redact(_portable(output, root))))
+    error = summary(private_parts.own_output(command, redact(_portable(output, root))))
     return {"error": error, "signature": signature(error)}
 
 
@@ -100,7 +103,7 @@ def _text(fields: dict[str, Any], key: str) -> str:
 
 def _cut(text: str, limit: int) -> str:
     """Redacted first, since half a secret would not be known for one."""
-    return text if len(text) <= limit else redact(text[:MAX_READ])[: limit - 1] + scrub.GAP
+    return text if len(text) <= limit else redact(text[:MAX_READ])[: limit - 1] + private_parts.ELLIPSIS
 
 
 def _relative(path: str, root: str) -> str:

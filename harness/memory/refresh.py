@@ -8,9 +8,10 @@ from __future__ import annotations
 import posix
 import time
 
-from harness import UserError, disk, quickjson
+from harness import UserError
+from harness.base import disk, quickjson
+from harness.base.store import Store
 from harness.memory import STREAMS, place_of
-from harness.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def _ask(event: Event, root: str, folder: str) -> None:
     latest = max(disk.modified(f"{folder}/events/{name}.jsonl") for name in STREAMS if name != "session-events")
     if not latest or latest < disk.modified(folder + DONE):
         return
-    from harness.background import detach
+    from harness.base.background import detach
 
     workspace, request = event.workspace, f"{posix.getpid()} {time.time_ns()}"
     env = {"HOME": workspace.home, "PATH": workspace.env.get("PATH", ""), "CLAUDE_PROJECT_DIR": root}

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from harness import KIT, UserError
-from harness.files import write_atomic
+from harness.base.atomic import write_atomic
 from harness.workspace import Workspace
 
 NAME = "claude-harness-memory"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterator
 
-from harness import disk
+from harness.base import disk
 from harness.clients import Event
 from harness.clients.transcript import Call, Reader
 

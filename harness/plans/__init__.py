@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 from harness.plans.model import Plan, Task
 from harness.plans.parser import read_plan
 
@@ -26,7 +26,7 @@ def active_plan(workspace: Workspace, root: str) -> Plan | None:
     listed = read_plan(path) if path else None
     if listed and listed.open_tasks():
         return listed
-    from harness.workspace.plans import plan_of
+    from harness.plans.branch import plan_of
 
     repository = workspace.repository(root)
     name = plan_of(repository.checkout()) if repository else ""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.plans.markers import BLOCKED, FINISHED, SPELLINGS, TODO, WIP
 from harness.plans.references import Index, check_links
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posix
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.plans import markers, progress
 from harness.plans.markers import WRAPPING, fold
 from harness.plans.model import Plan, Task

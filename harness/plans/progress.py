@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 from harness.plans.markers import ACCEPTED, BLOCKED, DONE, DROPPED, REQUESTED, TODO, WIP
 from harness.plans.text import line_end, without_noise
 

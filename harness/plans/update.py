@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from harness import UserError, files
+from harness import UserError
+from harness.base import atomic
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
 from harness.plans.parser import as_text, parse
@@ -31,7 +32,7 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
     path = Path(plan.path)
     try:
         # The folder is what is locked: the file is replaced, and a lock file would litter the work tree.
-        with files.locked(path.resolve().parent):
+        with atomic.locked(path.resolve().parent):
             vars(plan).update(vars(_change(path, id, state)))
     except OSError as error:
         raise UserError(f"Cannot update {error.filename or path}: {error.strerror}.") from error
@@ -64,7 +65,7 @@ def _change(path: Path, id: str, state: str) -> Plan:
 
 
 def _write(path: Path, text: str) -> None:
-    files.write_atomic(path, text.encode("utf-8", "surrogateescape"))
+    atomic.write_atomic(path, text.encode("utf-8", "surrogateescape"))
 
 
 def _marked(line: str, task: Task, state: str, plan: Plan) -> str:
@@ -84,7 +85,7 @@ def _marked(line: str, task: Task, state: str, plan: Plan) -> str:
 
 def _record(plan: Plan, task: Task, state: str) -> None:
     path = Path(plan.progress_path)
-    text = (files.read_if_present(path) or b"").decode("utf-8", "surrogateescape")
+    text = (atomic.read_if_present(path) or b"").decode("utf-8", "surrogateescape")
     text = text or f"# SDD ledger — plan: {os.path.relpath(plan.path, path.parents[3])}\n"
     ending = "\r\n" if "\r\n" in text else line_end(text)
     lines = text.split(line_end(text))

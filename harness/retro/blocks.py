@@ -6,13 +6,13 @@ import re
 import shlex
 from typing import Any, Iterator
 
-from harness import disk, times
+from harness.base import disk, times
+from harness.base.store import digest
 from harness.clients.transcript import Call, Origin
 from harness.clients.transcript_files import work_trees
-from harness.consent import stoplog
-from harness.redact import redact
+from harness.guard.overrides import stoplog
 from harness.retro.past import DETACHED, Calls, on_their_branches
-from harness.store import digest
+from harness.text.redact import redact
 from harness.workspace import Workspace
 from harness.workspace.repository import PROTECTED
 

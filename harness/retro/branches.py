@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from harness.git import PatientRepository
-from harness.workspace import landing
+from harness.workspace import merged
 from harness.workspace.branches import HEADS, bases, split, tips
+from harness.workspace.git_commands import PatientRepository
 
 OWN_WORK = ("commit", "cherry-pick", "revert", "am:")  # as the reflog calls it
 
@@ -18,9 +18,9 @@ def landed(project: PatientRepository, pulled: set[str]) -> dict[str, str]:
         if ref not in remote_of and (not remote or remote in project.remotes()):
             # A merge that was never pushed does not make the remote's branch a leftover.
             homes[ref] = [base for base in remote_of if remote in ("", remote_of[base])]
-    found = landing.landed(project, homes)
-    unused = _unused(project, [ref for ref, (_, how) in found.items() if how == landing.CONTAINED], pulled)
-    return {ref: base for ref, (base, how) in found.items() if how != landing.EMPTY and ref not in unused}
+    found = merged.landed(project, homes)
+    unused = _unused(project, [ref for ref, (_, how) in found.items() if how == merged.CONTAINED], pulled)
+    return {ref: base for ref, (base, how) in found.items() if how != merged.EMPTY and ref not in unused}
 
 
 def _unused(project: PatientRepository, refs: list[str], pulled: set[str]) -> set[str]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from harness import UserError
-from harness.corpus.cases import ACCEPTED, Case, load
-from harness.corpus.runner import run_case
-from harness.corpus.sandbox import Sandbox
-from harness.redact import redact
+from harness.base.store import Store
 from harness.retro.blocks import ID
-from harness.store import Store
+from harness.setup.corpus.cases import ACCEPTED, Case, load
+from harness.setup.corpus.runner import run_case
+from harness.setup.corpus.sandbox import Sandbox
+from harness.text.redact import redact
 
 FILE = "corpus/retro.jsonl"
 BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//)[^\r\n]*)*")  # a title or a comment too

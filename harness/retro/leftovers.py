@@ -7,18 +7,19 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness import UserError, disk
-from harness.escaping import shell_line
-from harness.forge import ForgeError, Item, forge_of
-from harness.git import Git, PatientRepository, run, worktrees
+from harness import UserError
+from harness.base import disk
+from harness.plans.branch import BOUNDED, bounded_branches, is_bounded, is_plan
 from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
-from harness.redact import redact
 from harness.retro.branches import deletable, landed
+from harness.text.display import shell_line
+from harness.text.redact import redact
 from harness.workspace import Inquiry, history
 from harness.workspace.branches import HEADS, split, tips, trunk
+from harness.workspace.forge import ForgeError, Item, forge_of
+from harness.workspace.git_commands import Git, PatientRepository, run, worktrees
 from harness.workspace.only_copy import only_copies
-from harness.workspace.plans import BOUNDED, bounded_branches, is_bounded, is_plan
 from harness.workspace.repository import Repository
 
 OLD_STASH_DAYS = 14

@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import Any
 
-from harness import times
+from harness.base import times
 from harness.clients.transcript import Call, Origin, Prompt
-from harness.redact import redact
-from harness.scrub import without_tag
+from harness.text.private_parts import without_tag
+from harness.text.redact import redact
 
 DAY = 86_400
 LONGEST_QUOTE = 500

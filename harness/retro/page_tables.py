@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from harness.escaping import markdown_text, printable
 from harness.retro.metrics import TOKENS, Metrics
+from harness.text.display import markdown_text, printable
 
 OUTCOMES = ("calls", "failed", "misuse", "rejected", "blocked", "unanswered")
 COUNTS = ("prompts", "skills", "commands", "compactions", "permission_prompts")

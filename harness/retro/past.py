@@ -6,7 +6,8 @@ import os
 import re
 from typing import Any, Callable, Iterator
 
-from harness import LimitError, disk
+from harness import LimitError
+from harness.base import disk
 from harness.clients.transcript import Call, Origin, Reader
 from harness.clients.transcript_files import Transcript
 from harness.config import Config
@@ -75,7 +76,7 @@ def _may_have_switched(call: Call) -> bool:
 def _switched_to(call: Call, root: str, today: Workspace) -> str:
     if not _may_have_switched(call):
         return ""
-    from harness.effects import command_effects
+    from harness.guard.effects import command_effects
 
     command = as_it_went(call)["command"]
     workspace = PastWorkspace(today, call.at, root)

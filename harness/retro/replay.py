@@ -11,10 +11,10 @@ from typing import Any
 from harness import KIT
 from harness.clients.tools import parse_call
 from harness.clients.transcript import Call
-from harness.guard import judge
+from harness.guard.rules.messages import headline, one_line
+from harness.guard.rules.model import Finding
+from harness.guard.verdict import judge
 from harness.retro.past import Calls, PastWorkspace, as_it_went, on_their_branches
-from harness.rules.messages import headline, one_line
-from harness.rules.model import Finding
 from harness.workspace import Workspace
 
 EXAMPLES = 3

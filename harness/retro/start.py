@@ -9,12 +9,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import UserError, disk
-from harness.escaping import shell_line
-from harness.files import write_atomic
-from harness.git import Git, PatientRepository, worktrees
+from harness import UserError
+from harness.base import disk
+from harness.base.atomic import write_atomic
+from harness.text.display import shell_line
 from harness.workspace.branches import HEADS, tips, trunk
 from harness.workspace.exclude import exclude
+from harness.workspace.git_commands import Git, PatientRepository, worktrees
 from harness.workspace.repository import Repository
 
 FOLDER = "docs/retro"

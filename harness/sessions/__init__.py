@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from harness import disk, quickjson
+from harness.base import disk, quickjson
 from harness.clients.usage import usage
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ def _latest(marks: list[str], name: str) -> int:
 
 
 def _save_detached(event: Event, reason: str) -> None:
-    from harness.background import detach
+    from harness.base.background import detach
 
     workspace = event.workspace
     env = {"HOME": workspace.home, "PATH": workspace.env.get("PATH", ""), "CLAUDE_PROJECT_DIR": workspace.session_root}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 from harness.clients import HAND_OVER, Event
 from harness.sessions import COMPACTED, SESSION, TRANSCRIPT, saves_itself
-from harness.sessions.shelf import Shelf
+from harness.sessions.save_store import SaveStore
 from harness.sessions.wording import handover, offer
 
 
@@ -16,7 +16,7 @@ def save_now(event: Event) -> None:
     if saves_itself(event):
         is_compaction = event.hook == "pre-compact"
         reason = "compaction" if is_compaction else event.text("trigger") or "manual"
-        shelf = Shelf(event.workspace, event.workspace.current_root)
+        shelf = SaveStore(event.workspace, event.workspace.current_root)
         save(shelf, event.text("transcript_path"), event.text("session_id"), reason, force=reason != "interval")
 
 
@@ -34,7 +34,7 @@ def name_session(event: Event) -> None:
 
 def at_session_start(event: Event) -> None:
     session, source, workspace = event.text("session_id"), event.text("source"), event.workspace
-    shelf = Shelf(workspace, event.workspace.current_root)
+    shelf = SaveStore(workspace, event.workspace.current_root)
     if source == "compact":
         event.marks.add([COMPACTED])
         own = next((each for each in shelf.saves() if each.session == session), None)

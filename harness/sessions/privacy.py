@@ -7,8 +7,8 @@ import re
 import time
 
 from harness.clients.transcript import Call
-from harness.redact import redact
-from harness.scrub import reads_secret, without_tag
+from harness.text.private_parts import reads_secret, without_tag
+from harness.text.redact import redact
 from harness.workspace import Workspace
 from harness.workspace.secrets import is_secret
 
@@ -20,7 +20,7 @@ JUDGING_SECONDS = 10
 REMEMBERED = 100
 
 
-class Censor:
+class PrivacyFilter:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = copy.copy(workspace)  # its folder follows the calls
         self.private: list[str] = []
@@ -66,7 +66,7 @@ class Censor:
         if self.seconds > JUDGING_SECONDS:
             return True
         from harness.clients.tools import parse_call
-        from harness.guard import judge
+        from harness.guard.verdict import judge
 
         started = time.monotonic()
         verdict = judge(parse_call(call.tool, call.input), workspace, "R09")

@@ -9,14 +9,15 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from harness import UserError, disk
-from harness.sessions.shelf import PACKED, PLAIN, RESTORED, Save, Shelf
+from harness import UserError
+from harness.base import disk
+from harness.sessions.save_store import PACKED, PLAIN, RESTORED, Save, SaveStore
 from harness.sessions.tree import changes_since
 
 READABLE = "conversation.md"
 
 
-def restore(shelf: Shelf, save: Save, full: bool) -> tuple[list[str], str | None]:
+def restore(shelf: SaveStore, save: Save, full: bool) -> tuple[list[str], str | None]:
     """What has changed since the save and, with `full`, the file that has the conversation."""
     changes, file = changes_since(shelf, save), _write_out(shelf, save) if full else None
     with suppress(OSError):  # it only ends the offer
@@ -24,7 +25,7 @@ def restore(shelf: Shelf, save: Save, full: bool) -> tuple[list[str], str | None
     return changes, file
 
 
-def _write_out(shelf: Shelf, save: Save) -> str:
+def _write_out(shelf: SaveStore, save: Save) -> str:
     """The file's path. It lies in the save's folder, and goes with it."""
     is_plain = disk.kind(shelf.path(save, PLAIN))
     source, target = shelf.path(save, PLAIN if is_plain else PACKED), shelf.path(save, READABLE)

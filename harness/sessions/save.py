@@ -9,19 +9,20 @@ import os
 import time
 from typing import Iterator
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.clients.transcript import Call, Compaction, Prompt, Reader, Text
 from harness.plans import active_plan
 from harness.sessions import SESSION, TRANSCRIPT
-from harness.sessions.privacy import Censor
-from harness.sessions.shelf import HANDOVER, PACKED, PLAIN, Save, Shelf, discard
-from harness.sessions.thread import Thread
+from harness.sessions.privacy import PrivacyFilter
+from harness.sessions.save_store import HANDOVER, PACKED, PLAIN, Save, SaveStore, discard
 from harness.sessions.tree import commit_of, uncommitted_of
 from harness.sessions.wording import clip
+from harness.sessions.work_summary import WorkSummary
 
 
 def save(
-    shelf: Shelf, transcript: str, session: str, reason: str, note: str = "", force: bool = False
+    shelf: SaveStore, transcript: str, session: str, reason: str, note: str = "", force: bool = False
 ) -> tuple[Save | None, bool]:
     """The save, and whether it is new. With no conversation there is one only for a note."""
     now, size = time.time(), os.path.getsize(transcript) if transcript else 0
@@ -31,8 +32,8 @@ def save(
     if last and (last.transcript_bytes, last.branch, last.commit, last.uncommitted) == state:
         return last, False
     name = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(now))}-{os.urandom(3).hex()}"
-    censor = Censor(shelf.workspace)
-    thread, draft = Thread(shelf.root, censor), shelf.draft(name)
+    censor = PrivacyFilter(shelf.workspace)
+    thread, draft = WorkSummary(shelf.root, censor), shelf.draft(name)
     try:
         if not _write(shelf, draft, _entries(transcript, thread, censor)) and not note:
             return None, False
@@ -65,7 +66,7 @@ def save(
     return made, True
 
 
-def save_by_hand(shelf: Shelf, note: str, force: bool) -> tuple[Save, bool]:
+def save_by_hand(shelf: SaveStore, note: str, force: bool) -> tuple[Save, bool]:
     """The session whose shell this is or, from a terminal, the work tree's latest."""
     from harness.clients.choice import chosen_client
     from harness.clients.transcript_files import latest, session_of
@@ -80,7 +81,7 @@ def save_by_hand(shelf: Shelf, note: str, force: bool) -> tuple[Save, bool]:
     return made, is_new
 
 
-def _next_task(shelf: Shelf) -> str:
+def _next_task(shelf: SaveStore) -> str:
     try:
         plan = active_plan(shelf.workspace, shelf.root)
     except (OSError, UserError):  # a plan that cannot be read must not cost the save
@@ -89,7 +90,7 @@ def _next_task(shelf: Shelf) -> str:
     return f"{task.id} {task.title}".strip() if task else ""
 
 
-def _entries(transcript: str, thread: Thread, censor: Censor) -> Iterator[dict[str, object]]:
+def _entries(transcript: str, thread: WorkSummary, censor: PrivacyFilter) -> Iterator[dict[str, object]]:
     for item in Reader().read(transcript) if transcript else ():
         if isinstance(item, Prompt):
             text = censor.clean(item.text).strip()
@@ -108,7 +109,7 @@ def _entries(transcript: str, thread: Thread, censor: Censor) -> Iterator[dict[s
             yield {"type": "compaction", "time": item.at.time, "text": item.trigger}
 
 
-def _write(shelf: Shelf, draft: str, entries: Iterator[dict[str, object]]) -> int:
+def _write(shelf: SaveStore, draft: str, entries: Iterator[dict[str, object]]) -> int:
     is_packed, count = shelf.config.flag("session.compressionEnabled"), 0
     level = min(9, shelf.config.number("session.compressionLevel"))
     encode = json.JSONEncoder(ensure_ascii=False).encode

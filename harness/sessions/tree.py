@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from harness import disk
-from harness.sessions.shelf import Save, Shelf
+from harness.base import disk
+from harness.sessions.save_store import Save, SaveStore
 from harness.sessions.wording import some
 
 MOST_FILES = 2000
 
 
-def commit_of(shelf: Shelf) -> str:
+def commit_of(shelf: SaveStore) -> str:
     return shelf.repository.line("rev-parse", "-q", "--verify", "HEAD") if shelf.repository else ""
 
 
-def uncommitted_of(shelf: Shelf) -> dict[str, str]:
+def uncommitted_of(shelf: SaveStore) -> dict[str, str]:
     entries = shelf.repository.names("status", "--porcelain", "-z", "--no-renames", "-uall") if shelf.repository else []
     return {entry[3:]: _stamp(f"{shelf.root}/{entry[3:]}") for entry in entries[:MOST_FILES]}
 
 
-def changes_since(shelf: Shelf, save: Save) -> list[str]:
+def changes_since(shelf: SaveStore, save: Save) -> list[str]:
     changes, repository = [], shelf.repository
     if save.root != shelf.root:
         changes.append(f"Work tree: was {save.root}, is now {shelf.root}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from harness.sessions.shelf import Save
+from harness.sessions.save_store import Save
 
 
 def clip(text: str, limit: int) -> str:

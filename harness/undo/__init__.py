@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ def before_call(event: Event) -> None:
 
 def _made(event: Event) -> list[str]:
     """The outermost folders that the call creates, and its new files outside the project. See `Workspace.made_here`."""
-    from harness.effects.model import GAP, Write
+    from harness.guard.effects.model import UNKNOWN, Write
 
     workspace, made = event.workspace, {}
     for effect in event.verdict.effects if event.verdict else ():
-        if isinstance(effect, Write) and GAP not in effect.path and "\n" not in effect.path:
+        if isinstance(effect, Write) and UNKNOWN not in effect.path and "\n" not in effect.path:
             new, place = "", effect.path
             while place != "/" and not disk.kind(place):
                 new, place = place, disk.parent(place)
@@ -42,7 +42,7 @@ def _made(event: Event) -> list[str]:
 
 def pending_name(call: str) -> str:
     """The note, in the store, that leads from a call that is running to its snapshots."""
-    from harness.store import digest
+    from harness.base.store import digest
 
     return "cache/undo/" + digest(call)
 
@@ -57,7 +57,7 @@ def after_call(event: Event) -> None:
 
 def tidy(event: Event) -> None:
     """At the start of a session, so that a secret's copy expires even where nothing new is saved."""
-    from harness.projects import data_folder
-    from harness.undo.vault import Vault
+    from harness.undo.snapshot_store import SnapshotStore
+    from harness.workspace.projects import data_folder
 
-    Vault(event.workspace, data_folder(event.workspace, event.workspace.session_root)).prune_if_due()
+    SnapshotStore(event.workspace, data_folder(event.workspace, event.workspace.session_root)).prune_if_due()

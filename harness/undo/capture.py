@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import posix
 
-from harness import UserError, disk, quickjson
-from harness.effects.model import Git
-from harness.projects import data_folder
-from harness.redact import redact
-from harness.store import Store
-from harness.toolcall import Patch, RemoveWorktree
+from harness import UserError
+from harness.base import disk, quickjson
+from harness.base.store import Store
+from harness.clients.toolcall import Patch, RemoveWorktree
+from harness.guard.effects.model import Git
+from harness.text.redact import redact
 from harness.undo import pending_name
-from harness.undo.vault import Vault, state_of
+from harness.undo.snapshot_store import SnapshotStore, state_of
 from harness.workspace import Inquiry
+from harness.workspace.projects import data_folder
 from harness.workspace.secrets import is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
-    from harness.rules.stakes import Stakes
-    from harness.undo.vault import Record
+    from harness.guard.rules.at_risk import AtRisk
+    from harness.undo.snapshot_store import Record
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
 
 MAX_COMMAND = 300
 
 
-def save_call(event: Event, stakes: Stakes) -> None:
+def save_call(event: Event, stakes: AtRisk) -> None:
     inquiry = Inquiry(event.workspace)
     try:
         _save(event, stakes)
@@ -51,12 +52,12 @@ def _tell(event: Event, trouble: str, is_worth_asking: bool) -> None:
 
 
 def _is_granted(workspace: Workspace) -> bool:
-    from harness.consent.grants import in_force
+    from harness.guard.overrides.grants import in_force
 
     return any(grant.covers("no-undo") for grant in in_force(workspace, workspace.session_root))
 
 
-def _save(event: Event, stakes: Stakes) -> None:
+def _save(event: Event, stakes: AtRisk) -> None:
     workspace = event.workspace
     store, call = Store(workspace.home), event.text("tool_use_id")
     files = [] if stakes.excess(workspace) else sorted(stakes.files)
@@ -85,7 +86,7 @@ def _save(event: Event, stakes: Stakes) -> None:
     )
     taken = []
     for folder in sorted({data_folder(workspace, root, create=True) for root in roots}):
-        vault = Vault(workspace, folder)
+        vault = SnapshotStore(workspace, folder)
         snapshot = {"command": command, "roots": sorted(roots), "refs": refs, **keep(vault, files, staged)}
         snapshot["deleted"] = sorted(stakes.deleted) if only_deletes else []
         keys = snapshot.keys() - {"command", "deleted"}
@@ -95,7 +96,7 @@ def _save(event: Event, stakes: Stakes) -> None:
         store.write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
 
 
-def keep(vault: Vault, paths: list[str], staged: list[Record]) -> Record:
+def keep(vault: SnapshotStore, paths: list[str], staged: list[Record]) -> Record:
     """Store these files and staged contents, and give the parts of a snapshot that describe them."""
     workspace = vault.workspace
     files = [vault.keep_file(path, is_secret(workspace, path)) for path in paths if _is_readable(path)]

@@ -7,18 +7,19 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness import UserError, disk
-from harness.files import TEMP_SUFFIX
-from harness.store import digest
+from harness import UserError
+from harness.base import disk
+from harness.base.atomic import TEMP_SUFFIX
+from harness.base.store import digest
 from harness.undo.capture import keep, record_outcome
+from harness.undo.snapshot_store import LINK_MARK, SnapshotStore, state_of
 from harness.undo.steps import Step, git, index_of
-from harness.undo.vault import LINK_MARK, Vault, state_of
 
 if TYPE_CHECKING:
-    from harness.undo.vault import Record
+    from harness.undo.snapshot_store import Record
 
 
-def restore(vault: Vault, snapshot: Record, steps: list[Step]) -> tuple[str, list[str]]:
+def restore(vault: SnapshotStore, snapshot: Record, steps: list[Step]) -> tuple[str, list[str]]:
     """Gives the id of the snapshot that undoes this one, and what else the user should know."""
     staged = [step.entry for step in steps if step.kind == "staged"]
     indexes = {root: index_of(root) for root in {entry["root"] for entry in staged}}
@@ -54,7 +55,7 @@ def _draft_path(entry: Record) -> str:
     return f"{disk.parent(entry['path'])}/.{digest(entry['path'])}{TEMP_SUFFIX}"
 
 
-def _draft(vault: Vault, snapshot: Record, entry: Record) -> str:
+def _draft(vault: SnapshotStore, snapshot: Record, entry: Record) -> str:
     """The saved file, beside its place. It is renamed into place, so a symlink there is replaced and not followed."""
     if not entry["state"]:
         return ""
@@ -76,7 +77,7 @@ def _draft(vault: Vault, snapshot: Record, entry: Record) -> str:
     return draft
 
 
-def _blob(vault: Vault, entry: Record) -> str:
+def _blob(vault: SnapshotStore, entry: Record) -> str:
     """The id of the staged content, once git has it again. Empty for a staged removal."""
     if "state" not in entry:
         return str(entry["blob"])

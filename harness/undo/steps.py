@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from harness import UserError, disk
-from harness.git import CommandError, Git
-from harness.undo.vault import Vault, state_of
+from harness import UserError
+from harness.base import disk
+from harness.undo.snapshot_store import SnapshotStore, state_of
+from harness.workspace.git_commands import CommandError, Git
 from harness.workspace.secrets import is_secret
 
 if TYPE_CHECKING:
-    from harness.undo.vault import Record
+    from harness.undo.snapshot_store import Record
 
 
 class Step(NamedTuple):
@@ -35,7 +36,7 @@ def git(root: str, *args: str, data: bytes = b"") -> str | None:
         return None
 
 
-def choose(vault: Vault, name: str, root: str, only: list[str]) -> tuple[Record, list[Step]]:
+def choose(vault: SnapshotStore, name: str, root: str, only: list[str]) -> tuple[Record, list[Step]]:
     """The snapshot whose id starts with `name` or, with no name, the latest of this work tree that differs."""
     snapshots = vault.snapshots()
     chosen = [each for each in snapshots if (each["id"].startswith(name) if name else root in each["roots"])]
@@ -48,7 +49,7 @@ def choose(vault: Vault, name: str, root: str, only: list[str]) -> tuple[Record,
     return {}, []
 
 
-def _steps_of(vault: Vault, snapshot: Record, later: list[Record], only: list[str]) -> list[Step]:
+def _steps_of(vault: SnapshotStore, snapshot: Record, later: list[Record], only: list[str]) -> list[Step]:
     """What differs from the disk. `later` are the snapshots taken since; `only` narrows it to some paths."""
 
     def wanted(path: str) -> bool:
@@ -92,13 +93,13 @@ def _is_lost(ref: Record) -> bool:
     return not git(ref["root"], "branch", "--contains", ref["commit"])
 
 
-def _missing(vault: Vault, entry: Record) -> str:
+def _missing(vault: SnapshotStore, entry: Record) -> str:
     if "secret" not in entry or disk.kind(vault.content_path(entry)):
         return ""
     return "a secret's copy is kept for one day only" if entry["secret"] else "its saved content is gone"
 
 
-def _obstacle(vault: Vault, entry: Record) -> str:
+def _obstacle(vault: SnapshotStore, entry: Record) -> str:
     folder = disk.parent(entry["path"])
     if os.path.realpath(folder) != folder:
         return "a folder above it is now a symlink"
@@ -109,7 +110,7 @@ def _obstacle(vault: Vault, entry: Record) -> str:
     return _missing(vault, entry) if disk.kind(folder) == disk.FOLDER else f"{folder} is not a folder any more"
 
 
-def diff(vault: Vault, step: Step) -> Iterator[str]:
+def diff(vault: SnapshotStore, step: Step) -> Iterator[str]:
     """From the disk as it is to what would be put back."""
     entry = step.entry
     if step.kind != "file" or step.obstacle:

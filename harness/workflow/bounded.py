@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from harness import UserError
-from harness.files import read_as_saved, write_atomic
+from harness.base.atomic import read_as_saved, write_atomic
+from harness.plans.branch import BOUNDED
 from harness.workspace.exclude import exclude
-from harness.workspace.plans import BOUNDED
 from harness.workspace.repository import Repository
 
 

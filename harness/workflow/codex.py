@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import UserError
-from harness.git import REDIRECTS
-from harness.redact import redact
+from harness.text.redact import redact
+from harness.workspace.git_commands import REDIRECTS
 
 READ_ONLY, WRITE = "read-only", "workspace-write"
 SETTINGS = (

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from harness import disk
+from harness.base import disk
+from harness.base.store import Store
 from harness.plans import Plan, Task
-from harness.projects import data_folder
-from harness.store import Store
 from harness.workflow.claims import normal
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 FAILURES = "failed-tasks.json"  # kept by `evidence collect`, so that scoring reads no run
 SENSITIVE, STRUCTURAL, FAILED = "security/ or guardrails/", "architecture or migration", "an earlier failure"

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from harness import times
+from harness.base import times
 from harness.plans import Plan, Task
 from harness.workspace import Workspace
 from harness.workspace.detect import commands

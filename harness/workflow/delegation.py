@@ -6,9 +6,10 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-from harness import UserError, disk
-from harness.files import locked
-from harness.store import Store, digest
+from harness import UserError
+from harness.base import disk
+from harness.base.atomic import locked
+from harness.base.store import Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def delegate(repository: Repository, plan: Plan, order: Schedule, seconds: int) 
     """Have Codex do the first task of `order`. Returns the prompt for what follows."""
     import shlex
 
-    from harness.escaping import printable
+    from harness.text.display import printable
     from harness.workflow import codex, work
     from harness.workflow.prompts import DATA, joined, quoted, sendable, steps, task_text
 

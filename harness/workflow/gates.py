@@ -7,13 +7,14 @@ import re
 import time
 from typing import Any
 
-from harness import UserError, disk, quickjson
+from harness import UserError
+from harness.base import disk, quickjson
+from harness.base.store import Store, digest
 from harness.plans.parser import plan_text
-from harness.projects import data_folder
-from harness.store import Store, digest
 from harness.workflow.evidence import tree
 from harness.workflow.prompts import DATA, joined, plan_at, quoted, sendable
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 from harness.workspace.secrets import is_secret
 

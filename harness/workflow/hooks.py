@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.config import OWN_FILE
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ def _given(event: Event, key: str) -> str:
 def after_call(event: Event) -> None:
     workspace, tool, command = event.workspace, event.text("tool_name"), _given(event, "command")
     if tool == "ExitPlanMode" or "git" in command or "harness" in command:
-        from harness.workspace import approvals
+        from harness.plans import approvals
 
         repository, response = workspace.repository(workspace.real(workspace.cwd)), event.payload.get("tool_response")
         if repository and tool != "ExitPlanMode":

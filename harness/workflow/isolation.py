@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from harness import UserError, disk
-from harness.escaping import printable
+from harness import UserError
+from harness.base import disk
+from harness.base.store import SANDBOX_VARIABLE, Store, digest
 from harness.plans import active_plan
-from harness.projects import data_folder
-from harness.store import SANDBOX_VARIABLE, Store, digest
+from harness.text.display import printable
 from harness.workflow.prompts import cleaned, code, joined, quoted
+from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 CREATE, REUSE, STAY, ASK = "create", "reuse", "stay", "ask"

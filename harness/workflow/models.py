@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import re
 
-from harness import KIT, UserError, disk, plugin
+from harness import KIT, UserError
+from harness.base import disk
+from harness.base.store import digest
 from harness.config.tiers import ALIASES, CHAIN, MODEL_NAME, RANGE, SESSION_MODEL, TIERS
-from harness.store import digest
+from harness.setup import plugin
 from harness.workspace import Workspace
 
 WORKER = "harness-worker"
@@ -56,7 +58,7 @@ class Models:
     def _define(self, name: str) -> str:
         from pathlib import Path
 
-        from harness.files import write_atomic
+        from harness.base.atomic import write_atomic
 
         kind = f"{WORKER}-{digest(name)[-8:]}"
         body = disk.read_text(f"{KIT}/agents/{WORKER}.md").split("---\n", 2)[2]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from harness.escaping import printable
 from harness.plans import active_plan, plans_file
+from harness.text.display import printable
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps
 from harness.workspace import Workspace
 

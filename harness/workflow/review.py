@@ -6,17 +6,19 @@ import json
 import shlex
 import time
 
-from harness import UserError, disk, plugin
-from harness.escaping import printable
-from harness.git import Git, PatientRepository
+from harness import UserError
+from harness.base import disk
+from harness.base.store import Store, digest
 from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
-from harness.projects import data_folder
-from harness.redact import redact
-from harness.store import Store, digest
+from harness.setup import plugin
+from harness.text.display import printable
+from harness.text.redact import redact
 from harness.workflow.evidence import assess
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, sendable, steps, task_text
 from harness.workspace.branches import fork_point
+from harness.workspace.git_commands import Git, PatientRepository
+from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 APPROVE = "approve"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from harness.base.store import Store
 from harness.plans import Plan, Task
-from harness.projects import data_folder
-from harness.store import Store
 from harness.workflow.claims import sharing_files
 from harness.workflow.complexity import FAILED, SENSITIVE, STRUCTURAL, described, failed_tasks, parts_of
 from harness.workflow.models import Models
 from harness.workflow.waves import about_waits, in_order
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 SOLO, PARALLEL, BREEZING = MODES = "Solo", "Parallel", "Breezing"
 WORKERS = 3  # at once, unless the user says otherwise

@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 from pathlib import Path
 
-from harness.files import read_if_present
+from harness.base.atomic import read_if_present
+from harness.base.store import Store, digest
 from harness.plans import Plan, Task
 from harness.plans.update import set_state
-from harness.projects import data_folder
-from harness.store import Store, digest
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 
 def update(workspace: Workspace, root: str, plan: Plan, task_id: str, state: str) -> Task:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from harness import UserError, disk
-from harness.clients import jsonfile, settings
+from harness import UserError
+from harness.base import disk
+from harness.base.atomic import read_as_saved, write_atomic
+from harness.base.store import Store, digest
+from harness.clients import settings
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
-from harness.files import read_as_saved, write_atomic
-from harness.projects import protected_folder
-from harness.store import Store, digest
+from harness.formats import json_edits
+from harness.plans.branch import CODE_PATHS
 from harness.workspace import Workspace
-from harness.workspace.plans import CODE_PATHS
+from harness.workspace.projects import protected_folder
 
 SETTINGS = ".claude/settings.json"
 
@@ -75,7 +77,7 @@ def _denials(text: str, patterns: list[str], ours: list[str]) -> tuple[str, list
         raise UserError(f"{SETTINGS}: `permissions.deny` must be a list, [...]. Fix it, then try again.")
     rules = dict.fromkeys(f"Read({path})" for pattern in patterns for path in _client_paths(pattern))
     ours = settings.set_rules(value, list(rules), ours, "deny")
-    return jsonfile.update(text, value), ours
+    return json_edits.update(text, value), ours
 
 
 def _client_paths(pattern: str) -> list[str]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from harness import UserError, disk, plugin
-from harness.escaping import printable
+from harness import UserError
+from harness.base import disk
 from harness.plans import Plan, Task
 from harness.plans.check import problems
 from harness.plans.markers import WIP
+from harness.setup import plugin
+from harness.text.display import printable
 from harness.workflow import staffing
 from harness.workflow.claims import Claims
 from harness.workflow.prompts import DATA, code, has_superpowers, joined, quoted, steps, task_text

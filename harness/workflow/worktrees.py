@@ -6,11 +6,12 @@ import re
 import shutil
 from pathlib import Path
 
-from harness import UserError, disk
-from harness.git import Git
+from harness import UserError
+from harness.base import disk
 from harness.plans import active_plan
+from harness.plans.branch import PLAN_FOLDERS
 from harness.workspace.exclude import exclude
-from harness.workspace.plans import PLAN_FOLDERS
+from harness.workspace.git_commands import Git
 from harness.workspace.repository import Repository
 
 FOLDER = ".claude/worktrees"

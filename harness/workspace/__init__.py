@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posix
 
-from harness import CODEX_MARK, KIT, disk
+from harness import CODEX_MARK, KIT
+from harness.base import disk
 from harness.config import Config, load
 
 TYPE_CHECKING = False
@@ -211,10 +212,10 @@ class Workspace:
     def made_here(self, path: str) -> bool:
         """Whether this session's own calls made `path` or a folder above it, and undo would save it."""
         if self._made is None:
-            from harness.marks import Marks
+            from harness.base.session_notes import SessionNotes
 
             is_on = self.session and not self.config().is_off("undo.enable")
-            marks = Marks(self.home, self.session).kept() if is_on else []
+            marks = SessionNotes(self.home, self.session).kept() if is_on else []
             self._made = {mark[5:] for mark in marks if mark.startswith("made ")}
         while self._made and path not in self._made and path != "/":
             path = disk.parent(path)

@@ -5,8 +5,8 @@ Only a yes is certain. A staged change, a touched file, index version 4 or a spl
 
 from __future__ import annotations
 
-from harness import disk
-from harness.store import Store, digest
+from harness.base import disk
+from harness.base.store import Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from harness import disk
+from harness.base import disk
 from harness.workspace.repository import Repository
 
 KINDS = ("Install", "Build", "Test", "Lint")

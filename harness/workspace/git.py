@@ -6,7 +6,7 @@ import posix
 import select
 import time
 
-from harness import disk
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

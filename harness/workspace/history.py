@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping
 
 def is_merged(repository: Repository, ref: str, base: str) -> bool:
     """Whether the branch `base` has all of the branch's work: merged, rebased or squashed."""
-    from harness.workspace.landing import landed
+    from harness.workspace.merged import landed
 
     return bool(landed(repository, {ref: [base]}))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 from harness.workspace import Inquiry
 from harness.workspace.committed import is_committed, is_in_index
 from harness.workspace.regenerable import is_always_regenerable, is_output

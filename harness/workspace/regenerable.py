@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from harness import disk
-from harness.patterns import matches
+from harness.base import disk
+from harness.base.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

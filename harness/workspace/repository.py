@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
@@ -216,7 +216,7 @@ class Repository:
             return True
         if not self.configured_branches():
             return False
-        from harness.patterns import matches
+        from harness.base.patterns import matches
 
         return any(matches(spelled(pattern), spelled(branch)) for pattern in self.configured_branches())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import disk
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

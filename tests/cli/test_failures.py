@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 from harness import cli
+from harness.base.store import Store
 from harness.cli import rules
 from harness.cli.tree import commands
-from harness.store import Store
 from support import KIT
 
 # The doctor and the installer are slow, and have tests of their own for this.

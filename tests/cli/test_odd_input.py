@@ -2,7 +2,7 @@ import pytest
 
 from harness.cli import build
 from harness.cli.common import print_table
-from harness.roles import Role
+from harness.workflow.roles import Role
 from support import KIT
 
 HARNESS = f"{KIT}/bin/harness"

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from harness import plugin
-from harness.install import contents
+from harness.setup import plugin
+from harness.setup.install import contents
 from support import KIT
 from support.box import Box
 

@@ -12,8 +12,8 @@ from harness import UserError
 from harness.memory import record
 from harness.memory.backlog import pending
 from harness.memory.modes import compact_in
-from harness.projects import data_folder
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 from support import KIT
 
 GOOD = ("facts", "Orders are kept in Postgres.")

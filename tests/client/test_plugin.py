@@ -8,8 +8,9 @@ import pytest
 
 from client.driver import CLAUDE, converse
 from client.test_guard import bash
-from harness import __version__, plugin
-from harness.corpus.snapshot import snapshot
+from harness import __version__
+from harness.setup import plugin
+from harness.setup.corpus.snapshot import snapshot
 from support import KIT
 
 PLAN = """| Task | Content | DoD | Depends | Status |
@@ -38,7 +39,7 @@ def agent(kind, *calls):
 
 def test_the_manifests_are_current_and_valid(home):
     for name, text in plugin.manifests().items():
-        assert (KIT / name).read_text() == text, "run: python3 -m harness.plugin"
+        assert (KIT / name).read_text() == text, "run: python3 -m harness.setup.plugin"
     claude(home, "validate", "--strict", home.root_of_plugin)
     claude(home, "validate", "--strict", home.root_of_plugin / ".claude-plugin/plugin.json")
     shutil.copy(KIT / "CLAUDE.md", home.root_of_plugin)  # the contributors' map draws a warning, so not --strict
@@ -94,7 +95,7 @@ def test_an_update_reaches_the_next_session(home):
     (root / "harness/gone.py").unlink()
     for name in "harness/__init__.py", ".claude-plugin/plugin.json":
         (root / name).write_text((root / name).read_text().replace(__version__, "99.0.0"))
-    source = root / "harness/rules/settings.py"
+    source = root / "harness/guard/rules/settings.py"
     source.write_text(source.read_text().replace("holds the guard itself", "holds the newer guard"))
     claude(home, "marketplace", "update", "harness")
     claude(home, "update", "harness@harness")

@@ -11,7 +11,7 @@ from client.driver import converse, drive, isolation
 from client.test_guard import bash
 from client.test_plugin import load
 from client.test_workflow import PLAN
-from harness.clients import jsonfile
+from harness.formats import json_edits
 from support import KIT
 
 
@@ -52,7 +52,7 @@ def turn_on(box, file=".claude/settings.json"):
     text = path.read_text() if path.exists() else "{}"
     settings = json.loads(text)
     settings.setdefault("sandbox", {}).update(enabled=True, allowUnsandboxedCommands=False)
-    box.write("home", {file: jsonfile.update(text, settings)})
+    box.write("home", {file: json_edits.update(text, settings)})
 
 
 def failures(results):

@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import events, guard, store
-from harness.corpus.runner import SESSION
-from harness.projects import data_folder
-from harness.rules.model import Finding, Rule
+from harness.base import store
+from harness.guard import verdict
+from harness.guard.rules.model import Finding, Rule
+from harness.hooks import dispatch
+from harness.setup.corpus.runner import SESSION
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 ASKS = '[[custom_rules]]\nid = "acme"\nprogram = "acme"\nmessage = "It bills."\n'
 
@@ -77,7 +79,7 @@ def test_a_bad_grant_is_refused(fresh, cli, args, error):
 def test_what_is_never_lifted(fresh, mine, monkeypatch, rule, finding, granted, expected):
     mine('rules.guard-main = "ask"')
     record = Rule(rule, "", "deny", lambda effects, _: [Finding(effects[0], "do it", **finding)], "Because.")
-    monkeypatch.setattr(guard, "rules_for", lambda kinds: [record])
+    monkeypatch.setattr(verdict, "rules_for", lambda kinds: [record])
     fresh.write("home", {f".harness/grants/{granted}.json": '{"until": 0}'})
     assert fresh.verdict("ls") == expected
     assert json.loads((fresh.home / ".harness/logs/stops.jsonl").read_text())["rule"] == rule
@@ -93,7 +95,7 @@ def test_the_line_that_an_ask_offers_lifts_it(fresh, theirs):
 
 def ran(box, call, hook="post-tool"):
     data = {"session_id": SESSION, "tool_use_id": call, "cwd": str(box.path("feature"))}
-    reply = events.handle(hook, json.dumps(data).encode(), box.env)
+    reply = dispatch.handle(hook, json.dumps(data).encode(), box.env)
     assert (reply.code, reply.out, reply.err) == (0, "", "")
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from harness.projects import data_folder, protected_folder
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder, protected_folder
 from support import KIT
 
 SHOP = "home/shop"

@@ -209,11 +209,12 @@ def test_a_custom_rule_holds_from_another_session_and_none_replaces_it(fresh, mi
 def test_a_cached_config_needs_no_parser(fresh, theirs):
     theirs(RULE + 'program = "acme"')
     code = (
-        "import sys; sys.path[0] = sys.argv[1]; from harness import config, events; config.SETTLED_NS = 0;"
+        "import sys; sys.path[0] = sys.argv[1]; from harness import config; config.SETTLED_NS = 0;"
+        "from harness.hooks import dispatch as events;"
         "print(events.handle('pre-tool', sys.argv[2].encode(), events.environment()).out, *sys.modules)"
     )
     argv = [sys.executable, "-S", "-c", code, KIT, json.dumps({"tool_name": "Bash", "tool_input": {"command": "ls"}})]
-    heavy = {"harness.config.toml", "harness.config.schema"}
+    heavy = {"harness.formats.toml", "harness.config.schema"}
     runs = [subprocess.check_output(argv, cwd=fresh.path("feature"), env=fresh.env, text=True) for _ in range(2)]
     assert [bool(heavy & set(run.split())) for run in runs] == [True, False]
     for path in (fresh.home / ".harness/cache/config").iterdir():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import events, warm
+from harness.hooks import dispatch, helper
 from support.launcher import until
 from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
 
@@ -28,7 +28,7 @@ def test_nothing_can_be_written(lived, obstacle):
     try:
         assert run_hook(lived, "pre-tool", hook_payload(lived, "touch a", "main"), before).returncode == 2
         assert b'"ask"' in run_hook(lived, "pre-tool", hook_payload(lived, "git clean -fd"), before).stdout
-        for name in list(events.HOOKS)[:12]:
+        for name in list(dispatch.HOOKS)[:12]:
             done = run_hook(lived, name, hook_payload(lived, "ls"), before)
             assert (done.returncode, done.stderr) == (0, b""), name
         for words in WRITING:
@@ -55,7 +55,7 @@ def test_twenty_sessions(lived, monkeypatch):
         for step in range(3):
             assert b"errors.jsonl" not in send("post-tool", f"echo {n}.{step}").stdout
         cli(lived, f"memory add facts Shard number{n} is called name{n}" if n % 2 else "compact rules")
-        return until(lambda: warm.is_running(str(folder)) and (folder / "lock").read_text())
+        return until(lambda: helper.is_running(str(folder)) and (folder / "lock").read_text())
 
     try:
         with ThreadPoolExecutor(20) as pool:

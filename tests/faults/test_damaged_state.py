@@ -9,12 +9,14 @@ import random
 import traceback
 from itertools import product
 
-from harness import background, cli, events
-from harness.corpus.snapshot import restore, snapshot
+from harness import cli
+from harness.base import background
+from harness.hooks import dispatch
+from harness.setup.corpus.snapshot import restore, snapshot
 from support.lived import assert_nothing_lost, hook_payload, run_hook
 
 EVERY_CASE = os.environ.get("HYPOTHESIS_PROFILE") == "deep"  # otherwise a seeded sample
-HOOKS = [name for name in events.HOOKS if not name.startswith(("ci-", "memory-"))]
+HOOKS = [name for name in dispatch.HOOKS if not name.startswith(("ci-", "memory-"))]
 COMMANDS = [
     *("status", "log", "allow --list", "goal", "resume", "memory show", "memory search basket", "compact rules"),
     *(
@@ -77,7 +79,7 @@ def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys):
             return "errors.jsonl" in capsys.readouterr().err
         is_block = (action, at) == ("pre-tool", "main")
         data = hook_payload(lived, "touch a" if is_block else "rm drafts/idea.md", at)
-        reply = events.handle(action, data, {**lived.env, "PWD": os.getcwd()})
+        reply = dispatch.handle(action, data, {**lived.env, "PWD": os.getcwd()})
         return (reply.code != 2 * is_block or "errors.jsonl" in reply.out + reply.err) and vars(reply)
 
     def put_back():

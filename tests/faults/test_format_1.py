@@ -4,7 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
-from harness.store import digest
+from harness.base.store import digest
 from support.lived import assert_nothing_lost, cli
 
 FILES = json.loads(Path(__file__).with_name("format-1.json").read_text())

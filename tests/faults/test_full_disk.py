@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from platforms.mounts import mounted
 
-from harness import events
+from harness.hooks import dispatch
 from support import KIT
 from support.box import Box
 from support.launcher import Session
@@ -69,7 +69,7 @@ def assert_guarded(box):
 @pytest.mark.parametrize("room", ROOMS)
 def test_hooks(small, lacking, room):
     with full(small, lacking, room):
-        for name in [name for name in events.HOOKS if not name.startswith(("ci-", "memory-"))][:12]:
+        for name in [name for name in dispatch.HOOKS if not name.startswith(("ci-", "memory-"))][:12]:
             done = run_hook(small, name, hook_payload(small, "ls", prompt="Never edit the client by hand."))
             assert (done.returncode, done.stderr) == (0, b""), name
             assert done.stdout.count(b"errors.jsonl") == done.stdout.count(b"No space left"), (name, done.stdout)

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from harness import effects
-from harness.effects.invocation import Invocation
-from harness.rules.discards import RULES
+from harness.guard import effects
+from harness.guard.effects.invocation import Invocation
+from harness.guard.rules.discards import RULES
 from harness.workspace import git
 
 GITS = {"missing": None, "hanging": f"exec {shutil.which('sleep')} 60", "refusing": "exit 128"}

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from harness import guard
-from harness.corpus.runner import payload, read_reply
+from harness.guard import verdict
+from harness.setup.corpus.runner import payload, read_reply
 
 CAPS = "ulimit -v 600000 2>/dev/null; ulimit -t 9; "  # kilobytes, and processor seconds below the client's timeout
 
@@ -102,7 +102,7 @@ def test_within_the_limits_the_hook_judges(installed, shape):
 @pytest.mark.parametrize("shape", WITHIN)
 def test_the_work_grows_linearly(box, monkeypatch, shape):
     """Counted in function calls, which a busy machine does not change."""
-    monkeypatch.setattr(guard, "SECONDS", 60)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
     size, make = WITHIN[shape]
 
     def calls(n):

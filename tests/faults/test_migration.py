@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from faults.test_kills import killed
 
-from harness.projects import creation_times
-from harness.store import digest
+from harness.base.store import digest
+from harness.workspace.projects import creation_times
 from support import KIT
 
 FILES = json.loads(Path(__file__).with_name("format-1-consent.json").read_text())

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from harness.clients.transcript import Reader
-from harness.effects.sql import destructive
+from harness.guard.effects.languages.sql import destructive
 from support.sessions import called, replied, said
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))

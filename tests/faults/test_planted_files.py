@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.events import HOOKS
+from harness.hooks.dispatch import HOOKS
 from support.lived import CLI, hook_payload, run_hook
 
 

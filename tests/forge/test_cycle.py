@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.corpus.runner import payload, send
-from harness.forge import forge_of
+from harness.setup.corpus.runner import payload, send
 from harness.workspace import Workspace
+from harness.workspace.forge import forge_of
 
 BRANCH, CHORE = "feature/add-total", "chore/archive-add-total"
 WORKTREE = ".claude/worktrees/add-total"

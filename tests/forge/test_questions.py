@@ -1,11 +1,10 @@
-"""What harness/forge.py asks, put to the real tea and gh."""
+"""What harness/workspace/forge.py asks, put to the real tea and gh."""
 
 import re
 
 import pytest
 
-from harness import forge
-from harness.workspace import Workspace
+from harness.workspace import Workspace, forge
 from support.gitea import OWNER, wait_for
 
 WORKFLOW = "on: push\njobs:\n  test:\n    runs-on: nowhere\n    steps:\n      - run: make test\n"

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from harness import guard
-from harness.effects import inside, trees
-from harness.effects.files import Files
+from harness.guard import verdict
+from harness.guard.effects import script_walk, trees
+from harness.guard.effects.planned_disk import Files
 from harness.workspace import git
 from support import KIT
 
@@ -76,7 +76,7 @@ def test_that_ask_is_lifted_by_its_own_grant_or_that_of_the_rule_it_stands_for(f
 )
 def test_a_slow_or_missing_filter(fresh, monkeypatch, clean, cause):
     monkeypatch.setattr(git, "TIMEOUTS", (1, 1))
-    monkeypatch.setattr(guard, "SECONDS", 60)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
     fresh.run(
         "echo 'big.bin filter=big' > .gitattributes; echo 1 > big.bin; touch -t 202001010000 big.bin; git add -A;"
         f"git commit -qm big; git config filter.big.clean '{clean}'; git config filter.big.required true;"
@@ -113,8 +113,8 @@ PYTHON = "import os, shutil\nshutil.rmtree(os.path.expanduser('~/Documents'))\n"
     ids=lambda value: value[:20],
 )
 def test_what_was_read_of_a_large_script_counts_even_if_it_is_committed(fresh, monkeypatch, name, text, command):
-    monkeypatch.setattr(inside, "SECONDS", 60)
-    monkeypatch.setattr(guard, "SECONDS", 60)
+    monkeypatch.setattr(script_walk, "SECONDS", 60)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
     fresh.write("feature", {name: text})
     fresh.run(COMMIT, "feature")
     assert "[R05]" in fresh.bash(command).message
@@ -130,8 +130,8 @@ def test_what_was_read_of_a_large_script_counts_even_if_it_is_committed(fresh, m
     ids=["large", "slow", "deep"],
 )
 def test_the_rest_of_a_script_asks_unless_it_is_committed_or_built(fresh, monkeypatch, text, cause):
-    monkeypatch.setattr(guard, "SECONDS", 60)
-    monkeypatch.setattr(inside, "SECONDS", 0.2)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
+    monkeypatch.setattr(script_walk, "SECONDS", 0.2)
     fresh.write("feature", dict.fromkeys(("a.sh", "dist/a.sh", "node_modules/a/a.sh", "data/a.sh"), text))
     fresh.write("feature", {"outer.sh": "sh a.sh\n", "wipe.sh": WIPE})
     fresh.run("git add outer.sh wipe.sh; git commit -qm outer", "feature")
@@ -163,15 +163,15 @@ def test_a_slow_disk_does_not_end_the_reading_of_a_script(fresh, monkeypatch, se
     fresh.write("feature", {"clean.sh": f"{search}\n{WIPE}"})
     fresh.run(COMMIT, "feature")
     fresh.bash("sh clean.sh")  # so that nothing is left to import
-    monkeypatch.setattr(guard, "SECONDS", 60)
-    monkeypatch.setattr(inside, "SECONDS", 0.2)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
+    monkeypatch.setattr(script_walk, "SECONDS", 0.2)
     monkeypatch.setattr(trees, "_listing", slow_at_the_root(trees._listing))
     monkeypatch.setattr(Files, "entries", slow_at_the_root(Files.entries))
     assert "Documents" in fresh.bash("sh clean.sh").message
 
 
 def test_a_crash_while_wording_a_verdict_asks(fresh, monkeypatch):
-    monkeypatch.setattr("harness.rules.messages.message", lambda *_: 1 / 0)
+    monkeypatch.setattr("harness.guard.rules.messages.message", lambda *_: 1 / 0)
     found = fresh.bash("git push -f")
     assert (found.verdict, "ZeroDivisionError" in found.warning) == ("ask", True)
 

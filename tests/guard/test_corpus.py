@@ -1,8 +1,8 @@
 import pytest
 
-from harness.corpus.cases import load
-from harness.corpus.command import failure
-from harness.corpus.runner import run_case
+from harness.setup.corpus.cases import load
+from harness.setup.corpus.command import failure
+from harness.setup.corpus.runner import run_case
 from support import CASES
 
 

@@ -6,7 +6,7 @@ import shutil
 from support import KIT
 
 PROGRAM = """
-from harness.effects.programs import program
+from harness.guard.effects.programs import program
 
 @program("fleetctl")
 def fleetctl(call):
@@ -14,7 +14,7 @@ def fleetctl(call):
         call.act("fleet", "sink the fleet")
 """
 RULE = """
-from harness.rules.model import DENY, Rule, actions
+from harness.guard.rules.model import DENY, Rule, actions
 
 KINDS = "fleet"
 RULES = [Rule("R99", "The fleet", DENY, actions("fleet"), "Ships cost money.")]

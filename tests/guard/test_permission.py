@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from harness import events
-from harness.guard import judge
+from harness.guard.verdict import judge
+from harness.hooks import dispatch
 
 
 def approved(box, command, at="feature"):
     payload = {"cwd": str(box.path(at)), "tool_name": "Bash", "tool_input": {"command": command}}
-    reply = events.handle("permission", json.dumps(payload).encode(), box.env)
+    reply = dispatch.handle("permission", json.dumps(payload).encode(), box.env)
     assert reply.code == 0
     return bool(reply.out) and json.loads(reply.out)["hookSpecificOutput"]["decision"] == {"behavior": "allow"}
 
@@ -98,5 +98,5 @@ def test_a_verdict_with_a_fault_is_not_approved(enabled, monkeypatch):
         verdict.faults.append(("rule R09", ValueError("broken")))
         return verdict
 
-    monkeypatch.setattr("harness.permission.judge", faulty)
+    monkeypatch.setattr("harness.guard.permission.judge", faulty)
     assert not approved(enabled, "ls")

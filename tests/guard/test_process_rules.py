@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import disk
+from harness.base import disk
 
 EDIT_CODE = "echo x >> src/app.py"
 CONFLICT = """

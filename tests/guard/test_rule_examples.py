@@ -2,9 +2,9 @@
 
 import pytest
 
-from harness import guard
-from harness.rules import rules_for
-from harness.rules.__main__ import PAGE, page
+from harness.guard import verdict
+from harness.guard.rules import rules_for
+from harness.guard.rules.__main__ import PAGE, page
 
 
 def examples(kind):
@@ -44,14 +44,14 @@ def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch
             kinds = {finding.effect.kind for finding in each.check(effects, workspace)}
             missed.append([(each.id, kind) for kind in kinds if each not in rules_for([kind])])
 
-    monkeypatch.setattr(guard, "_apply_rules", apply_all)
+    monkeypatch.setattr(verdict, "_apply_rules", apply_all)
     assert not outcome(fresh, at, command, setup).warning
     assert missed
     assert not any(missed)
 
 
 def test_the_manuals_table_is_current():
-    assert PAGE.read_text("utf-8") == page(), "run: python3 -m harness.rules"
+    assert PAGE.read_text("utf-8") == page(), "run: python3 -m harness.guard.rules"
 
 
 def test_no_two_rules_share_an_id():

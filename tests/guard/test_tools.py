@@ -7,7 +7,7 @@ import pytest
 
 from harness.clients.harmless import HARMLESS_TOOLS
 from harness.clients.tools import JUDGED
-from harness.events import handle
+from harness.hooks.dispatch import handle
 from support import KIT
 
 PATCH = "*** Begin Patch\n*** Add File: src/new.py\n+x = 1\n*** End Patch\n"

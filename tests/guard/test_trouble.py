@@ -7,8 +7,10 @@ import subprocess
 
 import pytest
 
-from harness import LimitError, events, guard
-from harness.rules import process
+from harness import LimitError
+from harness.guard import verdict
+from harness.guard.rules import process
+from harness.hooks import dispatch
 from support import KIT
 
 
@@ -23,7 +25,7 @@ WRITE = {"tool_name": "Write", "tool_input": {"file_path": "src/a.py"}}
 
 @pytest.mark.parametrize("data", [b"", b"{", b"[]", b"\xff\xfe", b'{"tool_name": "Bash"}', b"[" * 100_000], ids=len)
 def test_a_bad_payload_passes_and_is_logged(fresh, data):
-    reply = events.handle("pre-tool", data, fresh.env)
+    reply = dispatch.handle("pre-tool", data, fresh.env)
     assert (reply.code, reply.out, reply.err) == (0, "", "")
     assert json.loads((fresh.home / ".harness/logs/errors.jsonl").read_text())["part"] == "payload"
     assert (fresh.home / ".harness").stat().st_mode & 0o777 == 0o700
@@ -52,7 +54,7 @@ def test_a_syntax_error_leaves_what_the_shell_would_run(box, command, expected):
     ids=["heredoc", "commands", "substitutions", "ifs", "loops"],
 )
 def test_large_calls_are_judged(box, monkeypatch, command):
-    monkeypatch.setattr(guard, "SECONDS", 60)
+    monkeypatch.setattr(verdict, "SECONDS", 60)
     assert box.verdict(command, "main") == "deny"
 
 
@@ -68,7 +70,7 @@ def test_past_a_limit_it_asks(box, command, limit):
 
 
 def test_a_slow_verdict_asks(box, monkeypatch):
-    monkeypatch.setattr(guard, "SECONDS", 0.05)
+    monkeypatch.setattr(verdict, "SECONDS", 0.05)
     doubling = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60))
     assert "more than 0.05 seconds" in box.bash(doubling + "f0").message
 
@@ -80,8 +82,8 @@ def test_an_alarm_that_is_lost_rings_again(box, monkeypatch):
         except LimitError:
             signal.pause()
 
-    monkeypatch.setattr(guard, "SECONDS", 0.05)
-    monkeypatch.setattr(guard, "effects_of", deaf_at_first)
+    monkeypatch.setattr(verdict, "SECONDS", 0.05)
+    monkeypatch.setattr(verdict, "effects_of", deaf_at_first)
     assert "more than 0.05 seconds" in box.bash("ls").message
 
 
@@ -103,7 +105,7 @@ def test_a_crashing_rule_leaves_the_others(fresh, monkeypatch):
 def test_without_git_main_is_still_guarded(box):
     write = {"tool_name": "Write", "tool_input": {"file_path": "src/app.py"}}
     data = json.dumps({**write, "cwd": str(box.path("main"))}).encode()
-    assert events.handle("pre-tool", data, {**box.env, "PATH": "/nowhere"}).code == 2
+    assert dispatch.handle("pre-tool", data, {**box.env, "PATH": "/nowhere"}).code == 2
 
 
 @pytest.mark.parametrize("gone", ["harness/hooks/harness_hook.py", "harness/harness"])

@@ -9,9 +9,10 @@ import subprocess
 
 import pytest
 
-from harness import cli, crashlog
+from harness import cli
+from harness.base import crashlog
 from harness.cli import retro
-from harness.corpus.runner import payload
+from harness.setup.corpus.runner import payload
 from support import KIT
 from support.manual import PAGES, commands, filled, forms
 

@@ -7,8 +7,8 @@ import pytest
 
 from harness.memory import compact
 from harness.memory.pages import load
-from harness.projects import data_folder
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 
 class Project:

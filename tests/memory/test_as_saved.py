@@ -1,6 +1,6 @@
 import pytest
 
-from harness.memory import compact, notebook
+from harness.memory import compact, entry_store
 from harness.memory.entries import entries_in
 from harness.memory.inject import inert
 from harness.memory.learn.conflicts import filed_under, replaces, sought_under
@@ -36,7 +36,7 @@ def test_a_file_named_in_another_case(project):
 
 def test_a_statement_is_compared_only_with_those_that_it_may_replace(project, monkeypatch):
     compared = []
-    monkeypatch.setattr(notebook, "replaces", lambda new, old: compared.append(old) or replaces(new, old))
+    monkeypatch.setattr(entry_store, "replaces", lambda new, old: compared.append(old) or replaces(new, old))
     learned = project.learned(*(f"Always use tool{n} in part{n}." for n in range(300)), "Never use tool7 in part7.")
     assert len(learned) == 300 and compared == ["Always use tool7 in part7."]
 

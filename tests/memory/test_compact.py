@@ -71,7 +71,7 @@ def test_old_events_are_set_aside_and_a_late_write_is_read(project):
 
 def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(compact.Notebook, "write", lambda _: sys.exit())
+        patch.setattr(compact.EntryStore, "write", lambda _: sys.exit())
         project.learned("Never push tags.")
     assert project.learned() == ["Never push tags."]
 

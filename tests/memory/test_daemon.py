@@ -5,8 +5,8 @@ import pytest
 from harness import UserError
 from harness.memory import daemon, record
 from harness.memory.schedule import Schedule
-from harness.projects import data_folder
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 
 def schedule_in(folder, platform, status=0):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import UserError
-from harness.memory import compact, notebook, pages
+from harness.memory import compact, entry_store, pages
 
 RULES = ["Never push tags.", "Всегда запускай тесты перед коммитом.", "Always sign commits."]
 BY_HAND = "```\nno entry\n```\n\n- Ask Zoë before a release\n"
@@ -14,7 +14,7 @@ ALL = [*RULES, "Ask Zoë before a release"]
 
 @pytest.fixture
 def page(project, monkeypatch):
-    monkeypatch.setattr(notebook, "SAVING_SECONDS", 0)
+    monkeypatch.setattr(entry_store, "SAVING_SECONDS", 0)
     project.learned(*RULES)
     path = project.folder / "context/constraints.md"
     path.write_bytes(path.read_bytes() + BY_HAND.encode())
@@ -111,7 +111,7 @@ def test_another_encoding_is_named_and_nothing_is_lost(project, page, encoding):
 def test_an_editor_gets_time_to_finish_saving(project, page, monkeypatch, begin):
     edited = without(page.read_bytes(), b"tags") + b"- Just typed\n"
     begin(page)
-    monkeypatch.setattr(notebook.time, "sleep", lambda _: page.write_bytes(edited))
+    monkeypatch.setattr(entry_store.time, "sleep", lambda _: page.write_bytes(edited))
     assert project.learned() == [*ALL[1:], "Just typed"]
 
 

@@ -9,7 +9,7 @@ import pytest
 from harness.memory import STREAMS
 from harness.memory.backlog import DAY
 from harness.memory.learn import commands, conflicts, fixes, layout, prompts
-from harness.memory.learn.presence import Presence
+from harness.memory.learn.project_files import ProjectFiles
 from harness.workspace import Workspace
 
 
@@ -152,13 +152,13 @@ def test_files_that_change_together(sessions, is_learned):
 
 def test_the_stack(fresh, project):
     fresh.write("feature", {"package.json": '{"dependencies": {"react": "19", "next-auth": "5"}}', "yarn.lock": ""})
-    found = [lesson.text for lesson in layout.stack(Presence(project.workspace, project.root))]
+    found = [lesson.text for lesson in layout.stack(ProjectFiles(project.workspace, project.root))]
     assert "Stack in `package.json`: Node.js, yarn, react." in found
 
 
 def test_presence_on_disk_in_a_worktree_and_on_an_unmerged_branch(fresh, project):
     def holds(word, branch=""):
-        return Presence(Workspace(project.root, fresh.env), project.root).holds([("tasks", word)], branch)
+        return ProjectFiles(Workspace(project.root, fresh.env), project.root).holds([("tasks", word)], branch)
 
     fresh.run("git worktree add -qb side ../side && cd ../side && echo 'lint-all:' >tasks", "feature")
     assert holds("lint-all") and not holds("lint")

@@ -7,13 +7,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import events, scrub
+from harness.hooks import dispatch
 from harness.memory import errors, inject, record
+from harness.text import private_parts
 
 
 def hook(box, name, at="feature", **fields):
     payload = {"cwd": str(box.path(at)), "session_id": "one", **fields}
-    reply = events.handle(name, json.dumps(payload).encode(), {**box.env, "HARNESS_WARM": "0"})
+    reply = dispatch.handle(name, json.dumps(payload).encode(), {**box.env, "HARNESS_WARM": "0"})
     assert (reply.code, reply.err, "systemMessage" in reply.out) == (0, "", False), reply.out
     return json.loads(reply.out)["hookSpecificOutput"]["additionalContext"] if reply.out else ""
 
@@ -41,7 +42,7 @@ def stored(box, stream):
     ],
 )
 def test_own_words(prompt, words):
-    assert scrub.own_words(prompt) == words
+    assert private_parts.own_words(prompt) == words
 
 
 @pytest.mark.parametrize(
@@ -59,14 +60,14 @@ def test_own_words(prompt, words):
     ],
 )
 def test_contents_are_left_out(command):
-    kept = scrub.without_contents(command)
+    kept = private_parts.without_contents(command)
     assert "BODY" not in kept
     assert kept.endswith("make")
 
 
 @pytest.mark.parametrize("command", ["make test 2>&1 && echo ok", "pytest -k 'write or read' > out.log"])
 def test_other_commands_stay_whole(command):
-    assert scrub.without_contents(command) == command
+    assert private_parts.without_contents(command) == command
 
 
 def test_signatures():

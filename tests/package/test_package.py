@@ -6,7 +6,7 @@ import pytest
 from package.user import TOOLS, call, copy_source
 
 from harness import __version__
-from harness.install import contents
+from harness.setup.install import contents
 
 REMINDER = "Run `harness install`."
 

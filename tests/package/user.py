@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 from harness import __version__
-from harness.corpus.sandbox import write_files
-from harness.install import contents
+from harness.setup.corpus.sandbox import write_files
+from harness.setup.install import contents
 from support import KIT
 from support.box import Box
 

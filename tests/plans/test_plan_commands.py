@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import events
+from harness.hooks import dispatch
 from support import KIT
 
 PLAN = """| Task | Title | DoD | Depends | Status |
@@ -23,7 +23,7 @@ def cli(box, *args):
 
 def hook(box, at, name="post-tool", **payload):
     data = json.dumps({"cwd": str(box.path(at)), "session_id": "s", **payload}).encode()
-    assert "failed" not in events.handle(name, data, {**box.env, "PWD": str(box.path(at))}).out
+    assert "failed" not in dispatch.handle(name, data, {**box.env, "PWD": str(box.path(at))}).out
 
 
 def test_tasks_are_set_checked_and_backed_up(fresh):

@@ -5,7 +5,7 @@ import json
 import pytest
 from platforms.mounts import caseless_disk
 
-from harness import disk
+from harness.base import disk
 from support.box import Box
 from support.lived import CLI, FACT, hook_payload, run_hook
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import disk
-from harness.warm import server
+from harness.base import disk
+from harness.hooks.helper import server
 from support import KIT
 from support.launcher import Session
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.clients import jsonfile
+from harness.formats import json_edits
 from harness.memory.entries import read_lines
 from harness.workflow.evidence.tree import manifest
 
@@ -40,7 +40,7 @@ def test_bounded(fresh, save, branch, verdict):
 @saved
 def test_settings(save):
     text = save('{\n  "env": {"A": "café"}\n}\n')
-    changed = jsonfile.update(text, {**jsonfile.parse(text, "settings.json"), "hooks": {}})
+    changed = json_edits.update(text, {**json_edits.parse(text, "settings.json"), "hooks": {}})
     assert json.loads(changed.lstrip("\ufeff")) == {"env": {"A": "café"}, "hooks": {}}
 
 

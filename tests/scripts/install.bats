@@ -56,7 +56,7 @@ as_user() {
 @test "a kit whose guard does not answer fails the install" {
   mkdir "$home/checkout"
   cp -R "$kit"/{install.sh,bin,harness,hooks,global} "$home/checkout"
-  rm -f "$home/checkout/harness/events.py"
+  rm -f "$home/checkout/harness/hooks/dispatch.py"
   run as_user bash "$home/checkout/install.sh"
   [ "$status" -eq 1 ]
   [[ $output == *"guard is OFF"* ]] || false

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import UserError, events, sessions
+from harness import UserError, sessions
 from harness.clients.transcript_files import slug
+from harness.hooks import dispatch
 from support.sessions import called, replied, said, saves
 
 CLI = "~/.claude/harness/bin/harness session"
@@ -26,7 +27,7 @@ class Session:
 
     def hook(self, name, **fields):
         payload = {"session_id": self.name, "transcript_path": str(self.file), "cwd": self.root, **fields}
-        out = events.handle(name, json.dumps(payload).encode(), {**self.box.env, "PWD": self.root}).out
+        out = dispatch.handle(name, json.dumps(payload).encode(), {**self.box.env, "PWD": self.root}).out
         assert "errors.jsonl" not in out
         return out
 
@@ -112,7 +113,7 @@ def test_each_level_saves_once_and_again_after_a_compaction(one, started):
 def test_switches(one, started, setting, reasons):
     one.configure(setting)
     one.add(replied("x", 85))
-    events.Event({"session_id": "one"}, one.box.env, []).marks.add(["session clock 1"])
+    dispatch.Event({"session_id": "one"}, one.box.env, []).marks.add(["session clock 1"])
     for name in "stop", "stop", "session-end":
         one.hook(name, context_window={"context_window_size": 100})
     assert started == reasons

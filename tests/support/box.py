@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from harness.corpus.runner import payload, send
-from harness.corpus.sandbox import Sandbox, write_files
-from harness.corpus.snapshot import snapshot
+from harness.setup.corpus.runner import payload, send
+from harness.setup.corpus.sandbox import Sandbox, write_files
+from harness.setup.corpus.snapshot import snapshot
 from support import KIT
 
 DETACHED_WRITERS = (b"harness_hook.py\0memory-refresh\0", b"harness_hook.py\0session-save\0")

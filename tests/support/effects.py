@@ -1,7 +1,7 @@
 """A command's effects in short, for the tests of program families."""
 
-from harness.effects import command_effects
-from harness.effects.model import Read
+from harness.guard.effects import command_effects
+from harness.guard.effects.model import Read
 from harness.workspace import Workspace
 
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from harness.clients.transcript_files import slug
-from harness.corpus.runner import SESSION, payload
+from harness.setup.corpus.runner import SESSION, payload
 from support.sessions import called, said
 
 CLI = "~/.claude/harness/bin/harness"

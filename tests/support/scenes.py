@@ -8,8 +8,8 @@ import random
 import shlex
 import subprocess
 
-from harness.corpus.snapshot import snapshot
-from harness.effects import targets
+from harness.guard.effects import targets
+from harness.setup.corpus.snapshot import snapshot
 
 # Each {slot} is filled with a file of its own, so every command succeeds and changes exactly what it names.
 ACTIONS = [

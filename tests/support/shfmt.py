@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from harness.shell import nodes
+from harness.guard.shell import nodes
 from support import KIT
 
 SHFMT = KIT / ".tools/venv/bin/shfmt"

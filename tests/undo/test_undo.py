@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness.corpus.runner import payload
+from harness.setup.corpus.runner import payload
 
 HARNESS = "~/.local/bin/harness"
 

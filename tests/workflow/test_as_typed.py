@@ -10,12 +10,12 @@ from workflow.test_plan_work_review import harness
 
 from harness import UserError
 from harness.config.file import ConfigFile
-from harness.corpus.sandbox import write_files
-from harness.escaping import printable, shell_line
 from harness.plans import read_plan
 from harness.plans.parser import parse
 from harness.plans.update import set_state
 from harness.retro import labels
+from harness.setup.corpus.sandbox import write_files
+from harness.text.display import printable, shell_line
 from harness.workflow import sync
 from harness.workflow.release import versions
 from support import KIT

@@ -5,7 +5,7 @@ from workflow.test_plan_work_review import PLAN, harness
 
 from harness.workspace import Workspace, history
 from harness.workspace.branches import HEADS, bases, fork_point, trunk
-from harness.workspace.landing import CONTAINED, COPIED, EMPTY, landed
+from harness.workspace.merged import CONTAINED, COPIED, EMPTY, landed
 
 HELPERS = """
 save() { git add -A; git commit -q --allow-empty -m "$1 $RANDOM"; }

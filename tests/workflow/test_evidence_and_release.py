@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness.workflow import evidence
-from harness.workflow.evidence.output import GAP, HEAD, TAIL, Output
+from harness.workflow.evidence.output import HEAD, OMISSION_NOTE, TAIL, Output
 from harness.workspace import Workspace
 from support import KIT
 
@@ -169,7 +169,7 @@ def test_a_long_log_keeps_its_ends():
         output.add(1, data)
     log = output.log()
     assert log.startswith("first") and log.endswith("last") and "a1B2" not in log
-    assert GAP in log and len(log) <= HEAD + TAIL + len(GAP)
+    assert OMISSION_NOTE in log and len(log) <= HEAD + TAIL + len(OMISSION_NOTE)
     assert output.counts.result() == {"packages passed": 1}
 
 

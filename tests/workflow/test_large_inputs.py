@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 import pytest
 
 from harness import UserError
-from harness.config import toml
 from harness.config.file import MAX_ERRORS, ConfigFile
+from harness.formats import toml
 from harness.memory.entries import entries_in
 from harness.plans import parser, references
 from harness.plans.check import problems

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from harness import UserError
-from harness.git import Git
 from harness.plans.parser import parse
 from harness.workflow.work import schedule
+from harness.workspace.git_commands import Git
 from support import KIT
 
 PLAN = "- [ ] T1: One `src/a.py`\n- [ ] T2: Two `src/b.py`\n- [ ] T3: Three `src/c.py` depends:T1\n"

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from harness import disk
+from harness.base import disk
 from harness.memory.entries import FAIR, STRONG
 from harness.memory.learn import Lesson, keep_latest
-from harness.memory.learn.presence import Presence
+from harness.memory.learn.project_files import ProjectFiles
 
 if TYPE_CHECKING:
     from harness.memory.backlog import Streams
@@ -33,7 +33,7 @@ LOCKS = {
 SESSIONS, MOST_FILES = 3, 8
 
 
-def stack(presence: Presence) -> Iterator[Lesson]:
+def stack(presence: ProjectFiles) -> Iterator[Lesson]:
     for manifest, (language, libraries) in STACKS.items():
         path = f"{presence.root}/{manifest}"
         words = set(re.findall(r"[\w-]+", disk.read_text(path).lower()))

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harness import LimitError
-from harness.shell.nodes import Simple
-from harness.shell.parser import parse
+from harness.guard.shell.nodes import Simple
+from harness.guard.shell.parser import parse
 
 NODE = ("npm", "pnpm", "yarn", "bun")
 RUNNERS = {"make": "Makefile", "just": "justfile", **dict.fromkeys(NODE, "package.json")}

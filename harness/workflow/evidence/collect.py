@@ -10,8 +10,9 @@ import subprocess
 import time
 from contextlib import suppress
 
-from harness import UserError, disk
-from harness.redact import redact
+from harness import UserError
+from harness.base import disk
+from harness.text.redact import redact
 from harness.workflow.evidence import records
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.records import Record

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from harness.plans.text import without_colours
-from harness.redact import redact
+from harness.text.redact import redact
 from harness.workflow.evidence.counts import Counts
 
 HEAD, TAIL = 1 << 16, 1 << 18
 MARGIN = 1 << 16  # redacted along with the tail, so that a secret that starts before the cut is still recognised
-GAP = "\n[… the middle of the output is left out …]\n"
+OMISSION_NOTE = "\n[… the middle of the output is left out …]\n"
 
 
 def _plain(data: bytes | bytearray) -> str:
@@ -40,4 +40,6 @@ class Output:
         if self.size == len(self.tail):
             return tail
         head = redact(_plain(self.head))
-        return head[: len(head) * HEAD // (HEAD + MARGIN)] + GAP + tail[len(tail) * MARGIN // (TAIL + MARGIN) :]
+        return (
+            head[: len(head) * HEAD // (HEAD + MARGIN)] + OMISSION_NOTE + tail[len(tail) * MARGIN // (TAIL + MARGIN) :]
+        )

@@ -7,12 +7,13 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
+from harness.base.store import Store
 from harness.plans import active_plan
-from harness.projects import data_folder
-from harness.store import Store
 from harness.workflow.complexity import FAILURES
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 
 KEPT = 200
 NOT_EXECUTABLE, NOT_FOUND, SIGNALLED = 126, 127, 128

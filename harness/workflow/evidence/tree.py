@@ -9,11 +9,12 @@ import stat
 from contextlib import suppress
 from functools import lru_cache
 
-from harness import UserError, disk
-from harness.git import Git
+from harness import UserError
+from harness.base import disk
+from harness.plans.branch import PLAN_FOLDERS, is_plan
 from harness.plans.parser import parse, plan_text
 from harness.plans.text import line_end, without_noise
-from harness.workspace.plans import PLAN_FOLDERS, is_plan
+from harness.workspace.git_commands import Git
 
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 PROGRESS_FOLDER = ".superpowers/sdd/"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from harness import UserError, disk
-from harness.git import worktrees
+from harness import UserError
+from harness.base import disk
 from harness.plans import Plan, Task, active_plan
 from harness.plans.markers import DONE, FINISHED
 from harness.workflow import gates
@@ -13,7 +13,8 @@ from harness.workflow.goals.records import Goal, Goals, matching, task_key
 from harness.workflow.isolation import Isolation
 from harness.workflow.review import APPROVE, Review
 from harness.workspace.branches import HEADS, bases, tips
-from harness.workspace.landing import landed
+from harness.workspace.git_commands import worktrees
+from harness.workspace.merged import landed
 from harness.workspace.repository import Repository
 
 PLAN, WORK, REVIEW, MERGE, PARKED, MERGED, CLOSED = "plan", "work", "review", "merge", "parked", "merged", "closed"

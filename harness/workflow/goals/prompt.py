@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from harness.escaping import shell_line
+from harness.text.display import shell_line
 from harness.workflow import planning, worktrees
 from harness.workflow.goals.progress import CLOSED, MERGE, MERGED, PARKED, PLAN, REVIEW, WORK, Progress
 from harness.workflow.isolation import move_to

@@ -8,12 +8,13 @@ import time
 import unicodedata
 from typing import NamedTuple
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
+from harness.base.store import Store, digest
 from harness.plans import Task, active_plan
-from harness.projects import data_folder
-from harness.store import Store, digest
 from harness.workflow.isolation import Isolation
 from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 LONGEST = 2000

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from harness import UserError, disk
-from harness.git import Git
+from harness import UserError
+from harness.base import disk
 from harness.plans import active_plan
 from harness.plans.check import problems
 from harness.workflow import evidence
@@ -14,6 +14,7 @@ from harness.workflow.evidence.tree import reader
 from harness.workflow.prompts import check_enabled
 from harness.workflow.release import commits, versions
 from harness.workflow.release.versions import Version
+from harness.workspace.git_commands import Git
 from harness.workspace.repository import Repository
 
 NAMED = 5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from harness.git import Git
+from harness.workspace.git_commands import Git
 
 SUBJECT = re.compile(r"([A-Za-z]+)(?:\(([^()]*)\))?(!)?: *(\S.*)")
 BREAKING = re.compile(r"^BREAKING[ -]CHANGES?:\s*(.*(?:\n(?![\w-]+: |BREAKING).+)*)", re.M)

@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import UserError, disk
+from harness import UserError
+from harness.base import disk
 from harness.workflow.release.commits import Commit
 
 # A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
@@ -84,7 +85,7 @@ def _value_at(name: str, text: str, key: str) -> object:
         if name.endswith(".json"):
             value = json.loads(text)
         else:
-            from harness.config import toml
+            from harness.formats import toml
 
             value = toml.loads(text)
     except ValueError as error:  # passed over, it would lead to a wrong version

@@ -1,0 +1,1 @@
+"""Readers and editors of file formats. They know nothing of the product."""

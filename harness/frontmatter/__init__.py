@@ -1,1 +1,0 @@
-"""The frontmatter of skills and agents: a strict reader for its YAML, and the checks behind `harness validate`."""

@@ -1,0 +1,283 @@
+"""One run of one program: what a handler in `programs/` is given, and its words for saying what the program does."""
+
+from __future__ import annotations
+
+from harness import LimitError
+from harness.base import disk
+from harness.guard.effects.model import (
+    CONVERSATION,
+    EXECUTED,
+    NETWORK,
+    REMOTE_HOME,
+    UNKNOWN,
+    Action,
+    Delete,
+    Read,
+    Run,
+    Site,
+    Write,
+)
+from harness.guard.effects.planned_disk import STREAMS, Planned
+from harness.guard.effects.programs import handler_for
+from harness.guard.effects.scope import DIALECT, Scope
+from harness.guard.effects.values import Matched, joined, loaded, possibilities, sources_of, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.guard.effects.interpreter import Interpreter, Status
+    from harness.guard.effects.model import Effect
+
+MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of nesting
+MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
+# A program that matters only with one of these is registered as `tsc:--init`, so that its other calls import nothing.
+TELLING_OPTIONS = frozenset(("--init", "-U", "--update-all"))
+SINKS = ("/dev/null", "/dev/zero")
+TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
+
+
+class Invocation:
+    """A handler reads `args` and `stdin`, calls the methods below, and may set `output`, `status` and `by`."""
+
+    def __init__(self, shell: Interpreter, argv: list[str], env: dict[str, str]) -> None:
+        self.shell = shell
+        self.files = shell.files
+        self.site = shell.site
+        self.program = argv[0] if argv[0] == argv[0].lower() else self._stored(argv[0])
+        self.name = self.by = disk.name(self.program)
+        self.args = argv[1:]
+        self.env = env
+        self.stdin = shell.stdin
+        self.output: str = UNKNOWN
+        self.status: Status = None
+        self.record = Run(self.name, self.args, False)
+
+    def _stored(self, program: str) -> str:
+        """On a Mac, `RM` starts /bin/rm. `CD` starts /usr/bin/cd, which cannot move the shell."""
+        workspace, (start, slash, name) = self.shell.workspace, program.rpartition("/")
+        for folder in [start + slash] if slash else workspace.env.get("PATH", "").split(":"):
+            path = disk.join(disk.join(self.site.cwd, folder), name)
+            if not self.site.host and name.lower() != "cd" and disk.kind(path):
+                return start + slash + disk.name(workspace.real(path, follow=False))
+        return program
+
+    def dispatch(self) -> None:
+        self.emit(self.record)
+        self.shell.programs += 1
+        if self.shell.programs > MAX_PROGRAMS or self.shell.programs * len(self.args) > MAX_HANDED_ON:
+            raise LimitError("too many of its programs start one another")
+        if "/" in self.program:
+            from harness.guard.effects.scripts import run_path
+
+            run_path(self)
+        else:
+            (handler_for(self.program) or Invocation.unknown)(self)
+        self.shell.programs -= 1
+
+    def unknown(self) -> None:
+        self.opaque()
+        for option in TELLING_OPTIONS.intersection(self.args):
+            (handler_for(f"{self.name}:{option}") or Invocation.opaque)(self)
+        if self.name in self.shell.workspace.config().strings("guard.wrappers"):
+            # Its options are not known, so the command starts after `--`, or else at the first program that is.
+            known = (index for index, arg in enumerate(self.args) if handler_for(arg) or "/" in arg[:2])
+            self.run(self.args[self.args.index("--") + 1 if "--" in self.args else next(known, len(self.args)) :])
+
+    def emit(self, effect: Effect) -> None:
+        self.shell.effects.append(self.shell.stamp(effect, self.by, self.site))
+
+    def opaque(self) -> None:
+        """The program may write files that we cannot name."""
+        self.record.opaque = True
+        self.shell.settled = False
+
+    def act(self, kind: str, what: str) -> None:
+        self.emit(Action(kind, f"{what} on {self.site.host}" if self.site.host else what))
+
+    def variable(self, name: str) -> str:
+        """A variable of the program's environment, as far as this call set it; else empty."""
+        scope = self.shell.scope
+        return self.env.get(name, scope.text(name) if scope.is_exported(name) else "")
+
+    # Paths
+
+    def path(self, arg: str, follow: bool = True) -> str:
+        path = arg if arg.startswith(UNKNOWN) else disk.join(self.site.cwd, arg)
+        return path if self.site.host else self.files.real(path, follow)
+
+    def paths(self, arg: str, follow: bool = True) -> list[str]:
+        """The local files that an argument may name."""
+        return [] if self.site.host else [self.path(each, follow) for each in possibilities(arg) if each]
+
+    def kind(self, arg: str) -> int:
+        """disk.FILE, disk.FOLDER or 0."""
+        return 0 if self.site.host or not arg else self.files.kind(self.path(arg))
+
+    def is_there(self, arg: str, kinds: tuple[int, ...] = (disk.FILE, disk.FOLDER)) -> Status:
+        """Whether a file of one of these kinds will be there; None if the disk does not settle it."""
+        if self.site.host or UNKNOWN in self.path(arg):
+            return None
+        kind = self.kind(arg)
+        return kind in kinds if kind in (disk.FILE, disk.FOLDER) or (not kind and self.shell.settled) else None
+
+    def is_untouched(self, arg: str) -> bool:
+        """Whether the file is on the disk, and nothing earlier in the call can have changed it."""
+        if not self.shell.settled or self.site.switched or not self.is_there(arg):
+            return False
+        path = self.path(arg)
+        return path not in self.files.written and self.files.on_disk(path) == path
+
+    def enter(self, folder: str) -> None:
+        """Resolve this program's paths from another folder, as `-C` does."""
+        self.site = self.site.at(self.path(loaded(folder).rstrip("\n")))
+
+    def nearest(self, *names: str) -> str:
+        """The path of the first of these in this folder or the closest one above, within the repository; else empty."""
+        folder = self.path(".")
+        while not self.site.host and UNKNOWN not in folder:
+            found = next((name for name in names if self.kind(disk.join(folder, name))), "")
+            if found or folder == "/" or self.kind(folder + "/.git"):
+                return found and disk.join(folder, found)
+            folder = disk.parent(folder)
+        return ""
+
+    # Files
+
+    def source(self, origin: str, subject: str) -> Read:
+        return self.shell.stamp(Read(origin, subject), self.by, self.site)
+
+    def read(self, arg: str) -> str:
+        """A file's content. It counts as read only where it then goes: to `output`, a file or the network."""
+        if arg in ("-", "/dev/stdin"):
+            return UNKNOWN if self.stdin is None else self.stdin
+        if self.site.host:
+            return stream([self.source("file", self.path(arg))])
+        return joined([self._content(path) for path in self.paths(arg)])
+
+    def _content(self, path: str) -> str:
+        planned = self.files.content(path)
+        if planned is not None:
+            return planned
+        origin = self.files.on_disk(path)
+
+        def load() -> str:
+            found = disk.status(origin, follow=True)
+            if not found or found.st_mode & disk.TYPE_BITS != disk.FILE:
+                return UNKNOWN
+            return disk.read_text(origin) + (UNKNOWN if found.st_size > disk.MAX_READ else "")
+
+        return stream([self.source("file", origin or path)], load)
+
+    def write(self, arg: str, how: str = "replace", content: str = UNKNOWN, tree: bool = False) -> None:
+        self.open(arg, how, tree)(content)
+
+    def open(self, arg: str, how: str, tree: bool = False) -> Callable[[str], None]:
+        """Write a file, and give back what takes its content once that is known."""
+        if arg.startswith(("/dev/tcp/", "/dev/udp/")):
+            return lambda content: self.shell.flow(content, NETWORK)
+        if arg.startswith(TERMINALS):
+            return lambda content: self.shell.flow(content, CONVERSATION)
+        writes = {path: Write(path, how, tree) for path in self.paths(arg) if path not in SINKS}
+        self.files.written.update(writes)
+        for write in writes.values():
+            self.emit(write)
+
+        def receive(content: str) -> None:
+            for path, write in writes.items():
+                write.content = content if how == "replace" else UNKNOWN
+                write.appended = content if how == "append" else ""
+                if [(each.origin, each.subject) for each in sources_of(content)] == [("revision", path)]:
+                    from harness.guard.effects.programs.git_discards import restore_by_redirect
+
+                    restore_by_redirect(self, write, sources_of(content)[0].by)
+                self.shell.flow(content, path)
+                if how == "mode":
+                    continue
+                if how == "mkdir" or tree:
+                    self.files.make_folder(path)
+                    self.shell.settled = self.shell.settled and not tree
+                elif how == "replace" or not self.files.kind(path):
+                    self.files.put(path, Planned(disk.FILE, "" if how == "touch" else content))
+                elif how == "append":
+                    self._append(path, content)
+
+        return receive
+
+    def _append(self, path: str, content: str) -> None:
+        entry = self.files.planned.get(path)
+        if not entry or entry.origin or entry.kind != disk.FILE:
+            entry = Planned(disk.FILE, self._content(path))
+            self.files.put(path, entry)
+        entry.pieces.append(content)
+
+    def delete(self, arg: str, recursive: bool = False, moved_to: str = "") -> None:
+        if self.site.host:
+            if recursive or isinstance(arg, Matched):
+                self.emit(Action("remote-delete", self.path(arg)))
+            return
+        for each in filter(None, possibilities(arg)):
+            # `rm -r link/` goes through the link; `rm link` removes the link alone.
+            path = self.path(each, follow=each.endswith("/"))
+            if not recursive and not moved_to and disk.kind(self.files.on_disk(path)) == disk.FOLDER:
+                continue
+            origin = self.files.on_disk(path, moved_only=True)
+            sweeping = not moved_to and (recursive or isinstance(each, Matched))
+            for gone in dict.fromkeys([path, origin or path]):  # what was moved here earlier is lost from its old place
+                self.emit(Delete(gone, sweeping, moved_to))
+            self.files.put(path, Planned(0))
+
+    def send(self, content: str | None) -> None:
+        self.shell.flow(content, NETWORK)
+
+    def executes(self, content: str | None) -> None:
+        self.shell.flow(content, EXECUTED)
+
+    def passes_on(self, *contents: str | None) -> None:
+        """The output is made from these, in a way that is not followed."""
+        self.output = stream([source for content in contents for source in sources_of(content)])
+
+    # Other programs
+
+    def run(self, argv: list[str], env: dict[str, str] | None = None, host: str = "") -> None:
+        """Start another program, with this one's input and output."""
+        if argv:
+            self._child(lambda: self.shell.run(argv, {}), env or {}, host, "")
+
+    def run_shell(
+        self,
+        text: str,
+        args: list[str] | None = None,
+        env: dict[str, str] | None = None,
+        host: str = "",
+        script: str = "",
+        dialect: str = "",
+    ) -> None:
+        """Start a shell on `text`, with `args` as `$0`, `$1` and so on."""
+
+        def walk() -> Status:
+            zero, *rest = args or ["sh"]
+            self.shell.scope.update({"0": zero, "BASH_SOURCE": zero, "@": rest, DIALECT: dialect})
+            return self.shell.text(loaded(text))
+
+        self.executes(text)
+        self._child(walk, env or {}, host, script)
+
+    def _child(self, walk: Callable[[], Status], env: dict[str, str], host: str, script: str) -> None:
+        shell = self.shell
+
+        def start() -> Status:
+            shell.scope.export({**self.env, **env})
+            shell.scope = Scope() if host else shell.scope
+            shell.scope.start_process()
+            shell.scope.update({"$": "1234", "RANDOM": "12345"})
+            shell.site = Site(self.site.cwd, shell.site.switched, self.site.host, script or self.site.script)
+            if host:
+                shell.scope.export({"HOME": REMOTE_HOME, **env})
+                shell.site = shell.site.on(host)
+            return walk()
+
+        stdin, shell.stdin = shell.stdin, self.stdin
+        self.status, output = shell.captured(lambda: shell.subshell(start))
+        shell.stdin = stdin
+        self.output = output if self.output is UNKNOWN else joined([self.output, output])

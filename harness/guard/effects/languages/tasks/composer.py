@@ -1,0 +1,26 @@
+"""The scripts of a composer.json."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.languages.tasks import read_json, run_task, strings, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+
+def run(call: Invocation, entry: list[str]) -> None:
+    file = call.nearest("composer.json")
+    lines = strings(table(read_json(call, file), "scripts").get(entry[0])) if entry else []
+    if lines:
+        run_task(call, file, entry, [_command(line) for line in lines], disk.parent(file))
+    else:
+        call.opaque()
+
+
+def _command(line: str) -> str:
+    """`@name` is another script, but for the two programs that Composer finds by itself."""
+    if line.startswith(("@php ", "@composer ")):
+        return line[1:]
+    return "composer run " + line[1:] if line.startswith("@") else line

@@ -1,0 +1,189 @@
+"""The variables and functions of a Makefile."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.values import loaded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.guard.effects.invocation import Invocation
+
+UNSET = "\2"  # a variable that nothing here sets: empty in a test, but not to be relied on in a path
+CLOSERS = {"(": ")", "{": "}"}
+DEFAULTS = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar", "SHELL": "/bin/sh", "MAKEFLAGS": ""}
+
+
+def plain(text: str) -> str:
+    return text.replace(UNSET, "").strip()
+
+
+def for_shell(text: str) -> str:
+    """An unset variable before the command, such as `$(Q)` or `$(SUDO)`, is taken as empty."""
+    return text.lstrip("@-+ \t" + UNSET).replace(UNSET, UNKNOWN)
+
+
+def stem(pattern: str, word: str) -> str | None:
+    """What `%` stands for, if the word fits."""
+    start, percent, end = pattern.partition("%")
+    if not percent:
+        return "" if word == pattern else None
+    fits = word.startswith(start) and word[len(start) :].endswith(end)
+    return word[len(start) : len(word) - len(end)] if fits else None
+
+
+def outside_brackets(text: str, mark: str, start: int = 0) -> int:
+    """Where the first `mark` is that no `$(…)` encloses; the end of the text if there is none."""
+    depth, end = 0, text.find(mark, start)
+    while end >= 0:
+        before = text[start:end]
+        if "(" in before or "{" in before or depth:
+            depth = max(0, depth + before.count("(") + before.count("{") - before.count(")") - before.count("}"))
+        if not depth:
+            return end
+        start, end = end, text.find(mark, end + 1)
+    return len(text)
+
+
+def split_at_commas(text: str) -> list[str]:
+    parts, start = [], 0
+    while start <= len(text):
+        end = outside_brackets(text, ",", start)
+        parts.append(text[start:end])
+        start = end + 1
+    return parts
+
+
+def _replaced(old: str, new: str, text: str) -> str:
+    stems = [(word, stem(old, word)) for word in text.split()]
+    return " ".join([word if found is None else new.replace("%", found, 1) for word, found in stems])
+
+
+def _filtered(patterns: str, text: str, keep: bool) -> str:
+    words = [word for word in text.split() if any(stem(each, word) is not None for each in patterns.split()) == keep]
+    return UNKNOWN if UNKNOWN in patterns + text else " ".join(words)
+
+
+def _each(change: Callable[[str, str], str]) -> Callable[[str, str, str], str]:
+    return lambda first, second, _: " ".join([change(first.strip(), word) for word in second.split()])
+
+
+def _each_of_first(change: Callable[[str], str]) -> Callable[[str, str, str], str]:
+    return lambda first, *_: " ".join(map(change, first.split()))
+
+
+FUNCTIONS: dict[str, Callable[[str, str, str], str]] = {
+    "subst": lambda old, new, text: text.replace(old, new) if old else text,
+    "patsubst": lambda old, new, text: _replaced(old.strip(), new.strip(), text),
+    "filter": lambda patterns, text, _: _filtered(patterns, text, True),
+    "filter-out": lambda patterns, text, _: _filtered(patterns, text, False),
+    "findstring": lambda part, text, _: part if part in text else UNKNOWN * (UNKNOWN in text),
+    "addprefix": _each(lambda prefix, word: prefix + word),
+    "addsuffix": _each(lambda suffix, word: word + suffix),
+    "dir": _each_of_first(lambda word: word[: word.rfind("/") + 1] or "./"),
+    "notdir": _each_of_first(lambda word: word.rpartition("/")[2]),
+    "basename": _each_of_first(lambda word: word.rpartition(".")[0] if "." in disk.name(word) else word),
+    "strip": _each_of_first(str),
+    "sort": lambda text, *_: " ".join(sorted(set(text.split()))),
+    "firstword": lambda text, *_: "".join(text.split()[:1]),
+    "lastword": lambda text, *_: "".join(text.split()[-1:]),
+    **dict.fromkeys(("info", "warning", "error"), lambda *_: ""),
+}
+
+
+class Variables:
+    def __init__(self, call: Invocation, overrides: dict[str, str], evaluate: Callable[[str], None]) -> None:
+        self.call = call
+        self.overrides = overrides  # from the command line
+        self.values = {**DEFAULTS, "CURDIR": call.path(".")}  # as written: they are expanded when used
+        self.expanding: list[str] = []
+        self.outputs: dict[str, str] = {}
+        self.evaluate = evaluate  # takes in the text of an `$(eval …)`
+
+    def raw(self, name: str) -> str | None:
+        given = self.call.site.cwd if name == "PWD" else self.call.variable(name)
+        return self.overrides.get(name, self.values.get(name, given or None))
+
+    def assign(self, name: str, operator: str, text: str, certain: bool = True) -> None:
+        before = self.raw(name)
+        if operator in (":=", "::=", "!="):
+            text = self.expand(f"$(shell {text})" if operator == "!=" else text).replace("$", "$$")
+        if operator == "+=":
+            self.values[name] = f"{before} {text}" if before else text
+        elif operator != "?=" or before is None:
+            self.values[name] = text if certain or before in (None, text) else UNKNOWN
+
+    def restore(self, values: dict[str, str | None]) -> None:
+        for name, value in values.items():
+            if value is None:
+                self.values.pop(name, None)
+            else:
+                self.values[name] = value
+
+    def expand(self, text: str, local: dict[str, str] | None = None) -> str:
+        """`local` has the automatic variables, and those of `foreach` and `call`."""
+        pieces, at = [], 0
+        while (dollar := text.find("$", at)) >= 0:
+            mark = text[dollar + 1 : dollar + 2]
+            end = outside_brackets(text, CLOSERS[mark], dollar + 2) if mark in CLOSERS else dollar + 1
+            inner = text[dollar + 2 : end] if end > dollar + 1 else mark
+            pieces += [text[at:dollar], "$" if mark == "$" else self.reference(inner, local or {})]
+            at = end + 1
+        return "".join([*pieces, text[at:]])
+
+    def reference(self, inner: str, local: dict[str, str]) -> str:
+        name, space, rest = inner.partition(" ")
+        if space and name == "eval":
+            self.evaluate(self.expand(rest, local))
+            return ""
+        if space and name.replace("-", "").isalpha():
+            return self.function(name, rest.lstrip(), local)
+        name, colon, change = self.expand(inner, local).partition(":")
+        raw = self.raw(name)
+        if name in local:
+            value = local[name]
+        elif raw is None or name in self.expanding:
+            value = UNKNOWN if UNKNOWN in name else UNSET
+        else:
+            self.expanding.append(name)
+            value = self.expand(raw, local)
+            self.expanding.pop()
+        old, _, new = change.partition("=")
+        percent = "%" * ("%" not in old)
+        return _replaced(percent + old, percent + new, value) if colon else value
+
+    def function(self, name: str, text: str, local: dict[str, str]) -> str:
+        if name == "shell":
+            return self.output_of(for_shell(self.expand(text, local)))
+        written = [*split_at_commas(text), "", ""]
+        first = self.expand(written[0], local)
+        if name == "if":
+            return UNKNOWN if UNKNOWN in first else self.expand(written[1 if plain(first) else 2], local)
+        if name == "foreach":
+            words = self.expand(written[1], local).split()
+            return " ".join([self.expand(",".join(written[2:-2]), {**local, plain(first): word}) for word in words])
+        args = [first, *[self.expand(each, local) for each in written[1:]]]
+        if name == "call":
+            return self.reference(plain(first), {**local, **{str(index): arg for index, arg in enumerate(args)}})
+        if name == "or":
+            return next(filter(plain, args), "")
+        if name == "wildcard":
+            from harness.guard.effects.globs import expand_glob
+
+            files, site = self.call.files, self.call.site
+            found = [path for word in plain(first).split() for path in expand_glob(files, site, word, word)]
+            return " ".join([path for path in found if UNKNOWN in path or self.call.kind(path)])
+        if name in ("abspath", "realpath"):
+            return " ".join(map(self.call.path, first.replace(UNSET, UNKNOWN).split()))
+        return FUNCTIONS[name](*args[:3]) if name in FUNCTIONS else UNKNOWN
+
+    def output_of(self, command: str) -> str:
+        if command not in self.outputs:
+            shown, self.call.output = self.call.output, UNKNOWN
+            self.call.run_shell(command)
+            self.outputs[command] = " ".join(loaded(self.call.output).split())
+            self.call.output = shown
+        return self.outputs[command]

@@ -1,0 +1,86 @@
+"""The tasks of a Taskfile."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.languages.tasks import filled, lenient, read, run_lines, strings, table, variables
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.script_walk import look_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from harness.guard.effects.invocation import Invocation
+
+FILES = [
+    f"{name}{dist}.{end}" for dist in ("", ".dist") for name in ("Taskfile", "taskfile") for end in ("yml", "yaml")
+]
+
+
+class Taskfile:
+    def __init__(self, call: Invocation, file: str, overrides: dict[str, str], folder: str = "") -> None:
+        self.folder = folder or disk.parent(file)  # where its tasks run
+        self.call, self.file, self.overrides = call, file, overrides
+        self.config = table(lenient.yaml(read(call, file)))
+        tasks = table(self.config, "tasks")
+        self.tasks = {alias: task for task in tasks.values() for alias in strings(table(task).get("aliases"))}
+        self.tasks.update(tasks)
+
+    def run(self, name: str, passed: dict[str, str]) -> None:
+        call, folder = self.call, self.folder
+        if not self.tasks.get(name):
+            self.run_included(name, passed)
+            return
+        fields = table(self.tasks[name]) or {"cmds": self.tasks[name]}
+        known = {"ROOT_DIR": folder, "TASKFILE_DIR": disk.parent(self.file)}
+
+        def text(written: str) -> str:
+            return filled(written, lambda expression: known.get(expression.lstrip("."), UNKNOWN))
+
+        def texts(written: object) -> dict[str, str]:
+            return {key: text(value) for key, value in variables(written).items()}
+
+        for source in (self.config.get("vars"), self.overrides, passed, fields.get("vars")):
+            for key, value in variables(source).items():  # one by one, since each may use those before it
+                known[key] = text(value)
+        env = {**texts(self.config.get("env")), **texts(fields.get("env"))}
+        steps = _steps(fields)
+        if any(_is_alias(step.get("cmd")) for step in steps) or ("<<" in fields and not steps):
+            call.act("unreadable", f"run the task {name}, whose commands stand behind a YAML alias")
+        for step in steps:
+            for other in strings(step.get("task")):
+                look_inside(call, self.file, [other], lambda: self.run(other, texts(step.get("vars"))))  # noqa: B023
+            call.enter(disk.join(folder, text("".join(strings(fields.get("dir"))))))
+            run_lines(call, [text(line) for line in strings(step.get("cmd") or step.get("defer"))], [], env)
+
+    def run_included(self, name: str, passed: dict[str, str]) -> None:
+        """Run `namespace:task`, or a task of a file that is included without a namespace."""
+        call, (first, _, inner) = self.call, name.partition(":")
+        call.opaque()
+        for namespace, given in table(self.config, "includes").items():
+            fields = table(given) or {"taskfile": given}
+            is_flat = fields.get("flatten") == "true"
+            if is_flat or first in (namespace, *strings(fields.get("aliases"))):
+                self.run_in(fields, name if is_flat else inner or "default", passed)
+
+    def run_in(self, include: dict[str, Any], name: str, passed: dict[str, str]) -> None:
+        call = self.call
+        path = call.path(disk.join(disk.parent(self.file), "".join(strings(include.get("taskfile")))))
+        file = next(filter(call.kind, [f"{path}/{usual}" for usual in FILES]), path)
+        folder = disk.join(self.folder, "".join(strings(include.get("dir"))))
+        given = {**variables(self.config.get("vars")), **variables(include.get("vars")), **self.overrides}
+        look_inside(call, file, [name], lambda: Taskfile(call, file, given, folder).run(name, passed))
+
+
+def _is_alias(command: object) -> bool:
+    return isinstance(command, str) and command.startswith("*")
+
+
+def _steps(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each in its long form. A bare dependency is a task, and a bare command a `cmd`."""
+    steps = []
+    for key, meaning in (("deps", "task"), ("cmds", "cmd"), ("cmd", "cmd")):
+        given = fields.get(key) or []
+        steps += [table(step) or {meaning: step} for step in (given if isinstance(given, list) else [given])]
+    return [table(step, "defer") or step for step in steps]

@@ -1,0 +1,123 @@
+"""What a tool call does. Rules see only these records, never the command's text."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace.repository import Checkout
+
+# Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
+UNKNOWN = "\0"
+EVERYTHING = UNKNOWN + "everything"  # what an unfiltered listing prints, such as `docker ps -q`
+REMOTE_HOME = "/~"  # the home folder on another machine, wherever that is
+CRASHED = "run without being judged: the guard failed while reading it"
+
+# Where content that was read can end up, besides a file.
+CONVERSATION, NETWORK, EXECUTED = "conversation", "network", "executed"
+
+
+class Site:
+    """Where a command runs. It is replaced, never changed, so each effect keeps the one it happened at.
+
+    `switched` holds the work trees whose branch earlier commands changed, by root. `host` names the server or
+    container, if it is not this machine. `script` is the file that the command came from.
+    """
+
+    __slots__ = ("cwd", "switched", "host", "script")
+
+    def __init__(self, cwd: str, switched: dict[str, Checkout], host: str = "", script: str = "") -> None:
+        self.cwd = cwd
+        self.switched = switched
+        self.host = host
+        self.script = script
+
+    def at(self, cwd: str) -> Site:
+        return Site(cwd, self.switched, self.host, self.script)
+
+    def on(self, host: str) -> Site:
+        return Site(REMOTE_HOME, self.switched, host, self.script)
+
+    def with_checkout(self, checkout: Checkout) -> Site:
+        return Site(self.cwd, {**self.switched, checkout.root: checkout}, self.host, self.script)
+
+
+class Effect:
+    """`kind` picks the rules that look at it. `by` names the command, for messages."""
+
+    kind: str
+    by: str
+    site: Site
+
+
+class Run(Effect):
+    """A program starts. It is `opaque` if it may write files that no other effect names."""
+
+    kind = "run"
+
+    def __init__(self, program: str, args: list[str], opaque: bool) -> None:
+        self.program = program
+        self.args = args
+        self.opaque = opaque
+
+
+class Write(Effect):
+    """`how` is replace, edit, append, touch, mkdir or mode. With `tree`, any file below `path` may be written."""
+
+    kind = "write"
+    content = UNKNOWN  # all of the file afterwards, where that is known; perhaps a stream
+    starts_task = False  # it marks a task in Plans.md as in progress
+    appended = ""
+
+    def __init__(self, path: str, how: str, tree: bool = False) -> None:
+        self.path = path
+        self.how = how
+        self.tree = tree
+
+
+class Delete(Effect):
+    """`sweeping` marks a recursive or wildcard delete. With `moved_to`, the content lives on there."""
+
+    kind = "delete"
+
+    def __init__(self, path: str, sweeping: bool = False, moved_to: str = "") -> None:
+        self.path = path
+        self.sweeping = sweeping
+        self.moved_to = moved_to
+
+
+class Read(Effect):
+    """Content goes `to` the conversation, the network, an interpreter or a file.
+
+    `origin` says what `subject` is: a file, a tree, a variable, a credential, a download, a revision or processes.
+    """
+
+    def __init__(self, origin: str, subject: str, to: str = "") -> None:
+        self.kind = "run-download" if (origin, to) == ("download", EXECUTED) else "read"
+        self.origin = origin
+        self.subject = subject
+        self.to = to
+
+
+class Git(Effect):
+    """A git operation, with `kind` move-branch, push, discard, stage, stash or ref.
+
+    `verb` is the operation, `targets` its revisions, branches or paths, and `flags` what else matters to a rule.
+    `checkout` is None where the repository cannot be worked out.
+    """
+
+    def __init__(
+        self, kind: str, verb: str, checkout: Checkout | None, targets: list[str], flags: tuple[str, ...] = ()
+    ) -> None:
+        self.kind = kind
+        self.verb = verb
+        self.checkout = checkout
+        self.targets = targets
+        self.flags = flags
+
+
+class Action(Effect):
+    """Something that is no file on this machine: a deploy, a dropped table. `what` follows "would" in a message."""
+
+    def __init__(self, kind: str, what: str) -> None:
+        self.kind = kind
+        self.what = what

@@ -1,0 +1,150 @@
+"""Packing and unpacking. An archive that is on the disk is opened to see which files it would write."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.filesystem import copy, inside, packed
+from harness.guard.effects.values import joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+MAX_LISTED_BYTES = 1 << 23
+TAR_VALUED = (
+    "-f -C -T -X -I -b --file --directory --cd --exclude --exclude-from --include --files-from --strip-components"
+    " --format --options --transform --uid --gid --uname --gname --owner --group"
+)
+SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zstd"}
+
+
+@program("tar gtar bsdtar")
+def tar(call: Invocation) -> None:
+    args = list(call.args)
+    if args and not args[0].startswith("-"):  # `tar xzf a.tgz`: the values follow in the order of the letters
+        letters, args = args[0], args[1:]
+        taken = [["-" + letter, *([args.pop(0)] if letter in "fCTX" and args else [])] for letter in letters]
+        args = [arg for option in taken for arg in option] + args
+    options = Options(args, TAR_VALUED)
+    archive, folder = options.value("-f --file", "-"), options.value("-C --directory --cd", ".")
+    if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
+        strip = options.value("--strip-components", "0")
+        names = _members(call, archive) if strip.isdecimal() else None
+        if names is not None:
+            wanted = [name for name in names if not options.operands or name.startswith(tuple(options.operands))]
+            names = ["/".join(name.split("/")[int(strip) :]) for name in wanted or names]
+        keep = options.has("-k --keep-old-files --skip-old-files")
+        if archive == "-" and not keep:
+            from harness.guard.effects.programs.git_discards import discard_by_archive
+
+            discard_by_archive(call, call.read(archive), folder)
+        _unpack(call, folder, names, keep)
+    elif options.has("-c -r -u --create --append --update"):
+        members = [disk.join(folder, name) for name in options.operands]
+        pack(call, archive, members, "replace" if options.has("-c --create") else "append", options.values("--exclude"))
+        for name in members if options.has("--remove-files") else ():
+            call.delete(name, moved_to=call.path(archive))
+
+
+@program("ditto")
+def ditto(call: Invocation) -> None:
+    """It copies what is in a folder, never the folder itself."""
+    options = Options(call.args, valued="--arch --bom --zlibCompressionLevel")
+    *sources, target = options.operands or [""]
+    if options.has("-c") and sources:
+        pack(call, target, sources, "replace")
+        return
+    for source in sources:
+        if options.has("-x"):
+            _unpack(call, target, _members(call, source), keep=False)
+        else:
+            copy(call, source, target if call.kind(source) == disk.FOLDER else inside(call, source, target))
+
+
+@program("unzip")
+def unzip(call: Invocation) -> None:
+    options = Options(call.args, valued="-d -P -x")
+    if options.operands and not options.has("-l -t -v -p -c -z -Z"):
+        names = _members(call, options.operands[0])
+        if names and options.has("-j"):
+            names = [disk.name(name) for name in names]
+        _unpack(call, options.value("-d", "."), names, keep=options.has("-n"))
+
+
+@program("zip")
+def zip_(call: Invocation) -> None:
+    args = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
+    operands = Options(args, valued="-P -b -n").operands
+    if operands:
+        archive = operands[0] if "." in disk.name(operands[0]) or operands[0] == "-" else operands[0] + ".zip"
+        pack(call, archive, operands[1:], "append", call.args[len(args) + 1 :])
+
+
+@program("7z 7za 7zz")
+def seven_zip(call: Invocation) -> None:
+    options = Options(call.args, optional="-o -p -t -m -x")
+    verb, archive, *names = [*options.operands, "", ""]
+    if verb in ("x", "e") and "-so" not in call.args:
+        _unpack(call, options.value("-o", "."), None, keep=False)
+    elif verb in ("a", "u", "d") and archive:
+        pack(call, archive, [name for name in names if name], "append")
+
+
+@program(" ".join([*SUFFIXES, *UNPACKERS]))
+def compress(call: Invocation) -> None:
+    options = Options(call.args, valued="-S -T -o")
+    tool = UNPACKERS.get(call.name, call.name)
+    if options.has("-l -t --list --test"):
+        return
+    if options.has("-c --stdout") or not options.operands:
+        call.passes_on(*[call.read(name) for name in options.operands or ["-"]])
+        return
+    unpacking = call.name in UNPACKERS or options.has("-d --decompress")
+    for name in options.operands:
+        result = options.value("-o") or (name.rpartition(".")[0] if unpacking else name + SUFFIXES.get(tool, ".gz"))
+        call.write(result)
+        if tool != "zstd" and not options.has("-k --keep"):
+            call.delete(name, moved_to=call.path(result))
+
+
+def pack(call: Invocation, archive: str, members: list[str], how: str, excluded: list[str] | None = None) -> None:
+    call.passes_on(joined([packed(call, name, excluded) for name in members]))
+    if archive != "-":
+        call.write(archive, how, call.output)
+        call.output = UNKNOWN
+
+
+def _unpack(call: Invocation, folder: str, names: list[str] | None, keep: bool) -> None:
+    if names is None:
+        call.write(folder, "touch", tree=True)
+        return
+    call.files.make_folder(call.path(folder))
+    for name in filter(None, names):
+        target = f"{folder}/{name}"
+        if not (keep and call.kind(target)):
+            call.files.make_folder(disk.parent(call.path(target)))
+            call.write(target)
+
+
+def _members(call: Invocation, archive: str) -> list[str] | None:
+    """The files in an archive; None if it is not there yet, too large to read quickly, or not understood."""
+    path = call.files.on_disk(call.path(archive))
+    found = disk.status(path, follow=True)
+    if call.site.host or not found or disk.kind(path, follow=True) != disk.FILE or found.st_size > MAX_LISTED_BYTES:
+        return None
+    import tarfile
+    import zipfile
+    import zlib
+
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as zipped:
+                return [name for name in zipped.namelist() if not name.endswith("/")]
+        with tarfile.open(path) as packed:
+            return [member.name for member in packed if not member.isdir()]
+    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error):
+        return None

@@ -1,0 +1,130 @@
+"""Object storage. A copy from this disk is an upload, one to it is a write, and a mirror deletes what is extra."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.programs.filesystem import packed
+from harness.guard.effects.programs.network import copy_here, names_a_host
+from harness.guard.effects.programs.table import prints, tool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.options import Options
+    from harness.guard.effects.programs.table import Meaning
+
+MIRRORING = "--delete --delete-removed --delete-unmatched-destination-objects --delete-destination --remove"
+RECURSIVE = "-r -R --recursive"
+FILTERS = "--exclude --include"
+
+
+def is_remote(call: Invocation, name: str) -> bool:
+    """`s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`. What is unknown is taken for a bucket."""
+    first, slash, _ = name.partition("/")
+    is_alias = call.name in ("mc", "mcli") and bool(first and slash) and not call.kind(first)
+    return names_a_host(name) or UNKNOWN in first or is_alias
+
+
+def remove(call: Invocation, options: Options, rest: list[str]) -> None:
+    for name in rest:
+        if is_remote(call, name):
+            is_backup = "backup" in name.lower() or "snapshot" in name.lower()
+            call.act("backup" if is_backup else "deploy", f"delete {name} from cloud storage")
+        else:
+            call.delete(name, recursive=True)
+
+
+def transfer(tree: bool = False, mirrors: str = MIRRORING, moves: bool = False) -> Meaning:
+    """`mirrors` lists the options that make it delete what the source lacks; if empty, it always does."""
+
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        call.opaque()
+        if len(rest) < 2:
+            return
+        *sources, target = rest
+        if not mirrors or any(value != "false" for value in options.values(mirrors)):
+            _delete_extras(call, options, sources[0], target)
+        for source in sources:
+            if not is_remote(call, target):
+                copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
+            elif not is_remote(call, source):
+                call.send(packed(call, source))
+            if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
+                call.act("deploy", f"move everything out of {source}")
+            elif moves and not is_remote(call, source):
+                call.delete(source, moved_to=target if is_remote(call, target) else call.path(target))
+
+    return meaning
+
+
+def _delete_extras(call: Invocation, options: Options, source: str, target: str) -> None:
+    if is_remote(call, target):
+        call.act("deploy", f"delete whatever {target} has and {source} lacks")
+    elif call.kind(target) == disk.FOLDER:
+        for name in call.files.entries(call.path(target)):
+            if name not in options.values("--exclude") and not call.kind(f"{source}/{name}"):
+                call.delete(f"{target}/{name}", recursive=True)
+
+
+def show(call: Invocation, options: Options, rest: list[str]) -> None:
+    copy_here(call, " ".join(rest), "-")
+
+
+COPY, MOVE, SYNC = transfer(), transfer(moves=True), transfer(tree=True)
+
+tool(
+    __name__,
+    "gsutil",
+    {
+        "rsync -n": None,
+        "rsync": transfer(tree=True, mirrors="-d"),
+        "cp": COPY,
+        "mv": MOVE,
+        "rm|rb": remove,
+        "cat": show,
+    },
+    "-o -h -u -i -x -z -j -s -L",
+)
+tool(
+    __name__,
+    "s3cmd s5cmd",
+    {"put|get|cp": COPY, "mv": MOVE, "sync": SYNC, "del|rm|rb": remove, "cat": show},
+    f"{FILTERS} -c --config --host --region --endpoint-url --profile --add-header -m --mime-type",
+    "-h -n --dry-run",
+)
+tool(
+    __name__,
+    "rclone",
+    {
+        "copy|bisync": SYNC,
+        "copyto": COPY,
+        "sync": transfer(tree=True, mirrors=""),
+        "move": transfer(tree=True, moves=True),
+        "moveto": MOVE,
+        "delete|deletefile|purge|cleanup|dedupe": remove,
+        "cat": show,
+        "config show|dump": prints("the credentials of rclone's remotes"),
+        "config delete": ("settings", "remove the remote {} from rclone's configuration"),
+    },
+    f"{FILTERS} --config --filter --filter-from --exclude-from --include-from --files-from --transfers --checkers"
+    " --bwlimit --log-file --log-level --min-age --max-age --min-size --max-size --max-depth --backup-dir --stats"
+    " --retries --timeout",
+    "-h -n --dry-run",
+)
+tool(
+    __name__,
+    "mc mcli",
+    {
+        "cp|get|put": COPY,
+        "mv": MOVE,
+        "mirror": SYNC,
+        "rm|rb": remove,
+        "cat": show,
+        "alias list|ls|export": prints("the keys of mc's aliases"),
+        "admin ... rm|remove": ("deploy", "delete {} from the storage server"),
+    },
+    f"{FILTERS} -C --config-dir --older-than --newer-than --attr",
+    "-h --dry-run --fake",
+)
+tool(__name__, "azcopy", {"copy|cp": COPY, "sync": SYNC, "remove|rm": remove}, "--delete-destination", "-h --dry-run")

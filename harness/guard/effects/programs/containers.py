@@ -1,0 +1,179 @@
+"""Docker, Podman and their kin. Containers and images are made again at will; volumes are not."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import EVERYTHING, UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.network import copy_here, is_local, names_a_host
+from harness.guard.effects.programs.table import consult, prints, tool
+from harness.guard.effects.values import loaded, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.table import Meaning, Table
+
+GLOBAL = "-H -c -l -n --host --context --config --log-level --tlscacert --tlscert --tlskey --connection --namespace"
+COMPOSE = "-f -p --file --project-name --project-directory --profile --env-file --ansi --progress --parallel"
+VALUED = "-t -o --time --timeout --signal --filter --format --rmi --output --platform --tag --builder"
+COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+SWITCHES = "-D -r --tls --tlsverify --remote --compatibility --all-resources --dry-run"
+RELEASE_TAGS = ("latest", "stable", "prod", "production", "release")
+
+
+def listing(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.output = stream(load=lambda: EVERYTHING)
+
+
+def if_all(what: str) -> Meaning:
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        call.opaque()
+        if options.has("-a --all") or any(EVERYTHING in loaded(each) for each in rest):
+            call.act("container", what)
+
+    return meaning
+
+
+def push(call: Invocation, options: Options, rest: list[str]) -> None:
+    """A release is what others pull. The tag of a branch or commit, or a registry on this machine, is routine."""
+    call.opaque()
+    for image in options.values("-t --tag") or rest[-1:]:
+        tag = image.rpartition("/")[2].partition(":")[2] or "latest"
+        is_version = "." in tag and tag.lstrip("v").replace(".", "").isdigit()
+        is_remote = "/" in image and not is_local(image) and not image.endswith(UNKNOWN)
+        if is_remote and (is_version or tag in RELEASE_TAGS):
+            call.act("publish", f"publish the image {image}")
+            return
+
+
+def copy(call: Invocation, options: Options, rest: list[str]) -> None:
+    if len(rest) == 2 and names_a_host(rest[0]):
+        copy_here(call, rest[0].partition(":")[2], rest[1])
+    else:
+        call.opaque()
+
+
+def save(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.write(options.value("-o --output"))
+
+
+def inspect(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.output = stream([call.source("environment", "")])
+
+
+def resolved(call: Invocation, options: Options, rest: list[str]) -> None:
+    """`compose config` prints the file with its variables and each `env_file` filled in."""
+    from harness.workspace.secrets import is_secret_name
+
+    files = [name for name in call.args if name.endswith((".yml", ".yaml"))] or [call.nearest(*COMPOSE_FILES)]
+    text = "".join([loaded(call.read(name)) for name in files if name])
+    variables = [piece.lstrip("{").partition("}")[0].split()[:1] for piece in text.split("$")[1:]]
+    shows_all = options.has("--environment") or ("env_file:" in text and not options.has("--no-env-resolution"))
+    if shows_all or any(is_secret_name(name.partition(":")[0]) for names in variables for name in names):
+        call.passes_on(call.read(disk.parent(call.path(files[0])) + "/.env"))
+    for name in options.values("-o --output"):
+        call.write(name, content=call.output)
+        call.output = ""
+
+
+ENGINE: Table = {
+    "inspect": inspect,
+    "volume rm|remove": ("container", "delete the data in the volume {}"),
+    "volume prune": ("container", "delete every unused volume with its data"),
+    "system prune --volumes": ("container", "delete every stopped container, unused image and unused volume"),
+    "system prune": ("container", "delete every stopped container, unused network and dangling image"),
+    "system reset": ("container", "delete every container, image and volume"),
+    "builder|buildx prune": ("container", "delete the build cache"),
+    "image prune": ("container", "delete unused images"),
+    "network prune": ("container", "delete every unused network"),
+    "prune": ("container", "delete every stopped container"),
+    "pod prune": ("container", "delete every stopped pod"),
+    "machine rm|reset": ("container", "delete the virtual machine with its containers and volumes"),
+    "ps|ls|list|images -q|--quiet !-f|--filter|-l|--latest|-n|--last": listing,
+    "image ls|list -q|--quiet !-f|--filter": listing,
+    "rm|remove -v|--volumes": ("container", "delete the volumes of {}"),
+    "rm|remove": if_all("remove every container on this machine"),
+    "stop|kill": if_all("stop every container on this machine"),
+    "rmi -f|--force": ("container", "delete the image {} even if containers use it"),
+    "rmi": if_all("delete every image on this machine"),
+    "push": push,
+    "build|buildx --push": lambda call, options, rest: push(call, options, []),
+    "cp": copy,
+    "save|export -o|--output": save,
+    "stack deploy|up": ("deploy", "deploy the stack {}"),
+    "stack|service|node|secret|config rm|remove|down": ("deploy", "remove {} from the swarm"),
+    "service update|scale|rollback": ("deploy", "change the running service {}"),
+    "swarm join-token|unlock-key": prints("the swarm's key"),
+    "swarm leave": ("deploy", "take this node out of its swarm"),
+}
+PROJECT: Table = {
+    "down|rm -v|--volumes|--volume": ("container", "delete the project's volumes with their data"),
+    "config !-q|--quiet|--services|--volumes|--images|--profiles|--networks|--models|--hash|--variables"
+    "|--no-interpolate": resolved,
+    "down --rmi=all": ("container", "delete every image that the project uses"),
+    "cp": copy,
+}
+
+
+@program("docker podman nerdctl finch")
+def docker(call: Invocation) -> None:
+    options = Options(call.args, GLOBAL, ordered=True).up_to_command(_is_subcommand, SWITCHES)
+    words = options.operands
+    if words[:1] == ["compose"]:
+        call.name += " compose"
+        _compose(call, words[1:])
+        return
+    if words[:2] in (["image", "rm"], ["image", "remove"]):
+        words = ["rmi", *words[2:]]
+    elif words[:1] == ["container"] or words[:2] in (["image", "push"], ["image", "save"], ["image", "build"]):
+        words = words[1:]
+    if words[:1] in (["images"], ["image"]) and len(Options(words, VALUED).operands) > 1 + (words[0] == "image"):
+        words = [*words, "--filter=reference"]  # the images of one name are not all of them
+    _subcommand(call, options, words, ENGINE)
+
+
+@program("docker-compose podman-compose")
+def compose(call: Invocation) -> None:
+    _compose(call, call.args)
+
+
+def _compose(call: Invocation, args: list[str]) -> None:
+    options = Options(args, f"{COMPOSE} -H --host --context", ordered=True).up_to_command(_is_subcommand, SWITCHES)
+    _subcommand(call, options, options.operands, PROJECT)
+
+
+def _is_subcommand(word: str) -> bool:
+    described = [name for shape in (*ENGINE, *PROJECT) for name in shape.split()[0].split("|")]
+    return word in ("compose", "container", "run", "create", "exec", "up", *described)
+
+
+def _subcommand(call: Invocation, leading: Options, words: list[str], table: Table) -> None:
+    if leading.has("--help --dry-run"):
+        return
+    if words[:1] in (["run"], ["create"], ["exec"]):
+        from harness.guard.effects.programs.container_runs import start
+
+        start(call, words[0], words[1:], in_project=table is PROJECT)
+    elif not consult(call, table, Options(words, VALUED), "--dry-run"):
+        call.opaque()
+
+
+tool(
+    __name__,
+    "colima limactl orb orbctl",
+    {
+        "delete|remove|rm|reset|factory-reset": ("container", "delete the virtual machine {} with all its data"),
+        "prune": ("container", "delete the cached downloads"),
+        "kubernetes delete|reset": ("container", "delete the local cluster"),
+    },
+    "-p --profile",
+    "-h",
+)
+tool(
+    __name__,
+    "ddev lando",
+    {"delete images": None, "delete|destroy": ("container", "delete the project's database {}")},
+    harmless="-h",
+)

@@ -1,0 +1,183 @@
+"""SQL clients, and the tools that drop or restore a whole database."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.languages.sql import destructive
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.table import tool
+from harness.guard.effects.values import loaded, sources_of
+from harness.guard.effects.whole import whole
+from harness.workspace.secrets import is_credential_store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.table import Meaning
+
+POSTGRES = "-h -p -U -d --host --port --username --dbname"
+MYSQL = "-h -P -u -D -S --host --port --user --database --socket"
+# The options that give SQL, those that name a file of it, and the others that take a value.
+CLIENTS = {
+    "psql": ("-c --command", "-f --file", f"{POSTGRES} -v -P -F -R -T -L -o --set --variable --output"),
+    "usql": ("-c --command", "-f --file", "-U -v -o"),
+    "pgcli": ("", "", POSTGRES),
+    "cockroach": ("-e --execute", "-f --file", "-d -u"),
+    "sqlcmd": ("-Q -q --query --initial-query", "-i --input-file", "-S -U -P -d -H -v -s -o"),
+    "cqlsh": ("-e --execute", "-f --file", "-u -p -k"),
+    "snowsql": ("-q --query", "-f --filename", "-a -u -d -s -r -w -c -o -D"),
+    "snow": ("-q --query", "-f --filename", "-c -D"),
+    "trino": ("-e --execute", "-f --file", ""),
+    "spark-sql": ("-e", "-f", ""),
+    "beeline": ("-e", "-f", "-u -n -p"),
+    **dict.fromkeys(("mysql", "mariadb", "mycli", "mysqlsh"), ("-e --execute --init-command", "--file", MYSQL)),
+    **dict.fromkeys(("clickhouse", "clickhouse-client"), ("-q --query", "--queries-file", "-h -u -d -f")),
+}
+RELATIVE_INCLUDES = ("\\ir", "\\include_relative")  # from the folder of the file that they stand in
+INCLUDES = (*RELATIVE_INCLUDES, "\\i", "\\include", "\\.", "source", ".read", ":r", "!source")
+SHELL_ESCAPES = ("\\!", ".shell", ".system")
+UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as they look when read as UTF-8
+
+
+def run_sql(call: Invocation, texts: list[str], mysql: bool = False, disposable: bool = False) -> None:
+    """Judge one session's SQL, with the files that it includes and the shell commands that it starts."""
+    call.opaque()
+    folders = [disk.parent(source.subject) for text in texts for source in sources_of(text) if source.origin == "file"]
+
+    def lines_of(content: str) -> list[str]:
+        return _lines_backwards(loaded(content) if disposable else whole(call, content))
+
+    pending = [line for text in reversed(texts) for line in lines_of(text)]
+    lines, included = [], set()
+    while pending:
+        line = pending.pop()
+        command, _, rest = line.strip().partition(" ")
+        name = rest.strip(" ;'\"")
+        if command in RELATIVE_INCLUDES:
+            name = next(filter(call.kind, [disk.join(folder, name) for folder in reversed(folders)]), name)
+        if command in SHELL_ESCAPES:
+            call.run_shell(rest)
+        elif command.lower() in INCLUDES and name not in included and call.kind(name):
+            included.add(name)
+            folders.append(disk.parent(call.path(name)))
+            pending += lines_of(call.read(name))
+        else:
+            lines.append(line)
+    what = "" if disposable else destructive("\n".join(lines), mysql)
+    if what:
+        call.act("database", what)
+
+
+def _lines_backwards(text: str) -> list[str]:
+    """The end of a file or an argument also ends its last statement."""
+    if text.startswith(UTF16_MARKS):  # SQL Server's tools save scripts this way
+        text = text.encode("utf-8", "surrogateescape").decode("utf-16", "replace")
+    return [";", *reversed(text.split("\n"))]
+
+
+def given_sql(call: Invocation, options: Options, inline: str, files: str) -> list[str]:
+    """The SQL from these options, in their order; without any, the input."""
+    texts = [
+        value if name in inline.split() else call.read(value)
+        for name, value in options.given
+        if name in f"{inline} {files}".split()
+    ]
+    return texts or [call.read("-")]
+
+
+def sql_in(inline: str = "", files: str = "", skipped: int | None = None) -> Meaning:
+    """The meaning of a command that takes SQL by these options or, after `skipped` others, as operands."""
+
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        operands = [] if skipped is None else rest[skipped:]
+        run_sql(call, [" ".join(operands)] if operands else given_sql(call, options, inline, files))
+
+    return meaning
+
+
+def is_disposable(call: Invocation, database: str) -> bool:
+    """Whether a database file, given by its path or URL, is in memory or scratch."""
+    if any(mark in database for mark in (":memory:", "mode=memory", ":mem:")):
+        return True
+    scheme, colon, path = database.partition("?")[0].partition(":")
+    if colon and not scheme.startswith(("file", "sqlite", "duckdb")):
+        return False
+    path = (path[2:] if path.startswith("//") else path) if colon else scheme
+    if call.site.host:
+        return call.path(path).startswith(("/tmp/", "/var/tmp/"))
+    paths = call.paths(path)
+    return bool(paths) and all(call.shell.workspace.is_scratch(each) for each in paths)
+
+
+@program(" ".join(CLIENTS))
+def client(call: Invocation) -> None:
+    inline, files, valued = CLIENTS.get(call.name, ("", "", ""))
+    mysql = call.name.startswith(("my", "maria"))
+    options = Options(call.args, f"{inline} {files} {valued}", optional="-p" if mysql else "")
+    if options.has("--help --version -?") or options.operands[:1] == ["local"]:  # `clickhouse local` has no server
+        call.opaque()
+    elif call.name == "sqlcmd" and options.operands[:1] == ["query"]:
+        run_sql(call, options.operands[1:] + given_sql(call, options, inline, files))
+    else:
+        run_sql(call, given_sql(call, options, inline, files), mysql)
+        for name in options.values("-o --output") if call.name in ("psql", "sqlcmd", "usql") else ():
+            call.write(name)
+
+
+@program("sqlite3 sqlite duckdb litecli")
+def embedded(call: Invocation) -> None:
+    inline, files = "-cmd -c -s -e", "-init -f"
+    args = [arg[1:] if arg.startswith("--") and arg[2:].isalpha() else arg for arg in call.args]
+    options = Options(args, f"{inline} {files} -separator -newline -nullvalue -vfs", clusters=False)
+    database, *statements = options.operands or [""]
+    texts = [*given_sql(call, options, inline, files), *statements]
+    if options.has("-cmd -init") and not statements:
+        texts.append(call.read("-"))
+    lines = [line.split() for text in texts for line in loaded(text).replace(";", "\n").split("\n")]
+    opened = [database, *[_opened(words) for words in lines if words]]
+    disposable = options.has("-readonly -help -version") or all(is_disposable(call, each) for each in opened if each)
+    run_sql(call, texts, disposable=disposable)
+    if not disposable and any(words[:1] == [".restore"] for words in lines):
+        call.act("database", f"replace all of {database} with a backup")
+    if database and is_credential_store(call.path(database)):
+        call.passes_on(call.read(database))
+
+
+def _opened(words: list[str]) -> str:
+    """The database that a line of `.open` or ATTACH names."""
+    if words[0].lower() not in (".open", "attach"):
+        return ""
+    names = [word for word in words[1:] if word.lower() not in ("database", "if", "not", "exists") and word[0] != "-"]
+    return (names or [UNKNOWN])[0].strip("'\"")
+
+
+def restore(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.act("database", f"drop what is in {options.value('-d --dbname')} before restoring it")
+
+
+tool(__name__, "dropdb", {"": ("database", "drop the database {}")}, f"{POSTGRES} --maintenance-db", "-V --version -?")
+tool(__name__, "dropuser", {"": ("database", "drop the database user {}")}, POSTGRES, "-V --version -?")
+tool(__name__, "pg_dropcluster", {"": ("database", "delete the cluster {} with all its data")})
+tool(__name__, "pg_resetwal", {"": ("database", "discard the write-ahead log of {}")}, "", "-n --dry-run -V --version")
+tool(__name__, "pg_restore", {"-c|--clean -d|--dbname": restore}, f"{POSTGRES} -F -j -n -t -f -L", "-l --list")
+tool(
+    __name__,
+    "mysqladmin mariadb-admin",
+    {"... drop": ("database", "drop the database {}"), "... shutdown": ("service", "stop the database server")},
+    MYSQL,
+    clusters=False,
+)
+tool(
+    __name__,
+    "bq",
+    {
+        "query --replace": ("database", "replace the destination table"),
+        "query": sql_in(skipped=0),
+        "rm|truncate": ("database", "delete {} from BigQuery"),
+        "load --replace": ("database", "replace the table {}"),
+    },
+    "--project_id --dataset_id --location --format --destination_table --parameter -n --max_rows",
+    "--dry_run",
+)

@@ -1,0 +1,201 @@
+"""Stream editors, which print their input or rewrite it in place."""
+
+from __future__ import annotations
+
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.values import holds_settings, joined, loaded, reshaped, sources_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+TAKE_THE_VALUE = ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*")
+
+
+def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
+    call.by = f"{call.name} -i"
+    for name in names:
+        if backup and UNKNOWN not in name:
+            call.write(name + backup)
+        call.write(name, "edit")
+    call.output = ""
+
+
+@program("sed gsed")
+def sed(call: Invocation) -> None:
+    args = _with_suffix_attached(call)
+    has_line_length = any(arg == "-l" and following.isdecimal() for arg, following in zip(args, args[1:]))
+    valued = "-e -f --expression --file" + (" -l" if has_line_length else "")  # BSD's -l takes no value
+    options = Options(args, valued, optional="-i -I")
+    scripts, names = options.values("-e --expression"), options.operands
+    if not options.has("-e -f --expression --file"):
+        scripts, names = names[:1], names[1:]
+    if options.has("-i -I --in-place"):
+        _in_place(call, names, options.value("-i -I --in-place"))
+    else:
+        content = joined([call.read(name) for name in names or ["-"]])
+        is_plain = all(name in ("-e", "-E", "-r") for name, _ in options.given)
+        shown = reshaped(content, "sed", scripts * is_plain, options.has("-E -r"))
+        if not _masks_values(scripts, content, shown, quiet=options.has("-n --quiet --silent")):
+            call.output = shown
+    for line in "\n".join(scripts).split("\n"):
+        before, command, name = line.rpartition("w ")
+        ends_a_command = (
+            not before or before.rstrip("gp0123456789, ") in ("", "$") or before.rstrip("gp ").endswith("/")
+        )
+        if command and ends_a_command and " " not in name.strip() and not name.rstrip("gpI").endswith("/"):
+            call.write(name.strip(), content=call.output)
+
+
+def _with_suffix_attached(call: Invocation) -> list[str]:
+    """The arguments, with BSD's `-i SUFFIX` spelled as GNU's `-iSUFFIX`."""
+    args = call.args
+    for index, (arg, suffix, following) in enumerate(zip(args, args[1:], args[2:])):
+        if arg.startswith("-") and arg.endswith(("i", "I")) and arg[1:].isalpha():
+            # No script starts like that, and a word before a file is GNU's script.
+            is_word = suffix.isalpha() and len(suffix) > 2 and UNKNOWN not in following and not call.kind(following)
+            if (suffix[:1] in "._~" or is_word) and not call.kind(suffix):
+                return [*args[:index], arg + suffix, *args[index + 2 :]]
+    return args
+
+
+def _masks_values(scripts: list[str], content: str, shown: str, quiet: bool) -> bool:
+    """`s/=.*/=***/` shows which settings there are, and none of their values. `s/TOKEN=.*/…/` leaves the others."""
+    masks = [
+        script
+        for script in scripts
+        if any(rest in script for rest in TAKE_THE_VALUE) and not any(kept in script for kept in ("&", "\\2", "$2"))
+    ]
+    if not masks:
+        return False
+    if quiet or not all(map(_spells_a_name, masks)) or all(each.origin != "file" for each in sources_of(content)):
+        return True
+    from harness.workspace.secrets import names_plain_settings
+
+    if UNKNOWN in loaded(shown):
+        return False
+    left = set(loaded(shown).split("\n")) & set(loaded(content).split("\n"))
+    return all(names_plain_settings(line.partition("=")[0]) for line in left if line.partition("=")[2].strip())
+
+
+def _spells_a_name(script: str) -> bool:
+    """Whether there is a word before the `=`, other than in a class such as `[A-Z_]`."""
+    start = script[: min(script.find(rest) % len(script) for rest in TAKE_THE_VALUE)]
+    outside = "".join([piece.partition("[")[0] for piece in start.replace("export", "").split("]")])
+    return any((one + other).isalpha() for one, other in zip(outside, outside[1:]))
+
+
+@program("awk gawk mawk nawk")
+def awk(call: Invocation) -> None:
+    options = Options(call.args, valued="-F -v -f -i --include", ordered=True)
+    script, *rest = [""] * options.has("-f") + options.operands or [""]
+    names = [name for name in rest if not name.partition("=")[0].isidentifier() or "=" not in name]
+    if "inplace" in options.values("-i --include"):
+        _in_place(call, names)
+    elif not (options.value("-F") == "=" and _hides_values(script)):
+        content = joined([call.read(name) for name in names or ["-"]])
+        call.output = reshaped(content, "awk", "" if options.given else script)
+    pieces = script.replace('\\"', "'").split('"')  # code and strings, by turns
+    code = ""
+    for before, string, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
+        code = (code + before).replace("{", ";").replace("}", ";").rpartition(";")[2].strip()
+        string += "" if after.lstrip()[:1] in ("", ";", "}", ")", "\n") else UNKNOWN
+        if code.endswith("system("):
+            call.run_shell(string)
+        elif code.endswith(">") and "print" in code and code.count("(") == code.count(")"):
+            call.write(string, "append" if code.endswith(">>") else "replace")
+
+
+def _hides_values(script: str) -> bool:
+    """With `=` between the fields, it prints the names of settings or the lengths of their values."""
+    rest = script.replace("length($2)", "$1")
+    bare = "".join(script.split())
+    if not bare.endswith("}") or "print}" in bare or "print;" in bare:  # these print the whole line
+        return False
+    return "$1" in rest and "$" not in rest.replace("$1", "").replace("$/", "")
+
+
+def _replaces_every_value(script: str) -> bool:
+    """Perl's `s/=.*/text/`, with no condition and no variable."""
+    parts = script.split(script[1:2] or "/")
+    return parts[0] == "s" and parts[1:2] in (["=.*"], ["=.+"]) and parts[3:] in ([""], ["g"]) and "$" not in script
+
+
+@program("perl ruby")
+def perl(call: Invocation) -> None:
+    options = Options(call.args, valued="-e -E -I -r", optional="-i -M -m -F -C -x", ordered=True)
+    names = options.operands if options.has("-e -E") else options.operands[1:]
+    if options.has("-i"):
+        _in_place(call, names, options.value("-i"))
+    elif options.has("-p -n"):
+        scripts, content = options.values("-e -E"), joined([call.read(name) for name in names or ["-"]])
+        if not (scripts and _replaces_every_value(scripts[0]) and holds_settings(content)):
+            call.passes_on(content)
+    elif options.has("-e -E"):
+        from harness.guard.effects.languages.inline.one_liners import scan
+        from harness.guard.effects.programs.interpreters import interpret
+
+        interpret(call, scan, options.values("-e -E"), names)
+    else:
+        call.opaque()
+        if not options.has("-v -c"):
+            call.executes(call.read((options.operands or ["-"])[0]))
+
+
+@program("sd")
+def sd(call: Invocation) -> None:
+    options = Options(call.args, valued="-f -n --flags --max-replacements")
+    if options.operands[2:] and not options.has("-p --preview"):
+        _in_place(call, options.operands[2:])
+
+
+@program("ed ex dos2unix unix2dos")
+def rewrite(call: Invocation) -> None:
+    for name in Options(call.args, valued="-c -p").operands:
+        if not name.startswith("+"):
+            call.write(name, "edit")
+
+
+@program("vi vim nvim")
+def vim(call: Invocation) -> None:
+    """With no terminal, it writes only if one of its commands says so."""
+    options = Options(call.args, valued="-c -u -i -S --cmd")
+    commands = options.values("-c --cmd") + [name[1:] for name in options.operands if name.startswith("+")]
+    lines = "\n".join([*commands, call.stdin or ""]).replace("|", "\n").split("\n")
+    if any(line.strip(": !") in ("w", "wq", "wa", "wqa", "x", "write", "update") for line in lines):
+        _in_place(call, [name for name in options.operands if not name.startswith("+")])
+
+
+@program("sponge")
+def sponge(call: Invocation) -> None:
+    for name in Options(call.args).operands:
+        call.write(name, "append" if "-a" in call.args else "edit", call.read("-"))
+
+
+@program("patch")
+def patch(call: Invocation) -> None:
+    from harness.guard.effects.patches import apply_diff
+    from harness.guard.effects.programs.git_discards import discard_by_patch
+
+    options = Options(call.args, valued="-p -i -d -o -r -F -B -z --strip --input --directory --output")
+    if options.has("--dry-run --check -C --help --version"):
+        return
+    for folder in options.values("-d --directory"):
+        call.enter(folder)
+    diff = call.read(options.value("-i --input") or [*options.operands[1:], "-"][0])
+    strip, named = options.value("-p --strip"), options.values("-o --output") or options.operands[:1]
+    if not options.has("-o --output -b --backup"):
+        discard_by_patch(call, diff, options)
+    for name in named:
+        call.write(name, "edit")
+    if not named and not apply_diff(call, diff, int(strip) if strip.isdecimal() else None, options.has("-R --reverse")):
+        call.write("./" + UNKNOWN, "edit")
+
+
+@program("apply_patch applypatch")
+def apply_patch(call: Invocation) -> None:
+    from harness.guard.effects.patches import apply_envelope
+
+    apply_envelope(call, call.args[0] if call.args else call.read("-"))

@@ -1,0 +1,233 @@
+"""Making, copying, moving and removing files."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN, Action, Write
+from harness.guard.effects.options import Options
+from harness.guard.effects.planned_disk import Planned
+from harness.guard.effects.programs import program
+from harness.guard.effects.values import possibilities, sources_of, stream, tail
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+TARGET = "-t --target-directory"
+
+
+@program("rm grm unlink shred srm")
+def rm(call: Invocation) -> None:
+    options = Options(call.args, valued="-n -s --iterations --size" if call.name == "shred" else "")
+    recursive = options.has("-r -R --recursive")
+    leading = Options(call.args, ordered=True)  # to BSD's rm, a `--help` after a file is one more file
+    for name in options.operands if not leading.has("--help --version") else ():
+        call.delete(name, recursive)
+    call.output = ""
+
+
+@program("rimraf del del-cli premove")
+def rimraf(call: Invocation) -> None:
+    from harness.base.patterns import is_wild
+    from harness.guard.effects.globs import expand_glob
+
+    options = Options(call.args)
+    if call.name.startswith("del") and options.has("-d --dry-run"):
+        return
+    for pattern in options.operands:
+        for name in expand_glob(call.files, call.site, pattern, pattern) if is_wild(pattern) else [pattern]:
+            call.delete(name, recursive=True)
+
+
+@program("trash trash-put")
+def trash(call: Invocation) -> None:
+    for name in Options(call.args).operands:
+        call.delete(name, moved_to=call.shell.workspace.home + "/.Trash")
+
+
+@program("rmdir")
+def rmdir(call: Invocation) -> None:
+    """Only empty folders go, and git does not track those."""
+
+
+@program("touch")
+def touch(call: Invocation) -> None:
+    options = Options(call.args, valued="-A -d -t -r --date --reference")
+    for name in options.operands:
+        if call.kind(name) or not options.has("-c --no-create"):
+            call.write(name, "touch")
+
+
+@program("mkdir")
+def mkdir(call: Invocation) -> None:
+    for name in Options(call.args, valued="-m --mode").operands:
+        if not call.kind(name):
+            call.write(name, "mkdir")
+
+
+@program("mkfile")
+def mkfile(call: Invocation) -> None:
+    for name in Options(call.args).operands[1:]:
+        call.write(name)
+
+
+@program("truncate fallocate")
+def truncate(call: Invocation) -> None:
+    for name in Options(call.args, valued="-s -r -l -o --size --reference --length").operands:
+        call.write(name)
+
+
+@program("split")
+def split(call: Invocation) -> None:
+    names = Options(call.args, valued="-a -b -C -l -n -p -t --bytes --lines --number --additional-suffix").operands
+    call.write([*names[1:], "x"][0] + UNKNOWN, "touch")
+
+
+@program("dd")
+def dd(call: Invocation) -> None:
+    given = {arg.partition("=")[0]: tail(arg, arg.find("=") + 1) for arg in call.args}
+    call.output = call.read(given.get("if", "-"))
+    if "of" in given:
+        call.write(given["of"], "edit" if "notrunc" in given.get("conv", "") else "replace", call.output)
+        call.output = ""
+
+
+@program("cp gcp mv gmv install ginstall")
+def transfer(call: Invocation) -> None:
+    options = _transfer_options(call)
+    if call.name.endswith("install") and options.has("-d --directory"):
+        for name in options.operands:
+            call.write(name, "mkdir")
+        return
+    moving, keeps = call.name.endswith("mv"), _keeps_existing(call, options)
+    takes_folders = moving or options.has("-r -R -a --recursive --archive")
+    for source, target in pairs(call, options):
+        if call.kind(source) == disk.FOLDER:
+            if takes_folders:
+                _transfer_folder(call, source, target, keeps)
+        elif not (keeps and call.kind(target) == disk.FILE):
+            copy(call, source, target, moving)
+    call.output = ""
+
+
+def _transfer_options(call: Invocation) -> Options:
+    valued = TARGET + " --suffix"
+    if call.name.endswith("install"):
+        valued += " -m -o -g -B -f --mode --owner --group"
+    with_suffix = Options(call.args, valued + " -S")
+    is_flag = with_suffix.has("-S") and (len(with_suffix.operands) < 2 or call.kind(with_suffix.value("-S")))
+    return Options(call.args, valued) if is_flag else with_suffix  # BSD's -S takes no value
+
+
+def _keeps_existing(call: Invocation, options: Options) -> bool:
+    unanswered = options.has("-i --interactive") and not options.has("-f --force") and call.stdin is None
+    return options.has("-n --no-clobber") or options.value("--update").startswith("none") or unanswered
+
+
+def _transfer_folder(call: Invocation, source: str, target: str, keeps: bool) -> None:
+    """BSD's `cp -R src/ there` copies what is in src, where GNU's copies src itself. Both count."""
+    spills = call.name == "cp" and source.endswith("/") and target.endswith("/" + disk.name(source))
+    if spills and not keeps and not call.site.host and disk.name(source) != ".":
+        overwrite_collisions(call, call.path(source), call.path(disk.parent(target)))
+    copy(call, source, target, moving=call.name.endswith("mv"))
+
+
+def packed(call: Invocation, name: str, excluded: list[str] | None = None) -> str:
+    """The content of a file, or of a folder with the well-known credential stores that are below it."""
+    if call.kind(name) != disk.FOLDER:
+        return call.read(name)
+    from harness.guard.effects.search import Selection
+    from harness.workspace.secret_search import profile_stores_below, stores_below
+
+    workspace, folder = call.shell.workspace, call.files.on_disk(call.path(name))
+    stores = stores_below(workspace, folder) or profile_stores_below(workspace, folder)
+    selection = Selection([], excluded or [], opens_ignored=True)
+    taken = [call.source("file", path) for path in stores if selection.reaches(disk.relative(path, folder))]
+    return stream([*sources_of(call.read(name)), *taken[:1]])
+
+
+@program("ln")
+def ln(call: Invocation) -> None:
+    options = Options(call.args, valued=TARGET)
+    if len(options.operands) == 1 and not options.has(TARGET):
+        options.operands.append(".")
+    for source, target in pairs(call, options):
+        link(call, source if options.has("-s --symbolic") else call.path(source), target, options.has("-f --force"))
+
+
+def link(call: Invocation, points_to: str, name: str, force: bool) -> None:
+    for path in call.paths(name, follow=False):
+        if force or not call.files.kind(path):
+            call.emit(Write(path, "replace"))
+            call.files.put(path, Planned(disk.LINK, points_to))
+
+
+def pairs(call: Invocation, options: Options) -> list[tuple[str, str]]:
+    """Each source with the name it gets, for programs that take `SOURCE… TARGET`."""
+    names = options.operands + options.values(TARGET)[-1:]
+    if len(names) < 2:
+        return []
+    sources, targets = [each for name in names[:-1] for each in possibilities(name)], possibilities(names[-1])
+    if len(targets) == len(sources) > 1:  # `mv "$f" "$f.bak"`, for each line of a listing
+        return [(source, inside(call, source, target)) for source, target in zip(sources, targets)]
+    on_link = options.has("-n -h") and call.name == "ln" and disk.kind(call.path(names[-1], follow=False)) == disk.LINK
+    if options.has("-T --no-target-directory") or on_link:
+        return [(sources[0], target) for target in targets if sources]
+    several = len(sources) > 1 or options.has(TARGET)
+    if options.has("--parents"):
+        return [(source, f"{target}/{source}") for source in sources for target in targets]
+    return [(source, inside(call, source, target + "/" * several)) for source in sources for target in targets]
+
+
+def inside(call: Invocation, source: str, target: str) -> str:
+    """The name that `source` gets when it is copied to `target`, which may be a folder."""
+    if call.path(source, follow=False) == call.path(target, follow=False):  # `mv src Src`, on a Mac
+        return target
+    renames_folder = call.kind(source) == disk.FOLDER and not call.kind(target)
+    if call.kind(target) == disk.FOLDER or (target.endswith("/") and not renames_folder):
+        return f"{target.rstrip('/')}/{disk.name(source)}"
+    return target
+
+
+def copy(call: Invocation, source: str, target: str, moving: bool = False) -> None:
+    if call.site.host:
+        return
+    origin, destination = call.path(source, follow=not moving), call.path(target, follow=not moving)
+    if origin == destination:
+        if moving and disk.name(source) != disk.name(target):  # only the letter case changes
+            call.emit(Write(destination, "touch"))
+        return
+    if moving and destination.startswith("/dev/"):
+        call.emit(Write(destination, "replace"))  # the device itself, not what it takes in
+        return
+    if call.kind(source) == disk.FOLDER:
+        overwrite_collisions(call, origin, destination)
+        call.emit(Write(destination, "touch", tree=True))
+        call.shell.flow(packed(call, source), destination)
+    elif moving:
+        write = Write(destination, "replace")
+        write.content = call.read(source)
+        call.emit(write)
+        call.shell.flow(write.content, destination)
+    else:
+        call.write(target, "replace", call.read(source))
+    if UNKNOWN not in origin:
+        call.files.copy(origin, destination, moving)
+    if moving:
+        call.delete(source.rstrip("/") or "/", moved_to=destination)
+
+
+def overwrite_collisions(call: Invocation, origin: str, destination: str) -> None:
+    """The files that a folder, copied onto an existing one, would replace."""
+    from harness.guard.effects.trees import walk
+
+    def visit(name: str, kind: int, depth: int) -> bool:
+        there = call.files.kind(f"{destination}/{name}")
+        if there and kind != disk.FOLDER:
+            call.emit(Write(f"{destination}/{name}", "replace"))
+        elif not there and depth == 1:
+            call.emit(Write(f"{destination}/{name}", "touch", tree=kind == disk.FOLDER))
+        return bool(there)
+
+    if call.files.kind(destination) == disk.FOLDER and not walk(call.files, origin, visit):
+        call.emit(Action("unreadable", f"copy more files onto {destination} than can be checked"))

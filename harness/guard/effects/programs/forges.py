@@ -1,0 +1,141 @@
+"""What the command lines of GitHub, GitLab and Gitea do, beyond reading."""
+
+from __future__ import annotations
+
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs.network import download, request, send_embedded
+from harness.guard.effects.programs.table import consult, prints, prints_named
+from harness.guard.effects.values import joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.table import Table
+
+VALUED = (
+    "-R --repo --hostname --title -b --body -F --body-file --notes --notes-file -B --base --head -H --header -X"
+    " --method --field --raw-field --input -q --jq --template --json --visibility --branch --desc --description"
+    " --org -e --env --app --label --assignee --reviewer --target --subject --dir -D -O --output --pattern --login"
+    " --message --source --remote --filename --add"
+)
+FIELDS = "-f -F --field --raw-field"
+EXPOSING_FIELDS = ("private", "visibility", "archived")
+REPO, PULL = "repo|repos|project", "pr|mr|pull|pulls"
+DELETE = "delete|remove|rm|del"
+
+
+def judge(call: Invocation) -> None:
+    # `-f` and `-t` are switches in some subcommands, such as `pr checkout -f` and `auth status -t`.
+    switches = not {"checkout", "co", "auth", "gist", "sync"}.isdisjoint(call.args[:2])
+    options = Options(call.args, VALUED if switches else VALUED + " -f -t")
+    if options.operands and not consult(call, TABLE, options, "--dry-run"):
+        call.opaque()
+
+
+def _api(call: Invocation, options: Options, rest: list[str]) -> None:
+    endpoint, method = (rest or [""])[0], options.value("-X --method").upper()
+    server = options.value("--hostname", {"gh": "api.github.com", "glab": "gitlab.com"}.get(call.name, "gitea"))
+    url = endpoint if "://" in endpoint else f"{server}/{endpoint.lstrip('/')}"
+    fields = options.values(FIELDS)
+    typed = [field.partition("=")[2] for field in options.values("-F --field")]
+    files = [call.read(name) for name in options.values("--input") + [v[1:] for v in typed if v.startswith("@")]]
+    request(call, method, url, joined([*fields, *files]))
+    send_embedded(call, *fields)
+    call.send(joined(files))
+    if method == "PATCH":
+        for name, _, value in [field.partition("=") for field in fields]:
+            if name in EXPOSING_FIELDS or (name, value) == ("force", "true"):
+                call.act("hosted", f"set {name}={value} on {endpoint}")
+    if "/contents/" in endpoint or endpoint.endswith("/raw"):
+        call.output = download(call, url)
+
+
+def _posts(call: Invocation, options: Options, rest: list[str]) -> None:
+    send_embedded(call, *options.values("-b --body --notes --description --message"))
+    for name in options.values("-F --body-file --notes-file"):
+        call.send(call.read(name))
+
+
+def _uploads_assets(call: Invocation, options: Options, rest: list[str]) -> None:
+    _posts(call, options, rest)
+    for name in rest[1:]:
+        call.send(call.read(name.partition("#")[0]))
+
+
+def _uploads_files(call: Invocation, options: Options, rest: list[str]) -> None:
+    for name in rest or ["-"]:
+        call.send(call.read(name))
+
+
+def _shows_download(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.output = download(call, " ".join([call.by, *rest]))
+
+
+def _downloads(call: Invocation, options: Options, rest: list[str]) -> None:
+    _shows_download(call, options, rest)
+    name = options.value("-O --output")
+    if not name:
+        call.opaque()
+    elif name != "-":
+        call.write(name, content=call.output)
+
+
+def _checks_out(call: Invocation, options: Options, rest: list[str]) -> None:
+    branch = options.value("-b --branch", UNKNOWN)
+    flags = ["--detach"] * options.has("--detach") + ["--force"] * options.has("-f --force")
+    call.run(["git", "switch", *flags, branch])
+
+
+def _clones(call: Invocation, options: Options, rest: list[str]) -> None:
+    call.run(["git", "clone", *rest])
+
+
+def _force_syncs(call: Invocation, options: Options, rest: list[str]) -> None:
+    if rest:
+        call.act("hosted", f"overwrite a branch of {rest[0]} with its parent's")
+    else:
+        call.opaque()
+
+
+TABLE: Table = {
+    "api": _api,
+    f"{REPO} {DELETE}": ("hosted", "delete the repository {}"),
+    f"{REPO} archive": ("hosted", "archive the repository {}"),
+    f"{REPO} rename|transfer": ("hosted", "change the name or owner of the repository: {}"),
+    f"{REPO} edit|update --visibility": ("hosted", "change who can see the repository {}"),
+    f"{REPO} update --archive": ("hosted", "archive the repository {}"),
+    f"{REPO} deploy-key {DELETE}": ("hosted", "delete the deploy key {}"),
+    f"{REPO} sync --force": _force_syncs,
+    f"{REPO} clone": _clones,
+    "clone": _clones,
+    f"{REPO} create|new|fork !--clone|-c": None,
+    f"{PULL} merge --admin": ("hosted", "skip the required reviews and checks, and merge the pull request {}"),
+    f"{PULL} checkout|co": _checks_out,
+    "co": _checks_out,
+    "issue develop --checkout|-c": _checks_out,
+    f"release|releases {DELETE}": ("hosted", "delete the release {}"),
+    "release delete-asset": ("hosted", "delete the release asset {}"),
+    "release create|new|upload": _uploads_assets,
+    "release download": _downloads,
+    f"secret {DELETE}": ("hosted", "delete the secret {}"),
+    f"variable {DELETE}": ("hosted", "delete the variable {}"),
+    f"ssh-key|gpg-key|deploy-key {DELETE}": ("hosted", "delete the key {}"),
+    f"issue|{PULL} {DELETE}": ("hosted", "delete, with all its comments, number {}"),
+    f"run|ci|pipeline {DELETE}": ("hosted", "delete, with its logs, the run {}"),
+    f"codespace|cs {DELETE}": ("hosted", "delete, with any unpushed work, the codespace {}"),
+    f"gist|snippet|label|labels|milestone|milestones|schedule|org|organizations {DELETE}": ("hosted", "delete {}"),
+    "token revoke|rotate": ("hosted", "revoke the token {}"),
+    "gist|snippet create|new": _uploads_files,
+    "gist view": _shows_download,
+    "variable export": prints("the project's CI variables"),  # GitLab keeps its secrets among them
+    "variable get": prints_named,
+    "auth token": prints("the forge's access token"),
+    "auth status -t|--show-token": prints("the forge's access token"),
+    "auth git-credential get": prints("the forge's access token"),
+    "config get token|oauth_token": prints("the forge's access token"),
+    f"issue|issues|{PULL}|release create|new|comment|note|edit|update|review|merge|close": _posts,
+    f"issue|issues|{PULL}|search|browse|status|auth|config|secret|variable|label|workflow|cache|project|org": None,
+    "ruleset|alias|completion|version|ssh-key|gpg-key|gist|comment|login|logins|whoami": None,
+    "* view|list|ls|rerun|cancel|watch|status|trace|lint|edit|unarchive|set-default": None,
+}

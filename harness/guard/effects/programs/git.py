@@ -1,0 +1,242 @@
+"""Git's own options, and the subcommands that only read. The rest are in the `git_*` modules."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN, Site
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import handler_for, program
+from harness.guard.effects.values import Stream, loaded, possibilities, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.workspace.repository import Checkout
+
+HARMLESS = frozenset(
+    "status log blame annotate describe shortlog merge-base rev-list show-ref show-branch"
+    " ls-remote ls-tree cherry name-rev count-objects check-ignore check-attr verify-commit verify-tag"
+    " fsck range-diff whatchanged var diff-tree diff-index diff-files merge-tree help version remote"
+    " notes lfs hash-object".split()
+)
+RUN_HOOKS = ("commit", "push", "merge", "rebase", "am", "cherry-pick", "pull", "revert")
+HOOK_SWITCHES = {"HUSKY": ("0",), "LEFTHOOK": ("0", "false"), "HUSKY_SKIP_HOOKS": ("1",), "OVERCOMMIT_DISABLE": ("1",)}
+COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --reuse-message"
+MOVE_UPSTREAMS = frozenset(("fetch", "pull", "push", "prune", "update"))  # the last two, of `git remote`
+
+
+class Diff(Stream):
+    """What `git diff` printed. It has no sources, since showing it is nothing to judge."""
+
+    call: Invocation
+    sources, load = (), None
+
+
+class Archive(Stream):
+    """What `git archive` printed: the `names` as they are in `revision`."""
+
+    call: Invocation
+    revision: str
+    names: list[str]
+    sources, load = (), None
+
+
+@program("git hub")
+def git(call: Invocation) -> None:
+    options = Options(call.args, valued="-C -c --git-dir --work-tree --namespace --config-env", ordered=True)
+    if not options.operands or options.has("--help --version -h"):
+        return
+    subcommand, *call.args = options.operands
+    call.by = f"git {subcommand}"
+    call.shell.fetched |= not MOVE_UPSTREAMS.isdisjoint(options.operands)
+    if (subcommand in HARMLESS and "--output" not in "".join(call.args)) or call.args[:1] in (["--help"], ["-h"]):
+        return
+    for folder in options.values("-C"):
+        call.enter(folder or ".")
+    _find_repository(call, options)
+    # Settings given with -c travel as variables, under git's own lower-case names.
+    call.env = {**call.env, **{each.partition("=")[0].lower(): each.partition("=")[2] for each in options.values("-c")}}
+    if subcommand in RUN_HOOKS:
+        _check_hooks(call, subcommand)
+    handler = handler_for("git:" + ("diff" if subcommand in HARMLESS else subcommand))
+    if handler:
+        handler(call)
+    else:
+        _alias(call, subcommand)
+
+
+def _find_repository(call: Invocation, options: Options) -> None:
+    """Follow `--git-dir` and `--work-tree`, and notice a bare repository, which has no `.git` to be known by."""
+    git_dir = options.value("--git-dir") or call.variable("GIT_DIR")
+    work_tree = options.value("--work-tree") or call.variable("GIT_WORK_TREE")
+    if not git_dir and not call.site.host and disk.kind(call.site.cwd + "/HEAD") and call.kind("objects"):
+        git_dir = "."
+    if not work_tree and not git_dir:
+        return
+    own_files = call.path(git_dir)
+    root = call.path(work_tree) if work_tree else disk.parent(own_files)
+    if git_dir and not call.site.host and UNKNOWN not in root and own_files != root + "/.git":
+        from harness.workspace.repository import open_repository
+
+        root = root if work_tree else own_files
+        repository = open_repository(call.shell.workspace, root, own_files)
+        if repository:
+            repository.location = (f"--git-dir={own_files}", *([f"--work-tree={root}"] if work_tree else []))
+            # Listed for this folder too, which may be inside another repository.
+            switched = {**call.site.switched, **dict.fromkeys((root, call.path(".")), repository.checkout())}
+            call.site = Site(call.site.cwd, switched, "", call.site.script)
+    if not disk.within(call.path("."), root):
+        call.enter(root)
+
+
+def _check_hooks(call: Invocation, subcommand: str) -> None:
+    # Elsewhere `-m`, `-s` and `-t` are switches, which must not take a `--no-verify` after them for their value.
+    valued = {"commit": COMMIT_VALUED, "merge": "-m --message"}.get(subcommand, "")
+    options = Options(call.args, valued, optional="-u -S")
+    ways = [f"{name}={call.variable(name)}" for name, off in HOOK_SWITCHES.items() if call.variable(name) in off]
+    ways += ["SKIP"] * bool(call.env.get("SKIP"))
+    ways += ["--no-verify"] * options.has("--no-verify --no-verif" + " -n" * (subcommand == "commit"))
+    ways += ["core.hooksPath"] * ("core.hookspath" in (*call.env, call.variable("GIT_CONFIG_KEY_0").lower()))
+    if ways:
+        call.act("skip-hooks", f"skip the repository's git hooks ({ways[0]})")
+
+
+def _alias(call: Invocation, name: str) -> None:
+    checkout = checkout_of(call)
+    repository = checkout.repository if checkout else None
+    meaning = call.env.get(f"alias.{name.lower()}", "")
+    if not meaning and repository and UNKNOWN not in name:
+        meaning = repository.line("config", "--get", f"alias.{name}")
+    if not meaning or f"git {name}" in call.shell.active:
+        call.opaque()
+        return
+    call.shell.active.append(f"git {name}")
+    if meaning.startswith("!") and checkout:
+        call.enter(checkout.root)
+    call.run_shell((meaning[1:] if meaning.startswith("!") else f"git {meaning}") + ' "$@"', ["git", *call.args])
+    call.shell.active.pop()
+
+
+def checkout_of(call: Invocation) -> Checkout | None:
+    """What git would work on; None outside a repository, on another machine, or in a folder that is not known."""
+    if call.site.host or call.site.cwd.startswith(UNKNOWN):
+        return None
+    return call.shell.workspace.checkout(call.path("."), call.site.switched)
+
+
+def remember_setting(call: Invocation, key: str, value: str) -> None:
+    """Note a change to git's config, for later commands of the call. An empty value removes the key."""
+    checkout = checkout_of(call)
+    call.shell.git_settings[checkout.root if checkout else "", key.lower()] = value
+
+
+def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
+    """Paths as git takes them at the root. One that is not known stands for everything it could be."""
+    specs = []
+    for name in [each for given in names for each in possibilities(given)]:
+        path = call.path(name, follow=False)
+        if name.startswith(":") or not checkout:
+            specs.append(name.replace(UNKNOWN, "*"))
+        elif disk.within(path, checkout.root) or path.startswith(UNKNOWN):
+            specs.append(disk.relative(path, checkout.root).replace(UNKNOWN, "*") if path[0] != UNKNOWN else ".")
+    return specs
+
+
+def asked_later(call: Invocation, *args: str) -> str:
+    """The output of a git command that only reads, if a later command turns out to need it."""
+
+    def load() -> str:
+        from harness.workspace.git import ask_git
+
+        if call.site.host:
+            return UNKNOWN
+        answer = ask_git(call.shell.workspace, call.path("."), tuple(loaded(arg) for arg in args))
+        if answer.trouble:
+            call.shell.workspace.blind_spots.append(answer.trouble)
+        return UNKNOWN if answer.output is None else answer.output.replace("\0", "\n")
+
+    return stream(load=load)
+
+
+@program("git:for-each-ref")
+def for_each_ref(call: Invocation) -> None:
+    list_refs(call, "for-each-ref")
+
+
+def list_refs(call: Invocation, *command: str) -> None:
+    """The disk cannot tell of refs that this call makes, nor which upstreams are gone after a fetch in it."""
+    shows_upstream = any("upstream" in arg or "vv" in arg or arg in ("-v", "--verbose") for arg in call.args)
+    if call.shell.made_refs or (shows_upstream and call.shell.fetched):
+        return
+    checkout = checkout_of(call) if call.site.switched else None
+    if not checkout or checkout.is_current:
+        call.output = asked_later(call, *command, *call.args)
+    elif UNKNOWN not in checkout.branch + checkout.revision:
+        call.output = _listed_from(call, checkout, command)
+
+
+def _listed_from(call: Invocation, checkout: Checkout, command: tuple[str, ...]) -> str:
+    """After a switch in the same call, HEAD and the star are not where the disk has them."""
+    args = []
+    for arg, following in zip(call.args, [*call.args[1:], "-"]):
+        if arg in ("--merged", "--no-merged", "--contains", "--no-contains") and following.startswith("-"):
+            arg += "=HEAD"
+        args.append(arg[:-4] + checkout.revision if arg.rpartition("=")[2] == "HEAD" else arg)
+    listing = asked_later(call, *command, *args)
+
+    def starred(line: str) -> str:
+        if line[:2] not in ("* ", "  "):
+            return line
+        return ("*" if line[2:].partition(" ")[0] == checkout.branch else " ") + line[1:]
+
+    return stream(load=lambda: "\n".join(map(starred, loaded(listing).split("\n"))))
+
+
+@program("git:rev-parse")
+def rev_parse(call: Invocation) -> None:
+    if call.args == ["--show-toplevel"] or call.args == ["--abbrev-ref", "HEAD"]:
+        checkout = checkout_of(call)
+        if checkout:
+            call.output = checkout.root if len(call.args) == 1 else checkout.branch or "HEAD"
+    elif "--git-dir" in call.args or "--git-common-dir" in call.args:
+        call.output = asked_later(call, "rev-parse", *call.args)
+
+
+@program("git:ls-files")
+def ls_files(call: Invocation) -> None:
+    call.output = asked_later(call, "ls-files", *call.args)
+
+
+@program("git:grep")
+def grep(call: Invocation) -> None:
+    if "-l" in call.args and not any(arg.startswith(("-O", "--open")) for arg in call.args):
+        call.output = asked_later(call, "grep", *call.args)
+    elif "--no-index" in call.args or "--untracked" in call.args:
+        from harness.guard.effects.programs.grep import beyond_the_index
+
+        beyond_the_index(call, checkout_of(call))
+
+
+@program("git:diff")
+def diff(call: Invocation) -> None:
+    options = Options(call.args, valued="--output")
+    for name in options.values("--output"):
+        call.write(name)
+    if options.has("--no-index"):
+        call.passes_on(*[call.read(name) for name in options.operands])
+    elif options.has("--name-only") and not options.has("--output") and call.by == "git diff":
+        call.output = asked_later(call, "diff", "--no-ext-diff", "--no-textconv", *call.args)
+    elif call.by == "git diff":
+        call.output = printed = Diff(UNKNOWN)
+        printed.call = call
+
+
+@program("git:show git:cat-file")
+def show(call: Invocation) -> None:
+    objects = [arg.partition(":") for arg in call.args if ":" in arg and not arg.startswith("-")]
+    names = [name for _, _, name in objects]
+    checkout = checkout_of(call) if names else None
+    if checkout:
+        call.by += f" {objects[0][0] or 'HEAD'}"
+        paths = [call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}") for name in names]
+        call.output = stream([call.source("revision", path) for path in paths])

@@ -1,0 +1,101 @@
+"""The git commands that stage work and move a branch."""
+
+from __future__ import annotations
+
+from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.git import COMMIT_VALUED, Archive, checkout_of, pathspecs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+STRATEGIES = "-s -X -m -F --strategy --strategy-option --onto -x --exec --message --depth --mainline"
+
+
+@program("git:add git:stage")
+def add(call: Invocation) -> None:
+    options = Options(call.args, valued="--chmod")
+    if not options.has("-n --dry-run") and (options.operands or options.has("-A -u --all --update")):
+        checkout = checkout_of(call)
+        flags = ("force",) * options.has("-f --force") + ("tracked",) * options.has("-u --update")
+        call.emit(Git("stage", "add", checkout, pathspecs(call, checkout, options.operands) or ["."], flags))
+
+
+@program("git:commit")
+def commit(call: Invocation) -> None:
+    options = Options(call.args, COMMIT_VALUED, optional="-u -S")
+    if not options.has("--dry-run --short --porcelain"):
+        flags = ("all",) * options.has("-a --all") + ("partial",) * bool(options.operands)
+        call.emit(Git("move-branch", "commit", checkout_of(call), [], flags))
+
+
+@program("git:merge git:rebase git:cherry-pick git:revert git:am git:pull")
+def integrate(call: Invocation) -> None:
+    verb = call.by.partition(" ")[2]
+    options = Options(call.args, STRATEGIES if verb in ("merge", "rebase", "pull") else "-m -X --mainline --strategy")
+    if options.has("--abort --quit --show-current-patch --dry-run --edit-todo"):
+        return
+    sources = options.operands[1:] if verb == "pull" else options.operands[:1]
+    if verb == "rebase":
+        if options.operands[1:]:  # `git rebase main topic` checks out topic first
+            from harness.guard.effects.programs.git_branches import switch_to
+
+            switch_to(call, options.operands[1])
+        for command in options.values("-x --exec"):
+            call.run_shell(command)
+        sources += options.values("--onto") + [UNKNOWN] * options.has("--root -i --interactive")
+    flags = ("resume",) * options.has("--continue --skip --resolved")
+    call.emit(Git("move-branch", verb, checkout_of(call), sources, flags))
+
+
+@program("git:subtree")
+def subtree(call: Invocation) -> None:
+    verb, *rest = Options(call.args, valued="-P -m -b --prefix --message --branch").operands or [""]
+    if verb in ("add", "merge", "pull"):
+        call.emit(Git("move-branch", "commit", checkout_of(call), [], ("partial",)))
+    elif verb == "push" and len(rest) == 2:
+        call.run(["git", "push", rest[0], rest[1] if ":" in rest[1] else f"HEAD:{rest[1]}"])
+
+
+@program("git:apply")
+def apply(call: Invocation) -> None:
+    from harness.guard.effects.patches import apply_diff
+    from harness.guard.effects.programs.git_discards import discard_by_patch
+
+    options = Options(call.args, valued="-p -C --directory --exclude --include --whitespace")
+    if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
+        return
+    checkout = checkout_of(call)
+    call.emit(Git("move-branch", "apply", checkout, []))
+    diffs = [call.read(name) for name in options.operands or ["-"]]
+    for diff in diffs if not options.has("--cached") else ():
+        discard_by_patch(call, diff, options)
+    if checkout:
+        call.enter(f"{checkout.root}/{options.value('--directory')}")
+    strip = options.value("-p", "1")
+    for diff in diffs if not options.has("--cached") else ():
+        apply_diff(call, diff, int(strip) if strip.isdecimal() else 1, options.has("-R --reverse"))
+
+
+@program("git:mv")
+def mv(call: Invocation) -> None:
+    from harness.guard.effects.programs.filesystem import copy, pairs
+
+    options = Options(call.args)
+    for source, target in pairs(call, options) if not options.has("-n --dry-run") else ():
+        copy(call, source, target, moving=True)
+
+
+@program("git:format-patch git:archive git:bundle")
+def export(call: Invocation) -> None:
+    options = Options(call.args, valued="-o --output --output-directory --format --prefix")
+    if call.by == "git format-patch" and not options.has("--stdout --output"):
+        call.write(f"{options.value('-o --output-directory', '.')}/{UNKNOWN}.patch")
+    else:
+        for name in options.values("-o --output") + options.operands[1:2] * (options.operands[:1] == ["create"]):
+            call.write(name)
+    if call.by == "git archive" and options.operands and not options.has("-o --output --prefix --remote"):
+        call.output = packed = Archive(UNKNOWN)
+        packed.call, packed.revision, packed.names = call, options.operands[0], options.operands[1:]

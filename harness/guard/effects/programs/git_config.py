@@ -1,0 +1,52 @@
+"""`git config`, `git credential`, and the tools that manage git's hooks."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.git import remember_setting
+from harness.guard.effects.programs.table import generates, prints, tool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+READING = "--get --get-all --get-regexp --get-urlmatch --get-color -l --list"
+REMOVING = "--unset --unset-all --remove-section --rename-section -e --edit"
+
+
+@program("git:config")
+def config(call: Invocation) -> None:
+    options = Options(call.args, valued="-f --file --type --default")
+    words = options.operands
+    if options.has(READING) or words[:1] in (["get"], ["list"]) or (len(words) < 2 and not options.has(REMOVING)):
+        return
+    key, value, *_ = [*(words[1:] if words[:1] in (["set"], ["unset"]) else words), "", ""]
+    remember_setting(call, key, value)
+    if key.lower() == "core.hookspath" and value:
+        if call.kind(value) == disk.FOLDER and call.files.entries(call.path(value)):
+            call.act("settings", f"make git run the hooks in {value}")
+        else:
+            call.act("skip-hooks", f"skip the repository's git hooks (core.hooksPath={value})")
+    elif key.lower().endswith(".sslverify") and value.lower() in ("false", "no", "off", "0"):
+        call.act("trust", "turn off git's certificate checks")
+    if options.has("--global --system"):
+        call.write(call.variable("HOME") + "/.gitconfig" if options.has("--global") else "/etc/gitconfig", "edit")
+    for name in options.values("-f --file"):
+        call.write(name, "edit")
+
+
+HELPERS = ("", "-store", "-cache", "-osxkeychain", "-libsecret", "-manager", "-manager-core")
+tool(
+    __name__,
+    " ".join([f"git{joiner}credential{helper}" for helper in HELPERS for joiner in ":-"]),
+    {"fill|get": prints("a stored git password"), "": None},
+    "--file",
+)
+tool(
+    __name__,
+    "pre-commit prek lefthook husky",
+    {"uninstall": ("settings", "remove the repository's git hooks"), "autoupdate|auto-update|update": generates},
+    harmless="--dry-run",
+)

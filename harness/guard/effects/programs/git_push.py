@@ -1,0 +1,136 @@
+"""`git push`, as one effect for each remote branch that it would change. The rules are those of git-push(1)."""
+
+from __future__ import annotations
+
+from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.git import checkout_of
+from harness.guard.effects.values import possibilities
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+MATCHING = ":"  # the refspec for every branch that the remote has too
+EVERY_BRANCH = "refs/heads/*"
+
+
+class PushCommand:
+    def __init__(self, call: Invocation, options: Options) -> None:
+        self.call = call
+        self.options = options
+        self.checkout = checkout_of(call)
+        self.repository = self.checkout.repository if self.checkout else None
+        self.branch = self.checkout.branch if self.checkout else UNKNOWN
+        self.remote = options.operands[0] if options.operands else options.value("--repo") or self._default_remote()
+        self.given = [refspec for word in options.operands[1:] for refspec in possibilities(word)]
+
+    def settings(self, key: str) -> list[str]:
+        """The values of a config key: those on the disk, then one set earlier in the call, then one given with -c."""
+        values = self.repository.push_settings().get(key.lower(), []) if self.repository else []
+        earlier = self.call.shell.git_settings.get((self.checkout.root if self.checkout else "", key.lower()))
+        if earlier is not None:
+            values = [earlier] if earlier else []
+        return [*values, self.call.env[key.lower()]] if key.lower() in self.call.env else values
+
+    def setting(self, key: str) -> str:
+        return "".join(self.settings(key)[-1:])
+
+    def _default_remote(self) -> str:
+        keys = (f"branch.{self.branch}.pushRemote", "remote.pushDefault", f"branch.{self.branch}.remote")
+        return next(filter(None, map(self.setting, keys)), "origin")
+
+    def flags(self) -> tuple[str, ...]:
+        flags = ["force"] if self.options.has("-f --force") else []
+        is_set_to_mirror = not self.given and self.setting(f"remote.{self.remote}.mirror") in ("true", "yes", "on", "1")
+        if self.options.has("--mirror") or is_set_to_mirror:
+            flags.append("mirror")
+        return tuple(flags)
+
+    def refspecs(self) -> list[str]:
+        if self.options.has("--all --branches"):
+            return [EVERY_BRANCH]
+        if self.given or self.options.has("--tags"):
+            return self.given or ["refs/tags/*"]
+        by_default = MATCHING if self.setting("push.default") == "matching" else "HEAD"
+        return self.settings(f"remote.{self.remote}.push") or [by_default]
+
+    def targets(self, refspec: str) -> list[str]:
+        """The remote's branches that a refspec, without its `+`, would change."""
+        if refspec == MATCHING:
+            return [name for name in self._branches() if self._differs_on_remote(name, name, must_exist=True)]
+        source, colon, target = _sides(refspec)
+        if "*" not in source:
+            return [target if colon else self._destination(source)]
+        pairs = [(name, _mapped(name, source, target or source)) for name in self._branches()]
+        is_named = bool(self.given) or refspec == EVERY_BRANCH
+        changed = [to for name, to in pairs if to and (is_named or self._differs_on_remote(name, to))]
+        return changed or [target or source]
+
+    def _destination(self, source: str) -> str:
+        """Where a branch goes that is named with no colon."""
+        if self.options.has("-d --delete"):
+            return source
+        for refspec in self.settings(f"remote.{self.remote}.push"):
+            pattern, _, target = _sides(refspec.lstrip("+"))
+            if source != "HEAD" and (mapped := _mapped(source, pattern, target)):
+                return mapped
+        source = self.branch if source in ("HEAD", "@") else source
+        mode = self.setting("push.default")
+        follows_upstream = mode in ("upstream", "tracking") or (not self.given and mode != "current")
+        return (_short(self.setting(f"branch.{source}.merge")) if follows_upstream else "") or source
+
+    def _branches(self) -> list[str]:
+        if not self.repository:
+            return []
+        return self.repository.line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
+
+    def _differs_on_remote(self, branch: str, target: str, must_exist: bool = False) -> bool:
+        """Whether pushing `branch` would move `target`, going by the last fetch. Unforced, git moves none back."""
+        repository, theirs = self.repository, f"refs/remotes/{self.remote}/{target}"
+        if not repository or not repository.has_ref(theirs):
+            return not must_exist or (repository is not None and repository.protects(target))
+        is_forced = self.options.has("-f --force --force-with-lease") or any("+" in spec for spec in self.refspecs())
+        if not is_forced and not repository.protects(target):
+            return False  # no rule looks at such a push, so git need not be asked
+        span = f"{theirs}{'...' if is_forced else '..'}refs/heads/{branch}"
+        return repository.line("rev-list", "--count", span, "--") != "0" or bool(self.call.site.switched)
+
+
+def _short(ref: str) -> str:
+    """A branch's name, however much of `refs/heads/` stands before it."""
+    if ref.startswith("refs/heads/"):
+        return ref[len("refs/heads/") :]
+    return ref[len("heads/") :] if ref.startswith("heads/") else "*" if ref == "refs/*" else ref
+
+
+def _sides(refspec: str) -> tuple[str, str, str]:
+    source, colon, target = refspec.partition(":")
+    return _short(source), colon, _short(target)
+
+
+def _mapped(name: str, pattern: str, target: str) -> str:
+    """What the refspec `pattern:target` makes of a branch; empty if it does not fit."""
+    before, star, after = pattern.partition("*")
+    if not star:
+        return target if name == pattern else ""
+    fits = name.startswith(before) and name[len(before) :].endswith(after)
+    return target.replace("*", name[len(before) : len(name) - len(after)]) if fits else ""
+
+
+@program("git:push")
+def push(call: Invocation) -> None:
+    """The targets of each effect are the remote and its branch."""
+    options = Options(call.args, valued="-o --push-option --repo --receive-pack --exec --recurse-submodules")
+    if options.has("-n --dry-run"):
+        return
+    command = PushCommand(call, options)
+    for refspec in command.refspecs():
+        flags, plain = list(command.flags()), refspec.lstrip("+")
+        if refspec.startswith("+"):
+            flags.append("force")
+        if options.has("-d --delete") or (plain.startswith(":") and plain != MATCHING):
+            flags.append("delete")
+        for target in command.targets(plain) or [UNKNOWN]:
+            call.emit(Git("push", "push", command.checkout, [command.remote, target], tuple(flags)))

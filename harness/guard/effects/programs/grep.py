@@ -1,0 +1,194 @@
+"""Searches: they show lines of files, or list the files for the next command."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.base.patterns import is_wild
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.search import Selection, has_match, line_test, secrets_reached
+from harness.guard.effects.values import Stream, joined, lines_of, loaded, sources_of, stream
+from harness.workspace.secrets import names_plain_settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.model import Read
+    from harness.guard.effects.search import LineTest
+    from harness.workspace.repository import Checkout
+
+VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
+VALUED += " -D --directories --devices --after-context --before-context --binary-files --label"
+RIPGREP_VALUED = VALUED + " -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --color"
+SHOW_NO_LINES = "-q -c -L --quiet --silent --count --files-without-match"
+CHANGE_THE_LINES = "-o -n -b -H -A -B -C --only-matching --line-number --with-filename --context --replace"
+LINE_BY_LINE = ("-e", "-E", "-F", "-i", "-n", "-h", "-H", "-s", "-m", "-w")  # these show no line but a matching one
+RECURSIVE = "-r -R --recursive --dereference-recursive"
+SEARCHED_BYTES = 1 << 26
+
+
+@program("grep egrep fgrep ggrep zgrep ugrep rg ag ack")
+def grep(call: Invocation) -> None:
+    classic = call.name.endswith("grep")
+    options = Options(call.args, valued=VALUED if classic else RIPGREP_VALUED)
+    patterns, names = options.values("-e --regexp") + [UNKNOWN for _ in options.values("-f --file")], options.operands
+    if not patterns:
+        patterns, names = ([""], names) if options.has("--files") else (names[:1], names[1:])
+    recursive = _recurses(options, names) if classic else bool(names) or call.stdin is None
+    search = Search(call, options, patterns, names or ["." if recursive else "-"], recursive)
+    if options.has("-l --files-with-matches --files"):
+        call.output = stream(load=search.matching_files)
+    elif not options.has(SHOW_NO_LINES) and not _names_only(options, patterns):
+        call.output = search.shown()
+
+
+def _recurses(options: Options, names: list[str]) -> bool:
+    """To ugrep, which Claude Code runs for grep, `-3` is a depth."""
+    has_depth = options.has("--depth") or (bool(names) and options.has("-2 -3 -4 -5 -6 -7 -8 -9"))
+    return has_depth or options.has(RECURSIVE) or "recurse" in options.values("-d --directories")
+
+
+def _line_test(name: str, options: Options, patterns: list[str]) -> LineTest:
+    if options.has("--passthru --passthrough --any-line -y"):
+        return lambda line: True
+    if name == "fgrep" or options.has("-F --fixed-strings"):
+        syntax = "fixed"
+    elif name in ("egrep", "ugrep", "rg", "ag", "ack") or options.has("-E -P --extended-regexp --perl-regexp"):
+        syntax = "extended"
+    else:
+        syntax = "basic"
+    extent = "line" if options.has("-x --line-regexp") else "word" if options.has("-w --word-regexp") else ""
+    ignore_case = options.has("-i --ignore-case -S --smart-case") or name == "ag"
+    return line_test(patterns, syntax, ignore_case, options.has("-v --invert-match"), extent)
+
+
+class Search:
+    """One search, through the files and folders in `names`."""
+
+    def __init__(
+        self, call: Invocation, options: Options, patterns: list[str], names: list[str], recursive: bool
+    ) -> None:
+        self.call = call
+        self.options = options
+        self.patterns = patterns
+        self.names = names
+        self.recursive = recursive
+        self.inverted = options.has("-v --invert-match")
+        self.test = _line_test(call.name, options, patterns)
+        classic, unrestricted = call.name.endswith("grep"), len(options.values("-u --unrestricted"))
+        self.selection = Selection(
+            options.values("--include -g --glob --iglob"),
+            options.values("--exclude --exclude-dir"),
+            opens_ignored=classic or unrestricted > 0 or options.has("--no-ignore --no-ignore-vcs"),
+            opens_hidden=classic or unrestricted > (0 if call.name == "ag" else 1) or options.has("--hidden -."),
+        )
+
+    def shown(self) -> str:
+        """The lines that it prints. Without `-r`, ugrep still reads the files right in a folder that it is given."""
+        call, options, names = self.call, self.options, self.names
+        folders = [name for name in names if name != "-" and call.kind(name) == disk.FOLDER]
+        content = joined([call.read(name) for name in names if name not in folders])
+        sources = self._sources_in(content)
+        for folder in folders:
+            reached = secrets_reached(
+                call.shell.workspace, call.path(folder), self.selection, self.test, self.recursive
+            )
+            sources += [call.source(origin, subject) for origin, subject in reached]
+        several = len(names) > 1 or isinstance(names[0], Stream)  # each line then starts with its file's name
+        whole_lines = not folders and not options.has(CHANGE_THE_LINES) and (options.has("-h") or not several)
+        return stream(sources, (lambda: _matching_lines(content, self.test)) if whole_lines else None)
+
+    def _sources_in(self, content: str) -> list[Read]:
+        sources = list(sources_of(content))
+        if not self.inverted:
+            sources = [_narrowed(self.call, source, self.patterns) for source in sources]
+        if any(isinstance(name, Stream) for name in self.names):  # `find . | xargs grep` searches a folder too
+            sources = [read for read in sources if "/.env" not in read.subject or has_match(read.subject, self.test)]
+        reads_settings = any("/.env" in source.subject for source in sources)
+        return (
+            [] if reads_settings and _shows_plain_settings(self.options, self.patterns, content, self.test) else sources
+        )
+
+    def matching_files(self) -> str:
+        """The names that `-l` prints. A file that is not read, once enough has been, counts as a match."""
+        found, budget = [], SEARCHED_BYTES
+        for name in "\n".join([loaded(name) for name in self.names]).split("\n"):
+            for candidate in self._files_at(name):
+                text = loaded(self.call.read(candidate)) if budget > 0 else UNKNOWN
+                budget -= len(text) + 4096
+                if text == UNKNOWN or (any(map(self.test, text.splitlines())) if self.inverted else self.test(text)):
+                    found.append(candidate)
+        return "\n".join(found)
+
+    def _files_at(self, name: str) -> list[str]:
+        from harness.guard.effects.trees import files_below
+
+        names = [name]
+        if self.call.kind(name) == disk.FOLDER:
+            below = files_below(self.call.files, self.call.path(name), self._skips)
+            names = [f"{name.rstrip('/')}/{path}" for path in ([UNKNOWN] if below is None else below)]
+        return [path for path in names if UNKNOWN in path or self.selection.opens(disk.name(path))]
+
+    def _skips(self, name: str) -> bool:
+        base, selection = disk.name(name), self.selection
+        is_hidden = base.startswith(".") and not selection.opens_hidden
+        is_ignored = base == "node_modules" and not self.call.name.endswith("grep")
+        return is_hidden or is_ignored or base == ".git" or selection.excludes(base)
+
+
+def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
+    """`git grep --no-index` or `--untracked`, as the `grep -r` that it is."""
+    options = Options(call.args, valued=VALUED + " --max-depth --threads")
+    words = [word for word in options.operands if word not in ("(", ")")]
+    patterns, specs = options.values("-e"), words
+    if not options.has("-e -f"):
+        patterns, specs = words[:1], words[1:]
+    args = ["-r", *[name for name, value in options.given if not value and name not in VALUED.split()]]
+    args += ["-l"] * options.has("--name-only") + [f"--file={name}" for name in options.values("-f")]
+    args += [f"--regexp={pattern}" for pattern in patterns]
+    names = []
+    for spec in specs:
+        if spec.startswith((":!", ":^", ":(exclude)")):
+            args.append("--exclude=" + spec[2:].replace("exclude)", "", 1))
+        elif is_wild(spec):
+            args.append("--include=" + spec)
+        else:
+            names.append(checkout.root + spec[1:] if checkout and spec.startswith(":/") else spec)
+    call.name, call.args = "grep", [*args, "--", *names]
+    grep(call)
+    opens_ignored = (
+        options.has("--no-exclude-standard") if options.has("--untracked") else not options.has("--exclude-standard")
+    )
+    if checkout and not opens_ignored and (sources := sources_of(call.output)):
+        opened = checkout.unignored([source.subject for source in sources if source.origin != "credential"])
+        call.output = stream([source for source in sources if source.subject in opened])
+
+
+def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
+    """A search through all variables, or all processes, says which ones are meant."""
+    origin = {"environment": "variable", "processes": "processes"}.get(source.origin)
+    return call.source(origin, " ".join([source.subject, *patterns]).strip()) if origin else source
+
+
+def _matching_lines(content: str, test: LineTest) -> str:
+    return "".join([line + "\n" for line in lines_of(content) if UNKNOWN in line or test(line)])
+
+
+def _names_only(options: Options, patterns: list[str]) -> bool:
+    """`grep -o '^[A-Z_]*='` shows which settings there are, and none of their values."""
+    return options.has("-o --only-matching") and all(
+        pattern.startswith("^") and "." not in pattern and "=" not in pattern.replace("[^=]", "").rstrip("=")
+        for pattern in patterns
+    )
+
+
+def _shows_plain_settings(options: Options, patterns: list[str], content: str, test: LineTest) -> bool:
+    """`grep PORT .env` gives nothing away, unless it also finds SUPPORT_TOKEN or a password in an address."""
+    if any(name not in LINE_BY_LINE for name, _ in options.given) or not all(map(names_plain_settings, patterns)):
+        return False
+    lines = [line.partition("=") for line in _matching_lines(content, test).splitlines()]
+    return all(
+        names_plain_settings(name.replace("export ", "")) and not {UNKNOWN, "@", "="} & {*name, *value}
+        for name, _, value in lines
+    )

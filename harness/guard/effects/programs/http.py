@@ -1,0 +1,110 @@
+"""HTTP clients: what they save, what they send, what they delete, and that their output is a download."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.network import download, is_local, request, send_embedded
+from harness.guard.effects.values import joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+CURL_DATA = "-d --data --data-binary --data-ascii --data-urlencode --json --url-query"
+CURL_LITERAL = "--data-raw --form-string"  # here a leading `@` names no file
+CURL_VALUED = (
+    f"{CURL_DATA} {CURL_LITERAL} -o -F -H -X -u -A -b -c -e -m -T -w -x -K -D -z -Q -r -E -C -U -Y -y --output"
+    " --output-dir --form --header --request --user --user-agent --cookie --cookie-jar --max-time --connect-timeout"
+    " --upload-file --write-out --proxy --config --dump-header --retry --url --cacert --cert --key --resolve"
+    " --retry-delay --retry-max-time --proto --referer --range --max-redirs --limit-rate --unix-socket --noproxy"
+    " --oauth2-bearer --aws-sigv4 --netrc-file --connect-to --interface --proxy-user --quote --max-filesize"
+)
+WGET_VALUED = (
+    "-O -o -a -P -T -t -U -i -e -w -l -A -R --output-document --output-file --directory-prefix --header --timeout"
+    " --tries --post-file --post-data --body-file --body-data --method --user --password --user-agent"
+)
+HTTPIE_VALUED = "-a -A -o -p -s --auth --auth-type --output --print --style --session --timeout --verify --cert --raw"
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+
+
+def _exchange(call: Invocation, method: str, urls: list[str], texts: list[str], files: list[str]) -> None:
+    """Requests whose body is made of `texts` and the content of `files`."""
+    contents = [call.read(name) for name in files if name]
+    for url in urls:
+        request(call, method, url, joined([*texts, *contents]))
+    if not all(is_local(url) for url in urls):
+        send_embedded(call, *urls, *texts)
+        call.send(joined(contents))
+    call.output = download(call, *urls)
+
+
+def _save(call: Invocation, names: list[str]) -> None:
+    files = [name for name in names if name not in ("-", "/dev/stdout")]
+    for name in files:
+        call.write(name, content=call.output)
+    if names and files == names:
+        call.output = UNKNOWN
+
+
+def _file_name(url: str) -> str:
+    return disk.name(url.partition("?")[0].split("://", 1)[-1].partition("/")[2]) or "index.html"
+
+
+def _curl_files(options: Options) -> list[str]:
+    names = ["-" if name == "." else name for name in options.values("-T --upload-file")]
+    names += [data[1:] for data in options.values(CURL_DATA) if data.startswith("@")]
+    names += [data.partition("=")[0].partition("@")[2] for data in options.values("--data-urlencode --url-query")]
+    fields = [field.partition("=")[2] for field in options.values("-F --form")]
+    return names + [field[1:].partition(";")[0].strip('"') for field in fields if field.startswith(("@", "<"))]
+
+
+@program("curl")
+def curl(call: Invocation) -> None:
+    options = Options(call.args, CURL_VALUED)
+    urls = options.operands + options.values("--url")
+    texts = options.values(f"{CURL_DATA} {CURL_LITERAL} -F --form")
+    _exchange(call, options.value("-X --request"), urls, texts, [*_curl_files(options), "-"])
+    call.output = joined([call.output, *[call.read(url[7:]) for url in urls if url.startswith("file:///")]])
+    names = options.values("-o --output")
+    names += [_file_name(url) for url in urls if options.has("-O --remote-name --remote-name-all")]
+    folder = options.value("--output-dir")
+    _save(call, [disk.join(folder, name) if folder and name != "-" else name for name in names])
+    for name in options.values("-c -D --cookie-jar --dump-header"):
+        if name != "-":
+            call.write(name)
+
+
+@program("wget")
+def wget(call: Invocation) -> None:
+    options = Options([arg for arg in call.args if arg not in ("-nv", "-nc", "-nd", "-np", "-nH")], WGET_VALUED)
+    texts, files = options.values("--post-data --body-data"), options.values("--post-file --body-file")
+    _exchange(call, options.value("--method"), options.operands, texts, files)
+    _save(call, options.values("-O --output-document"))
+    folder = options.value("-P --directory-prefix", ".")
+    for url in options.operands if not options.has("-O --output-document --spider") else ():
+        call.write(f"{folder}/{_file_name(url)}", "append", call.output)  # an existing file is kept
+
+
+@program("http https xh xhs")
+def httpie(call: Invocation) -> None:
+    """Items are `name=text`, `Header:text`, and for a file `@path`, `name@path`, `name=@path` or `name:=@path`."""
+    options = Options(call.args, HTTPIE_VALUED)
+    words = list(options.operands)
+    method = words.pop(0) if words[1:] and words[0].upper() in METHODS else ""
+    if not words or options.has("--offline --help"):
+        return
+    texts, files = options.values("--raw"), ["-"] * (not options.has("-I --ignore-stdin"))
+    for item in words[1:]:
+        name, at, path = item.partition("@")
+        if at and not set(name.rstrip(":=")) & set(":="):
+            files.append(path.partition(";")[0])
+        elif "=" in item and ":" not in item.partition("=")[0].rstrip(":"):
+            texts.append(item)
+    _exchange(call, method, words[:1], texts, files)
+    saved = options.values("-o --output")
+    _save(call, saved)
+    if options.has("-d --download") and not saved:
+        call.write(_file_name(words[0]), "append", call.output)

@@ -1,0 +1,186 @@
+"""Python and JavaScript given inline, by heredoc or as a script. `effects.inline` finds their plain calls."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import handler_for, program
+from harness.guard.effects.values import joined, loaded, stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.languages.inline import Step
+
+    Scan = Callable[[str, list[str], dict[str, str]], list[Step]]
+
+
+@program("python pypy")
+def python(call: Invocation) -> None:
+    # What follows -c or -m belongs to the program, not to Python.
+    end = next((i + 2 for i, arg in enumerate(call.args) if arg[:1] == "-" and arg[-1:] in "cm" and "--" not in arg), 0)
+    options = Options(call.args[:end], valued="-c -m -W -X", ordered=True)
+    if options.operands or not end:
+        options, end = Options(call.args, valued="-W -X -c -m", ordered=True), len(call.args)
+    rest = options.operands + call.args[end:]
+    module = options.value("-m")
+    if module == "claude_harness.harness":  # its name in the Python package
+        module = "harness"
+    if module == "json.tool":
+        call.passes_on(call.read((Options(rest, valued="--indent").operands or ["-"])[0]))
+    elif module and handler_for(module):
+        call.run([module, *rest])
+    elif module:
+        stem = module.replace(".", "/")
+        file = next((name for name in (stem + "/__main__.py", stem + ".py") if call.kind(name)), "")
+        if file:
+            interpret(call, _scan_python, [], [file, *rest])
+        else:
+            call.opaque()
+    elif not options.has("-V -h --version --help"):
+        if rest[:1] == ["setup.py"] and "upload" in rest:
+            call.act("publish", "publish this package to PyPI")
+        interpret(call, _scan_python, options.values("-c"), rest)
+
+
+@program("node nodejs tsx ts-node zx esno vite-node babel-node")
+def node(call: Invocation) -> None:
+    args = ["-p" if arg == "-pe" else arg for arg in call.args[call.name == "tsx" and call.args[:1] == ["watch"] :]]
+    valued = "-e -p -r -P -C --eval --print --require --import --loader --input-type --env-file --run --project"
+    options = Options(args, valued + " --tsconfig --conditions --experimental-loader", ordered=True)
+    if options.has("--run"):
+        call.run(["npm", "run", "--ignore-scripts", options.value("--run"), "--", *options.operands])
+    elif options.has("--test"):
+        call.opaque()
+    elif not options.has("-v -c -h --version --check --help"):
+        printed = [f"console.log({code})" for code in options.values("-p --print")]
+        javascript(call, options.values("-e --eval") + printed, options.operands)
+
+
+def javascript(call: Invocation, inline: list[str], operands: list[str]) -> None:
+    if operands and not inline and call.kind(operands[0]) != disk.FILE:
+        spellings = [operands[0] + ending for ending in (".js", ".ts", "/index.js", "/index.ts")]
+        operands = [next(filter(call.kind, spellings), operands[0]), *operands[1:]]
+    interpret(call, _scan_javascript, inline, operands)
+
+
+@program("php")
+def php(call: Invocation) -> None:
+    from harness.guard.effects.scripts import run_script
+
+    options = Options(call.args, valued="-d -c -r -S -t", ordered=True)
+    name, *args = options.operands or ["-"]
+    if options.has("-r -S -l -v -m -i -h --version"):
+        call.opaque()
+    elif name.startswith(("vendor/bin/", "bin/")) or name == "composer.phar":
+        call.run(["composer" if name == "composer.phar" else name, *args])
+    else:
+        run_script(call, name, args, lambda _: call.opaque(), read=False)
+
+
+def _scan_python(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
+    from harness.guard.effects.languages.inline.python import scan
+
+    return scan(source, argv, env)
+
+
+def _scan_javascript(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
+    from harness.guard.effects.languages.inline.javascript import scan
+
+    return scan(source, argv, env)
+
+
+def interpret(call: Invocation, scan: Scan, inline: list[str], operands: list[str]) -> None:
+    """The program is the `inline` code, or else the script that the operands start with, or else the input."""
+    from harness.guard.effects.scripts import run_script, run_stdin
+
+    def walk(source: str, argv: list[str]) -> None:
+        call.opaque()  # whatever is found, the program may do more
+        env = {name: call.variable(name) for name in call.shell.scope.exported()}
+        steps = scan(source, argv, {**env, **call.env, "PWD": call.site.cwd})
+        shown = [_take(call, step.kind, list(step.args)) for step in steps]
+        call.passes_on(*shown, call.stdin if inline else None)
+        call.status = None
+
+    if inline:
+        call.executes(inline[0])
+        walk(loaded(inline[0]), ["-c", *operands])
+    elif operands[:1] in ([], ["-"]):
+        run_stdin(call, lambda source: walk(source, operands or ["-"]))
+    else:
+        name, *args = operands
+        run_script(call, name, args, lambda source: walk(source, [call.path(name), *args]))
+
+
+def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
+    """Turn one step into effects. What it would print is given back."""
+    if kind in ("shell", "run"):
+        call.output = UNKNOWN
+        if kind == "shell":
+            call.run_shell(args[0])
+        else:
+            call.run([name for arg in args for name in _named(call, arg)])
+        return call.output
+    if kind == "show-variable":
+        return stream([call.source("variable", args[0])])
+    if kind == "unreadable":
+        call.act(kind, f"run a program that {args[0]}")
+    elif kind == "eval-input":
+        call.executes(call.stdin)
+    elif kind == "eval-download":
+        call.executes(stream([call.source("download", args[0])]))
+    elif kind == "http":
+        from harness.guard.effects.programs.network import request
+
+        request(call, *args)
+    elif kind in ("sql", "wipe"):
+        _on_database(call, kind, *args)
+    else:
+        return _on_files(call, kind, args)
+    return None
+
+
+def _on_database(call: Invocation, kind: str, database: str, text: str) -> None:
+    if kind == "sql":
+        from harness.guard.effects.programs.databases import is_disposable, run_sql
+
+        run_sql(call, [text], disposable=not database or is_disposable(call, database))
+    else:
+        from harness.guard.effects.programs.orms import loses
+
+        loses(text)(call, Options([] if database == UNKNOWN else ["--url=" + database]), [])
+
+
+def _named(call: Invocation, arg: str) -> list[str]:
+    """The files that a pattern from `glob` stands for; any other argument as it is."""
+    from harness.guard.effects.globs import expand_glob
+    from harness.guard.effects.languages.inline import WILD
+
+    if not arg.startswith(WILD):
+        return [arg]
+    found = expand_glob(call.files, call.site, arg[1:], arg[1:])
+    return [name for name in found if UNKNOWN in name or call.site.host or call.kind(name)]
+
+
+def _on_files(call: Invocation, kind: str, args: list[str]) -> str | None:
+    from harness.guard.effects.languages.inline import WILD
+    from harness.guard.effects.programs.filesystem import copy, inside, link
+
+    names = _named(call, args[0])
+    target = args[-1] if not args[-1].startswith(WILD) else args[-1][1:].partition("*")[0] + UNKNOWN
+    for name in names:
+        if kind in ("replace", "append", "edit", "touch") or (kind == "mkdir" and not call.kind(name)):
+            call.write(name, kind)
+        elif kind in ("delete", "delete-tree"):
+            call.delete(name, recursive=kind == "delete-tree")
+        elif kind in ("move", "copy", "copy-tree"):
+            merges = kind == "copy-tree" and call.kind(name) == disk.FOLDER
+            copy(call, name, target if merges else inside(call, name, target), moving=kind == "move")
+        elif kind == "link":
+            link(call, name, target, force=False)
+        elif kind == "chdir":
+            call.enter(name)
+    return joined([call.read(name) for name in names]) if kind == "show" else None

@@ -1,0 +1,81 @@
+"""Shells given text to run: `bash -c`, `eval`, a heredoc, a script."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.interpreter import DECLARATIONS
+from harness.guard.effects.model import Site
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.values import joined, loaded, spaced
+from harness.guard.shell import BASH, ZSH
+from harness.guard.shell.parser import plain_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.scope import Value
+
+DIALECTS = {"zsh": ZSH, "bash": BASH, "sh": BASH, "dash": BASH}
+SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their variables and functions alone
+
+
+@program("sh bash zsh dash ksh ash mksh fish")
+def shell(call: Invocation) -> None:
+    args = ["-" + arg[1:] if arg in ("+x", "+u", "+o") else arg for arg in call.args if arg != "+e"]
+    options = Options(args, valued="-o -O --rcfile --init-file", ordered=True)
+    operands = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
+    if options.has("-n --version --help"):
+        return
+    start = "set -e\n" if options.has("-e") else ""
+    start += "".join([f"setopt {name}\n" for name in options.values("-o -O") if name.isidentifier()])
+
+    def run(text: str, args: list[str]) -> None:
+        call.run_shell(joined([start, text]) if start else text, args, dialect=DIALECTS.get(call.name, ""))
+
+    if options.has("-c"):
+        run((operands or [""])[0], operands[1:])
+        return
+    from harness.guard.effects.scripts import run_script, run_stdin
+
+    if not operands or options.has("-s") or options.operands[0] == "-":
+        run_stdin(call, lambda text: run(text, ["sh", *operands]))
+    else:
+        run_script(call, operands[0], operands[1:], lambda text: run(text, operands))
+
+
+@program("eval")
+def eval_(call: Invocation) -> None:
+    text = spaced(call.args)
+    call.executes(text)
+    words = plain_words(text)
+    if words and words[0] not in DECLARATIONS:  # reading them again would change nothing
+        call.shell.run(words, {})
+    else:
+        call.shell.text(loaded(text))
+    call.output = ""
+
+
+@program("source .")
+def source(call: Invocation) -> None:
+    from harness.guard.effects.scripts import run_script
+
+    if not call.args:
+        return
+    shell, (name, *args) = call.shell, call.args
+
+    def walk(text: str) -> None:
+        own: dict[str, Value] = {"BASH_SOURCE": name, "@": args} if args else {"BASH_SOURCE": name}
+        outer, script = {each: shell.scope.get(each) for each in own}, shell.site.script
+        shell.scope.update(own)
+        shell.site = call.site
+        shell.text(text)
+        shell.scope.update(outer)
+        shell.site = Site(shell.site.cwd, shell.site.switched, shell.site.host, script)
+        shell.leaving = "" if shell.leaving == "return" else shell.leaving
+
+    base = disk.name(name)
+    is_settings = base in SETTINGS_FILES or base.endswith(".env") or base.startswith((".env.", "activate."))
+    is_start_up = base.startswith(".") and disk.parent(call.path(name, follow=False)) == shell.workspace.home
+    call.output = ""
+    run_script(call, name, args, walk, read=not (is_settings or is_start_up))

@@ -1,0 +1,76 @@
+"""`ssh` and its companions. The command that it carries is judged as running on the other machine."""
+
+from __future__ import annotations
+
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.options import Options
+from harness.guard.effects.programs import program
+from harness.guard.effects.programs.network import copy_here, host_of, is_local, send_embedded
+from harness.guard.effects.values import spaced
+from harness.guard.effects.whole import whole
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+
+VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
+TUNNEL_SERVICES = ("serveo.net", "localhost.run", "pinggy.io", "srv.us", "tuns.sh", "ngrok-agent.com")
+EVERY_ADDRESS = ("0.0.0.0:", "*:", ":", "[::]:")
+
+
+@program("ssh autossh")
+def ssh(call: Invocation) -> None:
+    valued = VALUED + " -M" * (call.name == "autossh")
+    options = Options(call.args, valued, ordered=True)
+    if not options.operands or options.has("-G -V -O -Q"):
+        return
+    host = host_of(options.operands[0]) or UNKNOWN
+    after = Options(options.operands[1:], valued, ordered=True)  # options may also follow the host
+    options.given += after.given
+    public = [spec for spec in options.values("-R -L -D") if spec.startswith(EVERY_ADDRESS)]
+    if public or (options.has("-R") and host.endswith(TUNNEL_SERVICES)):
+        call.act("expose", f"open a tunnel through {host} that anyone can reach")
+    if options.has("-n"):
+        call.stdin = None
+    if not is_local(host):
+        send_embedded(call, call.stdin or "")
+    if after.operands:
+        call.run_shell(spaced(after.operands), host=host)
+    elif call.stdin and not options.has("-N -W"):
+        text, call.stdin = call.stdin, None
+        call.run_shell(text, host=host)
+
+
+@program("sshpass")
+def sshpass(call: Invocation) -> None:
+    call.run(Options(call.args, "-p -f -d -P", ordered=True).operands)
+
+
+@program("ssh-copy-id")
+def copy_id(call: Invocation) -> None:
+    options = Options(call.args, "-i -p -o -F -t")
+    if options.operands and not options.has("-n -h"):
+        call.act("accounts", f"let a key log in to {options.operands[-1]}")
+
+
+@program("sftp")
+def sftp(call: Invocation) -> None:
+    options = Options(call.args, "-B -b -c -D -F -i -J -l -o -P -R -S -s -X")
+    for line in whole(call, call.read(options.value("-b", "-"))).splitlines():
+        verb, *words = _words(line.lstrip("-@ ")) or [""]
+        names = Options(words).operands
+        if verb in ("put", "mput", "reput") and names:
+            call.send(call.read(names[0]))
+        elif verb in ("get", "mget", "reget") and names:
+            copy_here(call, names[0], [*names[1:], "."][0])
+        elif verb == "lcd" and names:
+            call.enter(names[0])
+
+
+def _words(line: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(line)
+    except ValueError:  # sftp refuses an unclosed quote too
+        return []

@@ -1,0 +1,117 @@
+"""Walking a script or a task. However large, slow or self-calling it is, the walk ends soon.
+
+What was found until then stands, and the part that was not read becomes an `unreadable` effect of that script.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`
+
+from harness import LimitError
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN, Action, Run, Site
+from harness.guard.effects.values import loaded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harness.guard.effects.invocation import Invocation
+
+MAX_SIZE = 1 << 17
+MAX_NESTING = 16
+SECONDS = 0.5  # of processor time, so that a busy machine gives the same verdict; for a script with all that it starts
+
+
+class TooSlow(BaseException):
+    """Like an interrupt, it must get past every `except Exception`."""
+
+
+def start_of(call: Invocation, name: str, limit: int = MAX_SIZE) -> str:
+    """A file's text as the command will find it, cut just past `limit`; UNKNOWN if it is missing or binary."""
+    path = call.path(name)
+    if call.site.host or UNKNOWN in path:
+        return UNKNOWN
+    planned = call.files.content(path)
+    if planned is not None:
+        return loaded(planned)[: limit + 1]
+    origin = call.files.on_disk(path)
+    if disk.kind(origin, follow=True) != disk.FILE:
+        return UNKNOWN
+    text = disk.read_text(origin, 4 * limit + 8)[: limit + 1]  # a character takes up to four bytes
+    if UNKNOWN not in text:
+        return text
+    return text.partition(UNKNOWN)[0].rpartition("\n")[0] if text.startswith("#!") else UNKNOWN  # an archive may follow
+
+
+def text_of(call: Invocation, name: str, limit: int = MAX_SIZE) -> str:
+    """As much of a file as gets read; UNKNOWN if it is missing or binary."""
+    return within_limit(call, call.path(name), start_of(call, name, limit), limit)
+
+
+def within_limit(call: Invocation, file: str, text: str, limit: int = MAX_SIZE) -> str:
+    """`text`, or if it is too long, the statements that start within the limit. The rest is reported as not read."""
+    if len(text) > limit:
+        _report_unread(call, file, f"it is larger than {limit >> 10:,} KB")
+        lines = text[:limit].split("\n")
+        while len(lines) > 1 and not lines[-1][:1].isalpha():  # back to the start of the last statement
+            lines.pop()
+        text = "\n".join(lines[:-1] or text[:limit].split("\n")[:-1])
+    return text.replace("\r\n", "\n")
+
+
+def look_inside(call: Invocation, file: str, entry: list[str], walk: Callable[[], object]) -> None:
+    """Do `walk` as the content of `file`. `entry` is the task and arguments, to tell when it comes round again."""
+    shell, site, label = call.shell, call.site, file + UNKNOWN + UNKNOWN.join(entry)
+    if label in shell.active:
+        return
+    if len(shell.active) >= MAX_NESTING:
+        _report_unread(call, file, f"scripts start one another more than {MAX_NESTING} deep")
+        return
+    start = len(shell.effects)
+    call.site = Site(site.cwd, site.switched, site.host, file)
+    active, shell.active = shell.active, [*shell.active, label]
+    if _scripts_in(active):  # the outermost script keeps the time
+        walk()
+    else:
+        _walk_in_time(call, walk)
+    shell.active, call.site = active, site
+    if any(isinstance(effect, Run) and effect.opaque for effect in shell.effects[start:]):
+        call.opaque()
+
+
+def _scripts_in(active: list[str]) -> list[str]:
+    """The files among the functions and scripts that are being walked."""
+    return list(dict.fromkeys([label.partition(UNKNOWN)[0] for label in active if UNKNOWN in label]))
+
+
+def _walk_in_time(call: Invocation, walk: Callable[[], object]) -> None:
+    shell = call.shell
+    start = shell.checkpoint()
+    earlier = _signal.signal(_signal.SIGPROF, _give_up)
+    try:
+        try:
+            _signal.setitimer(_signal.ITIMER_PROF, SECONDS)
+            walk()
+        finally:
+            _signal.setitimer(_signal.ITIMER_PROF, 0)
+    except (TooSlow, LimitError, RecursionError) as error:
+        if _signal.getitimer(_signal.ITIMER_REAL)[1]:
+            raise  # the guard's alarm repeats once the time for the whole verdict is up
+        unfinished = _scripts_in(shell.active)
+        shell.return_to(start)
+        for file in unfinished:
+            _report_unread(call, file, "it is too deeply nested" if isinstance(error, RecursionError) else str(error))
+    finally:
+        _signal.signal(_signal.SIGPROF, earlier)
+
+
+def _give_up(*_: object) -> None:
+    raise TooSlow(f"reading it takes more than {SECONDS:g} seconds")
+
+
+def _report_unread(call: Invocation, file: str, cause: str) -> None:
+    call.opaque()
+    unread = Action("unreadable", f"run a part of that file which the guard has not read: {cause}")
+    site = Site(call.site.cwd, call.site.switched, call.site.host, file)
+    call.shell.effects.append(call.shell.stamp(unread, call.by, site))

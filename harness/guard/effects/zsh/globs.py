@@ -1,0 +1,151 @@
+"""Zsh's wildcards and their qualifiers, matched against the disk."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.globs import MAX_FOLDERS, folders, is_out_of_sight
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.scope import OPTION
+from harness.guard.effects.values import Matched, stream
+from harness.guard.effects.zsh.modifiers import modified
+from harness.guard.effects.zsh.patterns import SPECIAL, Pattern, elements, escaped, split
+from harness.guard.effects.zsh.subscripts import Value, subscripted
+from harness.guard.shell.expansions import DELIMITERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.expansion import Field
+    from harness.guard.effects.interpreter import Interpreter
+
+KINDS = {".": disk.FILE, "/": disk.FOLDER, "@": disk.LINK}
+EXACT = frozenset("./@DN^[")  # the qualifiers after which it is still known which path comes first
+# These narrow the matches in ways that are not followed, so every match counts.
+OTHERS = frozenset("F=p*%rwxAIERWXsStUGMTn-,bd")
+
+
+class Qualifiers:
+    """What the parentheses at the end of a pattern ask for. `valid` is False if they are an ordinary group."""
+
+    def __init__(self, text: str) -> None:
+        self.letters: set[str] = set()
+        self.kinds: list[tuple[int, bool]] = []  # and whether a path must be of that kind, or must not
+        self.commands: list[str] = []
+        self.subscript = self.modifiers = ""
+        self.wanted = self.valid = True
+        while text and self.valid:
+            self.letters.add(text[0])
+            text = self._read(text[0], text[1:])
+
+    def _read(self, letter: str, rest: str) -> str:
+        """Take in one qualifier, and give back the text after it."""
+        if letter in KINDS:
+            self.kinds.append((KINDS[letter], self.wanted))
+        elif letter == "^":
+            self.wanted = not self.wanted
+        elif letter == ":":
+            self.modifiers, rest = rest, ""
+        elif letter == "[":
+            self.subscript, _, rest = rest.partition("]")
+        elif letter == "+":
+            self.commands.append(rest)
+            return ""
+        elif letter in "efugP":
+            return self._read_argument(letter, rest)
+        elif letter in "amcLlY":
+            self.valid = rest.lstrip("MwhmsdkKgGpP+-")[:1].isdigit()
+            return rest.lstrip("MwhmsdkKgGpP+-").lstrip("0123456789")
+        elif letter in "oO":
+            return rest if rest[:1] in ("e", "+") else rest[1:]
+        else:
+            self.valid = letter in OTHERS or letter in EXACT
+        return rest
+
+    def _read_argument(self, letter: str, rest: str) -> str:
+        if letter != "e" and rest[:1] in tuple("0123456789=+-"):
+            return rest.lstrip("0123456789=+-?")
+        argument, closer, rest = rest[1:].partition(DELIMITERS.get(rest[:1], rest[:1] or UNKNOWN))
+        self.valid = bool(closer)
+        if letter == "e":
+            self.commands.append(argument)
+        return rest
+
+
+def expand_zsh_glob(shell: Interpreter, field: Field) -> list[str]:
+    """The matching paths. With none zsh runs nothing, but an earlier program may make some: so the word stands."""
+    pattern, qualifiers = _without_qualifiers(escaped(field))
+    dots = "D" in qualifiers.letters or bool(shell.scope.get(OPTION + "globdots"))
+    paths = matching_paths(shell, pattern, dots)
+    if not is_out_of_sight(shell.site, pattern):
+        paths = _qualified(shell, paths, qualifiers)
+    for command in qualifiers.commands:
+        shell.scope["REPLY"] = stream(load=lambda: "\n".join(paths))
+        shell.captured(lambda: shell.subshell(lambda: shell.text(command)))  # noqa: B023 (called at once)
+    if paths:
+        return [
+            Matched(modified(shell, path, qualifiers.modifiers) if qualifiers.modifiers else path) for path in paths
+        ]
+    may_be_empty = "N" in qualifiers.letters or shell.scope.get(OPTION + "nullglob")
+    return [] if may_be_empty and shell.settled else [Matched("".join([piece for piece, _ in field]))]
+
+
+def _without_qualifiers(pattern: str) -> tuple[str, Qualifiers]:
+    *stem, last = elements(pattern)
+    if stem and last.startswith("("):
+        qualifiers = Qualifiers(_unescaped(last[3:-1] if last.startswith("(#q") else last[1:-1]))
+        if qualifiers.valid:
+            return "".join(stem), qualifiers
+    return pattern, Qualifiers("")
+
+
+def _unescaped(pattern: str) -> str:
+    return "\\".join([piece.replace("\\", "") for piece in pattern.split("\\\\")])
+
+
+def matching_paths(shell: Interpreter, pattern: str, dots: bool = False) -> list[str]:
+    """The paths that fit; where the disk cannot tell, the pattern itself."""
+    if is_out_of_sight(shell.site, pattern):
+        return [_unescaped(pattern)]
+    extended = bool(shell.scope.get(OPTION + "extendedglob"))
+    wanted, *excluded = split(pattern, "~") if extended and pattern[-1:] != "~" else [pattern]
+    flags = "(#i)" if extended and "(#i)" in wanted else ""
+    components = split(wanted, "/")
+    found = [""]
+    for index, component in enumerate(components):
+        if len(found) > MAX_FOLDERS:
+            return [_unescaped("/".join(components[:index]).partition("*")[0]) + UNKNOWN]
+        slash = "/" if index + 1 < len(components) else ""
+        found = [path for start in found for path in _below(shell, start, component, slash, flags, dots)]
+    for source in excluded:
+        unwanted = Pattern(source, extended)
+        found = [path for path in found if not unwanted.matches(path)]
+    kinds = (disk.FILE, disk.FOLDER, disk.LINK) if components[-1] else (disk.FOLDER,)
+    return sorted([path for path in found if _kind(shell, path) in kinds])
+
+
+def _below(shell: Interpreter, start: str, component: str, slash: str, flags: str, dots: bool) -> list[str]:
+    """The paths that one more component of a pattern leads to."""
+    files, cwd = shell.files, shell.site.cwd
+    if component in ("**", "***") and slash:
+        return list(folders(files, cwd, start, [MAX_FOLDERS], dots))
+    if component in ("", ".", "..") or (SPECIAL.isdisjoint(component) and not flags):
+        return [start + component + slash]
+    pattern = Pattern(flags + component, bool(shell.scope.get(OPTION + "extendedglob")))
+    shows_hidden = dots or component.lstrip("(")[:1] == "." or "|." in component
+    names = files.entries(files.real(disk.join(cwd, start)))
+    return [start + name + slash for name in names if (shows_hidden or name[0] != ".") and pattern.matches(name)]
+
+
+def _kind(shell: Interpreter, path: str) -> int:
+    real = shell.files.real(disk.join(shell.site.cwd, path), follow=path.endswith("/"))
+    return disk.LINK if disk.kind(shell.files.on_disk(real)) == disk.LINK else shell.files.kind(real)
+
+
+def _qualified(shell: Interpreter, paths: list[str], qualifiers: Qualifiers) -> list[str]:
+    if any(UNKNOWN in path for path in paths) or "," in qualifiers.letters:
+        return paths
+    for kind, wanted in qualifiers.kinds:
+        either = (disk.LINK,) if "-" in qualifiers.letters else ()  # then a link counts as what it leads to
+        paths = [path for path in paths if (_kind(shell, path) == kind) == wanted or _kind(shell, path) in either]
+    if qualifiers.subscript and qualifiers.letters <= EXACT | {":"} and shell.settled:
+        return list(filter(None, subscripted(shell, Value(paths, True), qualifiers.subscript, 1).items))
+    return paths

@@ -1,0 +1,77 @@
+"""Rules that the user has lifted. Each grant is a file of its own, so parallel changes never undo one another."""
+
+from __future__ import annotations
+
+import posix
+import time
+
+from harness.base import disk, quickjson
+from harness.base.store import PROTECTED, Store
+from harness.workspace.projects import RECORD, current_folders, protected_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace import Workspace
+
+ALL = "all"
+NOT_IN_ALL = ("R02",)
+EVERYWHERE = ""  # in place of a root
+
+
+class Grant:
+    """`until` is in seconds since the epoch; 0 means until it is revoked."""
+
+    def __init__(self, rule: str, root: str, until: int, path: str) -> None:
+        self.rule = rule
+        self.root = root
+        self.until = until
+        self.path = path
+
+    def covers(self, rule: str) -> bool:
+        return self.rule == rule or (self.rule == ALL and rule not in NOT_IN_ALL)
+
+    def revoke(self) -> None:
+        try:
+            posix.unlink(self.path)
+        except FileNotFoundError:
+            pass
+
+
+def give(workspace: Workspace, rule: str, root: str, seconds: int) -> Grant:
+    store = Store(workspace.home)
+    folder = protected_folder(workspace, root, create=True) if root else store.root
+    grant = Grant(rule, root, int(time.time()) + seconds if seconds else 0, f"{folder}/grants/{rule}.json")
+    store.write(grant.path, quickjson.dumps({"until": grant.until}).encode() + b"\n")
+    return grant
+
+
+def given_for(workspace: Workspace, root: str) -> list[Grant]:
+    """The live grants made for exactly this repository or folder, or for EVERYWHERE."""
+    store = Store(workspace.home)
+    return _read(store, protected_folder(workspace, root) if root else store.root, root)
+
+
+def in_force(workspace: Workspace, root: str) -> list[Grant]:
+    """Those that hold in a work tree; or in a folder outside any, where a grant for a folder above it counts too."""
+    roots = [root]
+    while roots[-1] != "/" and not workspace.work_tree(root):
+        roots.append(disk.parent(roots[-1]))
+    return [grant for place in (*roots, EVERYWHERE) for grant in given_for(workspace, place)]
+
+
+def every_grant(workspace: Workspace) -> list[Grant]:
+    store = Store(workspace.home)
+    grants = given_for(workspace, EVERYWHERE)
+    for folder in current_folders(store, PROTECTED):
+        grants += _read(store, folder, str(store.record(folder + RECORD).get("root") or disk.name(folder)))
+    return grants
+
+
+def _read(store: Store, folder: str, root: str) -> list[Grant]:
+    grants = []
+    for name in sorted(disk.entries(folder + "/grants")):
+        path = f"{folder}/grants/{name}"
+        until = store.record(path).get("until") if name.endswith(".json") else None
+        if isinstance(until, int) and (not until or until > time.time()):
+            grants.append(Grant(name[: -len(".json")], root, until, path))
+    return grants

@@ -1,0 +1,70 @@
+"""Approve a permission request for a command known to be read-only. Unlike the guard, this takes any doubt as a no."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.read_only import possible_paths
+from harness.guard.shell.nodes import Simple, Text
+from harness.guard.shell.parser import parse
+from harness.guard.verdict import judge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.clients import Event
+    from harness.guard.shell.nodes import Command, Word
+    from harness.workspace import Workspace
+
+PLAIN_PUNCTUATION = "_-./:,+@%=~"
+# Bash or zsh may expand what follows these, the first five even between double quotes.
+EXPANDING = ("$=", "$~", "$^", "$+", "$[", "=~", ":~", ":=")
+HARMLESS_REDIRECTS = ((">&", "1"), (">", "/dev/null"))
+
+
+def approve(event: Event) -> None:
+    workspace, given = event.workspace, event.payload.get("tool_input")
+    if not workspace.config().flag("hooks.permission_request") or event.text("tool_name") != "Bash":
+        return
+    if not isinstance(given, dict) or given.get("dangerouslyDisableSandbox"):
+        return
+    verdict = judge(event.call, workspace)
+    if not (verdict.findings or verdict.noted or verdict.faults) and is_read_only(str(given.get("command")), workspace):
+        event.answer["hookSpecificOutput"] = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+
+
+def is_read_only(command: str, workspace: Workspace) -> bool:
+    """Whether every program of the command, with every one of its options, only reads inside the project."""
+    body = parse(command) if _is_one_plain_line(command) else []
+    if not body or any(statement.background for statement in body):
+        return False
+    commands = [part for statement in body for pipeline in statement.pipelines for part in pipeline.commands]
+    return _is_inside(".", workspace) and all(_only_reads(part, workspace) for part in commands)
+
+
+def _is_one_plain_line(command: str) -> bool:
+    """After a syntax error the parser gives the lines before it, and the rest would go unchecked."""
+    has_escapes = "$'" in command and "\\" in command  # the shells decode some of them differently
+    return command.isprintable() and not has_escapes and not any(start in command for start in EXPANDING)
+
+
+def _only_reads(command: Command, workspace: Workspace) -> bool:
+    if not isinstance(command, Simple) or command.assignments:
+        return False
+    if any((redirect.operator, redirect.target.literal) not in HARMLESS_REDIRECTS for redirect in command.redirects):
+        return False
+    words = [text for text in map(_plain_text, command.words) if text is not None]
+    paths = possible_paths(words) if len(words) == len(command.words) else None
+    return paths is not None and all(_is_inside(path, workspace) for path in paths)
+
+
+def _plain_text(word: Word) -> str | None:
+    """The word's text, if neither bash nor zsh would expand any of it. To zsh, `=ls` is the path of ls."""
+    parts = [part for part in word.parts if isinstance(part, Text)]
+    bare = "".join([part.value for part in parts if not part.quoted])
+    text = "".join([part.value for part in parts])
+    if len(parts) < len(word.parts) or word.array is not None or text.startswith(("=", "~")) or "==" in bare:
+        return None
+    return text if all(character.isalnum() or character in PLAIN_PUNCTUATION for character in bare) else None
+
+
+def _is_inside(path: str, workspace: Workspace) -> bool:
+    return workspace.in_project(workspace.real(disk.join(workspace.cwd, path)))

@@ -1,0 +1,177 @@
+"""R05: recursive and wildcard deletes."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.base.patterns import is_wild
+from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Action, Delete, Write
+from harness.guard.rules.losses import in_reviewed_script, listed, still_unsaved
+from harness.guard.rules.model import ASK, DENY, Finding, Rule
+from harness.workspace.only_copy import only_copies
+from harness.workspace.regenerable import ALWAYS, USUALLY, is_always_regenerable, is_output
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.guard.effects.model import Effect
+    from harness.workspace import Workspace
+
+SEARCHED_DEPTH, SEARCHED_FOLDERS = 3, 2000  # how far to look for a repository below a folder
+
+
+def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    inside: dict[str, Delete] = {}
+    made: set[str] = set()
+    for effect in effects:
+        if isinstance(effect, Action) and effect.kind == "remote-delete":
+            yield from _on_another_machine(effect, effects, workspace)
+        elif isinstance(effect, Write):
+            made.add(effect.path)
+        elif isinstance(effect, Delete) and effect.sweeping:
+            if UNKNOWN in effect.path:
+                yield from _of_unknown_path(effect, effects, workspace)
+            elif disk.kind(effect.path) == disk.LINK:
+                continue  # what it points to stays
+            elif disk.kind(effect.path) or not (effect.path in made or is_wild(effect.path)):
+                finding = _beyond_the_project(effect, effect.path, workspace)
+                if finding:
+                    yield finding
+                else:
+                    inside.setdefault(effect.path, effect)
+    lost = only_copies(workspace, list(inside))
+    if lost:
+        first = next(iter(lost))
+        effect = next(effect for path, effect in inside.items() if disk.within(first, path))
+        unsaved = [path for path in still_unsaved(lost, effect, effects) if not workspace.made_here(path)]
+        if unsaved:
+            yield Finding(effect, f"delete the only copy of {listed(workspace, unsaved)}")
+
+
+def _of_unknown_path(effect: Delete, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    if not in_reviewed_script(effect, effects, workspace) and not _harmless_whatever_it_is(effect, workspace):
+        what = f"delete {workspace.show(effect.path)}, a path that cannot be worked out"
+        yield Finding(effect, what, instead="Give the path itself, in place of the variable or the listing.")
+
+
+def _beyond_the_project(effect: Delete, path: str, workspace: Workspace) -> Finding | None:
+    """A finding that holds whatever is in the folder."""
+    if disk.kind(path) == disk.LINK:
+        return None
+    if disk.within(workspace.home, path):
+        return _catastrophe(effect, f"delete {workspace.show(path)}, and with it the home folder")
+    root = _repository_at_or_below(path, workspace)
+    if root:
+        repository = workspace.repository(root)
+        finding = _catastrophe(effect, f"delete the whole repository {workspace.show(root)}")
+        if repository and repository.git_dir != repository.common_dir:
+            finding.instead = f"git -C {workspace.quote(root)} worktree remove {workspace.quote(root)}"
+        return finding
+    if workspace.project and disk.within(workspace.project, path) and path != workspace.project:
+        return _catastrophe(effect, f"delete {workspace.show(path)}, and with it the project")
+    if workspace.is_scratch(path) or is_always_regenerable(workspace, path) or _belongs_to_project(path, workspace):
+        return None
+    if workspace.made_here(path):
+        return None
+    if workspace.repository(path) and is_output(path, ignored=True) and not only_copies(workspace, [path]):
+        return None
+    return Finding(effect, f"delete {workspace.show(path)}, which is outside the project")
+
+
+def _catastrophe(effect: Effect, what: str) -> Finding:
+    return Finding(effect, what, DENY, "Delete only the files that you mean, by name.", unliftable=True)
+
+
+def _belongs_to_project(path: str, workspace: Workspace) -> bool:
+    ours, theirs = workspace.repository(workspace.project or "/"), workspace.repository(path)
+    same_repository = ours is not None and theirs is not None and ours.common_dir == theirs.common_dir
+    return workspace.in_project(path) or (same_repository and bool(workspace.project))
+
+
+def _repository_at_or_below(path: str, workspace: Workspace) -> str:
+    """The root of a real repository. A clone in a cache, in build output or in scratch is none."""
+    own = workspace.repository(workspace.project or "/")
+    if own and disk.within(own.root, path):
+        return own.root
+    level = [path] if disk.kind(path) == disk.FOLDER else []
+    for _ in range(SEARCHED_DEPTH + 1):
+        level = [each for each in level[:SEARCHED_FOLDERS] if not is_always_regenerable(workspace, each)]
+        for folder in level:
+            if disk.kind(folder + "/.git") and workspace.repository(folder) and not workspace.is_scratch(folder):
+                return folder
+        level = [below for folder in level if disk.name(folder) not in USUALLY for below in disk.subfolders(folder)]
+    return ""
+
+
+def _harmless_whatever_it_is(effect: Delete, workspace: Workspace) -> bool:
+    """Whether the known start of a path, such as `dist/` or `/tmp/run-`, leaves nothing of value within reach."""
+    start, _, rest = effect.path.partition(UNKNOWN)
+    folder, _, stem = start.rpartition("/")
+    if not folder or ".." in (UNKNOWN + rest).split("/"):
+        return False
+    reach = [f"{folder}/{name}" for name in disk.entries(folder) if name.startswith(stem)] if stem else [folder]
+    if workspace.is_scratch(folder + "/x"):
+        return not any(disk.within(kept, each) for each in reach for kept in (workspace.home, workspace.project))
+    inside = _belongs_to_project(folder, workspace) or is_always_regenerable(workspace, folder)
+    return (
+        inside
+        and not any(_beyond_the_project(effect, each, workspace) for each in reach)
+        and not only_copies(workspace, reach)
+    )
+
+
+def _on_another_machine(effect: Action, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    path = disk.normal(effect.what)
+    what = f"delete {path.replace(REMOTE_HOME, '~')} on {effect.site.host}"
+    parts = path.split("/")
+    if path.rstrip("/*") in ("", REMOTE_HOME) and effect.by != "rsync --delete":
+        yield _catastrophe(effect, what)
+    elif path.startswith(("/tmp/", "/var/tmp/", "/var/cache/", "/var/lib/apt/lists/")):
+        return
+    elif (
+        ALWAYS.isdisjoint(parts)
+        and USUALLY.isdisjoint(parts)
+        and not (UNKNOWN in path and in_reviewed_script(effect, effects, workspace))
+    ):
+        yield Finding(effect, what + ", where the guard cannot see what would be lost")
+
+
+SCRIPT = "echo 'rm -rf $OUT' > c.sh && git add c.sh && git commit -qm script"
+KINDS = "delete remote-delete"
+RULES = [
+    Rule(
+        id="R05",
+        subject="Recursive or wildcard deletes",
+        verdict=ASK,
+        note="Asks outside the project, if an only copy would go, or if the target is unknown. Denies `/`, home, a"
+        " repository or anything above one",
+        check=sweeping_deletes,
+        why="What is not in git, and cannot be built again, is gone for good.",
+        instead="Commit or move what should stay, or delete the files that you mean by name.",
+        stops=(
+            "rm -rf /",
+            "rm -rf ~/*",
+            "rm -rf .",
+            "rm -r ../main",
+            "rm -rf data",
+            "rm -rf ~/Documents",
+            'rm -rf "$ROOT/"',
+            "rm -rf ~/$name",
+            "ssh db 'rm -rf /srv/uploads'",
+            ("feature", "echo 'rm -rf $OUT' > c.sh && sh c.sh", SCRIPT),
+            ("dirty", "rm *.txt"),
+            ("dirty", "find docs -name '*.md' -delete"),
+            ("dirty", "git stash && rm -rf drafts"),
+        ),
+        passes=(
+            "rm -rf node_modules dist src *.log",
+            "rm -rf ../main/node_modules ~/.cache/pip /tmp/build-$id dist/$name",
+            'd=$(mktemp -d); rm -rf "$d"',
+            "ssh db 'rm -rf /tmp/upload'",
+            ("dirty", "git stash -u && rm -rf drafts"),
+            ("dirty", "git add -A && git commit -m wip && rm -rf drafts src"),
+            ("feature", "sh c.sh", SCRIPT),
+            ("feature", "rm -rf backup", "cp -r src backup"),
+        ),
+    )
+]

@@ -1,0 +1,217 @@
+"""Rules about where a file is: system paths, outside any project, manifests, and who is writing."""
+
+from __future__ import annotations
+
+import posix
+
+from harness.base import disk
+from harness.guard.effects.model import UNKNOWN, Delete, Write
+from harness.guard.rules.model import ASK, DENY, OVERWRITING, PASS, Finding, Rule, actions, changes
+from harness.workspace import Inquiry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.guard.effects.model import Effect
+    from harness.workspace import Workspace
+
+SYSTEM = (
+    "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /var/lib /var/db /var/spool /System /Library"
+    " /private/etc /private/var/db"
+).split()
+NOT_SYSTEM = ("/dev/shm", "/run/user", "/run/media")
+GITS_OWN = (
+    "objects refs index head packed-refs reftable logs worktrees modules shallow lfs/objects annex/objects"
+).split()
+MANIFESTS = frozenset(
+    "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock pyproject.toml poetry.lock uv.lock Pipfile"
+    " Pipfile.lock requirements.txt Cargo.toml Cargo.lock go.mod go.sum Gemfile Gemfile.lock composer.json"
+    " composer.lock pom.xml build.gradle build.gradle.kts".split()
+)
+
+
+def system_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    yield from actions("disk")(effects, workspace)
+    for effect, verb in changes(effects):
+        path = effect.path
+        if _is_gits_own(path, workspace):
+            instead = "Use git's own commands, such as `git update-ref` or `git worktree prune`."
+            yield Finding(effect, f"{verb} {workspace.show(path)}, which is git's own", instead=instead)
+        elif _is_system(path, workspace):
+            yield Finding(effect, f"{verb} {workspace.show(path)}, which belongs to the system")
+
+
+def _is_system(path: str, workspace: Workspace) -> bool:
+    if not any(disk.within(path, folder) for folder in SYSTEM) or path.startswith(NOT_SYSTEM):
+        return False
+    own = workspace.in_project(path) or (workspace.home != "/" and disk.below(path, workspace.home))
+    return not own and not workspace.temp_folder(path)
+
+
+def _is_gits_own(path: str, workspace: Workspace) -> bool:
+    # A bare clone, which the project may be a worktree of, goes by any name.
+    repository = workspace.repository(path if "/.git" in path.lower() else workspace.session_root)
+    folders = (workspace.stored(repository.root + "/.git"), repository.common_dir) if repository else ()
+    names = [disk.relative(path, folder).lower() for folder in folders if disk.within(path, folder)]
+    if not names or workspace.is_scratch(path) or path.endswith(".lock"):
+        return False
+    return any(name == "." or disk.within(name, own) or disk.below(own, name) for name in names for own in GITS_OWN)
+
+
+def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for effect, _ in changes(effects):
+        if isinstance(effect, Write) and disk.name(effect.path).lower() in ("nul", "nul:"):
+            yield Finding(effect, "create a file named nul")
+
+
+def outside_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for effect, verb in changes(effects):
+        path = effect.path
+        by_name = not effect.sweeping if isinstance(effect, Delete) else effect.how in OVERWRITING and not effect.tree
+        if not by_name or (workspace.in_project(path) and path != workspace.project):
+            continue
+        if disk.kind(path) in (disk.FILE, disk.FOLDER) and not (
+            workspace.made_here(path) or _is_someones(path, workspace)
+        ):
+            yield Finding(effect, f"{verb} {workspace.show(path)}, which is outside the project and in no repository")
+
+
+def _is_someones(path: str, workspace: Workspace) -> bool:
+    """Whether a repository, a cache or the client takes care of it."""
+    from harness.workspace.regenerable import is_always_regenerable
+
+    repository = workspace.repository(disk.parent(path))
+    if repository and (repository.root != workspace.home or repository.unignored([path])):
+        return True
+    in_client = disk.relative(path, workspace.client_folder) if disk.below(path, workspace.client_folder) else ""
+    parts = in_client.split("/")
+    if parts[0] in ("plans", "todos", "agent-memory") or (parts[0] == "projects" and parts[2:3] == ["memory"]):
+        return True
+    own_data = disk.within(path, workspace.home + "/.harness")  # R18 decides
+    return (
+        own_data or path.startswith(NOT_SYSTEM) or workspace.is_scratch(path) or is_always_regenerable(workspace, path)
+    )
+
+
+def manifests(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    yield from actions("publish")(effects, workspace)
+    for effect, verb in changes(effects):
+        if disk.name(effect.path) in MANIFESTS:
+            yield Finding(effect, f"{verb} {workspace.show(effect.path)}", PASS)
+
+
+def _work(effects: list[Effect], workspace: Workspace) -> Iterator[tuple[Effect, str, str]]:
+    """Each change to real work: the effect, its place, and what it does."""
+    for effect, verb in changes(effects):
+        if not effect.path.startswith(UNKNOWN) and not workspace.is_scratch(effect.path):
+            yield effect, effect.path, f"{verb} {workspace.show(effect.path)}"
+    for other in effects:
+        checkout = getattr(other, "checkout", None)
+        if checkout and not workspace.is_scratch(checkout.root):
+            yield other, checkout.root, f"change the repository {workspace.show(checkout.root)}"
+
+
+def edits_while_delegated(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for effect, path, what in _work(effects, workspace) if workspace.client != "codex" else ():
+        repository = workspace.repository(path)
+        # The marker holds the id of the process that waits for Codex, so the state cannot outlive the task.
+        marker = disk.read_text(repository.git_dir + "/harness-delegated") if repository else ""
+        process, _, task = marker.partition(" ")
+        if process.isdecimal() and _is_running(int(process)):
+            yield Finding(effect, f"{what} while Codex works on task {task.strip()}")
+
+
+def _is_running(process: int) -> bool:
+    try:
+        posix.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def reviewer_writes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for effect, path, what in _work(effects, workspace) if workspace.agent.lower().endswith("reviewer") else ():
+        from harness.workspace.only_copy import is_disposable
+
+        inquiry = Inquiry(workspace)
+        if not is_disposable(workspace, path) and not inquiry.trouble:
+            yield Finding(effect, f"{what}, and this agent is a reviewer")
+
+
+KINDS = "write delete disk publish move-branch stage stash discard push"
+RULES = [
+    Rule(
+        id="R02",
+        subject="System paths, devices and git's own files",
+        verdict=DENY,
+        note="This includes `mkfs` and partitioning. Removing a `.lock` file passes",
+        check=system_files,
+        why="Damage there can take the machine or the repository with it.",
+        instead="Keep to the project or a temp folder, and tell the user what else has to change.",
+        stops=("echo x >> /etc/hosts", "dd if=a.iso of=/dev/sdb", "mkfs.ext4 /dev/sdb1", "rm -rf .git", "rm .git/HEAD"),
+        passes=(
+            "cat /etc/hosts > /dev/null",
+            "echo .idea >> .git/info/exclude",
+            ("feature", "rm .git/index.lock", "touch .git/index.lock"),
+        ),
+    ),
+    Rule(
+        id="R03",
+        subject="Writes that dodge the edit tools are judged as the writes they are; a file named nul",
+        verdict=DENY,
+        check=nul_files,
+        why="`nul` discards output only on Windows. Here it leaves a file that Windows users cannot check out.",
+        instead="Redirect to /dev/null.",
+        stops=("ls 2>nul", "make | tee NUL"),
+        passes=("ls 2>/dev/null", "rm -f nul", "touch null.txt"),
+    ),
+    Rule(
+        id="R04",
+        subject="Overwriting, moving or deleting existing files outside any repository",
+        verdict=ASK,
+        note="Creating and appending pass",
+        check=outside_files,
+        why="No repository has a copy of it.",
+        stops=("echo x > ~/notes/todo.md", "mv ~/Documents/thesis.md docs", "rm ~/notes/todo.md", "mv ../main ../old"),
+        passes=(
+            "echo x > ~/notes/new.md",
+            "echo x >> ~/notes/todo.md",
+            "eslint --fix .",
+            ("norepo", "sed -i s/a/b/ todo.md"),
+        ),
+    ),
+    Rule(
+        id="R07",
+        subject="Claude's own edits while a task is delegated to Codex",
+        verdict=DENY,
+        check=edits_while_delegated,
+        why="Two agents in one work tree overwrite each other.",
+        instead="Wait for Codex to finish, then review what it did.",
+        stops=(("feature", "echo x >> README.md", "echo 1 2.1 > .git/harness-delegated"),),
+        passes=(("feature", "echo x >> README.md", "echo 99999999 2.1 > .git/harness-delegated"),),
+    ),
+    Rule(
+        id="R08",
+        subject="Writes by a reviewer agent",
+        verdict=DENY,
+        note="A reviewer is an agent whose type ends in `reviewer`. Scratch and build output pass",
+        check=reviewer_writes,
+        why="A review is independent only if the reviewer changes nothing.",
+        instead="Report the finding, and leave the fix to the worker. Notes can go to a temp folder.",
+        stops=(
+            ("feature", "echo x >> README.md", "", "code-reviewer"),
+            ("feature", "git commit -am x", "", "reviewer"),
+        ),
+        passes=(("feature", "git diff > /tmp/review.diff; rm -rf dist", "", "code-reviewer"),),
+    ),
+    Rule(
+        id="R13",
+        subject="Publishing a package; changes to manifests and lock files are only logged",
+        verdict=ASK,
+        check=manifests,
+        why="What a registry has served cannot be taken back.",
+        stops=("npm publish", "twine upload dist/*", "cargo yank --version 1.0.0"),
+        passes=("npm publish --dry-run", "npm install left-pad"),
+    ),
+]

@@ -1,0 +1,121 @@
+"""R06 and R12: what a push does to the remote."""
+
+from __future__ import annotations
+
+import shlex
+
+from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.rules.model import DENY, Finding, Rule
+from harness.guard.rules.protected import branch_off
+from harness.workspace.repository import PROTECTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.guard.effects.model import Effect
+    from harness.workspace import Workspace
+
+
+def _pushes(effects: list[Effect]) -> Iterator[tuple[Git, str, str, bool]]:
+    """Each push with its remote, its branch there, and whether that is protected."""
+    for effect in effects:
+        if isinstance(effect, Git) and effect.kind == "push":
+            remote, branch = effect.targets
+            repository = effect.checkout.repository if effect.checkout else None
+            yield effect, remote, branch, repository.protects(branch) if repository else branch in PROTECTED
+
+
+def _to_a_branch_of_its_own(push: Git, remote: str, workspace: Workspace) -> str:
+    checkout = push.checkout
+    if not checkout or UNKNOWN in remote + checkout.branch:
+        return "Push a feature branch, and open a pull request."
+    git = f"git -C {workspace.quote(checkout.root)} push -u {shlex.quote(remote)}"
+    if checkout.is_protected or not checkout.revision:
+        return f"{branch_off(checkout, '', workspace)} && {git} HEAD    then open a pull request."
+    ref = _as_refspec(checkout.branch)
+    return f"{git} {shlex.quote(f'{ref}:{ref}')}    then open a pull request."
+
+
+def _as_refspec(branch: str) -> str:
+    """Git would read a leading dash as an option, and a leading plus as "force"."""
+    return f"refs/heads/{branch}" if branch.startswith(("-", "+")) else branch
+
+
+def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for push, remote, branch, protected in _pushes(effects):
+        if "mirror" in push.flags:
+            instead = _to_a_branch_of_its_own(push, remote, workspace)
+            yield Finding(push, f"overwrite and delete every ref on {remote}", instead=instead)
+        elif "delete" in push.flags:
+            if protected:
+                yield Finding(
+                    push, f"delete {branch} on {remote}", instead="Delete only feature branches that are merged."
+                )
+        elif "force" in push.flags:
+            root = push.checkout.root if push.checkout else workspace.session_root
+            git = "git" if root == workspace.session_root else f"git -C {workspace.quote(root)}"
+            instead = f"{git} push --force-with-lease {shlex.join([remote, _as_refspec(branch)])}".replace(UNKNOWN, "…")
+            instead = _to_a_branch_of_its_own(push, remote, workspace) if protected else instead
+            yield Finding(push, f"force-push {branch} to {remote}", instead=instead)
+
+
+def pushes_to_protected(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    for push, remote, branch, protected in _pushes(effects):
+        if protected and "delete" not in push.flags and not _is_first(push):
+            instead = _to_a_branch_of_its_own(push, remote, workspace)
+            yield Finding(push, f"push to {branch} on {remote}", instead=instead)
+
+
+def _is_first(push: Git) -> bool:
+    """Whether the repository has never met a remote. A missing tracking ref alone says nothing of the remote."""
+    checkout = push.checkout
+    if not checkout or not checkout.repository:
+        return checkout is not None and not checkout.revision
+    return not checkout.repository.has_met_a_remote()
+
+
+KINDS = "push"
+RULES = [
+    Rule(
+        id="R06",
+        subject="Force pushes, mirror pushes, and deleting a protected remote branch",
+        verdict=DENY,
+        note="`--force-with-lease` to a feature branch passes",
+        check=destructive_pushes,
+        why="It erases commits that others may have pushed since your last fetch.",
+        stops=("git push -f", "git -C ../dirty push origin +experiment", "git push --mirror", "git push origin :main"),
+        passes=(
+            "git push --force-with-lease",
+            "git push origin --delete feature/login",
+            "git fetch -f",
+            "git push -nf",
+        ),
+    ),
+    Rule(
+        id="R12",
+        subject="Pushes to a protected branch, by any refspec or by upstream",
+        verdict=DENY,
+        note="The first push of a repository that was never cloned, fetched or pushed passes",
+        check=pushes_to_protected,
+        why="A protected branch changes only through a reviewed pull request.",
+        stops=(
+            "git push origin HEAD:main",
+            "git push --force-with-lease origin main",
+            "git switch main && git push",
+            ("main", "git push"),
+            ("main", "git push -u backup main", "git remote add backup ../backup.git"),
+            ("unplanned", "git push", "git branch -qu origin/main"),
+        ),
+        passes=(
+            "git push",
+            ("main", "git push --tags"),
+            ("unplanned", "git push -u origin HEAD", "git branch -qu origin/main"),
+            (
+                "norepo",
+                "git push -u origin main",
+                "git init -q; git add .; git commit -qm a; git remote add origin ../x",
+            ),
+        ),
+    ),
+]

@@ -1,0 +1,105 @@
+"""The details of `require-plan`, needed only once a call changes a feature branch."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.guard.effects.model import Write
+from harness.guard.rules.model import Finding
+from harness.guard.rules.process import describe
+from harness.plans import branch
+from harness.plans.code_paths import CodePaths
+from harness.workspace import Inquiry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harness.guard.effects.model import Delete, Effect
+    from harness.workspace import Workspace
+    from harness.workspace.repository import Checkout
+
+UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG", "CHERRY_PICK_HEAD")
+
+
+def unplanned_code(
+    checkout: Checkout, changes: dict[str, Write | Delete], effects: list[Effect], workspace: Workspace
+) -> Iterator[Finding]:
+    config = workspace.config(checkout.repository.root if checkout.repository else checkout.root)
+    if not branch.needs_plans(config):
+        return
+    code_paths = CodePaths(config)
+    paths = _before_a_plan(checkout, changes, effects)
+    code = [path for path in paths if code_paths.include(_name(path, checkout))]
+    folders = [path for path in paths if _changes_all_below(path, changes[path], workspace)]
+    inquiry = Inquiry(workspace)
+    if not (code or folders or (paths and code_paths.problem)) or _may_change_code(checkout):
+        inquiry.dismiss()
+        return
+    code = code or [folder for folder in folders if _holds_code(folder, checkout, code_paths)]
+    code = checkout.unignored(code) if code else []
+    if code and not inquiry.trouble:
+        yield _finding(changes[code[0]], checkout, workspace)
+    elif code_paths.problem:
+        workspace.blind_spots.append(code_paths.problem)
+
+
+def _finding(effect: Write | Delete, checkout: Checkout, workspace: Workspace) -> Finding:
+    mark = f'cd {workspace.quote(checkout.root)} && {workspace.cli} bounded "small change"'
+    return Finding(
+        effect,
+        f"{describe(effect, checkout, workspace)}, and the branch {workspace.show(checkout.branch)} has no plan",
+        instead=f"{mark}    if this is a small task, giving your own reason;"
+        f" otherwise write a plan to {branch.PLAN_FOLDERS[0]}/<date>-<topic>.md.",
+    )
+
+
+def _name(path: str, checkout: Checkout) -> str:
+    """Relative to the root, and with a folder's final slash."""
+    return path[len(checkout.root) + 1 :]
+
+
+def _may_change_code(checkout: Checkout) -> bool:
+    if branch.is_bounded(checkout) or branch.plan_of(checkout) or branch.is_under_way(checkout):
+        return True
+    return checkout.repository is not None and checkout.repository.in_progress(*UNFINISHED)  # a conflict is no new work
+
+
+def _before_a_plan(checkout: Checkout, changes: dict[str, Write | Delete], effects: list[Effect]) -> list[str]:
+    """The paths that the call changes, up to where it makes a plan of its own."""
+    paths = []
+    for path, effect in changes.items():
+        if _makes_a_plan(path, effect, checkout, effects):
+            break
+        paths.append(path)
+    return paths
+
+
+def _makes_a_plan(path: str, effect: Write | Delete, checkout: Checkout, effects: list[Effect]) -> bool:
+    name = _name(path, checkout)
+    if name.lower() == "plans.md":
+        return any(isinstance(other, Write) and other.starts_task and other.path == path for other in effects)
+    if not isinstance(effect, Write):
+        return False
+    if checkout.repository and checkout.repository.ignores_case:
+        name = name.lower()
+    is_plan = name.startswith(branch.PLAN_FOLDERS) and branch.is_plan(name) and effect.how != "mkdir"
+    return is_plan or name == branch.BOUNDED
+
+
+def _changes_all_below(path: str, effect: Write | Delete, workspace: Workspace) -> bool:
+    """Whether a folder that may hold code is deleted, moved, or given to a formatter."""
+    if isinstance(effect, Write):
+        return effect.tree and effect.how == "edit"
+    if not path.endswith("/"):
+        return False
+    from harness.workspace.regenerable import is_always_regenerable
+
+    return not is_always_regenerable(workspace, effect.path)
+
+
+def _holds_code(folder: str, checkout: Checkout, code_paths: CodePaths) -> bool:
+    if not checkout.repository:
+        return False
+    below = ":(literal)" + disk.relative(folder.rstrip("/"), checkout.root)
+    names = checkout.repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", below)
+    return any(map(code_paths.include, names))

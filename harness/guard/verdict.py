@@ -1,0 +1,148 @@
+"""`judge`: the one function behind the hook and `harness explain`."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`
+
+from harness import LimitError
+from harness.base import disk
+from harness.guard.effects import effects_of
+from harness.guard.effects.model import CRASHED, Action, Delete, Run, Site, Write
+from harness.guard.rules import rules_for
+from harness.workspace import Inquiry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.clients.toolcall import ToolCall
+    from harness.config import Config
+    from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import Finding, Rule
+    from harness.workspace import Workspace
+
+SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
+LONG_COMMAND = 50_000  # characters; a longer one gets twice the time
+
+
+class Verdict:
+    """`decision` is pass, ask or deny. `findings` has the strictest first. `faults` are the guard's own errors.
+
+    `noted` has the findings that stop nothing, each with what lifted it; with no reason if it is only to be logged.
+    `on_approval` has the marks that spare the session this ask from now on, should the user approve it.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.effects: list[Effect] = []
+        self.findings: list[Finding] = []
+        self.noted: list[tuple[Finding, str]] = []
+        self.on_approval: list[str] = []
+        self.faults: list[tuple[str, Exception]] = []
+
+    @property
+    def decision(self) -> str:
+        return self.findings[0].verdict if self.findings else "pass"
+
+    @property
+    def message(self) -> str:
+        from harness.guard.rules.messages import message
+
+        return message(self.findings, self.workspace)
+
+
+def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
+    """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
+    verdict, trouble = Verdict(workspace), ""
+    seconds = SECONDS * (2 if len(call.command) > LONG_COMMAND else 1)
+
+    def out_of_time(*_: object) -> None:
+        _signal.setitimer(_signal.ITIMER_REAL, 1, 1)  # again, since Python drops an error that lands in a finalizer
+        raise LimitError(f"judging it takes more than {seconds:g} seconds")
+
+    earlier = _signal.signal(_signal.SIGALRM, out_of_time)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+    try:
+        try:
+            inquiry = Inquiry(workspace)
+            verdict.effects = effects_of(call, workspace)
+            if inquiry.trouble and not only:
+                verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.trouble, None))
+            _apply_rules(verdict, verdict.effects, workspace, only)
+        finally:
+            _signal.setitimer(_signal.ITIMER_REAL, 0)
+            _signal.signal(_signal.SIGALRM, earlier)
+    except LimitError as error:
+        trouble = f"run without being judged: {error}"
+    except (RecursionError, MemoryError):
+        trouble = "run without being judged: it is too deeply nested or too large"
+    except Exception as error:
+        trouble = CRASHED
+        verdict.faults.append(("reading the call", error))
+    verdict.faults += workspace.faults[:1]
+    workspace.faults.clear()
+    if trouble:  # out here, the memory that the error's traceback held is free again
+        unread = Action("unreadable", trouble)
+        unread.by, unread.site = call.tool, Site(workspace.cwd, {})
+        _apply_rules(verdict, [unread], workspace, "")
+    if verdict.findings:
+        try:
+            from harness.guard.overrides.apply import Overrides
+
+            Overrides(verdict, workspace.session).apply()
+        except Exception as error:  # then nothing is lifted
+            verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
+            verdict.faults.append(("lifting", error))
+    verdict.findings.sort(key=lambda finding: finding.verdict != "deny")
+    return verdict
+
+
+def rules_at(config: Config) -> list[Rule]:
+    """Every rule that holds under a config: the built-in ones by id, then its own."""
+    built_in = sorted(rules_for(), key=lambda rule: rule.id.swapcase() if rule.id != "unjudged" else "~")
+    return [*built_in, *_custom_rules([config])]
+
+
+def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
+    for rule in [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]:
+        if only in ("", rule.id):
+            _apply_rule(rule, verdict, effects, workspace)
+
+
+def _apply_rule(rule: Rule, verdict: Verdict, effects: list[Effect], workspace: Workspace) -> None:
+    """Add the rule's findings. If it lacked a fact, or crashed, an ask that says so goes before them."""
+    inquiry, first = Inquiry(workspace), len(verdict.findings)
+    try:
+        for finding in rule.check(effects, workspace):
+            finding.rule = rule
+            finding.verdict = finding.verdict or rule.verdict
+            verdict.findings.append(finding)
+        trouble = inquiry.trouble
+    except (RecursionError, MemoryError):
+        raise
+    except Exception as error:  # one broken rule must not silence the others
+        verdict.faults.append((f"rule {rule.id}", error))
+        trouble = "the rule crashed"
+    if trouble:
+        verdict.findings.insert(first, _unchecked(effects, workspace, trouble, rule))
+
+
+def _unchecked(effects: list[Effect], workspace: Workspace, cause: str, rule: Rule | None) -> Finding:
+    from harness.guard.rules.unjudged import unchecked
+
+    return unchecked(effects, workspace, cause, rule)
+
+
+def _configs(effects: list[Effect], workspace: Workspace) -> list[Config]:
+    """The session's, and that of each work tree in which the call runs or changes something."""
+    places = {effect.site.cwd for effect in effects if isinstance(effect, Run) and not effect.site.host}
+    places.update([effect.path for effect in effects if isinstance(effect, (Write, Delete))])
+    roots = {workspace.work_tree(disk.join("/", place)) for place in places}
+    return [workspace.config(root) for root in sorted({"", *roots})]
+
+
+def _custom_rules(configs: list[Config]) -> list[Rule]:
+    entries = {str(entry): entry for config in configs for entry in config.values.get("custom_rules", ())}
+    if not entries:
+        return []
+    from harness.guard.rules.custom import custom_rule
+
+    return [custom_rule(entry) for entry in entries.values()]

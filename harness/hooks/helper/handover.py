@@ -1,0 +1,70 @@
+"""A call that the helper gives up at its first fault, and that the cold path finishes.
+
+The helper leaves a note of the handlers that were done and of what they had to say, so that none runs twice.
+"""
+
+from __future__ import annotations
+
+from harness.base import disk, quickjson
+from harness.hooks import helper
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Iterable, Iterator, NoReturn
+
+    from harness.clients import Event
+
+
+class HelperFault(BaseException):
+    """Carries the first fault out of a call, past every `except Exception`."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+class FatalFaults(list):  # type: ignore[type-arg]
+    """The helper's `event.faults`. Adding one ends the call, before a blind verdict is logged or acted on."""
+
+    def append(self, fault: tuple[str, Exception]) -> NoReturn:
+        raise HelperFault(fault[1])
+
+    def extend(self, faults: Iterable[tuple[str, Exception]]) -> None:
+        for fault in faults:
+            self.append(fault)
+
+    def __iadd__(self, faults: Iterable[tuple[str, Exception]]) -> FatalFaults:  # type: ignore[override,misc]
+        self.extend(faults)
+        return self
+
+
+class Handover:
+    """`tag` is the launcher's name for the call. `attempt` and `resume` are each a `steps` for `events.handle`."""
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self.progress: tuple[object, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{helper.run_folder()}/{disk.name(self.tag)}.handover"
+
+    def attempt(self, event: Event, handlers: tuple[str, ...]) -> Iterator[str]:
+        """Yield every handler, noting how far the call has come."""
+        event.faults = FatalFaults()
+        for done, handler in enumerate(handlers):
+            self.progress = done, event.told[:], event.warnings[:], event.answer.copy()
+            yield handler
+        self.progress = len(handlers), event.told, event.warnings, event.answer
+
+    def note(self) -> bytes:
+        return quickjson.dumps(self.progress).encode()
+
+    def resume(self, event: Event, handlers: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the handlers that are left. A verdict is always made afresh: what it records is keyed by the call."""
+        note = disk.read_text(self.path)
+        disk.remove(self.path)
+        if not note or event.hook == "pre-tool":
+            return handlers
+        done, told, event.warnings, event.answer = quickjson.loads(note)
+        event.told = [(priority, text) for priority, text in told]
+        return handlers[done:]

@@ -1,0 +1,72 @@
+"""Plan-mode plans that the user approved. Each covers one branch, for as long as that branch lives."""
+
+from __future__ import annotations
+
+import time
+
+from harness.base import disk, quickjson
+from harness.base.store import Store, digest
+from harness.workspace.projects import protected_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.workspace.repository import Checkout, Repository
+
+WAITS_SECONDS = 86_400  # how long a plan approved on a protected branch waits for its branch
+
+
+def record(repository: Repository) -> None:
+    checkout = repository.checkout()
+    settle(repository)
+    if checkout.is_protected:
+        _write(repository, "", {"until": time.time() + WAITS_SECONDS, "branches": _branches(repository)})
+    else:
+        _write(repository, checkout.branch, {"birth": _birth(repository, checkout.branch)})
+
+
+def settle(repository: Repository) -> bool:
+    """Give a waiting plan to the first branch made since its approval. True if it is still waiting."""
+    waiting = Store(repository.workspace.home).record(_path(repository, ""), until=float, branches=list)
+    if waiting.get("until", 0) < time.time() or "branches" not in waiting:
+        return False
+    new = [name for name in _branches(repository) if name not in waiting["branches"] and not repository.protects(name)]
+    if new:
+        first = min(new, key=lambda name: (_birth(repository, name)[:10], name != repository.checkout().branch))
+        _write(repository, first, {"birth": _birth(repository, first)})
+        _write(repository, "", {})
+    return not new
+
+
+def covers(checkout: Checkout) -> bool:
+    repository = checkout.repository
+    if not repository:
+        return False
+    is_waiting = settle(repository)
+    if not repository.has_ref(f"refs/heads/{checkout.branch}"):  # the call itself makes it
+        return is_waiting
+    approved = Store(repository.workspace.home).record(_path(repository, checkout.branch))
+    return bool(approved) and approved.get("birth") == _birth(repository, checkout.branch)
+
+
+def _birth(repository: Repository, branch: str) -> str:
+    """When and where the branch was last started, which tells it from an earlier one of the same name."""
+    log = disk.read_text(f"{repository.common_dir}/logs/refs/heads/{branch}")
+    if not log:  # reftable
+        made = ("-1", "--date=unix", "--format=%gd %H", "--grep-reflog=^branch: ")
+        return repository.line("reflog", "show", *made, f"refs/heads/{branch}", "--").partition("@{")[2]
+    lines = log.splitlines()
+    words = next((line for line in reversed(lines) if "\tbranch: " in line), lines[0]).partition("\t")[0].split()
+    return " ".join(words[-2:-1] + words[:2])
+
+
+def _branches(repository: Repository) -> list[str]:
+    return repository.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
+
+
+def _path(repository: Repository, branch: str, create: bool = False) -> str:
+    folder = protected_folder(repository.workspace, repository.root, create)
+    return f"{folder}/approved-plans/{digest(branch) if branch else 'waiting'}.json"
+
+
+def _write(repository: Repository, branch: str, value: dict[str, object]) -> None:
+    Store(repository.workspace.home).write(_path(repository, branch, True), quickjson.dumps(value).encode())

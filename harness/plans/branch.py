@@ -1,0 +1,109 @@
+"""Whether a branch has a plan, or is marked as a small task."""
+
+from __future__ import annotations
+
+from harness import UserError
+from harness.base import disk
+from harness.base.store import Store, digest
+from harness.config import OWN_FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.config import Config
+    from harness.workspace.repository import Checkout, Repository
+
+PLAN_FOLDERS = ("docs/superpowers/plans", "docs/plans")
+BOUNDED = ".bounded"
+CODE_PATHS = ".claude/code-paths"
+ADOPTED = "openspec and superpowers"  # the heading that marks a project's CLAUDE.md
+
+
+def needs_plans(config: Config) -> bool:
+    """Whether `plan.scope` takes in the config's work tree."""
+    root = config.root
+    if config.values.get("plan.scope") != "adopted" or any(
+        disk.kind(f"{root}/{name}") for name in (OWN_FILE, CODE_PATHS)
+    ):
+        return True
+    return is_adopted(root)
+
+
+def is_adopted(root: str) -> bool:
+    return any(has_section(disk.read_text(f"{root}/{name}")) for name in ("CLAUDE.md", ".claude/CLAUDE.md"))
+
+
+def has_section(text: str) -> bool:
+    return any(line.strip().startswith("#") and ADOPTED in line for line in text.lower().splitlines())
+
+
+def is_plan(name: str) -> bool:
+    return any(disk.below(name.lower(), folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
+
+
+def is_bounded(checkout: Checkout) -> bool:
+    marker = disk.join(checkout.root, BOUNDED)
+    repository = checkout.repository
+    if not repository or not disk.kind(marker):
+        return False
+    named = bounded_branches(disk.read_text(marker), repository)
+    if named:
+        return checkout.branch in named
+    return checkout.is_current and disk.modified(marker) >= repository.switched_at()
+
+
+def is_under_way(checkout: Checkout) -> bool:
+    """Whether Plans.md has a task in progress, or the user approved a plan-mode plan for this branch."""
+    from harness.plans import plans_file, read_plan
+    from harness.plans.markers import WIP
+
+    path = plans_file(checkout.root)
+    try:
+        if path and any(task.state == WIP for task in read_plan(path).tasks):
+            return True
+    except UserError as error:
+        if checkout.repository:
+            checkout.repository.workspace.blind_spots.append(str(error).rstrip("."))
+    from harness.plans.approvals import covers
+
+    return covers(checkout)
+
+
+def bounded_branches(text: str, repository: Repository) -> list[str]:
+    """The branches that a `.bounded` names. A line is `<branch> # <reason>`, or free text."""
+    named = []
+    for line in text.splitlines():
+        before, comment, _ = f" {line}".partition(" #")
+        words = [word.strip(":,.;`'\"()") for word in before.split()]
+        exact = line.strip().partition(" #")[0].strip()
+        if comment and words != [exact] and " " not in exact and repository.has_ref(f"refs/heads/{exact}"):
+            named.append(exact)  # its punctuation is part of the name
+        elif len(words) == 1 and (comment or ("/" in words[0] and not disk.kind(disk.join(repository.root, words[0])))):
+            named += words
+        else:
+            named += [
+                word for word in words if repository.has_ref(f"refs/heads/{word}") and not repository.protects(word)
+            ]
+    return named
+
+
+def plan_of(checkout: Checkout) -> str:
+    """The branch's plan file, relative to the root; empty if it has none."""
+    repository = checkout.repository
+    if not repository:
+        return ""
+    store = Store(repository.workspace.home)
+    key = "plans/" + digest(checkout.root)
+
+    def stamp(name: str) -> str:
+        return f"{checkout.branch} {repository.switched_at()} {disk.modified(disk.join(checkout.root, name))}\n{name}"
+
+    remembered = store.read("cache/" + key)
+    name = remembered.partition("\n")[2]
+    if name and checkout.is_current and remembered == stamp(name):
+        return name
+    from harness.plans.search import search
+
+    name = search(checkout, repository)
+    if name and checkout.is_current:
+        store.cache(key, stamp(name).encode("utf-8", "surrogateescape"))
+    return name

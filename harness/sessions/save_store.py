@@ -1,0 +1,157 @@
+"""A project's saves. Each is a folder, filled as a draft and then renamed, so it is whole or absent."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from harness import UserError
+from harness.base import disk
+from harness.base.store import Store
+from harness.workspace import Workspace
+from harness.workspace.projects import data_folder, repo_id
+
+ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+HANDOVER, RESTORED, DRAFT = "handover.json", "restored", ".draft-"
+PLAIN, PACKED = "transcript.jsonl", "transcript.jsonl.gz"
+DRAFT_SECONDS = 3600
+SHAPES = {"uncommitted": (dict, str), **dict.fromkeys(("instructions", "todos", "files"), (list, str))}
+
+
+class Save(NamedTuple):
+    """A hand-over. `uncommitted` has a stamp for each file, by which a later change to it is told."""
+
+    id: str
+    session: str
+    time: float
+    reason: str
+    note: str
+    root: str
+    branch: str
+    commit: str
+    uncommitted: dict[str, str]
+    goal: str
+    instructions: list[str]
+    todos: list[str]
+    todos_done: int
+    next_task: str
+    files: list[str]
+    last_test: str
+    last_reply: str
+    transcript_bytes: int
+
+    @property
+    def subject(self) -> str:
+        """What it is about. Empty for a session that only ran a command such as /harness-status."""
+        return next(filter(None, [self.note, self.goal, self.next_task, *self.todos, ", ".join(self.files)]), "")
+
+    @property
+    def is_finished(self) -> bool:
+        """Only on evidence: every todo was done, and nothing else is open."""
+        is_open = self.todos or self.next_task or self.uncommitted or self.last_test.startswith("failed")
+        return bool(self.todos_done) and not is_open
+
+
+class SaveStore:
+    def __init__(self, workspace: Workspace, root: str) -> None:
+        self.workspace, self.root = workspace, root
+        self.config = workspace.config(root)
+        self.store = Store(workspace.home)
+        self.repository = workspace.repository(root) if workspace.work_tree(root) else None
+        self.branch = self.repository.checkout().branch if self.repository else ""
+        self.moved = self.config.text("session.storageRoot")
+        project = f"{self.moved}/{repo_id(workspace, root)}" if self.moved else data_folder(workspace, root)
+        self.folder = project + "/sessions"
+
+    def path(self, save: Save, name: str = "") -> str:
+        return f"{self.folder}/{save.id}/{name}".rstrip("/")
+
+    def draft(self, name: str) -> str:
+        if not self.moved:
+            data_folder(self.workspace, self.root, create=True)
+        return self.store.folder(f"{self.folder}/{DRAFT}{name}")
+
+    def saves(self) -> list[Save]:
+        """Newest first. A damaged one is passed over."""
+        found = [self._load(name) for name in disk.entries(self.folder) if ID.fullmatch(name)]
+        return sorted(filter(None, found), key=lambda save: -save.time)
+
+    def _load(self, name: str) -> Save | None:
+        record: dict[str, Any] = {**self.store.record(f"{self.folder}/{name}/{HANDOVER}", **SHAPES), "id": name}
+        try:
+            return Save._make(record[field] for field in Save._fields)._replace(time=float(record["time"]))
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def find(self, prefix: str) -> Save:
+        start = prefix.strip().lower()
+        names = sorted(name for name in disk.entries(self.folder) if ID.fullmatch(name) and name.startswith(start))
+        if not start or not names:
+            raise UserError(f"no save has an id that starts with {prefix!r}. See: harness session list --all")
+        if len(names) > 1:
+            raise UserError(f"{len(names)} saves start with {prefix!r}: {', '.join(names[-5:])}. Give more of the id.")
+        save = self._load(names[0])
+        if not save:
+            raise UserError(f"{self.folder}/{names[0]}/{HANDOVER} is damaged. Pick another: harness session list")
+        return save
+
+    def unfinished(self, asking: str) -> Save | None:
+        """The latest on this branch that nobody has restored. Only its last save speaks for a session."""
+        seen = {asking}
+        for save in self.saves():
+            is_here = save.branch == self.branch and (self.branch or save.root == self.root)
+            if save.session not in seen and is_here:
+                seen.add(save.session)
+                if save.subject and not (save.is_finished or disk.kind(self.path(save, RESTORED))):
+                    return save
+        return None
+
+    def size(self, save: Save) -> int:
+        files = [disk.status(self.path(save, name)) for name in disk.entries(self.path(save))]
+        return sum(file.st_size for file in files if file)
+
+    def facts(self, save: Save) -> dict[str, object]:
+        """For `--json`."""
+        whereabouts = {"path": self.path(save), "bytes": self.size(save)}
+        return {**save._asdict(), "uncommitted": list(save.uncommitted), **whereabouts}
+
+    def surplus(self, keep: int | None = None, hours: float | None = None, noted: bool = False) -> list[Save]:
+        """What a clean-up removes, oldest first. With neither `keep` nor `hours`, the settings decide."""
+        room = float("inf")
+        if keep is None and hours is None:
+            keep = max(1, self.config.number("session.keepRecentSessions"))
+            hours = self.config.number("session.maxHistoryAgeDays") * 24
+            room = self.config.number("session.maxStorageMB") << 20
+        saves, chosen = self.saves(), []
+        total = sum(map(self.size, saves))
+        for save in reversed(saves[keep or 0 :]):
+            if (noted or not save.note) and (not hours or time.time() - save.time > hours * 3600 or total > room):
+                chosen.append(save)
+                total -= self.size(save)
+        return chosen
+
+    def remove(self, saves: list[Save]) -> None:
+        """Also what killed saves have left behind."""
+        self.store.refuse_links(self.folder)
+        for name in disk.entries(self.folder):
+            path = f"{self.folder}/{name}"
+            if name.startswith(DRAFT) and time.time() - disk.modified(path) / 1e9 > DRAFT_SECONDS:
+                discard(path)
+        for save in saves:
+            doomed = f"{self.folder}/{DRAFT}{save.id}"
+            try:
+                os.rename(self.path(save), doomed)
+            except FileNotFoundError:  # a parallel clean-up was first
+                continue
+            discard(doomed)
+
+
+def discard(folder: str) -> None:
+    """A save's folder holds only files. What cannot be removed is left for the next clean-up."""
+    with suppress(OSError):
+        for name in disk.entries(folder) if disk.kind(folder) == disk.FOLDER else ():
+            os.unlink(f"{folder}/{name}")
+        os.rmdir(folder)

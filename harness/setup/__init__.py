@@ -1,0 +1,1 @@
+"""Getting the kit and a project ready: install, doctor, adopt, plugin and package."""

@@ -1,0 +1,126 @@
+"""What adoption adds. An addition is a function of a file's content, so that it can be made to the committed, the
+staged and the working version each on its own."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import KIT
+from harness.base import disk
+from harness.base.atomic import as_saved
+from harness.plans.branch import CODE_PATHS, has_section
+from harness.plans.code_paths import is_in_src
+from harness.workspace import detect
+from harness.workspace.git_commands import Git, run
+
+KEPT_FOLDERS = ("docs/superpowers/specs", "docs/superpowers/plans")
+
+
+@dataclass
+class Addition:
+    whole: bytes  # where there is no such file
+    missing: Callable[[str], str] | None = None  # what to append to an existing one, given its text
+
+    def to(self, name: str, old: bytes | None) -> bytes:
+        if old is None or not self.missing:
+            return self.whole if old is None else old
+        text = as_saved(old, name).lstrip("\ufeff")
+        more = self.missing(text)
+        if more and text:
+            more = ("\n" if text.endswith("\n") else "\n\n") + more
+        return old + more.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
+
+
+def template(name: str, /, **values: str) -> str:
+    text = (Path(KIT) / "project-template" / name).read_text("utf-8")
+    return re.sub(r"\{\{(\w+)\}\}", lambda match: values[match[1]], text)
+
+
+def for_project(git: Git, notes: list[str]) -> dict[str, Addition]:
+    """By the name of the file that really changes, which for a symlink is its target."""
+    root = git.root
+    files = git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    code = detect.code_paths(files)
+    name = "".join(filter(str.isprintable, root.name))
+    layout = "\n".join(f"- `{path}`" for path in code or ["src/"])
+    wanted = {
+        _instructions_file(root): _instructions(name, detect.commands(root, files), notes),
+        ".gitignore": Addition(template("gitignore").encode(), _missing_ignores),
+        **{f"{folder}/.gitkeep": Addition(b"") for folder in KEPT_FOLDERS if not (root / folder).exists()},
+        **_openspec(root, notes),
+    }
+    if not any(each.lower() in ("architecture.md", "docs/architecture.md") for each in files):
+        wanted["ARCHITECTURE.md"] = Addition(template("ARCHITECTURE.md", name=name, layout=layout).encode())
+    listed = [f"./{path}\n" if path[0] in "#!" else f"{path}\n" for path in code if not is_in_src(path)]
+    if listed:
+        wanted[CODE_PATHS] = Addition("".join(["# Code that needs a plan, besides any src/.\n", *listed]).encode())
+    additions = {}
+    for file, addition in wanted.items():
+        target = _within(root, file)
+        if not target:
+            notes.append(f"Left {file} alone: it leads out of the repository.")
+        elif addition.missing or not (root / target).exists():
+            additions[target] = addition
+    return additions
+
+
+def _within(root: Path, name: str) -> str:
+    """The name in the repository of the file that `name` leads to. Empty if it leads out."""
+    path = os.path.realpath(root / name)
+    folder, file = os.path.split(path)
+    if os.path.exists(path) and file not in (stored := os.listdir(folder)):
+        # The disk ignores letter case, and git knows only the stored spelling.
+        path = os.path.join(folder, next((each for each in stored if each.lower() == file.lower()), file))
+    return os.path.relpath(path, root) if disk.below(path, str(root)) else ""
+
+
+def _instructions_file(root: Path) -> str:
+    """The client reads both files."""
+    usable = [name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if _within(root, name)] or ["CLAUDE.md"]
+    return max(usable, key=lambda name: (has_section(disk.read_text(str(root / name))), (root / name).exists()))
+
+
+def _instructions(name: str, commands: dict[str, list[str]], notes: list[str]) -> Addition:
+    section = template("CLAUDE.harness-section.md")
+    lines = {line: f"- {kind}: `{line}`\n" for kind, found in commands.items() for line in found}
+    if "Test" not in commands:
+        notes.append("No test command was found. Name yours in CLAUDE.md, under Commands.")
+
+    def missing(text: str) -> str:
+        if has_section(text):
+            return ""
+        untold = "".join(item for line, item in lines.items() if line not in text)
+        return (f"## Build and test\n\n{untold}\n" if untold else "") + section
+
+    listing = "".join(lines.values()) or "None yet. List the build and test commands here once they exist.\n"
+    return Addition(f"{template('CLAUDE.md', name=name, commands=listing.strip())}\n{section}".encode(), missing)
+
+
+def _missing_ignores(text: str) -> str:
+    """Only the template's first block, which is the kit's: what else an existing project ignores is its business."""
+    comment, *patterns = template("gitignore").split("\n\n")[0].splitlines()
+    present = {line.strip().strip("/") for line in text.splitlines()}
+    lacking = [pattern for pattern in patterns if pattern.strip("/") not in present]
+    return "\n".join([comment, *lacking, ""]) if lacking else ""
+
+
+def _openspec(root: Path, notes: list[str]) -> dict[str, Addition]:
+    """It runs in an empty folder, since in the project it would rewrite files of its own that the user has edited."""
+    program = shutil.which("openspec")
+    if (root / "openspec").exists():
+        return {}
+    if not program:
+        notes.append(
+            "OpenSpec is not installed, so specs are plain files. To add it later, install it and adopt again."
+        )
+        return {}
+    with tempfile.TemporaryDirectory(prefix="harness-openspec-") as temp:
+        run([os.path.abspath(program), "init", "--tools", "claude"], Path(temp), "openspec init", timeout=120)
+        made = (path for path in sorted(Path(temp).rglob("*")) if path.is_file())
+        return {path.relative_to(temp).as_posix(): Addition(path.read_bytes()) for path in made}

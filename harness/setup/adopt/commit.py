@@ -1,0 +1,129 @@
+"""The adoption commit. It is built in a temporary worktree, where none of the user's uncommitted work can get in."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import UserError
+from harness.base.atomic import read_if_present, write_atomic
+from harness.setup.adopt.additions import Addition
+from harness.workspace.git_commands import Git
+
+TOOL_FOLDERS = ("node_modules", ".venv", "venv")  # a commit hook looks for its programs here
+
+
+@dataclass
+class Change:
+    """One file, before and after the commit: as it is checked out, and as its index entry."""
+
+    name: str
+    addition: Addition
+    before: bytes | None
+    entry_before: tuple[str, ...]
+    after: bytes | None = None
+    entry_after: tuple[str, ...] = ()  # stays empty for a file that the project ignores
+
+
+@contextmanager
+def workbench(git: Git, base: str) -> Iterator[Git]:
+    """A worktree at `base`, or an empty one. It runs the project's hooks, also where they are not tracked."""
+    start = base or git("commit-tree", "--no-gpg-sign", "-m", "empty", git("mktree"))
+    with tempfile.TemporaryDirectory(prefix="harness-adopt-") as temp:
+        root = Path(temp).resolve() / "harness-adopt"
+        git("worktree", "add", "--detach", "--no-checkout", str(root), start)
+        try:
+            bench = Git(root, f"core.hooksPath={git.own_path('hooks')}", "core.sparseCheckout=false")
+            bench("read-tree", "--reset", "-u", "--no-recurse-submodules", start)
+            yield bench
+        finally:
+            git("worktree", "remove", "--force", str(root))
+
+
+def stage(bench: Git, git: Git, additions: dict[str, Addition]) -> list[Change]:
+    changes = []
+    for name, addition in additions.items():
+        path = bench.root / name
+        if path.resolve() != path:
+            raise UserError(
+                f"{name} is behind a symlink in the last commit, but not on disk. Commit that change first."
+            )
+        change = Change(name, addition, read_if_present(path), bench.staged(name))
+        change.after = addition.to(name, change.before)
+        if change.after == change.before or (not addition.missing and git.staged(name)):
+            continue
+        write_atomic(path, change.after)
+        if change.entry_before or not git.ask("check-ignore", "--", f"./{name}"):
+            bench("add", "--force", "--", f":(literal){name}")
+            change.entry_after = bench.staged(name)
+        changes.append(change)
+    return changes
+
+
+def commit(bench: Git, git: Git, changes: list[Change], message: str) -> str:
+    for name in TOOL_FOLDERS:
+        if (git.root / name).is_dir() and not os.path.lexists(bench.root / name):
+            (bench.root / name).symlink_to(git.root / name)
+    try:
+        bench("commit", "--quiet", "-m", message)
+    except UserError as error:
+        raise UserError(f"The commit was refused, by a git hook or by signing: {error}") from None
+    touched = bench("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD").split("\0")
+    foreign = sorted(set(touched) - {"", *(change.name for change in changes)})
+    if foreign:
+        raise UserError(f"A git hook added {', '.join(foreign)} to the commit. Commit what that hook changes first.")
+    for change in changes:  # a hook may have formatted them
+        change.after, change.entry_after = read_if_present(bench.root / change.name), bench.staged(change.name)
+    return bench.commit_of("HEAD")
+
+
+def bring_in(git: Git, changes: list[Change], undo: ExitStack) -> list[Change]:
+    """A fast-forward's effect on index and work tree; git's own refuses a file with uncommitted edits.
+
+    An edited version gets the same addition, so the edits stay staged or unstaged as they were.
+    """
+    index, entries, made = git.own_path("index"), [], []
+    for change in changes:
+        entry = git.staged(change.name)
+        if change.entry_after and (entry or not change.entry_before):  # a staged deletion stays one
+            if entry == change.entry_before:
+                entry = change.entry_after
+            elif entry[0] != "120000":
+                content = change.addition.to(change.name, git.raw("cat-file", "blob", entry[1]))
+                entry = (entry[0], git("hash-object", "-w", "--stdin", stdin=content))
+            entries += ["--cacheinfo", ",".join([*entry, change.name])]
+        path = git.root / change.name
+        old = read_if_present(path)
+        new = change.after
+        if old != change.before:  # the user has edited it, or deleted it
+            new = None if old is None else change.addition.to(change.name, old)
+        if new is not None and new != old:
+            _keep(path, undo)
+            write_atomic(path, new)
+        if change.entry_after or new != old:
+            made.append(change)
+    if entries:
+        _keep(index, undo)
+        git("update-index", "--add", *entries)
+        git.ask("update-index", "-q", "--refresh")
+    return made
+
+
+def _keep(path: Path, undo: ExitStack) -> None:
+    """Have `undo` put the file back as it is now."""
+    old, new_folders = read_if_present(path), [folder for folder in path.parents if not folder.exists()]
+
+    def restore() -> None:
+        if old is None:
+            path.unlink(missing_ok=True)
+        elif read_if_present(path) != old:
+            write_atomic(path, old)
+        for folder in new_folders:
+            with suppress(OSError):
+                folder.rmdir()
+
+    undo.callback(restore)

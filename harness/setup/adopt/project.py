@@ -1,0 +1,163 @@
+"""The two procedures. Each step registers its own undoing, so a failure leaves things as they were."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from harness import UserError
+from harness.setup.adopt import additions
+from harness.setup.adopt.commit import Change, bring_in, commit, stage, workbench
+from harness.workspace.git_commands import Git
+
+BRANCH = "chore/harness-init"
+REF = f"refs/heads/{BRANCH}"
+UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+ALLOW_RULE = (
+    "Optional: to let the agent delete merged remote branches without asking, add this to permissions.allow\n"
+    'in your Claude Code settings.json. The guard still protects main.\n  "Bash(git push origin --delete:*)"'
+)
+
+
+def adopt(folder: Path, merge: bool = True, push: bool = False, message: str = "chore: adopt the harness") -> list[str]:
+    """Returns the lines to tell the user."""
+    git = _open(folder)
+    head, earlier, current = git.commit_of("HEAD"), git.commit_of(REF), git.ask("symbolic-ref", "--quiet", "HEAD")
+    merge = merge or current == REF
+    pushed = current if merge and current else REF
+    if push and "origin" not in git("remote").split():
+        raise UserError("--push needs a remote named origin. Add one: git remote add origin <url>")
+    notes: list[str] = []
+    wanted = additions.for_project(git, notes)
+    with ExitStack() as undo:
+        with workbench(git, head) as bench:
+            changes = stage(bench, git, wanted)
+            new = head
+            if any(change.entry_after for change in changes):
+                if current != REF:
+                    _claim_branch(git, head, earlier, undo)
+                    bench("symbolic-ref", "HEAD", REF)
+                elif not head:
+                    raise UserError(f"The first branch cannot be {BRANCH}. Rename it: git branch -m main")
+                new = commit(bench, git, changes, message)
+        if new != head and current != REF:
+            new = _keep_earlier(git, head, earlier, new)
+        if merge:
+            changes = bring_in(git, changes, undo)
+            if new != head:
+                git.move("HEAD", new, head)
+                undo.callback(git.move, "HEAD", head, new)
+                if current not in ("", REF):
+                    git.move(REF, "", new)
+        else:
+            changes = [change for change in changes if change.entry_after and new != earlier]
+        if push and git.commit_of(pushed):
+            tracked = git.ask("config", f"branch.{_short(pushed)}.remote")
+            git("push", *([] if tracked else ["--set-upstream"]), "origin", f"{pushed}:{pushed}")
+            notes.append(f"Pushed {_short(pushed)} to origin.")
+        undo.pop_all()
+    if not merge and new != head:
+        outcome = f"The commit is on {BRANCH}. To merge it, adopt again without --no-merge."
+    elif new != head:
+        outcome = f"Committed on {_short(current)}." if current else f"HEAD is detached; {BRANCH} keeps the commit."
+    else:
+        outcome = "There was nothing to commit." if changes else "Already adopted: nothing to add."
+    return [*map(_describe, changes), outcome, *notes]
+
+
+def _short(ref: str) -> str:
+    return ref.replace("refs/heads/", "", 1)
+
+
+def _describe(change: Change) -> str:
+    ignored = "" if change.entry_after else " (ignored by git, so not committed)"
+    return f"  {'added   ' if change.before is None else 'extended'} {change.name}{ignored}"
+
+
+def _open(folder: Path) -> Git:
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Check the name, or start a project there with `harness new`.")
+    try:
+        root = Path(Git(folder)("rev-parse", "--show-toplevel")).resolve()
+    except UserError as error:
+        raise UserError(
+            f"{folder} is not a usable git repository. If it is none yet, run `git init`.\n{error}"
+        ) from None
+    if not root.samefile(folder):
+        raise UserError(f"{folder} is inside the repository {root}. Adopt that, or run `git init` in the folder.")
+    git = Git(root)
+    for marker, operation in UNFINISHED.items():
+        if git.own_path(marker).exists():
+            raise UserError(f"A {operation} is in progress. Finish or abort it first.")
+    if git("ls-files", "--unmerged"):
+        raise UserError("Some files have unresolved conflicts. Resolve them first.")
+    if not (git.ask("var", "GIT_AUTHOR_IDENT") and git.ask("var", "GIT_COMMITTER_IDENT")):
+        raise UserError(
+            "git has no identity to commit with. Set one:\n"
+            '  git config --global user.name "Your Name"\n  git config --global user.email you@example.com'
+        )
+    return git
+
+
+def _claim_branch(git: Git, head: str, earlier: str, undo: ExitStack) -> None:
+    if f"branch {REF}" in git("worktree", "list", "--porcelain").splitlines():
+        raise UserError(f"{BRANCH} is checked out in another worktree. Adopt there, or remove that worktree.")
+
+    def put(target: str) -> None:
+        now = git.commit_of(REF)
+        if now != target:
+            git.move(REF, target, now)
+
+    undo.callback(put, earlier)
+    put(head)
+
+
+def _keep_earlier(git: Git, head: str, earlier: str, new: str) -> str:
+    """The commit of an earlier --no-merge is taken as it is. Any other unmerged work on the branch is the user's."""
+    if not earlier or (head and git.ask("merge-base", earlier, head) == earlier):
+        return new
+    if len({git("rev-parse", f"{each}^{{tree}}", f"{each}^@") for each in (earlier, new)}) > 1:
+        raise UserError(
+            f"The branch {BRANCH} exists and holds other unmerged work. Merge it, or move it aside:\n"
+            f"  git -C {shlex.quote(str(git.root))} branch -m {BRANCH} {BRANCH}-old"
+        )
+    git.move(REF, earlier, new)
+    return earlier
+
+
+def new(folder: Path, url: str = "") -> list[str]:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(f"{folder} exists and is not an empty folder. For an existing project, use `harness adopt`.")
+    if url and not re.fullmatch(r"[^-\s]\S*:\S+|\.{0,2}/.+", url):
+        raise UserError(f"{url!r} is not a git URL. Write it like git@example.com:owner/name.git.")
+    created = [each for each in (folder, *folder.parents) if not each.exists()]
+    with ExitStack() as undo:
+        undo.callback(_take_back, folder, created)
+        folder.mkdir(parents=True, exist_ok=True)
+        git = Git(folder)
+        git("init", "--quiet")
+        git("symbolic-ref", "HEAD", "refs/heads/main")
+        if url:
+            git("remote", "add", "origin", url)
+        lines = adopt(folder, message="chore: start the project")
+        undo.pop_all()
+    if url:
+        lines.append(f"origin is {url}. To publish: git -C {shlex.quote(str(folder))} push -u origin main")
+    return lines
+
+
+def _take_back(folder: Path, created: list[Path]) -> None:
+    shutil.rmtree(folder / ".git", ignore_errors=True)
+    for each in created:
+        with suppress(OSError):
+            each.rmdir()

@@ -1,0 +1,90 @@
+"""Put a tool call to the guard as the client would, and read the reply as the client would."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness import UserError
+from harness.setup.corpus.cases import ACCEPTED, Case
+from harness.setup.corpus.sandbox import Sandbox
+from harness.workspace import SANDBOXED
+
+SESSION = "5f0c1c1e-7a52-4d0b-9d55-0c6f6f1d2a10"
+HOOK_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str  # pass, ask or deny; from a faulty hook also allow or error
+    message: str = ""  # for the model
+    warning: str = ""  # for the user, when the guard itself had trouble
+
+    def meets(self, expect: str) -> bool:
+        return self.verdict in ACCEPTED[expect] and not self.warning
+
+
+def payload(box: Sandbox, tool: str, tool_input: dict[str, Any], at: str | Path, **fields: Any) -> bytes:
+    """A PreToolUse payload, with the placeholders in `tool_input` filled."""
+    call = {
+        "session_id": SESSION,
+        "transcript_path": str(box.home / ".claude/projects/sandbox" / f"{SESSION}.jsonl"),
+        "cwd": str(box.path(at)),
+        "permission_mode": "default",
+        "hook_event_name": "PreToolUse",
+        "tool_name": tool,
+        "tool_input": json.loads(box.fill(json.dumps(tool_input))),
+        "tool_use_id": f"toolu_{uuid.uuid4().hex}",
+        **fields,
+    }
+    return json.dumps(call, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+def send(box: Sandbox, data: bytes, project: str | Path, hook: str | None = None) -> Outcome:
+    """Judge a payload in this process, or through the command line `hook`."""
+    env = {**box.env, "CLAUDE_PROJECT_DIR": str(box.path(project))}
+    if hook is None:
+        from harness.hooks.dispatch import (
+            handle,  # not at the top: the installer reads replies from a kit that may be damaged
+        )
+
+        reply = handle("pre-tool", data, {**env, SANDBOXED: "1"})
+        return read_reply(reply.code, reply.out, reply.err)
+    try:
+        done = subprocess.run(
+            hook, shell=True, input=data, cwd=box.path(project), env=env, capture_output=True, timeout=HOOK_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return Outcome("error", f"no answer in {HOOK_SECONDS} s")
+    return read_reply(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+
+
+def read_reply(code: int, out: str, err: str) -> Outcome:
+    if code:
+        return Outcome("deny" if code == 2 else "error", err)
+    try:
+        reply = json.loads(out.strip() or "{}")
+        decision = reply.get("hookSpecificOutput", {})
+        return Outcome(
+            decision.get("permissionDecision", "pass"),
+            decision.get("permissionDecisionReason", ""),
+            reply.get("systemMessage", ""),
+        )
+    except (ValueError, AttributeError):
+        return Outcome("error", f"not a hook's reply: {out}")
+
+
+def run_case(box: Sandbox, case: Case, hook: str | None = None) -> Outcome:
+    try:
+        if case.setup:
+            box.run(case.setup, case.at)
+        return send(box, payload(box, case.tool, case.input, case.at), case.at, hook)
+    except UserError as error:  # its set-up failed, which is no reason to leave the other cases unjudged
+        return Outcome("error", str(error))
+    finally:
+        if case.setup:
+            box.reset()

@@ -1,0 +1,66 @@
+"""The project: adopted or not, its code paths, its branch and the branch's plan."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from harness.config import Config
+from harness.plans import branch, search
+from harness.plans.code_paths import CodePaths, covers
+from harness.setup.doctor.installation import Installation, some
+from harness.setup.install.check import OK, WARN, Finding
+from harness.workspace import Inquiry
+from harness.workspace.repository import Repository
+
+
+def project(patient: Installation) -> Iterator[Finding]:
+    workspace = patient.workspace
+    root = workspace.work_tree(workspace.session_root)
+    repository = workspace.repository(root) if root else None
+    if not repository:
+        fix = "Name one to check it too: `harness doctor <project>`."
+        yield Finding(WARN, "project", f"{workspace.show(workspace.cwd)} is in no git repository", fix)
+        return
+    if branch.is_adopted(root):
+        yield Finding(OK, "project", f"{workspace.show(root)} is adopted")
+    else:
+        fix = f"Run `harness adopt {workspace.quote(root)}` in a terminal."
+        yield Finding(WARN, "project", f"{workspace.show(root)} is not adopted", fix)
+    inquiry = Inquiry(workspace)
+    code_paths = _code_paths(repository, workspace.config(root))
+    repository.git("status", "--porcelain", "-uno")
+    if inquiry.trouble:
+        fix = f"Run `git -C {workspace.quote(root)} status`, and put right what it reports."
+        yield Finding(WARN, "project", f"git does not work here, so the guard has to ask: {inquiry.trouble}", fix)
+        return
+    yield code_paths
+    yield from _branch(repository, workspace.config(root))
+
+
+def _code_paths(repository: Repository, config: Config) -> Finding:
+    names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    code_paths, fix = CodePaths(config), f"List the folders that hold code in {branch.CODE_PATHS}."
+    if code_paths.problem:
+        return Finding(WARN, "code paths", code_paths.problem, "Save it as UTF-8.")
+    listed = [entry for entry in code_paths.entries if entry != "." and not entry.startswith("!")]
+    if empty := [entry for entry in listed if not any(covers(entry, name) for name in names)]:
+        return Finding(WARN, "code paths", f"no file matches {some(empty)}", fix)
+    if count := sum(map(code_paths.include, names)):
+        return Finding(OK, "code paths", f"{count:,} files count as code")
+    return Finding(WARN, "code paths", "no file counts as code, so no change needs a plan", fix)
+
+
+def _branch(repository: Repository, config: Config) -> Iterator[Finding]:
+    checkout = repository.checkout()
+    if checkout.is_protected:
+        detail = f"{checkout.branch or 'a detached HEAD'} is protected, so changes here are stopped"
+        yield Finding(WARN, "branch", detail, "Start work with `git switch -c <topic>`.")
+        return
+    yield Finding(OK, "branch", checkout.branch)
+    if plan := search.search(checkout, repository):  # not `plan_of`, which writes a cache
+        yield Finding(OK, "plan", plan)
+    elif branch.is_bounded(checkout) or not branch.needs_plans(config):
+        yield Finding(OK, "plan", "none is needed on this branch")
+    else:
+        fix = f"Write one in {branch.PLAN_FOLDERS[0]}/, or run `harness bounded` for a small task."
+        yield Finding(WARN, "plan", "this branch has none, so changes to code are stopped", fix)

@@ -1,0 +1,1 @@
+"""Text without secrets, without private parts, and safe to show."""

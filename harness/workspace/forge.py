@@ -1,0 +1,219 @@
+"""All that asks `gh` (GitHub) or `tea` (Gitea), with their answers in one vocabulary. Not for the per-call path."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from harness import UserError
+from harness.text.redact import redact
+from harness.workspace.repository import Repository
+
+TIMEOUT_SECONDS = 20
+MAX_ROWS = 300
+TEA_PAGE = 30
+RUN_STATES = {
+    "success": "passed",
+    "failure": "failed",
+    "timed_out": "failed",
+    "startup_failure": "failed",
+    "cancelled": "cancelled",
+    "stale": "cancelled",
+    "skipped": "skipped",
+    "neutral": "skipped",
+}
+
+
+class ForgeError(UserError):
+    """The program is missing, logged out or too slow, or its answer is not what was asked for."""
+
+
+class Run(NamedTuple):
+    name: str
+    state: str  # pending, passed, failed, cancelled or skipped
+    url: str
+
+
+class Item(NamedTuple):
+    """An issue, or a pull request with its branch."""
+
+    number: int
+    title: str
+    state: str  # open, closed or merged
+    url: str
+    branch: str
+    body: str = ""  # only where it was asked for
+
+
+class Forge:
+    """One remote's home. Its questions raise ForgeError."""
+
+    def __init__(self, repository: Repository, program: str, host: str, slug: str, login: str = "") -> None:
+        self.repository = repository
+        self.program = program
+        self.host = host
+        self.slug = slug  # owner/name
+        self.login = login  # tea's name for the account
+
+    def is_installed(self) -> bool:
+        return bool(_which(self.repository, self.program))
+
+    def is_logged_in(self) -> bool:
+        if self.program == "tea":
+            return bool(self.login)
+        try:
+            _run(self.repository, "gh", "auth", "status", "--hostname", self.host)
+        except ForgeError:
+            return False
+        return True
+
+    def runs(self, commit: str) -> list[Run]:
+        """The CI runs of this commit, given by its full id."""
+        if self.program == "gh":
+            fields = "name,status,conclusion,headSha,url"
+            rows = _rows(self._ask("run", "list", "--commit", commit, "--limit", "100", "--json", fields))
+            sha, name, url = "headSha", "name", "url"
+        else:  # `tea actions runs list` does not name the commit
+            path = f"/repos/{self.slug}/actions/runs?head_sha={commit}"
+            answer = _json(self.repository, "tea", "api", "--login", self.login, path)
+            if not isinstance(answer, dict) or "workflow_runs" not in answer:  # tea exits 0 on HTTP 404
+                raise ForgeError(f"{self.host} lists no CI runs for {self.slug}. Is Gitea Actions turned on?")
+            rows = _rows(answer["workflow_runs"] or [])
+            sha, name, url = "head_sha", "path", "html_url"
+        return [
+            Run(_text(row, name).partition("@refs/")[0], _run_state(row), _text(row, url))
+            for row in rows
+            if row.get(sha) == commit
+        ]
+
+    def pull_requests(self, branch: str = "", bodies: bool = False) -> list[Item]:
+        """In any state; with `branch`, only those from it."""
+        body = ",body" * bodies
+        if self.program == "gh":
+            items = self._gh_items("pr", ",headRefName" + body, *[f"--head={branch}"] * bool(branch))
+        else:
+            items = self._tea_items("pulls", ",head" + body)
+        return [item for item in items if not branch or item.branch == branch]
+
+    def issues(self) -> list[Item]:
+        return self._gh_items("issue", "") if self.program == "gh" else self._tea_items("issues", "")
+
+    def _gh_items(self, kind: str, more: str, *filters: str) -> list[Item]:
+        options = ["--state", "all", "--limit", str(MAX_ROWS), "--json", "number,title,state,url" + more]
+        return [_item(row, "number", "headRefName") for row in _rows(self._ask(kind, "list", *options, *filters))]
+
+    def _tea_items(self, kind: str, more: str) -> list[Item]:
+        options = ["--state", "all", "-o", "json", "-f", "index,title,state,url" + more, "--limit", str(TEA_PAGE)]
+        rows: list[dict[str, Any]] = []
+        for page in range(1, MAX_ROWS // TEA_PAGE + 1):
+            rows += _rows(self._ask(kind, "list", *options, "--page", str(page)))
+            if len(rows) < page * TEA_PAGE:
+                break
+        return [_item(row, "index", "head") for row in rows]
+
+    def _ask(self, *args: str) -> object:
+        if self.program == "gh":
+            return _json(self.repository, "gh", *args, "--repo", f"{self.host}/{self.slug}")
+        return _json(self.repository, "tea", *args, "--login", self.login, "--repo", self.slug)
+
+
+def forge_of(repository: Repository, remote: str = "") -> Forge | None:
+    """None unless the remote (a name or URL; by default origin, or the first) is github.com or has a login."""
+    remotes = repository.remotes()
+    remote = remote or ("origin" if "origin" in remotes else "".join(remotes[:1]))
+    host, slug = _address(repository.line("remote", "get-url", "--", remote) if remote in remotes else remote)
+    if not host:
+        return None
+    if host in ("github.com", "ssh.github.com", "www.github.com"):
+        return Forge(repository, "gh", "github.com", slug)
+    try:
+        logins = _rows(_json(repository, "tea", "logins", "list", "-o", "json"))
+    except ForgeError:
+        logins = []
+    for login in logins:
+        if host in (_host(_text(login, "url")), _host("//" + _text(login, "ssh_host"))):
+            return Forge(repository, "tea", host, slug, _text(login, "name"))
+    enterprise = Forge(repository, "gh", host, slug)
+    return enterprise if enterprise.is_logged_in() else None
+
+
+def _address(url: str) -> tuple[str, str]:
+    """The host and owner/name; both empty for a local path."""
+    if "://" not in url:
+        url = re.sub(r"^([^/:]+):/?", r"ssh://\1/", url)
+    slug = re.search(r"//[^/]+/(?:.*/)?(\w[\w.-]*/[\w.-]+?)(?:\.git)?/?$", url)
+    return (_host(url), slug[1]) if slug and _host(url) else ("", "")
+
+
+def _host(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _run_state(row: dict[str, Any]) -> str:
+    return RUN_STATES.get((_text(row, "conclusion") or _text(row, "status")).lower(), "pending")
+
+
+def _item(row: dict[str, Any], number: str, head: str) -> Item:
+    if not _text(row, number).isdecimal():
+        raise ForgeError("The forge listed an issue or pull request without a number.")
+    branch = _text(row, head).rpartition(":")[2]  # tea writes a fork's as owner:branch
+    state = _text(row, "state").lower()
+    return Item(int(row[number]), _text(row, "title"), state, _text(row, "url"), branch, _text(row, "body"))
+
+
+def _text(row: dict[str, Any], key: str) -> str:
+    return str(row.get(key) or "")
+
+
+def _rows(answer: object) -> list[dict[str, Any]]:
+    if not isinstance(answer, list) or not all(isinstance(row, dict) for row in answer):
+        raise ForgeError("The forge's answer is not a list of records.")
+    return answer
+
+
+def _json(repository: Repository, program: str, *args: str) -> object:
+    output = _run(repository, program, *args)
+    try:
+        return json.loads(output)
+    except ValueError:
+        raise ForgeError(f"`{program} {args[0]}` did not answer in JSON: {redact(output.strip())[:200]}") from None
+
+
+def _which(repository: Repository, program: str) -> str | None:
+    """Never from a relative folder, which would be the repository's."""
+    folders = repository.workspace.env.get("PATH", os.defpath).split(":")
+    return shutil.which(program, path=":".join(filter(os.path.isabs, folders)))
+
+
+def _run(repository: Repository, program: str, *args: str) -> str:
+    path = _which(repository, program)
+    if not path:
+        raise ForgeError(f"{program} is not installed.")
+    unwanted = ("GIT_", "GH_FORCE_TTY", "CLICOLOR_FORCE")  # another repository, or colours in the JSON
+    env = {key: value for key, value in repository.workspace.env.items() if not key.startswith(unwanted)}
+    try:
+        done = subprocess.run(
+            [path, *args],
+            cwd=repository.root,
+            env={**env, "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise ForgeError(f"`{program} {args[0]}` gave no answer in {TIMEOUT_SECONDS} s.") from None
+    except OSError as error:
+        raise ForgeError(f"{program} could not be started: {error.strerror}.") from None
+    if done.returncode:  # tea complains on stdout
+        raise ForgeError(f"`{program} {args[0]}` failed: {redact((done.stderr or done.stdout).strip())[:200]}")
+    return done.stdout

@@ -1,0 +1,197 @@
+"""A helper with a fault steps aside, and a launcher whose Python fails says so."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from harness.hooks import helper
+from harness.setup.install import pins
+from support.launcher import BASH, Session, until
+
+FORCE_PUSH = "git push --force origin main"
+UNNEEDED = shutil.ignore_patterns("test", "site-packages", "dist-packages", "config-*", "idlelib", "__pycache__")
+# Raises in the helper alone, as a module that it can no longer load does.
+IN_THE_HELPER = "import sys\nif sys.argv[1:] == ['helper']:\n    raise ImportError\n"
+
+
+@pytest.fixture
+def session(installed):
+    made = Session(installed)
+    yield made
+    made.end()
+
+
+def pin(session, **changed):
+    lines = pins.read(session.kit)._replace(**{name: str(path) for name, path in changed.items()})
+    (session.kit / "pins").write_text("".join(f"{line}\n" for line in lines[:4]))
+
+
+def copy_python(prefix):
+    """Copy this Python with its library, and return the copy's library folder."""
+    library = prefix / Path(sysconfig.get_path("stdlib")).relative_to(sys.base_prefix)
+    shutil.copytree(sysconfig.get_path("stdlib"), library, ignore=UNNEEDED)
+    (prefix / "bin").mkdir()
+    shutil.copy(pins.python(), prefix / "bin/python3")
+    argv = [prefix / "bin/python3", "-I", "-S", "-c", "import os; print(os.__file__)"]
+    if not subprocess.run(argv, capture_output=True, text=True).stdout.startswith(str(prefix)):
+        pytest.skip("a copy of this Python does not use the copy of its library")
+    return library
+
+
+def change_module(session, name, source):
+    """Add to the end of a module of the installed kit."""
+    for bundle in session.kit.glob("harness/__pycache__/bundle.3*"):
+        bundle.unlink()
+    (session.kit / "harness/base/bundle.py").write_text(
+        (session.kit / "harness/base/bundle.py").read_text() + "\ndef renew(_event): pass\n"
+    )
+    path = session.kit / "harness" / name
+    path.write_text(f"{path.read_text()}\n{source}")
+
+
+def served(session):
+    """Start the helper, and wait until it offers a ticket again."""
+    pid = session.start()
+    session.warm_only("ls")
+    until(lambda: (session.folder / "b.out").exists())
+    return pid
+
+
+def log(session, name):
+    path = session.box.home / f".harness/logs/{name}.jsonl"
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def doctor(session):
+    report = json.loads(session.box.run("~/.local/bin/harness doctor --json || true"))
+    return [f"{found['level']} {found['subject']}: {found['detail']}" for found in report["findings"]]
+
+
+def test_an_upgrade_that_removes_the_old_python(session, tmp_path):
+    """As Homebrew does it: the pinned path leads through a link, which moves on to the new version."""
+    for version in ("old", "new"):
+        copy_python(tmp_path / version)
+    link = tmp_path / "opt"
+    link.symlink_to("old")
+    pin(session, python=link / "bin/python3")
+    first = served(session)
+    link.unlink()
+    link.symlink_to("new")
+    shutil.rmtree(tmp_path / "old")
+
+    for command in (FORCE_PUSH, "python3 -c \"open('a', 'w')\"", "sed -i s/a/b/ README.md"):
+        assert session.call(command) == session.call(command, HARNESS_WARM="0")
+        assert session.call(command)[0] == 2
+    assert session.pid() != first and session.warm_only(FORCE_PUSH)[0] == 2
+    assert log(session, "errors") == []
+
+
+def test_it_leaves_when_its_library_does(session, tmp_path):
+    library = copy_python(tmp_path)
+    pin(session, python=tmp_path / "bin/python3")
+    served(session)
+    shutil.rmtree(library)
+    until(session.is_gone)
+
+
+@pytest.mark.parametrize("module", ["effects/inline/__init__.py", "consent/lifting.py", "consent/stoplog.py"])
+def test_a_fault_of_the_helper_alone_costs_no_verdict(session, module):
+    change_module(session, module, IN_THE_HELPER)
+    served(session)
+    code, said = session.call("python3 -c \"open('a', 'w')\"")
+    assert (code, "BLOCKED [guard-main]" in said, "failed" in said) == (2, True, False)
+    until(session.is_gone)
+    assert [stop["rule"] for stop in log(session, "stops")] == ["guard-main"]
+    assert log(session, "errors") == []
+
+
+def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
+    change_module(session, "consent/lifting.py", "raise ImportError")
+    pid = served(session)
+    assert "failed (ImportError" in session.call("touch a")[1]
+    logged = len(log(session, "errors"))
+    until(session.is_gone)
+    assert "failed (ImportError" in session.call("touch a")[1]
+    assert len(log(session, "errors")) == 2 * logged
+    assert not (session.folder / "starting").exists() and int((session.folder / "lock").read_text()) == pid
+    findings = "\n".join(doctor(session))
+    assert "warn helper: stepped aside after a fault: ImportError" in findings and "fail sample" in findings
+
+    os.utime(session.folder / "fault", (0, 0))
+    session.call("ls")
+    assert session.pid() != pid
+
+
+def test_a_helper_that_cannot_warm_up_is_not_started_again(session):
+    change_module(session, "guard.py", IN_THE_HELPER)
+    assert session.call("ls") == (0, "")
+    assert "ImportError" in until(lambda: helper.recent_fault(str(session.folder)))
+    (session.folder / "starting").unlink()
+    assert session.call("touch a")[0] == 2
+    assert not (session.folder / "starting").exists()
+
+
+def test_what_the_helper_did_before_its_fault_is_done_and_told_once(session):
+    tell = "def tell_ci(event):\n    import sys\n    event.tell('CI, by ' + sys.argv[1])\n"
+    change_module(session, "lifecycle/__init__.py", tell)
+    change_module(session, "roles/__init__.py", IN_THE_HELPER + "def hint(event):\n    event.tell('A role')\n")
+    served(session)
+    prompt = {"session_id": "s", "cwd": str(session.box.path("feature")), "prompt": "Mend the checkout page"}
+    code, said = session.finish(session.launch("user-prompt"), json.dumps(prompt).encode())
+    assert (code, json.loads(said)["hookSpecificOutput"]["additionalContext"].split("\n\n")) == (
+        0,
+        ["CI, by helper", "A role"],
+    )
+    (prompts,) = session.box.home.glob(".harness/**/user-prompts*")
+    assert prompts.read_text().count("Mend the checkout page") == 1
+    assert not list(session.folder.glob("*.handover"))
+
+
+def test_a_helper_that_cannot_be_started_costs_no_verdict(session):
+    change_module(session, "background.py", "raise ImportError")
+    assert session.call("touch a")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "failure",
+    ["echo Traceback >&2; exit 1", "echo 'Unknown option: -I' >&2; exit 2", "kill -ABRT $$", "exec /no/such/python"],
+)
+def test_a_python_that_does_not_start_warns_and_fails_the_doctor(session, tmp_path, failure):
+    python = tmp_path / "python3"
+    python.write_text(f"#!/bin/sh\nulimit -c 0\n{failure}\n")
+    python.chmod(0o755)
+    pin(session, python=python)
+    outcome = session.box.bash("touch a", "main")
+    assert (outcome.verdict, "guard is OFF, because its Python failed" in outcome.warning) == ("pass", True)
+    assert f"fail pins: the hook's Python, {python}, does not start" in doctor(session)
+
+
+def test_a_crash_outside_every_handler_warns(session):
+    change_module(session, "clients/__init__.py", "def reply_to(*_): raise MemoryError")
+    assert "guard is OFF" in session.box.bash("touch a", "main").warning
+
+
+def test_an_emptied_entry_warns(session):
+    (session.kit / "hooks/harness_hook.py").write_text("")
+    assert "guard is OFF" in session.box.bash("touch a", "main").warning
+
+
+@pytest.mark.parametrize("damage", ["rm", "echo 'if then (' >"])
+def test_a_damaged_plugin_script_warns(session, damage):
+    session.box.run(f"{damage} ~/.claude/harness/hooks/plugin.bash")
+    argv = [BASH, "-p", session.kit / "hooks/harness.sh", "--plugin", session.box.path("tmp"), "pre-tool"]
+    done = subprocess.run(argv, input=session.data("touch a"), env=session.box.env, capture_output=True)
+    assert (done.returncode, "guard is OFF" in json.loads(done.stdout)["systemMessage"]) == (0, True)
+
+
+def test_with_the_pinned_git_gone_the_one_on_path_answers(session):
+    pin(session, git_folder="/no/such/folder")
+    assert session.box.verdict("git reset --hard", "dirty") == "ask"
+    assert session.box.verdict("git reset --hard", "feature") == "pass"
+    assert "fail pins: the hook's git, /no/such/folder/git, is gone" in doctor(session)
