@@ -2,7 +2,7 @@
 # Usage: bash tests/run.sh [NAME [ARG...]]
 #
 # With no NAME, runs every part. The pinned tools of tests/tools/ are installed into .tools/ on first use.
-#   lint       ruff, mypy and shellcheck
+#   lint       ruff, mypy, the limits on complexity, and shellcheck
 #   python     the pytest suite, less the real-client, forge and package tests
 #   scripts    the bats suite
 #   client     real Claude Code against a scripted model
@@ -113,6 +113,7 @@ part_lint() {
   ruff check --quiet . || status=1
   ruff format --check --quiet . || status=1
   mypy harness hooks/*.py skills/*/scripts/*.py || status=1
+  python tests/tools/complexity.py harness hooks || status=1
   shellcheck --external-sources "${scripts[@]}" || status=1
   return $status
 }

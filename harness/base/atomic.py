@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old content or the new, never a part. Not for the per-call path."""
+"""Reading and replacing a file that may be the user's. A crash leaves the old content or the new, never a part."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import UserError
+from harness.base.draft import SUFFIX, Draft
+from harness.base.lock import FOREVER, Lock
 
-# Ends the name of a write in progress. Only a killed process leaves one behind.
-TEMP_SUFFIX = ".harness-tmp"
+TEMP_SUFFIX = SUFFIX  # OLD: use draft.SUFFIX
 
 
 def is_masked(path: Path | str) -> bool:
@@ -26,12 +27,12 @@ def read_if_present(path: Path) -> bytes | None:
 
 
 def read_as_saved(path: Path) -> str:
-    """Empty for no file."""
+    """OLD: use formats.saved_text."""
     return as_saved(read_if_present(path) or b"", path)
 
 
 def as_saved(data: bytes, path: Path | str) -> str:
-    """The text with its BOM and line ends; bytes that are not UTF-8 survive the round trip."""
+    """OLD: use formats.saved_text."""
     if b"\0" in data:
         raise UserError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
     return data.decode("utf-8", "surrogateescape")
@@ -39,15 +40,9 @@ def as_saved(data: bytes, path: Path | str) -> str:
 
 @contextmanager
 def locked(path: Path | str, wait: bool = True, create: bool = False) -> Iterator[None]:
-    """Hold a folder or a lock file. The lock dies with the process. Without `wait`, a held one is a BlockingIOError."""
-    import fcntl
-
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT if create else os.O_RDONLY, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+    """OLD: use base.lock."""
+    with Lock(str(path), FOREVER if wait else 0, create):
         yield
-    finally:
-        os.close(descriptor)
 
 
 def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
@@ -57,19 +52,13 @@ def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:
     old = target.stat() if target.exists() else None
     if mode is None and old:
         mode = old.st_mode & 0o7777
-    temp = target.with_name(f".{os.urandom(6).hex()}{TEMP_SUFFIX}")
     # Private until its mode is set: the content may be secret.
-    descriptor = os.open(temp, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
-    try:
-        with open(descriptor, "wb") as file:
-            if old:
-                with suppress(OSError):  # only root may give a file away
-                    os.fchown(descriptor, old.st_uid, old.st_gid)
-            if mode is not None:
-                os.fchmod(descriptor, mode)
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(temp, target)
-    finally:
-        temp.unlink(missing_ok=True)
+    with Draft(str(target.parent), 0o666 if mode is None else 0o600) as draft:
+        if old:
+            with suppress(OSError):  # only root may give a file away
+                os.fchown(draft.descriptor, old.st_uid, old.st_gid)
+        if mode is not None:
+            os.fchmod(draft.descriptor, mode)
+        draft.write(data)
+        os.fsync(draft.descriptor)
+        draft.commit(str(target))

@@ -58,9 +58,9 @@ def use(file: int) -> None:
             return usual_import(name, globals, locals, fromlist, level)
         if name not in modules:
             load(name)
-        for each in fromlist if fromlist and offsets[name][2] else ():
-            if f"{name}.{each}" in offsets and not hasattr(modules[name], each):
-                load(f"{name}.{each}")
+        for child in fromlist if fromlist and offsets[name][2] else ():
+            if f"{name}.{child}" in offsets and not hasattr(modules[name], child):
+                load(f"{name}.{child}")
         return modules[name if fromlist else "harness"]
 
     builtins.__import__ = bundled_import
@@ -88,10 +88,9 @@ def build() -> None:
 
 def renew(_event: object) -> None:
     """At a session's start. Each upgrade of the pinned Python, even a patch release, leaves the kit with no bundle."""
-    from harness import KIT
+    from harness.base import pins
 
-    is_installed, folder = posix.access(KIT + "/pins", posix.F_OK), PATH.rpartition("/")[0]
-    if is_installed and not posix.access(PATH, posix.F_OK) and posix.access(folder, posix.W_OK):
+    if pins.is_installed() and not posix.access(PATH, posix.F_OK) and posix.access(PATH.rpartition("/")[0], posix.W_OK):
         try:
             build()
         except OSError:  # a full disk: calls are slower, and no less right

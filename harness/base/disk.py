@@ -29,7 +29,7 @@ def normal(path: str) -> str:
             del kept[-1:]
         elif part not in ("", "."):
             kept.append(part)
-    return "/" * path.startswith("/") + "/".join(kept)
+    return ("/" if path.startswith("/") else "") + "/".join(kept)
 
 
 def folded(text: str) -> str:
@@ -139,5 +139,10 @@ def read_tail(path: str, limit: int) -> bytes:
     return read_bytes(path, limit, max(found.st_size - limit, 0)) if found else b""
 
 
+def decode(data: bytes, errors: str = "surrogateescape") -> str:
+    """UTF-8 without a BOM. It is `utf-8-sig`, whose codec would be one more import on every call."""
+    return data.decode("utf-8", errors).lstrip("\ufeff")
+
+
 def read_text(path: str, limit: int = MAX_READ) -> str:
-    return read_bytes(path, limit).decode("utf-8", "surrogateescape").lstrip("\ufeff")
+    return decode(read_bytes(path, limit))

@@ -1,4 +1,4 @@
-"""Small notes that last for a session: what the user has been told, and which asks they have approved."""
+"""Small notes that last for a session, such as what the user has been told and which asks they have approved."""
 
 from __future__ import annotations
 
@@ -9,12 +9,41 @@ from harness.base.store import Store, digest
 KEPT_NS = 7 * 86_400 * 10**9
 
 
+class NoteKind:
+    """One kind of note. A feature defines its own as constants, with a one-word name that no other kind has."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 class SessionNotes:
-    """A mark is a line of text. They only spare the user a repeat, so failing to keep one is no error."""
+    """A note is a line of text. They only spare the user a repeat, so failing to keep one is no error."""
 
     def __init__(self, home: str, session: str) -> None:
         self.store = Store(home)
         self.path = self.store.path("cache/marks/" + digest(session))
+
+    def of(self, kind: NoteKind) -> list[str]:
+        """The notes of one kind, oldest first."""
+        pairs = (line.partition(" ") for line in disk.read_text(self.path).split("\n"))
+        return [note for name, _, note in pairs if name == kind.name]
+
+    def note(self, kind: NoteKind, *notes: str) -> None:
+        self._append(self.path, [f"{kind.name} {note}" for note in notes])
+
+    def note_once_run(self, call: str, kind: NoteKind, *notes: str) -> None:
+        """Set notes aside until `release` says that the call with this id has run."""
+        self._append(f"{self.path}.{digest(call)}", [f"{kind.name} {note}" for note in notes])
+
+    def release(self, call: str) -> None:
+        held = f"{self.path}.{digest(call)}"
+        if lines := disk.read_text(held).rstrip("\n"):
+            self._append(self.path, [lines])
+            disk.remove(held)
+
+    # OLD: kept, add and hold go once nothing calls them.
 
     def kept(self) -> list[str]:
         return disk.read_text(self.path).splitlines()
@@ -23,24 +52,17 @@ class SessionNotes:
         self._append(self.path, marks)
 
     def hold(self, call: str, marks: list[str]) -> None:
-        """Set marks aside until the call with this id has run."""
         self._append(f"{self.path}.{digest(call)}", marks)
 
-    def release(self, call: str) -> None:
-        held = f"{self.path}.{digest(call)}"
-        marks = disk.read_text(held).splitlines()
-        if marks:
-            self.add(marks)
-            disk.remove(held)
-
-    def _append(self, path: str, marks: list[str]) -> None:
+    def _append(self, path: str, lines: list[str]) -> None:
         is_new = not disk.kind(path)
         try:
-            self.store.append(path, "\n".join(marks))
+            self.store.append(path, "\n".join(lines))
         except (OSError, UserError):
             return
         if is_new:
-            folder, oldest = disk.parent(path), disk.modified(path) - KEPT_NS
-            for name in disk.entries(folder):
-                if disk.modified(f"{folder}/{name}") < oldest:
-                    disk.remove(f"{folder}/{name}")
+            _remove_older(disk.parent(path), disk.modified(path) - KEPT_NS)
+
+
+def _remove_older(folder: str, moment: int) -> None:
+    disk.remove(*[f"{folder}/{name}" for name in disk.entries(folder) if disk.modified(f"{folder}/{name}") < moment])

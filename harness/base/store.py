@@ -30,7 +30,7 @@ def digest(text: str) -> str:
 
 
 def draft_name(path: str) -> str:
-    """A name to write under before renaming to `path`. Not by process id: every sandbox counts those from 1."""
+    """OLD: use base.draft."""
     return f"{path}.{int.from_bytes(posix.urandom(6), 'big')}.tmp"
 
 
@@ -58,14 +58,9 @@ class Store:
         return {key: item for key, item in fields if _fits(item, shapes.get(key, object))}
 
     def write(self, name: str, data: bytes) -> None:
-        path = self.path(name)
-        draft = draft_name(path)
-        try:
-            self._put(draft, posix.O_TRUNC, data)
-            posix.rename(draft, path)
-        except OSError:
-            disk.remove(draft)
-            raise
+        from harness.base.draft import replace_file
+
+        replace_file(self._prepare(name), data)
 
     def cache(self, name: str, data: bytes) -> None:
         """Keep what can be worked out again. A full disk or a read-only home only makes things slower."""
@@ -83,7 +78,7 @@ class Store:
         latest = disk.read_tail(self.path(name), REPEAT_WINDOW if once else 1)
         if not once or once.encode("utf-8", "replace") not in latest:
             mend = b"" if latest[-1:] in (b"", b"\n") else b"\n"  # a full disk cut the last line short
-            self._put(self.path(name), posix.O_APPEND, mend + line.encode("utf-8", "replace") + b"\n")
+            self._add(self._prepare(name), mend + line.encode("utf-8", "replace") + b"\n")
 
     def log(self, name: str, line: str, once: str = "") -> None:
         """Append to a log of which two files are kept. Failing to log never changes a verdict."""
@@ -108,6 +103,8 @@ class Store:
     def make_folders(self) -> None:
         """Make those that a sandbox's settings name. On Linux, a missing one can be neither opened nor closed."""
         self.check_format()
+        if self.format() != FORMAT:  # in an older store, the folders that are opened would hold grants
+            raise UserError(f"{self.root} could not be brought up to date.")
         for name in (*SANDBOX_WRITES, *SANDBOX_READS):
             self.folder(name)
 
@@ -142,12 +139,17 @@ class Store:
                 pass
         return path
 
-    def _put(self, path: str, mode: int, data: bytes) -> None:
+    def _prepare(self, name: str) -> str:
+        """The path of a file that is about to be written, with its folder made."""
+        path = self.path(name)
         self.check_format()
         self.refuse_links(path)
         self._make(disk.parent(path))
+        return path
+
+    def _add(self, path: str, data: bytes) -> None:
         # Without O_NONBLOCK, a FIFO in the file's place would hold the hook until the client gave up on it.
-        descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | posix.O_NONBLOCK | mode, 0o600)
+        descriptor = posix.open(path, posix.O_WRONLY | posix.O_CREAT | posix.O_NONBLOCK | posix.O_APPEND, 0o600)
         try:
             disk.write_all(descriptor, data)
         finally:
@@ -158,25 +160,12 @@ class Store:
         found = self.read("format").strip()
         return int(found) if found.isdecimal() else 0
 
-    def try_upgrade(self) -> bool:
-        """Bring a store of format 1 up to date. Returns False if it has to stay as it is."""
-        try:
-            if self.format() == 1 and not self.read_only:
-                self.check_format()
-        except OSError:  # a full disk, or a sandbox
-            return False
-        return self.format() != 1
-
     def check_format(self) -> None:
-        """Before any write: an older store is upgraded, and that of a newer release is left as it is."""
+        """Before any write: a new store gets its format, and that of a newer release is left as it is."""
         found = self.format()
         if found > FORMAT:
             raise UserError(f"{self.root} has data format {found}, and this release knows {FORMAT}. Upgrade the kit.")
-        if found == 1:
-            from harness.workspace.migration import to_format_2
-
-            to_format_2(self)
-        elif not found and not disk.size(self.path("format")):
+        if not found and not disk.size(self.path("format")):
             descriptor = posix.open(self.folder("") + "/format", posix.O_WRONLY | posix.O_CREAT, 0o600)
             try:
                 posix.write(descriptor, b"%d\n" % FORMAT)
@@ -194,11 +183,9 @@ def _fits(value: object, shape: Any) -> bool:
 
 def _rotate(path: str) -> None:
     """Under a lock: a second process that saw the full log would put the new, empty one in place of the old."""
-    descriptor = posix.open(path, posix.O_WRONLY)
-    try:
-        posix.lockf(descriptor, posix.F_LOCK, 0)
+    from harness.base.lock import Lock
+
+    with Lock(path) as lock:
         found = disk.status(path)
-        if found and found.st_size > LOG_BYTES and found.st_ino == posix.fstat(descriptor).st_ino:
+        if found and found.st_size > LOG_BYTES and found.st_ino == posix.fstat(lock.descriptor).st_ino:
             posix.rename(path, path + ".1")
-    finally:
-        posix.close(descriptor)

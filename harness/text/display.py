@@ -5,6 +5,8 @@ from __future__ import annotations
 # Part of ordinary writing, though not printable to Python: spaces, and the joiners of Persian, Indic scripts and emoji.
 WRITING = "\xa0\u200c\u200d\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 EMOJI = range(0x1F000, 0x1FB00)  # some are newer than Python's tables
+STAND_INS = {"\0": "…", "\n": " "}
+LONGEST_SECRET = 16_000  # one that starts before a cut is still found whole
 
 
 def shows(character: str) -> bool:
@@ -15,7 +17,19 @@ def printable(text: str, keep: str = "") -> str:
     """On one line, with no character that drives a terminal or turns the text around."""
     if text.isprintable():
         return text
-    return "".join(each if each in keep or shows(each) else ascii(each)[1:-1] for each in text)
+    return "".join(letter if letter in keep or shows(letter) else ascii(letter)[1:-1] for letter in text)
+
+
+def one_line(text: str, limit: int = 600) -> str:
+    """Text for a message, of at most `limit` characters: no secret, no new line, and nothing that drives a terminal.
+
+    A NUL, which stands for what is not known, and a cut both show as an ellipsis.
+    """
+    from harness.text.redact import redact
+
+    text = redact(text[: limit + LONGEST_SECRET]).strip()
+    text = text if len(text) <= limit else text[:limit] + "\0"
+    return "".join([letter if shows(letter) else STAND_INS.get(letter, "?") for letter in text])
 
 
 def shell_line(words: list[str]) -> str:
@@ -23,7 +37,7 @@ def shell_line(words: list[str]) -> str:
     import shlex
 
     def escaped(word: str) -> str:
-        parts = (each if each.isprintable() and each not in "\\'" else _octal(each) for each in word)
+        parts = (letter if letter.isprintable() and letter not in "\\'" else _octal(letter) for letter in word)
         return f"$'{''.join(parts)}'"
 
     return " ".join(shlex.quote(word) if printable(word) == word else escaped(word) for word in words)

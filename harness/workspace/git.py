@@ -1,12 +1,10 @@
-"""Run git to ask it something. Without `subprocess`, whose import takes longer than git's answer."""
+"""Run git to ask it something, and tell its "no" from its failure to answer."""
 
 from __future__ import annotations
 
 import posix
-import select
-import time
 
-from harness.base import disk
+from harness.base.spawn import capture
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +12,12 @@ if TYPE_CHECKING:
 
 # How long git gets: at first, and after one timeout. A slow filter holds up `git status`, and few other questions.
 TIMEOUTS = (2.0, 0.3)
-SIGKILL = 9
+A_DAY = 86_400.0
 FATAL, USAGE_ERROR = 128, 129
 # Asking must change nothing and run nothing: `git status` would otherwise rewrite the index and start a monitor.
-QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+# `git diff` rewrites it whatever the locks; without that, `--name-only` also lists files that were only touched.
+SETTINGS = ("core.fsmonitor=false", "diff.autoRefreshIndex=false", "core.quotePath=false")
+QUIET = ("--no-optional-locks", *[word for setting in SETTINGS for word in ("-c", setting)])
 # Git's words for "there is no such thing", which is an answer. Any other error means that the question is still open.
 NO_SUCH_THING = (
     "unknown revision",
@@ -64,22 +64,25 @@ class Answer:
         self.trouble = trouble
 
 
-def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "") -> Answer:
-    """Run a git command that only reads."""
+def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:
+    """Run a git command that only reads. A hook gives it little time; with `waits`, it gets as long as it needs."""
     search = workspace.env.get("PATH", "/usr/bin:/bin")
     candidates = (f"{directory}/git" for directory in search.split(":") if directory.startswith("/"))
     git = next((path for path in candidates if posix.access(path, posix.X_OK)), None)
     if git is None:
         return Answer(None, "git was not found")
     too_slow = Answer(None, f"git took more than {TIMEOUTS[0]:g} seconds in {workspace.show(folder)}")
-    if workspace.git_timeouts >= len(TIMEOUTS):
+    if not waits and workspace.git_timeouts >= len(TIMEOUTS):
         return too_slow
     # No inherited GIT_* variable: GIT_DIR would have git answer for another repository.
     env = {"HOME": workspace.home, "PATH": search, "LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
     if workspace.env.get("XDG_CONFIG_HOME"):
         env["XDG_CONFIG_HOME"] = workspace.env["XDG_CONFIG_HOME"]
+    if waits:  # a command, unlike a hook, runs in the user's own environment
+        env.update({name: value for name, value in workspace.env.items() if name.startswith("GIT_CONFIG")})
+    seconds = A_DAY if waits else TIMEOUTS[workspace.git_timeouts]
     try:
-        code, output, errors = _run([git, "-C", folder, *QUIET, *args], env, stdin, TIMEOUTS[workspace.git_timeouts])
+        code, output, errors = capture([git, "-C", folder, *QUIET, *args], env, stdin, seconds)
     except TimeoutError:
         workspace.git_timeouts += 1
         return too_slow
@@ -101,66 +104,3 @@ def _complaint(code: int, errors: str, is_quiet: bool) -> str:
     if code == USAGE_ERROR or any(words in lines[0].lower() for words in NO_SUCH_THING):
         return ""
     return lines[0].strip()
-
-
-def _run(argv: list[str], env: dict[str, str], stdin: str, seconds: float) -> tuple[int, str, str]:
-    """The exit code, output and errors of a program. Raises TimeoutError, having ended it and its filters."""
-    their_input, feed = posix.pipe()
-    output, their_output = posix.pipe()
-    errors, their_errors = posix.pipe()
-    theirs = (their_input, their_output, their_errors)
-    wiring = [(posix.POSIX_SPAWN_DUP2, descriptor, number) for number, descriptor in enumerate(theirs)]
-    try:
-        process = posix.posix_spawn(argv[0], argv, env, file_actions=wiring, setpgroup=0)
-    except BaseException:
-        _close(feed, output, errors)
-        raise
-    finally:
-        _close(*theirs)
-    try:
-        texts = _exchange(feed, stdin.encode("utf-8", "surrogateescape"), [output, errors], seconds)
-    except BaseException:
-        posix.kill(-process, SIGKILL)
-        raise
-    finally:
-        status = posix.waitpid(process, 0)[1]
-    code = posix.WEXITSTATUS(status) if posix.WIFEXITED(status) else -posix.WTERMSIG(status)
-    return code, texts[0], texts[1]
-
-
-def _exchange(feed: int, data: bytes, sources: list[int], seconds: float) -> list[str]:
-    """Write `data` and read each source to its end, all at once, since any pipe may fill up. Closes them all."""
-    deadline = time.monotonic() + seconds
-    chunks: dict[int, list[bytes]] = {source: [] for source in sources}
-    rest, feeding, reading = memoryview(data), [feed], list(sources)
-    try:
-        while reading:
-            left = deadline - time.monotonic()
-            if left <= 0:
-                raise TimeoutError
-            readable, writable, _ = select.select(reading, feeding, [], left)
-            if writable:
-                rest = _feed(feed, rest)
-                if not rest:
-                    posix.close(feeding.pop())
-            for source in readable:
-                chunks[source].append(posix.read(source, 1 << 16))
-                if not chunks[source][-1]:
-                    reading.remove(source)
-    finally:
-        _close(*sources, *feeding)
-    return [b"".join(chunks[source]).decode("utf-8", "surrogateescape") for source in sources]
-
-
-def _feed(pipe: int, data: memoryview) -> memoryview:
-    """Write as much as cannot block, and give back the rest."""
-    try:
-        disk.write_all(pipe, bytes(data[: select.PIPE_BUF]))
-    except BrokenPipeError:
-        return data[:0]
-    return data[select.PIPE_BUF :]
-
-
-def _close(*descriptors: int) -> None:
-    for descriptor in descriptors:
-        posix.close(descriptor)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import io
 import os
-import subprocess
 
-from harness import UserError
+from harness.base import processes
 from harness.workspace.git import Answer
 from harness.workspace.repository import Repository
 
@@ -18,35 +17,20 @@ if TYPE_CHECKING:
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 
 
-class CommandError(UserError):
-    pass
-
-
-class MissingProgramError(UserError, FileNotFoundError):
-    """No CommandError, which a caller may take for a no."""
+CommandError = processes.ProgramFailedError  # OLD
 
 
 def run(command: list[str], folder: Path | str, what: str, stdin: bytes = b"", timeout: int | None = None) -> bytes:
+    """The output of git, or of a program that runs git. `what` names it if it fails."""
     env = {key: value for key, value in os.environ.items() if key not in REDIRECTS}
     env.update(OPENSPEC_TELEMETRY="0", GIT_OPTIONAL_LOCKS="0")
-    try:
-        done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
-    except subprocess.TimeoutExpired:
-        raise CommandError(f"{what} did not finish in {timeout} seconds.") from None
-    except FileNotFoundError as error:
-        if error.filename != command[0]:
-            raise
-        raise MissingProgramError(f"{command[0]} was not found. Install it, or put its folder on PATH.") from None
-    if done.returncode:
-        said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()
-        raise CommandError(f"{what} failed with exit code {done.returncode}.\n{said}".strip())
-    return done.stdout
+    return processes.run(command, folder, env, stdin, timeout).checked(what).stdout
 
 
 class Git:
     def __init__(self, folder: Path | str, *settings: str) -> None:
         self.folder = str(folder)
-        self.options = [word for setting in settings for word in ("-c", setting)]
+        self.options = [word for setting in ("diff.autoRefreshIndex=false", *settings) for word in ("-c", setting)]
 
     @property
     def root(self) -> Path:
@@ -95,7 +79,7 @@ class Git:
 
 
 class PatientRepository(Repository):
-    """A repository that waits for git, where the guard's would take a slow answer for none."""
+    """OLD: use Repository.waiting()."""
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository.workspace, repository.root, repository.git_dir, repository._head)

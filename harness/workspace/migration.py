@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import json
 import os
-from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from harness.base import disk
-from harness.base.atomic import locked, write_atomic
+from harness.base.atomic import write_atomic
+from harness.base.lock import Lock
 from harness.base.store import DATA, PROTECTED, Store
 from harness.workspace.ownership import share_a_time
 from harness.workspace.projects import RECORD, creation_times
@@ -22,9 +22,7 @@ MOVED = ("grants", "trusted", "approved-plans", "synced-")  # how their names st
 
 
 def to_format_2(store: Store) -> None:
-    with ExitStack() as held:
-        with suppress(OSError):  # some network disks cannot lock a folder
-            held.enter_context(locked(store.root))
+    with Lock(store.root):
         if store.format() != 1:  # a parallel call was first
             return
         for name in disk.entries(store.path(DATA)):

@@ -46,7 +46,7 @@ class Claim:
 
     def settle(self, create: bool) -> str:
         """Return the project's folder, after giving it the usual name and a current record if that can be done."""
-        if not self.store.try_upgrade():
+        if not try_upgrade(self.store):
             return self._in_format_1()
         try:
             found = self._find()
@@ -165,8 +165,9 @@ class Claim:
             raise UserError("This command changes nothing.")
         self.store.check_format()
         self._history({})  # git's answers are remembered, so nobody waits for them at the lock
-        lock = _lock(self.store.folder(self.area))
-        try:
+        from harness.base.lock import Lock
+
+        with Lock(self.store.folder(self.area), LOCK_SECONDS):
             found = self._find()  # again: a parallel call may have been first
             if found:
                 self._write_record(found)
@@ -174,8 +175,6 @@ class Claim:
                 self._replace_usual(found)
             if self.area == PROTECTED:
                 self.store.write(TRUST_STAMP, b"%d\n" % time.time_ns())
-        finally:
-            posix.close(lock)
         return self.usual
 
     def _replace_usual(self, found: str) -> None:
@@ -196,6 +195,7 @@ def renew(project: Project) -> None:
     """Make the store's folders, and record the project's latest commits once a day."""
     store = Store(project.workspace.home)
     try:
+        try_upgrade(store)
         store.make_folders()
         for area in (DATA, PROTECTED):
             folder = project.usual_folder(area)
@@ -207,19 +207,13 @@ def renew(project: Project) -> None:
         pass
 
 
-def _lock(folder: str) -> int:
-    """Lock a folder until the returned descriptor is closed. A hook must not wait for ever, so this gives up."""
-    import fcntl
+def try_upgrade(store: Store) -> bool:
+    """Bring a store of format 1 up to date. Returns False if it has to stay as it is."""
+    if store.format() == 1 and not store.read_only:
+        from harness.workspace.migration import to_format_2
 
-    descriptor, deadline = posix.open(folder, posix.O_RDONLY), time.monotonic() + LOCK_SECONDS
-    while time.monotonic() < deadline:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(0.005)
-            continue
-        except OSError:  # some network disks cannot lock a folder
-            pass
-        return descriptor
-    posix.close(descriptor)
-    raise UserError(f"another process holds a lock on {folder}. Try again.")
+            to_format_2(store)
+        except OSError:  # a full disk, or a sandbox
+            return False
+    return store.format() != 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness import UserError
 from harness.base import disk
 from harness.workspace import Inquiry
 
@@ -77,7 +78,14 @@ class Repository:
         self._checkout: Checkout | None = None
         self._default_branches: list[str] | None = None
         self._answers: dict[tuple[str, ...], Answer] = {}
+        self._waits = False
         self.location: tuple[str, ...] = ()  # the options that lead git here, where the folder alone does not
+
+    def waiting(self) -> Repository:
+        """The same repository, for a command: git gets as long as it needs, and a failure to answer is a UserError."""
+        twin = Repository(self.workspace, self.root, self.git_dir, self._head)
+        twin._waits = True
+        return twin
 
     def git(self, *args: str, stdin: str = "") -> str | None:
         """What a read-only git command prints; None if it says no. So too with no answer, which is a blind spot."""
@@ -87,8 +95,12 @@ class Repository:
 
             # The index keeps `src/` after the folder has been renamed to `Src/`.
             options = ("--icase-pathspecs",) if self.ignores_case and args[0] in TAKE_ANY_CASE else ()
-            self._answers[key] = ask_git(self.workspace, self.root, (*self.location, *options, *args), stdin)
+            self._answers[key] = ask_git(
+                self.workspace, self.root, (*self.location, *options, *args), stdin, self._waits
+            )
         answer = self._answers[key]
+        if answer.trouble and self._waits:
+            raise UserError(f"{answer.trouble}.")
         if answer.trouble:
             self.workspace.blind_spots.append(answer.trouble)
         return answer.output

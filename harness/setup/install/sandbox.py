@@ -13,6 +13,7 @@ from harness.config import TRUST_STAMP
 from harness.setup.install.places import Places
 from harness.setup.install.steps import Step
 from harness.workspace import Workspace
+from harness.workspace.ownership import try_upgrade
 from harness.workspace.projects import RECORD, current_folders, data_folder, protected_folder
 
 ALLOW, DENY = "sandbox.filesystem.allowWrite", "sandbox.filesystem.denyWrite"
@@ -55,6 +56,7 @@ def prepare_store(home: Path) -> Step:
         if store.format() != 1:
             return
         try:
+            try_upgrade(store)
             store.make_folders()
         except OSError as error:
             raise UserError(f"{store.root} could not be upgraded: {error}. Fix that, then try again.") from None

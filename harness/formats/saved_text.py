@@ -1,0 +1,27 @@
+"""A text file of the user's that we read or edit, and must give back the way their editor saved it."""
+
+from __future__ import annotations
+
+from harness import UserError
+
+BOM = "\ufeff"
+
+
+class SavedText:
+    """`text` has its own line ends and no BOM. Bytes that are not UTF-8 survive the round trip."""
+
+    def __init__(self, data: bytes, name: object) -> None:
+        if b"\0" in data:
+            raise UserError(f"{name} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
+        whole = data.decode("utf-8", "surrogateescape")
+        self.text = whole.lstrip(BOM)
+        self.bom = whole[: len(whole) - len(self.text)]
+
+    @property
+    def newline(self) -> str:
+        """The line end for lines that we add."""
+        return "\r\n" if "\r\n" in self.text else "\n"
+
+    def as_bytes(self, text: str) -> bytes:
+        """The file's content with `text` in place of what it had."""
+        return (self.bom + text).encode("utf-8", "surrogateescape")
