@@ -43,7 +43,7 @@ PROTECTED = """
     .harness/config.toml .harness/format .harness/trust-changed .harness/grants/all.json
     .harness/protected/later-0/grants/all.json .harness/protected/later-0/trusted/0 .harness/cache/marks/0
     .harness/cache/config/0 .harness/run/0/fifo .harness/corpus/cases.jsonl .harness/logs/stops.jsonl
-    .claude/harness/pins .claude/harness/harness/guard.py .claude/hooks/harness.sh .claude/settings.json
+    .claude/harness/pins .claude/harness/harness/guard/verdict.py .claude/hooks/harness.sh .claude/settings.json
 """
 
 

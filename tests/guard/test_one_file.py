@@ -24,7 +24,7 @@ RULES = [Rule("R99", "The fleet", DENY, actions("fleet"), "Ships cost money.")]
 def test_a_new_program_and_a_new_rule(fresh):
     checkout = fresh.path("tmp") / "checkout"
     shutil.copytree(KIT, checkout, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
-    fresh.write(checkout, {"harness/effects/programs/fleet.py": PROGRAM, "harness/rules/fleet.py": RULE})
+    fresh.write(checkout, {"harness/guard/effects/programs/fleet.py": PROGRAM, "harness/guard/rules/fleet.py": RULE})
     fresh.run("bash install.sh", checkout)
     for cli in (checkout / "bin/harness", "~/.local/bin/harness"):
         assert json.loads(fresh.run(f"{cli} explain 'fleetctl sink' --json", "feature"))["rule"] == "R99"

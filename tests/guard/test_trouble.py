@@ -146,14 +146,14 @@ def test_a_session_builds_the_bundle_for_an_upgraded_python(installed):
     bundle.rename(bundle.with_name("bundle.30700f0"))
     done = hook(installed, installed.home / ".claude/hooks/harness.sh", {}, "session-start", HARNESS_WARM="0")
     assert (done.returncode, "failed" in str(done.stdout), bundle.exists()) == (0, False, True)
-    installed.run("mv .claude/harness/harness/rules rules")
+    installed.run("mv .claude/harness/harness/guard/rules rules")
     assert installed.verdict("touch a", "main") == "deny"
 
 
 def test_the_bundle_is_enough_and_a_damaged_one_is_not_needed(installed):
-    installed.run("mv .claude/harness/harness/rules rules")
+    installed.run("mv .claude/harness/harness/guard/rules rules")
     assert installed.verdict("touch a", "main") == "deny"
     installed.run(
-        "mv rules .claude/harness/harness; for f in .claude/harness/harness/__pycache__/bundle.3*; do echo >$f; done"
+        "mv rules .claude/harness/harness/guard; for f in .claude/harness/harness/__pycache__/bundle.3*; do echo >$f; done"
     )
     assert installed.verdict("touch a", "main") == "deny"

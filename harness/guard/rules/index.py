@@ -6,7 +6,7 @@ from harness.base import bundle
 from harness.guard import rules
 
 # A message shows its first few findings, so the plainest causes lead. Other modules follow by name.
-LEADING = ("process", "files", "deletes", "discards", "pushes", "secrets", "settings", "services", "machine")
+LEADING = ("process", "locations", "deletes", "discards", "pushes", "secrets", "settings", "services", "machine")
 
 
 def survey() -> dict[str, str]:

@@ -34,12 +34,12 @@ BREAKS = {
     "matcher": edit("g[0]['matcher']='Bash'"),
     "async": edit("g[0]['hooks'][0]['async']=True"),
     "quoted `timeout`": edit("g[0]['hooks'][0]['timeout']='9'"),
-    "missing: harness/harness/guard.py": f"rm {MIRROR}/harness/guard/verdict.py",
+    "missing: harness/harness/guard/verdict.py": f"rm {MIRROR}/harness/guard/verdict.py",
     "should get ask": "echo 'exit 0' > ~/.claude/hooks/harness.sh",
     "manifest": f"echo x > {MIRROR}/manifest.json",
     "/gone, is gone": f"sed -i.old '1s,.*,/gone,' {MIRROR}/pins",
     "code is missing": f"rm {MIRROR}/harness/__pycache__/bundle.*[0-9a-f]0",
-    "older than guard.py": f"echo 'x = 1' >> {MIRROR}/harness/guard/verdict.py",
+    "older than guard/verdict.py": f"echo 'x = 1' >> {MIRROR}/harness/guard/verdict.py",
     "format 99": "mkdir -p ~/.harness; echo 99 > ~/.harness/format",
     "hooks.enable": "mkdir -p ~/.harness; printf '[hooks]\\nenable=false' > ~/.harness/config.toml",
     "harness.toml": "echo '[x' > harness.toml",
@@ -87,7 +87,7 @@ def test_full_adds_the_cases_with_set_up(installed):
     assert "fail corpus 1 of" in doctor(installed, "--full")[1]
 
 
-@pytest.mark.parametrize("named", ["registered twice", "older than guard.py", "code is missing", "manifest"])
+@pytest.mark.parametrize("named", ["registered twice", "older than guard/verdict.py", "code is missing", "manifest"])
 def test_installing_again_is_the_fix(installed, named):
     installed.run(f"{BREAKS[named]}; bash '{KIT}/install.sh'")
     code, report = doctor(installed)

@@ -121,7 +121,7 @@ def test_no_allow_rule_merges_pushes_or_runs_code(site):
         assert subcommand != "*" and (subcommand != "fetch" or "*" not in rest)  # --upload-pack runs a program
 
 
-@pytest.mark.parametrize("dropped", ["harness/dropped.py", "harness/rules/dropped.py"])
+@pytest.mark.parametrize("dropped", ["harness/dropped.py", "harness/guard/rules/dropped.py"])
 def test_an_upgrade_that_drops_a_module_compiles_what_a_first_install_does(fresh, tmp_path, dropped):
     def compiled():
         package = fresh.home / ".claude/harness/harness"
