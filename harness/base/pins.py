@@ -9,6 +9,7 @@ from harness import KIT
 from harness.base import disk
 
 NAME = "pins"
+PLUGIN = "harness"  # the name of the kit as a plugin, which may not start with "claude-"
 
 
 class Pins:
@@ -47,3 +48,8 @@ def is_installed(kit: str = KIT) -> bool:
 
 def read_pins(kit: str = KIT) -> Pins:
     return Pins(*disk.read_text(path_in(kit)).split("\n")[: len(Pins.__slots__)])
+
+
+def agent_name(name: str) -> str:
+    """What the client calls one of our agents: under the plugin, it puts the plugin's name in front."""
+    return f"{PLUGIN}:{name}" if read_pins().plugin_folder else name
