@@ -8,10 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness import UserError
+from harness.base.command_effects import UserOnly
 from harness.cli.common import printable
 from harness.setup.adopt import project
 
 NEXT = "Next: check the commands in CLAUDE.md, start `claude` in the project, and type /harness <goal>."
+
+EFFECTS = (UserOnly("adopt a project, which the user does from a terminal"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,11 +3,14 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
+from harness.base.command_effects import UserOnly
 from harness.cli.common import add_json, print_json, print_table, root_at, seconds_in, until, utc, warn, workspace_at
 from harness.config.file import spelled, suggestion
 from harness.guard.overrides import grants
 from harness.guard.verdict import rules_at
 from harness.workspace import Workspace
+
+EFFECTS = (UserOnly("change which rules hold", unless="--list"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

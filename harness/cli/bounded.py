@@ -2,8 +2,11 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.command_effects import ON_FEATURE_BRANCH, Writes
 from harness.cli.common import repository_at, workspace_at
 from harness.workflow.bounded import mark_bounded
+
+EFFECTS = (Writes(".bounded", "append", project=".", only=ON_FEATURE_BRANCH),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

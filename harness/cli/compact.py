@@ -5,6 +5,8 @@ import argparse
 from harness.cli.common import printable, root_at, workspace_at
 from harness.memory.modes import MODES, compact_in
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     text = "auto and mmx send redacted events to MiniMax; by default, the setting memory.mode"

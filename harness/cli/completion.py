@@ -96,6 +96,8 @@ complete -c harness -e
 complete -c harness -f -n '__harness_offer | string length -q' -a '(__harness_offer)'
 """
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", type=str.lower, choices=("bash", "zsh", "fish"), help="the shell that will load it")

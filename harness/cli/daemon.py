@@ -2,10 +2,16 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.command_effects import Schedules
 from harness.base.store import Store
 from harness.cli.common import printable, workspace_at
 from harness.memory import daemon
 from harness.memory.schedule import MINUTES, Schedule
+
+EFFECTS = (
+    Schedules("install the timer that compacts memory", when="install"),
+    Schedules("uninstall the timer that compacts memory", when="uninstall"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

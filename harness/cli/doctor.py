@@ -5,6 +5,8 @@ import sys
 
 from harness.cli.common import add_json, print_json, printable, workspace_at
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", default=".", help="the project's folder; default: this one")

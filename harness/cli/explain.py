@@ -9,6 +9,8 @@ from harness.guard.verdict import judge
 from harness.plans import branch
 from harness.workspace import Workspace
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("command", help="the shell command, in quotes; it is judged, never run")

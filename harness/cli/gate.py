@@ -20,6 +20,8 @@ from harness.workflow.prompts import DATA, joined, quoted
 
 STALENESS = {True: "stale", False: "current", None: "another branch"}
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=(gates.PLAN, gates.FINAL, "list"), help="what to review, or list the verdicts")

@@ -6,11 +6,13 @@ import argparse
 
 from harness import UserError
 from harness.cli.common import add_json, print_json, repository_at, workspace_at
-from harness.cli.isolate import add_answers, isolate, show, told
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
 from harness.workflow.goals import progress, prompt, records
 from harness.workflow.isolation import ASK
 from harness.workflow.prompts import check_enabled, cleaned, joined
 from harness.workspace.repository import Repository
+
+EFFECTS = (NEW_WORKTREE,)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,6 +6,8 @@ import sys
 from harness import UserError
 from harness.hooks import dispatch
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", choices=list(dispatch.HOOKS), metavar="NAME", help="the hook: %(choices)s")

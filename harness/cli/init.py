@@ -6,9 +6,15 @@ from pathlib import Path
 
 from harness.base import disk
 from harness.base.atomic import write_atomic
+from harness.base.command_effects import IF_MISSING, Writes
 from harness.cli.common import root_at, workspace_at
 from harness.config import OWN_FILE, USER_FILE
 from harness.config.pages import template
+
+EFFECTS = (
+    Writes("{root}/harness.toml", only=IF_MISSING, when="root"),
+    Writes("harness.toml", project=".", only=IF_MISSING, unless="root"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,12 +5,19 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError, __version__
+from harness.base.command_effects import Unjudged, UserOnly
 from harness.base.store import Store
 from harness.cli.common import workspace_at
 from harness.clients.choice import chosen_client
 from harness.setup.install import check, codex, plan, steps
 from harness.setup.install.places import Places
 from harness.setup.install.registration import read_settings
+
+EFFECTS = (
+    UserOnly("change the kit's install", unless="--check --dry-run --no-permissions"),
+    UserOnly("change the kit's install", when="--uninstall --codex", unless="--check --dry-run"),
+    Unjudged("~/*", "it renews the kit's own files, and grants nothing", when="--no-permissions"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

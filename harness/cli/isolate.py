@@ -5,10 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 
+from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, printable, repository_at, warn, workspace_at
 from harness.workflow.isolation import ASK, CREATE, Decision, Isolation, directions, question
 from harness.workflow.prompts import cleaned
 from harness.workspace.repository import Repository
+
+NEW_WORKTREE = Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of its own")
+EFFECTS = (NEW_WORKTREE,)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

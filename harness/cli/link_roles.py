@@ -2,9 +2,12 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, print_table, workspace_at
 from harness.workflow.roles import FOLDER
 from harness.workflow.roles.links import link
+
+EFFECTS = (Unjudged("{workspace}/.claude/roles/*", "it only adds links, and removes dead ones"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

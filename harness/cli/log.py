@@ -8,6 +8,8 @@ from harness.base import times
 from harness.cli.common import add_json, print_json, printable, seconds_in, utc, workspace_at
 from harness.guard.overrides import stoplog
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--since", metavar="WHEN", help="an age such as 2h or 7d, or a date such as 2027-01-31")

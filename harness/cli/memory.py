@@ -10,6 +10,8 @@ from harness.memory.entries import TOPICS, Entry
 from harness.memory.pages import load
 from harness.workspace.projects import data_folder
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(action="show", topic=None, words=[], json=False)

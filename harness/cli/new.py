@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.command_effects import Unjudged
 from harness.cli.adopt import carry_out
 from harness.setup.adopt import project
+
+EFFECTS = (Unjudged("{dir}/*", "the folder is empty or new"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

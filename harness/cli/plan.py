@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import repository_at, workspace_at
-from harness.cli.isolate import add_answers, isolate, show, told
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
 from harness.workflow import planning
 from harness.workflow.isolation import ASK
 from harness.workflow.prompts import check_enabled, joined
+
+EFFECTS = (NEW_WORKTREE,)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

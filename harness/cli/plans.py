@@ -6,11 +6,14 @@ import argparse
 import os
 
 from harness import UserError
+from harness.base.command_effects import SetsTaskState
 from harness.cli.common import add_json, print_json, print_table, printable, root_at, warn, workspace_at
 from harness.plans import Plan, Task, active_plan, plans_file, read_plan
 from harness.workspace import Workspace
 
 FIELDS = ("id", "title", "state", "line", "phase", "depends", "definition_of_done", "tags", "files")
+
+EFFECTS = (SetsTaskState("{state}", "{file}", when="set"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

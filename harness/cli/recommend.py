@@ -14,6 +14,8 @@ from harness.workspace import Workspace
 
 SHOWN = 20  # tasks; --json has all
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tasks", nargs="*", help="an id, a range such as 3-5, a list or all; by default the next task")

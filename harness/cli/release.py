@@ -8,6 +8,8 @@ from harness.cli import common
 from harness.workflow.release import propose
 from harness.workflow.release.prompt import prompt
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     common.add_json(parser)

@@ -10,6 +10,8 @@ from harness.clients.transcript_files import transcripts_at
 from harness.retro.past import Calls
 from harness.retro.replay import replay
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dir", nargs="?", default=".", help="a project, or a folder of transcripts (default: here)")

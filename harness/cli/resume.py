@@ -9,6 +9,8 @@ from harness.cli.isolate import show
 from harness.workflow.goals import progress, prompt
 from harness.workflow.prompts import cleaned
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", nargs="*", help="words of the goal or its branch, or the project's name")

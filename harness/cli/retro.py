@@ -16,6 +16,8 @@ ACTIONS = {
     "cases": "turn labelled blocks into cases that the doctor runs",
 }
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="retro_action", metavar="ACTION", required=True)

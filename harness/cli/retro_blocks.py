@@ -10,6 +10,8 @@ from harness.clients.transcript_files import transcripts_at
 from harness.retro.blocks import ID, blocks
 from harness.retro.past import Calls
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dirs", nargs="*", default=["."], metavar="DIR", help="a project (default: this one)")

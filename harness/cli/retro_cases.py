@@ -9,6 +9,8 @@ from harness.base.store import Store
 from harness.cli.common import add_json, print_json, printable, workspace_at
 from harness.retro import labels
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="labelled output of `retro blocks`; by default, stdin")

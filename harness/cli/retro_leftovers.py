@@ -8,6 +8,8 @@ from harness.cli.common import add_json, print_json, printable, repository_at, w
 from harness.retro.leftovers import Survey
 from harness.text.display import markdown_code, markdown_text
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dir", nargs="?", default=".", help="the project (default: this one)")

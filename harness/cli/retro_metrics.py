@@ -10,11 +10,14 @@ from pathlib import Path
 from harness import UserError
 from harness.base import times
 from harness.base.atomic import write_atomic
+from harness.base.command_effects import Writes
 from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.metrics import change, earlier, measure
 from harness.retro.page_tables import markdown
+
+EFFECTS = (Writes("{--out}", when="--out"), Writes("{--html}", when="--html"))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import argparse
 
 from harness.base import times
+from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
 from harness.retro.start import start
+
+EFFECTS = (Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of its own"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import argparse
 
+from harness.base.command_effects import ON_FEATURE_BRANCH, Writes
 from harness.cli.common import repository_at, workspace_at
 from harness.cli.isolate import show
 from harness.workflow.isolation import Isolation, move_to
 from harness.workflow.prompts import check_enabled, plan_at
 from harness.workflow.review import APPROVE, Review
+
+EFFECTS = (Writes("Plans.md", "append", project=".", only=ON_FEATURE_BRANCH, when="--verdict --reset"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,6 +6,8 @@ from harness import UserError
 from harness.cli.common import add_json, print_json, print_table, printable, warn, workspace_at
 from harness.workflow import roles
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()

@@ -6,6 +6,8 @@ from harness.cli.common import add_json, print_json, print_table, root_at, until
 from harness.guard.overrides import grants
 from harness.guard.verdict import rules_at
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_json(parser)

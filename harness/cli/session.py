@@ -6,6 +6,8 @@ from harness.cli.common import add_json, print_json, print_table, printable, roo
 from harness.sessions.save_store import SaveStore
 from harness.sessions.wording import dated, handover, title
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)

@@ -9,11 +9,18 @@ from pathlib import Path
 from harness import UserError
 from harness.base import disk
 from harness.base.atomic import write_atomic
+from harness.base.command_effects import IF_PRESENT, Unjudged, Writes
 from harness.base.patterns import escape
 from harness.cli.common import add_json, printable, root_at, workspace_at
 from harness.cli.plans import chosen_plan
 from harness.workflow.contract import contract_for
 from harness.workspace.exclude import exclude
+
+EFFECTS = (
+    Writes("{--out}", when="--out"),
+    Writes("sprint-contract.json", "edit", only=IF_PRESENT, unless="--out"),
+    Unjudged("sprint-contract.json", "a new one is kept out of git", unless="--out"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

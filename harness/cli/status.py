@@ -13,6 +13,8 @@ from harness.memory.pages import load
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_json(parser)

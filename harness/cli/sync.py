@@ -5,8 +5,14 @@ from __future__ import annotations
 import argparse
 import difflib
 
+from harness.base.command_effects import Writes
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.workflow.sync import sync
+
+EFFECTS = (
+    Writes(".claude/code-paths", "append", project="{root}", unless="--check --dry-run"),
+    Writes(".claude/settings.json", "edit", project="{root}", unless="--check --dry-run"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,9 +4,12 @@ import argparse
 import json
 
 from harness import UserError
+from harness.base.command_effects import UserOnly
 from harness.cli.common import printable, root_at, workspace_at
 from harness.config import trust
 from harness.config.layers import files_for, is_users
+
+EFFECTS = (UserOnly("change which rules hold"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ import time
 
 from harness import UserError
 from harness.base import disk
+from harness.base.command_effects import Unjudged, UserOnly
 from harness.cli.common import add_json, print_json, printable, root_at, warn, workspace_at
 from harness.undo.restore import restore
 from harness.undo.snapshot_store import SnapshotStore, paths_in
@@ -15,6 +16,11 @@ from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, earlier_data_folders
 
 SHOWN = 20
+
+EFFECTS = (
+    UserOnly("overwrite files that were edited after the snapshot", when="--force"),
+    Unjudged("*", "it puts back what was there, and can itself be undone", unless="--list"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -14,6 +14,8 @@ from harness.workspace import Workspace
 
 KINDS = ("skills", "agents")
 
+EFFECTS = ()
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     subjects = parser.add_subparsers(title="what to check", metavar="SUBJECT", dest="subject")

@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
+from harness.base.command_effects import ON_FEATURE_BRANCH, Writes
 from harness.cli.common import repository_at, seconds_in, workspace_at
-from harness.cli.isolate import add_answers, isolate, show, told
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
 from harness.workflow import staffing, work
 from harness.workflow.isolation import ASK, Isolation
 from harness.workflow.prompts import check_enabled, joined, plan_at
+
+EFFECTS = (Writes("Plans.md", "append", project=".", only=ON_FEATURE_BRANCH), NEW_WORKTREE)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
