@@ -7,7 +7,7 @@ import pytest
 
 from harness.guard import verdict
 from harness.guard.effects import script_walk, trees
-from harness.guard.effects.planned_disk import Files
+from harness.guard.effects.planned_disk import PlannedDisk
 from harness.workspace import git
 from support import KIT
 
@@ -166,7 +166,7 @@ def test_a_slow_disk_does_not_end_the_reading_of_a_script(fresh, monkeypatch, se
     monkeypatch.setattr(verdict, "SECONDS", 60)
     monkeypatch.setattr(script_walk, "SECONDS", 0.2)
     monkeypatch.setattr(trees, "_listing", slow_at_the_root(trees._listing))
-    monkeypatch.setattr(Files, "entries", slow_at_the_root(Files.entries))
+    monkeypatch.setattr(PlannedDisk, "entries", slow_at_the_root(PlannedDisk.entries))
     assert "Documents" in fresh.bash("sh clean.sh").message
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from harness.guard.effects.expansion import Field
     from harness.guard.effects.interpreter import Interpreter
     from harness.guard.effects.model import Site
-    from harness.guard.effects.planned_disk import Files
+    from harness.guard.effects.planned_disk import PlannedDisk
 
 MAX_FOLDERS = 5000
 
@@ -40,7 +40,7 @@ def _expand_field(shell: Interpreter, field: Field) -> list[str]:
     return expand_glob(shell.files, shell.site, as_pattern(field), text, bool(shell.scope.get(OPTION + "globdots")))
 
 
-def expand_glob(files: Files, site: Site, pattern: str, text: str, dots: bool = False) -> list[str]:
+def expand_glob(files: PlannedDisk, site: Site, pattern: str, text: str, dots: bool = False) -> list[str]:
     """The matching paths; with none, `text` as it stands. Past the limit, what is not known yet is a UNKNOWN."""
     if is_out_of_sight(site, pattern):
         return [Matched(text)]
@@ -74,7 +74,7 @@ def is_out_of_sight(site: Site, pattern: str) -> bool:
     return bool(site.host) or UNKNOWN in pattern or (UNKNOWN in site.cwd and not pattern.startswith("/"))
 
 
-def folders(files: Files, cwd: str, start: str, budget: list[int], dots: bool) -> Iterator[str]:
+def folders(files: PlannedDisk, cwd: str, start: str, budget: list[int], dots: bool) -> Iterator[str]:
     """`start` and the folders below it, each with a slash at its end."""
     yield start
     budget[0] -= 1

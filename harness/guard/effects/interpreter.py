@@ -11,7 +11,7 @@ from harness.base import disk
 from harness.guard.effects import expansion
 from harness.guard.effects.invocation import Invocation
 from harness.guard.effects.model import CONVERSATION, CRASHED, Action, Read, Site
-from harness.guard.effects.planned_disk import Files, Planned
+from harness.guard.effects.planned_disk import Planned, PlannedDisk
 from harness.guard.effects.programs import handler_for
 from harness.guard.effects.scope import DIALECT, Scope
 from harness.guard.effects.values import Captured, Stream, joined, sources_of, stream
@@ -46,10 +46,20 @@ def _only_prints(pipeline: Pipeline) -> bool:
     return to_terminal and command.words[0].literal in ("echo", "printf", "true", ":")
 
 
+class GitChanges:
+    """What earlier commands of the call did in git, and git's own answers do not show yet."""
+
+    def __init__(self) -> None:
+        self.unstaged: set[str] = set()  # the paths taken out of the index
+        self.settings: dict[tuple[str, str], str] = {}  # by work tree and key
+        self.made_refs = False
+        self.fetched = False
+
+
 class Interpreter:
     def __init__(self, workspace: Workspace, dialect: str = EITHER) -> None:
         self.workspace = workspace
-        self.files = Files(workspace)
+        self.files = PlannedDisk(workspace)
         self.effects: list[Effect] = []
         self.site = Site(workspace.cwd, {})
         self.scope = Scope()
@@ -67,6 +77,8 @@ class Interpreter:
         self.at_exit: list[str] = []
         self.active: list[str] = []  # the functions and scripts being walked
         self.unknown_variables: dict[tuple[str, str], str] = {}
+        self.git = GitChanges()
+        # OLD: the next three lines are now `git`
         self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
         self.git_settings: dict[tuple[str, str], str] = {}  # what earlier commands set, by work tree and key
         self.made_refs = self.fetched = False  # then git's listings are out of date

@@ -33,7 +33,7 @@ class Planned:
         return self.pieces[0]
 
 
-class Files:
+class PlannedDisk:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.planned: dict[str, Planned] = {}

@@ -72,6 +72,9 @@ class Scope:
     def exported(self) -> set[str]:
         return {name[len(EXPORT) :] for name in self.table if name.startswith(EXPORT)}
 
+    def set_option(self, name: str, on: bool) -> None:
+        self[OPTION + name] = "on" if on else ""
+
     def enter(self) -> None:
         self.frames.append(({}, self.process))
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from harness.guard.effects.planned_disk import Files
+    from harness.guard.effects.planned_disk import PlannedDisk
 
     Result = TypeVar("Result")
 
@@ -28,12 +28,12 @@ def off_the_clock(search: Callable[[], Result]) -> Result:
         _signal.setitimer(_signal.ITIMER_PROF, seconds_left)
 
 
-def walk(files: Files, root: str, visit: Callable[[str, int, int], bool]) -> bool:
+def walk(files: PlannedDisk, root: str, visit: Callable[[str, int, int], bool]) -> bool:
     """Call `visit(name below root, kind, depth)`, which says whether to enter a folder. False if there is too much."""
     return off_the_clock(lambda: _walk(files, root, visit))
 
 
-def _walk(files: Files, root: str, visit: Callable[[str, int, int], bool]) -> bool:
+def _walk(files: PlannedDisk, root: str, visit: Callable[[str, int, int], bool]) -> bool:
     pending = [("", 1)]
     count = 0
     while pending:
@@ -47,7 +47,7 @@ def _walk(files: Files, root: str, visit: Callable[[str, int, int], bool]) -> bo
     return True
 
 
-def files_below(files: Files, root: str, skip: Callable[[str], bool] = lambda name: False) -> list[str] | None:
+def files_below(files: PlannedDisk, root: str, skip: Callable[[str], bool] = lambda name: False) -> list[str] | None:
     """The names of all but folders; None if there are too many."""
     found = []
 
@@ -61,7 +61,7 @@ def files_below(files: Files, root: str, skip: Callable[[str], bool] = lambda na
     return found if walk(files, root, visit) else None
 
 
-def _listing(files: Files, folder: str) -> list[tuple[str, int]]:
+def _listing(files: PlannedDisk, folder: str) -> list[tuple[str, int]]:
     kinds = {}
     try:
         with posix.scandir(files.on_disk(folder)) as entries:

@@ -123,6 +123,7 @@ def substituted(arg: str, placeholder: str, value: str) -> str:
     return joined([piece for piece in pieces if piece], by_line=True) if placeholder in arg else arg
 
 
+# OLD
 def reshaped(content: str, how: str, *args: object) -> Stream:
     """What the function `how` of `lines` makes of the content, if a later command turns out to need it."""
 
