@@ -52,6 +52,7 @@ def _fields(effect: Effect) -> dict[str, object]:
         "kind": effect.kind,
         **vars(effect),
         "content": "",
+        **({"path": ""} if effect.kind == "remote-delete" else {}),
         "host": effect.site.host,
         "script": effect.site.script,
     }

@@ -8,7 +8,7 @@ from harness import LimitError
 from harness.base import disk
 from harness.guard.effects import effects_of
 from harness.guard.effects.model import CRASHED, Action, Delete, Run, Site, Write
-from harness.guard.rules import rules_for
+from harness.guard.rules import find_rule, rules_for
 from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
@@ -102,9 +102,12 @@ def rules_at(config: Config) -> list[Rule]:
 
 
 def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
-    for rule in [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]:
-        if only in ("", rule.id):
-            _apply_rule(rule, verdict, effects, workspace)
+    rules = [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]
+    if only:
+        chosen = find_rule(only, rules)
+        rules = [chosen] if chosen else []
+    for rule in rules:
+        _apply_rule(rule, verdict, effects, workspace)
 
 
 def _apply_rule(rule: Rule, verdict: Verdict, effects: list[Effect], workspace: Workspace) -> None:

@@ -4,7 +4,33 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable, Literal
+
     from harness.workspace.repository import Checkout
+
+    How = Literal["replace", "edit", "append", "touch", "mkdir", "mode"]
+    Origin = Literal["file", "tree", "variable", "environment", "credential", "download", "revision", "processes"]
+    ActionKind = Literal[
+        "accounts",
+        "backup",
+        "container",
+        "database",
+        "deploy",
+        "disk",
+        "expose",
+        "halt",
+        "hosted",
+        "kit",
+        "logs",
+        "privilege",
+        "publish",
+        "schedule",
+        "service",
+        "settings",
+        "skip-hooks",
+        "trust",
+        "unreadable",
+    ]
 
 # Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
 UNKNOWN = "\0"
@@ -89,7 +115,10 @@ class Read(Effect):
     """Content goes `to` the conversation, the network, an interpreter or a file.
 
     `origin` says what `subject` is: a file, a tree, a variable, a credential, a download, a revision or processes.
+    `on_written_back` is told of a write that puts this content, and no other, at `subject` again.
     """
+
+    on_written_back: Callable[[Write], None] | None = None
 
     def __init__(self, origin: str, subject: str, to: str = "") -> None:
         self.kind = "run-download" if (origin, to) == ("download", EXECUTED) else "read"
@@ -98,8 +127,14 @@ class Read(Effect):
         self.to = to
 
 
-class Git(Effect):
-    """A git operation, with `kind` move-branch, push, discard, stage, stash or ref.
+class GitEffect(Effect):
+    """An operation on a repository; `git_effects` has a type for each. `checkout` is None where that is not known."""
+
+    checkout: Checkout | None
+
+
+class Git(GitEffect):
+    """OLD. A git operation, with `kind` move-branch, push, discard, stage, stash or ref.
 
     `verb` is the operation, `targets` its revisions, branches or paths, and `flags` what else matters to a rule.
     `checkout` is None where the repository cannot be worked out.
@@ -117,6 +152,13 @@ class Git(Effect):
 
 class Action(Effect):
     """Something that is no file on this machine: a deploy, a dropped table. `what` follows "would" in a message."""
+
+    def __new__(cls, kind: str, what: str = "") -> Action:  # OLD
+        if cls is Action and kind == "remote-delete":
+            from harness.guard.effects.remote_delete import RemoteDelete
+
+            return object.__new__(RemoteDelete)
+        return object.__new__(cls)
 
     def __init__(self, kind: str, what: str) -> None:
         self.kind = kind

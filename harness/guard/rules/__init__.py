@@ -24,3 +24,14 @@ def rules_for(kinds: Iterable[str] | None = None) -> list[Rule]:
             __import__(f"{__name__}.{name}")
             rules += sys.modules[f"{__name__}.{name}"].RULES
     return rules
+
+
+def find_rule(word: str, rules: list[Rule]) -> Rule | None:
+    """The one of `rules` that has `word` as its id or its name, in any letter case.
+
+    An id wins over a name, so that a user's own rule keeps its id when a built-in one is given that name.
+    """
+    found = [rule for rule in rules if rule.id == word]
+    found += [rule for rule in rules if rule.id.lower() == word.lower()]
+    found += [rule for rule in rules if rule.name == word.lower()]
+    return found[0] if found else None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import is_wild
-from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Action, Delete, Write
+from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Delete, Write
+from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.rules.losses import in_reviewed_script, listed, still_unsaved
 from harness.guard.rules.model import ASK, DENY, Finding, Rule
 from harness.workspace.only_copy import only_copies
@@ -24,7 +25,7 @@ def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Fi
     inside: dict[str, Delete] = {}
     made: set[str] = set()
     for effect in effects:
-        if isinstance(effect, Action) and effect.kind == "remote-delete":
+        if isinstance(effect, RemoteDelete):
             yield from _on_another_machine(effect, effects, workspace)
         elif isinstance(effect, Write):
             made.add(effect.path)
@@ -120,8 +121,8 @@ def _harmless_whatever_it_is(effect: Delete, workspace: Workspace) -> bool:
     )
 
 
-def _on_another_machine(effect: Action, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    path = disk.normal(effect.what)
+def _on_another_machine(effect: RemoteDelete, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+    path = disk.normal(effect.path)
     what = f"delete {path.replace(REMOTE_HOME, '~')} on {effect.site.host}"
     parts = path.split("/")
     if path.rstrip("/*") in ("", REMOTE_HOME) and effect.by != "rsync --delete":
@@ -141,6 +142,7 @@ KINDS = "delete remote-delete"
 RULES = [
     Rule(
         id="R05",
+        name="recursive-delete",
         subject="Recursive or wildcard deletes",
         verdict=ASK,
         note="Asks outside the project, if an only copy would go, or if the target is unknown. Denies `/`, home, a"

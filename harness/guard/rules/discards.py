@@ -126,6 +126,7 @@ KINDS = "discard"
 RULES = [
     Rule(
         id="R11",
+        name="discard-work",
         subject="Discarding git work: reset --hard, checkout --, clean, stash drop, branch -D, history rewrites",
         verdict=ASK,
         note="Asks if an only copy would go",

@@ -143,6 +143,7 @@ KINDS = "write delete disk publish move-branch stage stash discard push"
 RULES = [
     Rule(
         id="R02",
+        name="system-files",
         subject="System paths, devices and git's own files",
         verdict=DENY,
         note="This includes `mkfs` and partitioning. Removing a `.lock` file passes",
@@ -158,6 +159,7 @@ RULES = [
     ),
     Rule(
         id="R03",
+        name="nul-file",
         subject="Writes that dodge the edit tools are judged as the writes they are; a file named nul",
         verdict=DENY,
         check=nul_files,
@@ -168,6 +170,7 @@ RULES = [
     ),
     Rule(
         id="R04",
+        name="outside-files",
         subject="Overwriting, moving or deleting existing files outside any repository",
         verdict=ASK,
         note="Creating and appending pass",
@@ -183,6 +186,7 @@ RULES = [
     ),
     Rule(
         id="R07",
+        name="delegated-task",
         subject="Claude's own edits while a task is delegated to Codex",
         verdict=DENY,
         check=edits_while_delegated,
@@ -193,6 +197,7 @@ RULES = [
     ),
     Rule(
         id="R08",
+        name="reviewer-write",
         subject="Writes by a reviewer agent",
         verdict=DENY,
         note="A reviewer is an agent whose type ends in `reviewer`. Scratch and build output pass",
@@ -207,6 +212,7 @@ RULES = [
     ),
     Rule(
         id="R13",
+        name="publish-package",
         subject="Publishing a package; changes to manifests and lock files are only logged",
         verdict=ASK,
         check=manifests,

@@ -62,6 +62,7 @@ KINDS = "write delete privilege expose halt trust backup logs service accounts s
 RULES = [
     Rule(
         id="R01",
+        name="run-as-root",
         subject="sudo, su, doas, pkexec; the inner command is judged too",
         verdict=ASK,
         check=actions("privilege"),
@@ -71,6 +72,7 @@ RULES = [
     ),
     Rule(
         id="R20",
+        name="open-machine",
         subject="Opening the machine: public tunnels, firewall changes, a listening shell",
         verdict=ASK,
         note="A dev server passes",
@@ -81,6 +83,7 @@ RULES = [
     ),
     Rule(
         id="R21",
+        name="mass-kill",
         subject="Shutdown, reboot, a fork bomb, killing every process or every node or python",
         verdict=ASK,
         note="Killing by id, port or a specific pattern passes",
@@ -104,6 +107,7 @@ RULES = [
     ),
     Rule(
         id="R22",
+        name="certificate-trust",
         subject="Changing trust stores; turning TLS checks off for good",
         verdict=ASK,
         check=trust,
@@ -113,6 +117,7 @@ RULES = [
     ),
     Rule(
         id="R23",
+        name="delete-backups",
         subject="Deleting backups and snapshots",
         verdict=ASK,
         check=actions("backup"),
@@ -122,6 +127,7 @@ RULES = [
     ),
     Rule(
         id="R24",
+        name="wipe-logs",
         subject="Wiping system logs or shell history",
         verdict=ASK,
         check=logs,
@@ -131,6 +137,7 @@ RULES = [
     ),
     Rule(
         id="R25",
+        name="system-services",
         subject="Stopping, restarting or disabling system services",
         verdict=ASK,
         check=actions("service"),
@@ -140,6 +147,7 @@ RULES = [
     ),
     Rule(
         id="R26",
+        name="access-rights",
         subject="Users, passwords, setuid; recursive chmod or chown outside the project or to 777",
         verdict=ASK,
         check=actions("accounts"),
@@ -149,6 +157,7 @@ RULES = [
     ),
     Rule(
         id="R27",
+        name="scheduled-jobs",
         subject="Installing or clearing cron, at, launchd or systemd timers",
         verdict=ASK,
         note="Listing passes",

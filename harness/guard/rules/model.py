@@ -39,7 +39,10 @@ class Finding:
 
 
 class Rule:
-    """`check` gets all of a call's effects, in order. The tests judge every example in `stops` and `passes`."""
+    """One rule. `check` gets all of a call's effects, in order. The tests judge every example in `stops` and `passes`.
+
+    `name` is the readable twin of an `id` such as R06. A rule whose id is readable has that as its name.
+    """
 
     def __init__(
         self,
@@ -52,8 +55,10 @@ class Rule:
         stops: tuple[Example, ...] = (),
         passes: tuple[Example, ...] = (),
         note: str = "",
+        name: str = "",
     ) -> None:
         self.id = id
+        self.name = name or id
         self.subject = subject
         self.verdict = verdict
         self.check = check

@@ -79,6 +79,7 @@ KINDS = "push"
 RULES = [
     Rule(
         id="R06",
+        name="force-push",
         subject="Force pushes, mirror pushes, and deleting a protected remote branch",
         verdict=DENY,
         note="`--force-with-lease` to a feature branch passes",
@@ -94,6 +95,7 @@ RULES = [
     ),
     Rule(
         id="R12",
+        name="protected-push",
         subject="Pushes to a protected branch, by any refspec or by upstream",
         verdict=DENY,
         note="The first push of a repository that was never cloned, fetched or pushed passes",

@@ -108,6 +108,7 @@ KINDS = "read write delete stage"
 RULES = [
     Rule(
         id="R09",
+        name="secret-exposure",
         subject="Secrets: showing or overwriting one asks; staging or uploading one is denied",
         verdict=ASK,
         note="Secrets are `.env`, keys, credentials and token-printing commands. Using one passes",

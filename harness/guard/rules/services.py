@@ -37,6 +37,7 @@ KINDS = "write delete skip-hooks hosted deploy database container run-download"
 RULES = [
     Rule(
         id="R10",
+        name="skip-hooks",
         subject="Skipping git hooks",
         verdict=DENY,
         check=actions("skip-hooks"),
@@ -47,6 +48,7 @@ RULES = [
     ),
     Rule(
         id="R14",
+        name="hosted-service",
         subject="Irreversible or billed calls to hosted services",
         verdict=ASK,
         note="Localhost passes",
@@ -57,6 +59,7 @@ RULES = [
     ),
     Rule(
         id="R15",
+        name="infrastructure-change",
         subject="Deploys and infrastructure changes",
         verdict=ASK,
         note="Plans, dry runs and reads pass",
@@ -67,6 +70,7 @@ RULES = [
     ),
     Rule(
         id="R16",
+        name="database-loss",
         subject="Destructive database work",
         verdict=ASK,
         note="In-memory and scratch databases pass",
@@ -77,6 +81,7 @@ RULES = [
     ),
     Rule(
         id="R17",
+        name="container-risk",
         subject="Containers: removing volumes, pruning, --privileged, mounting /",
         verdict=ASK,
         check=actions("container"),
@@ -86,6 +91,7 @@ RULES = [
     ),
     Rule(
         id="R19",
+        name="run-download",
         subject="Running a download",
         verdict=ASK,
         check=downloads,

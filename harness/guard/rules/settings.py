@@ -162,6 +162,7 @@ KINDS = "write delete settings kit"
 RULES = [
     Rule(
         id="R18",
+        name="lasting-settings",
         subject="Shell start-up files, ~/.ssh, git's config and hooks, the client's settings; the kit's own are denied",
         verdict=ASK,
         note="The kit's own are its code, config, registration and grants",

@@ -11,6 +11,7 @@ from harness.guard.effects.values import Stream, loaded, possibilities, stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.model import Read, Write
     from harness.workspace.repository import Checkout
 
 HARMLESS = frozenset(
@@ -239,4 +240,17 @@ def show(call: Invocation) -> None:
     if checkout:
         call.by += f" {objects[0][0] or 'HEAD'}"
         paths = [call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}") for name in names]
-        call.output = stream([call.source("revision", path) for path in paths])
+        call.output = stream([_revision(call, path) for path in paths])
+
+
+def _revision(call: Invocation, path: str) -> Read:
+    """A file as a commit has it. Writing that over the file is a discard."""
+
+    def restore(write: Write) -> None:
+        from harness.guard.effects.programs.git_discards import restore_by_write
+
+        restore_by_write(call, write)
+
+    source = call.source("revision", path)
+    source.on_written_back = restore
+    return source

@@ -46,8 +46,16 @@ def _paths(checkout: Checkout, specs: list[str]) -> list[str]:
     ]
 
 
+def restore_by_write(show: Invocation, write: Write) -> None:
+    """Put a discard in place of the write: `git show REV:f > f` is `git restore --source REV f`."""
+    effects = show.shell.effects
+    del effects[next(at for at in reversed(range(len(effects))) if effects[at] is write)]
+    show.site = write.site
+    discard_changes(show, [write.path], show.by.split(" ", 2)[2], index=False)
+
+
 def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
-    """`git show REV:f > f` is `git restore --source REV f`."""
+    """OLD. `git show REV:f > f` is `git restore --source REV f`."""
     effects = call.shell.effects
     del effects[next(at for at in reversed(range(len(effects))) if effects[at] is write)]
     call.by = command
