@@ -40,6 +40,13 @@ def is_plan(name: str) -> bool:
     return any(disk.below(name.lower(), folder) for folder in PLAN_FOLDERS) and not disk.name(name).startswith(".")
 
 
+def plans_file(root: str) -> str:
+    """The path of the Plans.md in `root`, in whatever letter case; empty if there is none."""
+    names = [name for name in disk.entries(root) if name.lower() == "plans.md"]
+    paths = (disk.join(root, name) for name in sorted(names, key=lambda name: (name != "Plans.md", name)))
+    return next((path for path in paths if disk.kind(path, follow=True) == disk.FILE), "")
+
+
 def is_bounded(checkout: Checkout) -> bool:
     marker = disk.join(checkout.root, BOUNDED)
     repository = checkout.repository
@@ -53,8 +60,8 @@ def is_bounded(checkout: Checkout) -> bool:
 
 def is_under_way(checkout: Checkout) -> bool:
     """Whether Plans.md has a task in progress, or the user approved a plan-mode plan for this branch."""
-    from harness.plans import plans_file, read_plan
     from harness.plans.markers import WIP
+    from harness.plans.parser import read_plan
 
     path = plans_file(checkout.root)
     try:

@@ -6,11 +6,11 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from harness import UserError
+from harness.base import processes
 from harness.text.redact import redact
 from harness.workspace.repository import Repository
 
@@ -199,21 +199,13 @@ def _run(repository: Repository, program: str, *args: str) -> str:
         raise ForgeError(f"{program} is not installed.")
     unwanted = ("GIT_", "GH_FORCE_TTY", "CLICOLOR_FORCE")  # another repository, or colours in the JSON
     env = {key: value for key, value in repository.workspace.env.items() if not key.startswith(unwanted)}
+    env.update(GH_PROMPT_DISABLED="1", GH_NO_UPDATE_NOTIFIER="1", NO_COLOR="1")
     try:
-        done = subprocess.run(
-            [path, *args],
-            cwd=repository.root,
-            env={**env, "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
+        done = processes.run([path, *args], repository.root, env, seconds=TIMEOUT_SECONDS)
+    except processes.ProgramTimeoutError:
         raise ForgeError(f"`{program} {args[0]}` gave no answer in {TIMEOUT_SECONDS} s.") from None
-    except OSError as error:
-        raise ForgeError(f"{program} could not be started: {error.strerror}.") from None
-    if done.returncode:  # tea complains on stdout
-        raise ForgeError(f"`{program} {args[0]}` failed: {redact((done.stderr or done.stdout).strip())[:200]}")
-    return done.stdout
+    except (processes.ProgramError, OSError) as error:
+        raise ForgeError(f"{program} could not be started: {error}") from None
+    if done.code:  # tea complains on stdout
+        raise ForgeError(f"`{program} {args[0]}` failed: {redact((done.errors or done.output).strip())[:200]}")
+    return done.output

@@ -1,17 +1,14 @@
-"""Git and other programs, as commands run them. Unlike the guard's questions, a failure says why."""
+"""Running git to change a repository. Questions go to `Repository`."""
 
 from __future__ import annotations
 
 import io
 import os
+from pathlib import Path
 
-from harness.base import processes
+from harness.base import disk, processes
 from harness.workspace.git import Answer
 from harness.workspace.repository import Repository
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from pathlib import Path
 
 # Inherited from a git hook or alias, these would point git at another repository.
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -34,8 +31,6 @@ class Git:
 
     @property
     def root(self) -> Path:
-        from pathlib import Path  # it takes as long to import as git takes to answer
-
         return Path(self.folder)
 
     def raw(self, *args: str, stdin: bytes = b"") -> bytes:
@@ -63,7 +58,7 @@ class Git:
             for name in asked:
                 size = answer.readline().split()[-1]
                 if size.isdigit():  # or else "missing"
-                    texts[name] = os.fsdecode(answer.read(int(size) + 1)[:-1]).lstrip("\ufeff")
+                    texts[name] = disk.decode(answer.read(int(size) + 1)[:-1])
         return texts
 
     def staged(self, name: str) -> tuple[str, ...]:

@@ -86,10 +86,15 @@ def earlier_data_folders(workspace: Workspace, root: str) -> list[str]:
 
 
 def at_session_start(event: Event) -> None:
+    """OLD: use `renew_records`."""
+    renew_records(event.workspace)
+
+
+def renew_records(workspace: Workspace) -> None:
     """Do what a sandboxed command cannot: make the folders that it may write, and bring the records up to date."""
     from harness.workspace.ownership import renew
 
-    renew(_project(event.workspace, event.workspace.session_root))
+    renew(_project(workspace, workspace.session_root))
 
 
 def _id(main_tree: str, git_dir: str) -> str:

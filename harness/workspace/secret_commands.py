@@ -1,0 +1,26 @@
+"""Whether a command may have shown a secret, so that its output must not be stored."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.text.command_text import PUNCTUATION
+from harness.workspace import Workspace, once
+from harness.workspace.secrets import is_secret, is_secret_name
+
+ENVIRONMENT_READERS = frozenset(("printenv", "environ", "secret", "secrets", "vault", "credential", "keyring"))
+
+
+def reads_secret(workspace: Workspace, command: str) -> bool:
+    """Whether a word names a secret or prints the environment, also in an inline script: a wrong yes costs little."""
+    words = list(dict.fromkeys(command.translate(PUNCTUATION).split()))[:500]
+    if any(_names_secret(workspace, workspace.cwd, word) for word in words):
+        return True
+    return any(form in command + ";" for form in ("env |", "env|", "env;", "env &&"))
+
+
+@once
+def _names_secret(workspace: Workspace, folder: str, word: str) -> bool:
+    if word in ENVIRONMENT_READERS or (word[0] == "$" and is_secret_name(word)):
+        return True
+    path = workspace.expand(word.replace("$HOME", "~"), folder) if len(word) < 256 else ""
+    return bool(path and ("." in word or disk.kind(path)) and is_secret(workspace, path))
