@@ -153,7 +153,5 @@ def test_a_session_builds_the_bundle_for_an_upgraded_python(installed):
 def test_the_bundle_is_enough_and_a_damaged_one_is_not_needed(installed):
     installed.run("mv .claude/harness/harness/guard/rules rules")
     assert installed.verdict("touch a", "main") == "deny"
-    installed.run(
-        "mv rules .claude/harness/harness/guard; for f in .claude/harness/harness/__pycache__/bundle.3*; do echo >$f; done"
-    )
+    installed.run("cd .claude/harness/harness; mv ~/rules guard; for f in __pycache__/bundle.3*; do echo >$f; done")
     assert installed.verdict("touch a", "main") == "deny"
