@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.clients.harmless import HARMLESS_TOOLS
-from harness.clients.toolcall import Delete, Edit, Mcp, Patch, Read, ToolCall, Unreadable
+from harness.clients.toolcall import Delete, Edit, Mcp, Patch, Read, Replacement, ToolCall, Unreadable
 from harness.clients.tools import CONTENT_FIELDS, PATCH_START, edit_of, fields_of, items_of, text_in
 
 TYPE_CHECKING = False
@@ -153,7 +153,7 @@ def _paths(call: Mcp, action: set[str], fields: Fields) -> list[str]:
 def _file_call(tool: str, action: set[str], path: str, fields: Fields) -> ToolCall | None:
     content = text_in(fields, (*CONTENT_FIELDS, "text"))
     if "append" in action or fields.get("mode") == "append":
-        return Edit(tool, path, replacements=[("", content, False)] if content is not None else None)
+        return Edit(tool, path, replacements=[Replacement("", content)] if content is not None else None)
     if action & EDITING:
         return edit_of(tool, path, fields)
     if action & WRITING and (content is not None or action & FILE_WORDS):

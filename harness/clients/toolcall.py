@@ -5,40 +5,75 @@ Paths are as the client gave them: they may be relative, or start with `~`.
 
 from __future__ import annotations
 
+from harness.clients.model import NO_CALLER
+
+SHELL_TOOL = "Bash"  # the tool for an ordinary command, under the name that it has in payloads and transcripts
+
 
 class ToolCall:
     """A call with nothing to judge, and the base of the others. `command` and `path` are its subject, or empty."""
 
-    __slots__ = ("tool", "command", "path")
+    __slots__ = ("tool", "command", "path", "caller")
 
     def __init__(self, tool: str, command: str = "", path: str = "") -> None:
         self.tool = tool
         self.command = command
         self.path = path
+        self.caller = NO_CALLER
 
 
 class Shell(ToolCall):
-    """A command, run in `folder` or else the session's. With `stays_open`, the agent can type into it unseen."""
+    """A command, run in `folder` or else the session's.
 
-    __slots__ = ("folder", "stays_open")
+    With `stays_open`, the agent can type into it unseen. With `in_background`, the call ends before the command does.
+    """
+
+    __slots__ = ("folder", "stays_open", "in_background", "leaves_sandbox")
 
     def __init__(self, tool: str, command: str, folder: str = "", stays_open: bool = False) -> None:
         super().__init__(tool, command)
         self.folder = folder
         self.stays_open = stays_open
+        self.in_background = self.leaves_sandbox = False
+
+
+class Replacement:
+    """`new` takes the place of the first `old`, or with `everywhere` of all. With no `old`, it is appended."""
+
+    __slots__ = ("old", "new", "everywhere")
+
+    def __init__(self, old: str, new: str, everywhere: bool = False) -> None:
+        self.old = old
+        self.new = new
+        self.everywhere = everywhere
+
+    def __iter__(self):  # type: ignore[no-untyped-def]  # OLD
+        return iter((self.old, self.new, self.everywhere))
 
 
 class Edit(ToolCall):
-    """A file gets new `content`, or `replacements` of (old, new, everywhere). With neither, the change is unknown."""
+    """A file gets new `content`, or `replacements`. With neither, the change is unknown."""
 
     __slots__ = ("content", "replacements")
 
     def __init__(
-        self, tool: str, path: str, content: str | None = None, replacements: list[tuple[str, str, bool]] | None = None
+        self, tool: str, path: str, content: str | None = None, replacements: list[Replacement] | None = None
     ) -> None:
         super().__init__(tool, path=path)
         self.content = content
         self.replacements = replacements or []
+
+    def applied_to(self, text: str) -> tuple[str, bool]:
+        """The text after the edit, and whether each replacement found its place. One that did not is appended."""
+        if self.content is not None:
+            return self.content, True
+        is_exact = True
+        for step in self.replacements:
+            if step.old and step.old in text:
+                text = text.replace(step.old, step.new, -1 if step.everywhere else 1)
+            else:
+                text, is_exact = text + step.new, False
+        return text, is_exact
 
 
 class Patch(ToolCall):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from harness import UNREAD
 from harness.base import quickjson
+from harness.clients.model import NO_CALLER
 from harness.clients.toolcall import (
     Delete,
     Edit,
     Patch,
     Read,
     RemoveWorktree,
+    Replacement,
     Search,
     Shell,
     ToolCall,
@@ -21,6 +23,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+    from harness.clients.model import Caller, Client
 
     Fields = dict[str, Any]
 
@@ -36,8 +40,14 @@ class ShapeError(Exception):
     """The input lacks what its tool always has. The message names that."""
 
 
-def parse_call(tool: str, given: object, client: str = "claude") -> ToolCall:
-    """The call that a client means by this tool and input."""
+def parse_call(tool: str, given: object, caller: Caller = NO_CALLER) -> ToolCall:
+    """The call that the caller's client means by this tool and input."""
+    call = _parse(tool, given, caller.client)
+    call.caller = caller
+    return call
+
+
+def _parse(tool: str, given: object, client: Client) -> ToolCall:
     fields = fields_of(given)
     if UNREAD in fields:
         return Unreadable(tool, f"run without being judged: its input is larger than {fields[UNREAD]} MB")
@@ -82,7 +92,7 @@ def edit_of(tool: str, path: str, fields: Fields) -> Edit:
         old, new = text_in(step, OLD_FIELDS), text_in(step, NEW_FIELDS)
         if new is None:
             return Edit(tool, path)
-        replacements.append((old or "", new, bool(step.get("replace_all"))))
+        replacements.append(Replacement(old or "", new, bool(step.get("replace_all"))))
     return Edit(tool, path, replacements=replacements)
 
 
@@ -107,39 +117,42 @@ def _path(fields: Fields) -> str:
     return path
 
 
-def _shell(tool: str, fields: Fields, client: str) -> ToolCall:
+def _shell(tool: str, fields: Fields, client: Client) -> ToolCall:
     if tool == "Monitor" and "ws" in fields and "command" not in fields:  # it listens to a WebSocket
         return ToolCall(tool)
     folder = _optional(fields, ("working_directory", "cwd"), "folder")
-    return Shell(tool, _required(fields, ("command",), "command"), folder, stays_open=client == "codex")
+    call = Shell(tool, _required(fields, ("command",), "command"), folder, client.shell_stays_open)
+    call.in_background = bool(fields.get("run_in_background"))
+    call.leaves_sandbox = bool(fields.get("dangerouslyDisableSandbox"))
+    return call
 
 
-def _powershell(tool: str, fields: Fields, client: str) -> ToolCall:
+def _powershell(tool: str, fields: Fields, client: Client) -> ToolCall:
     return Unreadable(tool, "run PowerShell, which the guard cannot judge", text_in(fields, ("command",)) or "")
 
 
-def _patch(tool: str, fields: Fields, client: str) -> ToolCall:
+def _patch(tool: str, fields: Fields, client: Client) -> ToolCall:
     patch = _required(fields, ("command", "patch", "input", "patchText"), "patch")
     if "*** " not in patch:
         raise ShapeError("patch")
     return Patch(tool, patch)
 
 
-def _write(tool: str, fields: Fields, client: str) -> ToolCall:
+def _write(tool: str, fields: Fields, client: Client) -> ToolCall:
     content = text_in(fields, CONTENT_FIELDS)
     if content is not None and len(fields) == 1:  # no field is left that could name a file, so none is written
         return ToolCall(tool)
     return Edit(tool, _path(fields), content) if content is not None else _edit(tool, fields, client)
 
 
-def _edit(tool: str, fields: Fields, client: str) -> ToolCall:
+def _edit(tool: str, fields: Fields, client: Client) -> ToolCall:
     if text_in(fields, PATH_FIELDS) is None and PATCH_START in (text_in(fields, ("input", "patch", "command")) or ""):
         return _patch(tool, fields, client)
     return edit_of(tool, _path(fields), fields)
 
 
-def _search(tool: str, fields: Fields, client: str) -> ToolCall:
-    default_mode = "content" if client == "cursor" else "files_with_matches"
+def _search(tool: str, fields: Fields, client: Client) -> ToolCall:
+    default_mode = "content" if client.search_shows_lines else "files_with_matches"
     if (fields.get("output_mode") or default_mode) in ("files_with_matches", "count"):
         return ToolCall(tool)
     paths = fields.get("paths") or _optional(fields, PATH_FIELDS, "path")
@@ -170,20 +183,20 @@ def _split_globs(text: str) -> list[str]:
     return list(filter(None, globs))
 
 
-def _exit_worktree(tool: str, fields: Fields, client: str) -> ToolCall:
+def _exit_worktree(tool: str, fields: Fields, client: Client) -> ToolCall:
     if fields.get("action") not in ("keep", "remove"):
         raise ShapeError("known action")
     is_forced = fields.get("discard_changes") not in (None, False, "false")
     return RemoveWorktree(tool, is_forced) if fields["action"] == "remove" else ToolCall(tool)
 
 
-def _upload(tool: str, fields: Fields, client: str) -> ToolCall:
+def _upload(tool: str, fields: Fields, client: Client) -> ToolCall:
     path = _optional(fields, ("file_path", "local_path"), "path")
     return Upload(tool, path=path) if path else ToolCall(tool)
 
 
 # The tools with nothing to judge are in `harmless.HARMLESS`.
-JUDGED: dict[str, Callable[[str, Fields, str], ToolCall]] = {
+JUDGED: dict[str, Callable[[str, Fields, Client], ToolCall]] = {
     "Bash": _shell,
     "Monitor": _shell,
     "Shell": _shell,

@@ -9,6 +9,9 @@ from itertools import chain
 from typing import Any, Callable, Iterable, Iterator, NamedTuple, Union
 
 from harness.base import times
+from harness.clients.toolcall import SHELL_TOOL, ToolCall
+from harness.clients.tools import EDITING_TOOLS, parse_call
+from harness.clients.user_words import NOT_THE_USER
 
 Record = Any  # an object from a format that drifts
 READ = ("user", "assistant", "system", "queue-operation")
@@ -18,10 +21,6 @@ BOOKKEEPING = re.compile(
 )
 # A key that comes before any nested object is the record's own, so most lines need no parsing.
 OWN_TYPE = re.compile(rb'\{[^{]{0,1000}?"(?:type": ?"([\w-]+)"|(attachment)": ?\{)')
-NOT_THE_USER = re.compile(
-    r"<(?:command-|local-command-|bash-|ide_|task-notification|teammate-message)|Implement the following plan:"
-    r"|Operation stopped by hook:|Stop hook feedback:|This session is being continued from a previous"
-)
 ADDED_BY_CLIENT = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
 HOOK_BLOCK = re.compile(r"PreToolUse:\S+ hook error: ")
 ASKS = re.compile(r'"permissionDecision":\s*"ask"')
@@ -67,6 +66,82 @@ class Call(NamedTuple):
     reply: str = ""  # parallel calls share it
     decided_by: str = ""  # config, hook or user, where the record says
     asked: str = ""  # a hook's reason to ask; read only with `hooks`
+
+    @property
+    def parsed(self) -> ToolCall:
+        """The call as the guard sees it. `input` is only for keeping or showing it as it was."""
+        return parse_call(self.tool, self.input)
+
+    @property
+    def command(self) -> str:
+        return str(self.input.get("command") or "")
+
+    @property
+    def path(self) -> str:
+        """The one file that the call reads or edits."""
+        return str(self.input.get("file_path") or self.input.get("notebook_path") or "")
+
+    @property
+    def place(self) -> str:
+        """The file, or else the folder that a search looks in."""
+        return self.path or str(self.input.get("path") or "")
+
+    @property
+    def is_shell(self) -> bool:
+        return self.tool == SHELL_TOOL
+
+    @property
+    def is_edit(self) -> bool:
+        return self.tool in EDITING_TOOLS
+
+    @property
+    def is_search(self) -> bool:
+        return self.tool == "Grep"
+
+    @property
+    def is_mcp(self) -> bool:
+        return self.tool.startswith("mcp__")
+
+    @property
+    def asks_user(self) -> bool:
+        return self.tool == "AskUserQuestion"
+
+    @property
+    def skill(self) -> str:
+        """The skill that the call loads."""
+        return str(self.input.get("skill") or self.input.get("command")) if self.tool == "Skill" else ""
+
+    @property
+    def task_list(self) -> list[Task] | None:
+        """The whole of the agent's to-do list, if the call writes it anew."""
+        todos = self.input.get("todos")
+        if self.tool != "TodoWrite" or not isinstance(todos, list):
+            return None
+        return [_task(str(number), todo) for number, todo in enumerate(todos) if isinstance(todo, dict)]
+
+    @property
+    def new_task(self) -> Task | None:
+        """The task that the call adds to that list. Its id is empty if the result does not tell it."""
+        if self.tool != "TaskCreate":
+            return None
+        number = re.search(r"#(\w+)", self.result)
+        return _task(number[1] if number else "", self.input)
+
+    @property
+    def changed_task(self) -> Task | None:
+        return _task(str(self.input.get("taskId")), self.input) if self.tool == "TaskUpdate" else None
+
+
+class Task(NamedTuple):
+    """An entry of the agent's own to-do list. What the call does not set is empty."""
+
+    id: str
+    title: str
+    status: str
+
+
+def _task(task_id: str, fields: dict[str, Any]) -> Task:
+    return Task(task_id, str(fields.get("subject") or fields.get("content") or ""), str(fields.get("status") or ""))
 
 
 class HookRun(NamedTuple):
@@ -252,7 +327,7 @@ class _Session:
 
     def _words(self, content: Record) -> Prompt | None:
         parts = [ADDED_BY_CLIENT.sub("", each["text"]).strip() for each in _blocks(content) if each["type"] == "text"]
-        text = "\n".join(part for part in parts if part and not NOT_THE_USER.match(part))
+        text = "\n".join(part for part in parts if part and not part.startswith(NOT_THE_USER))
         if text.startswith("[Request interrupted by user"):
             text = text.partition("]")[2].strip()
             return Prompt(self.at, "correction" if text else "interrupt", text)

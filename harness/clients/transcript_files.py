@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Iterable, Iterator, NamedTuple
 
 from harness.base import disk
+from harness.clients.registry import client_named
 from harness.clients.transcript import Reader
 from harness.workspace import Workspace
 from harness.workspace.git_commands import worktrees
@@ -44,6 +45,11 @@ def find(workspace: Workspace, root: str) -> list[Transcript]:
         if tree:
             found += _transcripts([path, *_subagent_files(path)], tree)
     return found
+
+
+def find_all(workspace: Workspace, root: str) -> list[Transcript]:
+    """Every client's, one client after another."""
+    return [*find(workspace, root), *find_rollouts(workspace, root)]
 
 
 def find_rollouts(workspace: Workspace, root: str) -> list[Transcript]:
@@ -83,7 +89,7 @@ def work_trees(workspace: Workspace, root: str) -> list[str]:
 def _claude_files(workspace: Workspace, root: str, trees: list[str]) -> Iterator[str]:
     starts = tuple(map(slug, trees))
     for home in {
-        workspace.client_folder,
+        client_named("claude").folder(workspace),
         workspace.expand(workspace.env.get("CLAUDE_CONFIG_DIR") or "~/.claude", root),
     }:
         for name in disk.entries(home + "/projects"):
@@ -92,7 +98,7 @@ def _claude_files(workspace: Workspace, root: str, trees: list[str]) -> Iterator
 
 
 def _codex_files(workspace: Workspace, *folders: str) -> list[str]:
-    paths = [path for name in folders for path in _files_below(f"{workspace.codex_folder}/{name}")]
+    paths = [path for name in folders for path in _files_below(f"{client_named('codex').folder(workspace)}/{name}")]
     return [path for path in paths if disk.name(path).startswith(ROLLOUT)]
 
 

@@ -7,7 +7,7 @@ import sys
 
 from harness import KIT, UNREAD
 from harness.base import disk, quickjson
-from harness.clients import Event, Reply, reply_to
+from harness.clients import Event, Reply
 from harness.hooks import helper
 
 TYPE_CHECKING = False
@@ -39,6 +39,7 @@ HOOKS = {
         "harness.hooks.dispatch:guard_call",
         "harness.undo:before_call",
         "harness.guard.after_call:start_watch",
+        event="PreToolUse",
         switch="hooks.pre_tool_use",
     ),
     "post-tool": Hook(
@@ -111,7 +112,7 @@ HOOKS = {
     ),
     "stop": Hook("harness.memory:note_turn", "harness.sessions:watch"),
     "pre-compact": Hook("harness.sessions.hooks:save_now"),
-    "permission": Hook("harness.guard.permission:approve"),
+    "permission": Hook("harness.guard.permission:approve", event="PermissionRequest"),
     "subagent-stop": Hook("harness.hooks.lifecycle.subagents:stop"),
     "notification": Hook("harness.hooks.lifecycle.logs:notification"),
     "permission-denied": Hook("harness.hooks.lifecycle.logs:permission_denied"),
@@ -142,7 +143,6 @@ def guard_call(event: Event) -> None:
     event.verdict = verdict
     event.faults += verdict.faults
     event.decision, event.reason = verdict.decision, verdict.message if verdict.findings else ""
-    event.fit_to_client()
     if event.decision == "ask" and verdict.on_approval and call:
         event.marks.hold(call, verdict.on_approval)
     if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":
@@ -199,11 +199,10 @@ def handle(
             getattr(sys.modules[module], function)(event)
         except Exception as error:
             event.faults.append((f"hook {name}", error))
-    return reply_to(
-        event,
-        hook.event,
-        [*event.warnings, *[_log(event, part, error) for part, error in event.faults]],
-    )
+    event.warnings += [_log(event, part, error) for part, error in event.faults]
+    if event.reason:  # OLD
+        event.fit_to_client()
+    return event.caller.client.reply(event, hook.event)
 
 
 def _head(data: bytes) -> str:

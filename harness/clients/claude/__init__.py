@@ -1,0 +1,106 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from harness import KIT
+from harness.base import disk, quickjson
+from harness.clients.model import Client
+from harness.workspace import SANDBOXED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.clients.event import Event
+    from harness.workspace import Workspace
+
+COUNTED_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+SETTINGS_FILES = ("settings.json", "settings.local.json")
+KIT_FOLDERS = (
+    "harness",
+    "plugins/cache/harness",
+    "plugins/marketplaces/harness",
+    "plugins/data/harness-harness",
+    "plugins/data/harness-inline",
+)
+OUR_SCRIPTS = (
+    "harness.sh",
+    "harness_target.py",
+    "harness-check.sh",
+    "guard-main.sh",
+    "require-plan.sh",
+    "role-hint.sh",
+)
+PLUGIN_LISTS = ("plugins/installed_plugins.json", "plugins/known_marketplaces.json")
+
+
+class ClaudeCode(Client):
+    name = "claude"
+    title = "Claude Code"
+    home_folder = ".claude"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    settings_file = "settings.json"
+    instructions_file = "CLAUDE.md"
+    home_settings = (".claude.json",)
+    project_settings = (".mcp.json",)
+    variables = ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR")
+    exports_variable = "CLAUDE_ENV_FILE"
+
+    def tokens_in(self, line: bytes) -> tuple[int, int] | None:
+        if b'"usage"' not in line and b'"compact_boundary"' not in line:
+            return None
+        record = quickjson.loads(disk.decode(line).strip())
+        if record.get("subtype") == "compact_boundary":
+            return 0, 0
+        if record["type"] != "assistant" or record.get("isSidechain"):
+            return None
+        tokens = sum([int(record["message"]["usage"].get(name) or 0) for name in COUNTED_TOKENS])
+        return (tokens, 0) if tokens else None
+
+    def event_output(self, event: Event, event_name: str) -> dict[str, object]:
+        if event.grants_permission or event.answer:
+            return {"hookEventName": event_name, "decision": {"behavior": "allow"}}
+        return super().event_output(event, event_name)
+
+    def has_running_kit(self, workspace: Workspace) -> bool:
+        """Whether the running copy is installed, and has no other client's mark."""
+        if SANDBOXED in workspace.env or disk.name(KIT) != "harness":
+            return False
+        names = disk.entries(KIT)
+        return "pins" in names and not any(name.startswith("for-") for name in names)
+
+    def holds_guard(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
+        folder = self.folder(workspace)
+        for name in KIT_FOLDERS:
+            place = f"{folder}/{name}"
+            if disk.within(path, place) or (takes_all_below and disk.below(place, path) and disk.kind(place)):
+                return True
+        return False
+
+    def is_kit_part(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
+        folder, _, rest = self._inside(path, workspace).partition("/")
+        if folder == "hooks":
+            return rest in OUR_SCRIPTS or (takes_all_below and not rest)
+        return folder in ("skills", "agents") and rest.startswith("harness")
+
+    def registers_hooks(self, path: str, workspace: Workspace) -> bool:
+        folder, _, name = path.rpartition("/")
+        if name not in SETTINGS_FILES:
+            return False
+        return (folder == self.folder(workspace) or folder.endswith("/.claude")) and not workspace.is_scratch(path)
+
+    def lists_plugins(self, path: str, workspace: Workspace) -> bool:
+        return self._inside(path, workspace) in PLUGIN_LISTS
+
+    def is_settings(self, path: str, workspace: Workspace) -> bool:
+        return self.registers_hooks(path, workspace) or disk.within(path, self.folder(workspace) + "/hooks")
+
+    def is_own_notes(self, path: str, workspace: Workspace) -> bool:
+        folder, *rest = self._inside(path, workspace).split("/")
+        return folder in ("plans", "todos", "agent-memory") or (folder == "projects" and rest[1:2] == ["memory"])
+
+    def _inside(self, path: str, workspace: Workspace) -> str:
+        """`path` from the client's folder; empty if it lies elsewhere."""
+        folder = self.folder(workspace)
+        return disk.relative(path, folder) if disk.below(path, folder) else ""
+
+
+CLIENT = ClaudeCode()

@@ -1,0 +1,16 @@
+"""Whether a change to one of Codex's config files alters which hooks it runs."""
+
+from harness.config import codex as config
+from harness.formats.toml import TomlError
+
+
+def changes_trust(before: str, after: str) -> bool:
+    """True also if the new text cannot be read. A NUL in it stands for a part that is not known."""
+    try:
+        new = config.parse(after)
+    except TomlError:
+        return True
+    try:
+        return "\0" in after or config.about_hooks(new) != config.about_hooks(config.parse(before))
+    except TomlError:  # it repairs a file that Codex cannot read
+        return not config.hooks_are_on(new)

@@ -1,0 +1,164 @@
+"""`Event`: one hook call. Handlers read what the client sent, and add to the answer."""
+
+from __future__ import annotations
+
+from harness.clients.model import Caller
+from harness.clients.registry import sender_of
+from harness.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from harness.base.session_notes import SessionNotes
+    from harness.clients.model import Payload
+    from harness.clients.outcome import Outcome
+    from harness.clients.stops import Stop
+    from harness.clients.toolcall import ToolCall
+
+# What the agent is told, most important first.
+HAND_OVER, ROLE, NOTICE, MEMORY, PLAN = range(5)
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"  # most clients set it; for the others, we do
+
+
+def _text(payload: Payload, key: str) -> str:
+    value = payload.get(key)
+    return value if isinstance(value, str) else ""
+
+
+class Event:
+    """A field that the event's payload lacks is empty. `client` is the name that the hook command gave, if any."""
+
+    def __init__(
+        self, payload: Payload, env: dict[str, str], args: list[str], hook: str = "", client: str = ""
+    ) -> None:
+        sender = sender_of(payload, client)
+        self._payload = payload = sender.translate(payload)
+        self.hook = hook  # our name for the event
+        self.args = args
+        self.caller = Caller(
+            sender, _text(payload, "session_id"), _text(payload, "agent_type"), _text(payload, "agent_id")
+        )
+        cwd, project = _text(payload, "cwd"), sender.project_folder(payload, env)
+        if project and not env.get(PROJECT_VARIABLE):
+            env = {**env, PROJECT_VARIABLE: project}
+        self.workspace = Workspace(cwd if is_folder_name(cwd) else env.get("PWD", "/"), env)
+
+        self.call_id = _text(payload, "tool_use_id")
+        self.turn_id = _text(payload, "turn_id")
+        self.transcript_path = _text(payload, "transcript_path")
+        self.prompt = _text(payload, "prompt")
+        self.prompt_id = _text(payload, "prompt_id")
+        self.session_title = _text(payload, "session_title")
+        self.source = _text(payload, "source")  # of a session's start: startup, resume, clear or compact
+        self.cause = _text(payload, "reason")  # of a session's end, or of the client's own refusal of a call
+        self.notification = _text(payload, "message")
+        self.notification_type = _text(payload, "notification_type")
+        self.is_self_test = bool(payload.get("harness_self_test"))  # the installer's, which must leave no trace
+        self.has_call = payload.get("tool_input") is not None
+        self._call: ToolCall | None = None
+
+        self.stops: list[Stop] = []  # all of one verdict
+        self.told: list[tuple[int, str]] = []  # for the agent, each with its priority
+        self.warnings: list[str] = []  # for the user
+        self.grants_permission = False  # answers the client's permission prompt in the user's place
+        self.faults: list[tuple[str, Exception]] = []
+
+        # OLD: all from here to the end of the method.
+        self.payload = payload
+        self.workspace.agent, self.workspace.client = self.caller.agent, sender.name
+        self.workspace.session = self.caller.session
+        self.verdict: Any = None
+        self.answer: dict[str, object] = {}
+        self.reason = self._decision = ""
+
+    @property
+    def call(self) -> ToolCall:
+        """The tool call that the event is about."""
+        if self._call is None:
+            from harness.clients.tools import parse_call
+
+            self._call = parse_call(_text(self._payload, "tool_name"), self._payload.get("tool_input"), self.caller)
+        return self._call
+
+    @property
+    def call_subject(self) -> str:
+        """The command, file or address that the call names: never the text that it would write or send."""
+        given = self._payload.get("tool_input")
+        names = [given.get(key) for key in ("command", "file_path", "notebook_path", "url") if isinstance(given, dict)]
+        return next((name for name in names if isinstance(name, str)), "")
+
+    @property
+    def outcome(self) -> Outcome:
+        """How the call went, in a hook that runs after it."""
+        from harness.clients.outcome import Outcome
+
+        return Outcome(self._payload)
+
+    @property
+    def notes(self) -> SessionNotes:
+        from harness.base.session_notes import SessionNotes
+
+        return SessionNotes(self.workspace.home, self.caller.session)
+
+    @property
+    def exports_file(self) -> str:
+        """At a session's start, the file of `export` lines that the agent's shell will read, if the client has one."""
+        return self.workspace.env.get(self.caller.client.exports_variable, "")
+
+    def context_use(self) -> tuple[int, int]:
+        """The tokens that the main agent's context holds, and the size of its window. Each is 0 where unknown."""
+        from harness.clients.usage import latest_usage
+
+        tokens, size = latest_usage(self.caller.client, self.transcript_path)
+        window = self._payload.get("context_window")
+        given = window.get("context_window_size") if isinstance(window, dict) else size
+        return tokens, given if isinstance(given, int) and given > 0 else 0
+
+    def detach(self, hook: str, cwd: str, project: str = "", **request: str) -> None:
+        """Run another of our hooks for this session, and do not wait for it. It reads `request` with `requested`."""
+        from harness.base import background, quickjson
+
+        env = {"HOME": self.workspace.home, "PATH": self.workspace.env.get("PATH", "")}
+        if project:
+            env[PROJECT_VARIABLE] = project
+        payload = {"session_id": self.caller.session, "transcript_path": self.transcript_path, "cwd": cwd, **request}
+        background.detach(hook, env, quickjson.dumps(payload).encode())
+
+    def requested(self, name: str) -> str:
+        """In a hook that the kit itself started, a part of its request."""
+        return _text(self._payload, name)
+
+    def tell(self, text: str, priority: int = NOTICE) -> None:
+        """Give the agent context. All that one hook call tells shares the client's `context_limit`."""
+        if text:
+            self.told.append((priority, text))
+
+    @property
+    def decision(self) -> str:
+        """What the client is told of the call: pass, ask or deny. For a client that cannot ask, an ask is a deny."""
+        verdict = self._decision or (self.stops[0].verdict if self.stops else "pass")
+        return "deny" if verdict == "ask" and not self.caller.client.can_ask else verdict
+
+    @decision.setter
+    def decision(self, value: str) -> None:  # OLD
+        self._decision = value
+
+    @property
+    def message(self) -> str:
+        """The stops in the client's words."""
+        return self.reason or self.caller.client.word(self.stops)
+
+    # OLD: all from here to the end of the class.
+
+    marks = notes
+    text = requested
+
+    def fit_to_client(self) -> None:
+        from harness.clients.old import fit
+
+        fit(self)
+
+
+def is_folder_name(path: str) -> bool:
+    return path[:1] == "/" and "\0" not in path

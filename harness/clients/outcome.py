@@ -1,0 +1,23 @@
+"""How a tool call went, as the hook after it is told."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.clients.model import Payload
+
+
+class Outcome:
+    """What the client does not say is empty, False or None."""
+
+    def __init__(self, payload: Payload) -> None:
+        given = payload.get("tool_response")
+        response = given if isinstance(given, dict) else {}
+        error, duration, original = payload.get("error"), payload.get("duration_ms"), response.get("originalFile")
+        self.error = error if isinstance(error, str) else ""  # all that a failed call printed
+        self.was_interrupted = bool(payload.get("is_interrupt"))
+        self.milliseconds = duration if isinstance(duration, int) else None
+        self.original_text = original if isinstance(original, str) else ""  # of the file that was edited
+        self.replaced_file = response.get("type") == "update"  # whether the file that was written had been there
+        # No user sees a subagent's plan.
+        self.approved_plan = payload.get("tool_name") == "ExitPlanMode" and not response.get("isAgent")
