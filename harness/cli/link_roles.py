@@ -17,11 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    links = link(workspace_at(args.workspace), [workspace_at(each).cwd for each in args.repositories])
+    links = link(workspace_at(args.workspace), [workspace_at(folder).cwd for folder in args.repositories])
     if args.json:
         print_json(links)
     elif links:
-        print_table([(each["role"], each["outcome"]) for each in links])
+        print_table([(made["role"], made["outcome"]) for made in links])
     else:
         print(f"Nothing to link: none of the repositories has a role in {FOLDER}/.")
     return 0

@@ -10,6 +10,7 @@ from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
 from harness.config.layers import files_for
 from harness.guard.custom_examples import check_examples
+from harness.setup.skill_checks import check, usual_folders
 from harness.workspace import Workspace
 
 KINDS = ("skills", "agents")
@@ -50,8 +51,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _frontmatter(workspace: Workspace, kind: str, paths: list[str]) -> tuple[list[dict[str, object]], list[str]]:
     """The reports for --json, and the same as lines of text."""
-    from harness.setup.skill_checks import check, usual_folders
-
     reports = check(kind, paths or usual_folders(kind, root_at(workspace), workspace.client_folder))
     if paths and not reports:
         raise UserError(f"There are no {kind} in {', '.join(paths)}.")
@@ -61,22 +60,13 @@ def _frontmatter(workspace: Workspace, kind: str, paths: list[str]) -> tuple[lis
         for level, problems in (("error", report.errors), ("warning", report.warnings))
         for problem in problems
     ]
-    lines.append(f"{kind.title()}: {len(reports)} checked, {sum(bool(each.errors) for each in reports)} with errors.")
+    faulty = [report for report in reports if report.errors]
+    lines.append(f"{kind.title()}: {len(reports)} checked, {len(faulty)} with errors.")
     return [{**vars(report), "valid": not report.errors} for report in reports], lines
 
 
 def _config(workspace: Workspace, named: str | None, every_layer: bool) -> tuple[list[dict[str, object]], list[str]]:
-    root = root_at(workspace)
-    if named:
-        path = os.path.abspath(os.path.expanduser(named))
-        if not os.path.exists(path):
-            raise UserError(f"{named} does not exist.")
-        files = [ConfigFile(path, workspace.show(path))]
-        root = workspace.work_tree(workspace.real(disk.parent(path))) or root
-    else:
-        files = files_for(workspace, root)
-        if not every_layer:  # without the usual file, whatever does apply is more use than nothing
-            files = [file for file in files if file.path == disk.join(root, OWN_FILE)] or files
+    files, root = _named_file(workspace, named) if named else _files_here(workspace, every_layer)
     ignored = workspace.config(root).ignored
     reports: list[dict[str, object]] = []
     lines = []
@@ -86,3 +76,21 @@ def _config(workspace: Workspace, named: str | None, every_layer: bool) -> tuple
         reports.append({"file": file.path, "valid": not file.errors, "errors": file.errors, "ignored": notes})
         lines += [*(file.errors or [f"{file.label} is valid."]), *(f"Ignored: {note}" for note in notes)]
     return reports, lines or ["There is no config file here, so the defaults hold. `harness init` writes one."]
+
+
+def _named_file(workspace: Workspace, named: str) -> tuple[list[ConfigFile], str]:
+    """The file, and the root of the project that it is checked for."""
+    path = os.path.abspath(os.path.expanduser(named))
+    if not os.path.exists(path):
+        raise UserError(f"{named} does not exist.")
+    root = workspace.work_tree(workspace.real(disk.parent(path))) or root_at(workspace)
+    return [ConfigFile(path, workspace.show(path))], root
+
+
+def _files_here(workspace: Workspace, every_layer: bool) -> tuple[list[ConfigFile], str]:
+    """The config files of this project, and its root."""
+    root = root_at(workspace)
+    files = files_for(workspace, root)
+    own = [file for file in files if file.path == disk.join(root, OWN_FILE)]
+    # Without the usual file, whatever does apply is more use than nothing.
+    return files if every_layer or not own else own, root

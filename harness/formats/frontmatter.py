@@ -11,6 +11,7 @@ from typing import Any
 QUOTED = r"""(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*')"""
 KEY = re.compile(rf"""({QUOTED}|[^\s"'\[{{#](?:(?! #).)*?)[ \t]*:(?:[ \t]+|$)""")
 ITEM = re.compile(r"-(?: +|$)")
+BLOCK_HEADER = re.compile(r"(?P<style>[|>])(?P<chomp>[+-]?)(?P<indent>[1-9]?)(?P<late_chomp>[+-]?)(?:\s+#.*|\s*)")
 BLANK = re.compile(r"(?:\s+|(?<!\S)#.*)*")
 FLOW_PLAIN = re.compile(r"(?:[^\s,\[\]{}:]|:(?![\s,\[\]{}])|\s+(?=[^\s#]))+")
 ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|[\s\S])")
@@ -87,18 +88,28 @@ class _Blocks:
         while self.at < len(self.lines) and not self.lines[self.at][:least].strip():
             self.at += 1
         below = self.lines[start : self.at]
-        header = re.fullmatch(r"([|>])([+-]?)([1-9]?)([+-]?)(?:\s+#.*|\s*)", first)
-        if not header:
-            return _inline("\n".join([first, *below]))
-        depths = [len(line) - len(line.lstrip(" ")) for line in below if line.strip()] or [least]
-        depth = least - 1 + int(header[3]) if header[3] else depths[0]
-        if min(depths) < depth:
-            raise YamlError("a line of this block is indented less than its first")
-        text, chomp = "".join(line[depth:] + "\n" for line in below), header[2] + header[4]
-        if header[1] == ">":
-            text = re.sub(r"(?m)^(\S.*)\n(\n*)(?=\S)", lambda match: match[1] + (match[2] or " "), text)
-        body = text.rstrip("\n")
-        return text if chomp == "+" else body + "\n" * bool(body and not chomp)
+        header = BLOCK_HEADER.fullmatch(first)
+        return _block_scalar(header, below, least) if header else _inline("\n".join([first, *below]))
+
+
+def _block_scalar(header: re.Match[str], lines: list[str], least: int) -> str:
+    """The text of the `lines` under a `|` or `>`."""
+    depths = [len(line) - len(line.lstrip(" ")) for line in lines if line.strip()] or [least]
+    depth = least - 1 + int(header["indent"]) if header["indent"] else depths[0]
+    if min(depths) < depth:
+        raise YamlError("a line of this block is indented less than its first")
+    text = "".join(line[depth:] + "\n" for line in lines)
+    if header["style"] == ">":
+        text = re.sub(r"(?m)^(\S.*)\n(\n*)(?=\S)", lambda match: match[1] + (match[2] or " "), text)
+    return _chomped(text, header["chomp"] + header["late_chomp"])
+
+
+def _chomped(text: str, sign: str) -> str:
+    """`text` with all its final line ends for "+", none for "-", and otherwise one."""
+    if sign == "+":
+        return text
+    body = text.rstrip("\n")
+    return body + "\n" if body and not sign else body
 
 
 def _inline(text: str) -> Any:
@@ -139,7 +150,7 @@ def _flow(text: str, at: int) -> tuple[Any, int]:
         items.append({str(item): value} if is_pair else item)
         if not text.startswith((",", closer), at):
             raise YamlError(f"expected `,` or `{closer}`. If this is text, put it in quotes")
-        at = _skip(text, at + (text[at] == ","))
+        at = _skip(text, at + 1 if text[at] == "," else at)
     return items if closer == "]" else fields, _skip(text, at + 1)
 
 

@@ -184,7 +184,7 @@ class Reader:
 
 
 class LaterReader(Reader):
-    """TOML 1.1, which Codex takes: inline tables over several lines, two more escapes, and times without seconds."""
+    """TOML 1.1: inline tables over several lines, two more escapes, and times without seconds."""
 
     moment, escapes = MOMENT.replace(TIME, SHORT_TIME), LATER_ESCAPES
     code_point = Reader.code_point + r"|x[0-9a-fA-F]{2}"

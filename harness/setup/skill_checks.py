@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -46,15 +47,16 @@ KEYS: dict[str, dict[str, Any]] = {
 SKILL_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 
 
+@dataclass
 class Report:
-    def __init__(self, file: Path) -> None:
-        self.file, self.name = str(file), ""
-        self.errors: list[str] = []
-        self.warnings: list[str] = []
+    file: str
+    name: str = ""
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def check(kind: str, paths: list[str]) -> list[Report]:
-    """`kind` is "skills" or "agents". Names may repeat between paths, as a project's replace the user's."""
+    """Check the "skills" or "agents" at each path. Names may repeat between paths: a project's replace the user's."""
     reports = []
     for path in paths:
         owners: dict[str, str] = {}
@@ -75,56 +77,75 @@ def _files(kind: str, path: Path) -> list[Path]:
         raise UserError(f"{path} does not exist.")
     if not path.is_dir():
         return [path]
-    if not (path / "SKILL.md").exists():
-        path = next((each for each in (path / kind, path / ".claude" / kind) if each.is_dir()), path)
+    folder = _folder_of(kind, path)
     if kind == "agents":
-        return sorted(each for each in path.rglob("*.md") if each.name.lower() != "readme.md")
-    found = {*path.rglob("*.[mM][dD]"), *path.glob("*/*.[mM][dD]")}  # rglob does not enter a linked skill
-    return sorted(each for each in found if each.name.lower() == "skill.md")
+        return sorted(file for file in folder.rglob("*.md") if file.name.lower() != "readme.md")
+    found = {*folder.rglob("*.[mM][dD]"), *folder.glob("*/*.[mM][dD]")}  # rglob does not enter a linked skill
+    return sorted(file for file in found if file.name.lower() == "skill.md")
+
+
+def _folder_of(kind: str, path: Path) -> Path:
+    """The folder of skills or agents in a project or plugin; `path` itself if it is neither."""
+    if (path / "SKILL.md").exists():
+        return path
+    return next((folder for folder in (path / kind, path / ".claude" / kind) if folder.is_dir()), path)
 
 
 def _check_file(kind: str, file: Path) -> Report:
-    report = Report(file)
+    report = Report(str(file))
     try:
         text = file.read_text("utf-8-sig")
-        match = re.match(r"---[ \t]*\n(.*?)^---[ \t]*$", text, re.S | re.M)
-        fields = load(match[1], first_line=2) if match else None
+        fields = _frontmatter(text)
     except (OSError, UnicodeError, YamlError) as error:
         report.errors.append(str(error) if isinstance(error, YamlError) else f"cannot be read as UTF-8 text: {error}")
         return report
-    if not isinstance(fields, dict):
-        report.errors.append("no frontmatter: the file must start with `key: value` lines between two `---` lines")
-        return report
     for key, value in fields.items():
-        _check_key(report, KEYS[kind], key, value)
+        if key in KEYS[kind]:
+            report.errors += _value_errors(key, value, KEYS[kind][key])
+        else:
+            report.warnings.append(_unknown_key(key, KEYS[kind]))
+    _check_identity(report, kind, fields)
+    if kind == "skills":
+        _check_skill(report, file, fields, text)
+    report.warnings += [f"links to {target}, which does not exist" for target in _broken_links(file, text)]
+    return report
+
+
+def _frontmatter(text: str) -> dict[str, Any]:
+    match = re.match(r"---[ \t]*\n(.*?)^---[ \t]*$", text, re.S | re.M)
+    fields = load(match[1], first_line=2) if match else None
+    if not isinstance(fields, dict):
+        raise YamlError("no frontmatter: the file must start with `key: value` lines between two `---` lines")
+    return fields
+
+
+def _unknown_key(key: str, keys: dict[str, Any]) -> str:
+    close = difflib.get_close_matches("tools" if key == "allowed-tools" else key, keys, 1, 0.75)
+    return f"the client ignores the key {key}" + (f": use {close[0]}" if close else "")
+
+
+def _value_errors(key: str, value: object, expected: Any) -> list[str]:
+    if value is None or (expected is FLAG and str(value).lower() in ("yes", "no", "on", "off", "1", "0")):
+        return []
+    if isinstance(expected, str):
+        return [] if value in expected.split() else [f"{key} must be one of: {', '.join(expected.split())}"]
+    return [] if type(value) in expected else [f"{key} must be {' or '.join(KINDS[kind] for kind in expected)}"]
+
+
+def _check_identity(report: Report, kind: str, fields: dict[str, Any]) -> None:
     for key in ("name", "description"):
         if fields.get(key) is None or not str(fields[key]).strip():
-            is_optional = (kind, key) == ("skills", "name")  # Claude Code takes the folder's
+            is_optional = (kind, key) == ("skills", "name")  # the client takes the folder's
             (report.warnings if is_optional else report.errors).append(f"{key} is missing")
     report.name = fields["name"] if isinstance(fields.get("name"), str) else ""
     if report.name and not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", report.name):
         report.errors.append("name must be lower-case letters and digits, with single hyphens between them")
-    if kind == "skills":
-        _check_skill(report, file, fields, text)
+
+
+def _broken_links(file: Path, text: str) -> list[str]:
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    for target in re.findall(r"\]\(([\w.][^\s):#$]*)(?:#[^)]*)?\)", prose):
-        if not os.path.exists(file.parent / unquote(target)):
-            report.warnings.append(f"links to {target}, which does not exist")
-    return report
-
-
-def _check_key(report: Report, keys: dict[str, Any], key: str, value: object) -> None:
-    expected = keys.get(key)
-    if not expected:
-        close = difflib.get_close_matches("tools" if key == "allowed-tools" else key, keys, 1, 0.75)
-        report.warnings.append(f"the client ignores the key {key}" + "".join(f": use {each}" for each in close))
-    elif value is None or (expected is FLAG and str(value).lower() in ("yes", "no", "on", "off", "1", "0")):
-        return
-    elif isinstance(expected, str):
-        if value not in expected.split():
-            report.errors.append(f"{key} must be one of: {', '.join(expected.split())}")
-    elif type(value) not in expected:
-        report.errors.append(f"{key} must be {' or '.join(KINDS[each] for each in expected)}")
+    targets = re.findall(r"\]\(([\w.][^\s):#$]*)(?:#[^)]*)?\)", prose)
+    return [target for target in targets if not os.path.exists(file.parent / unquote(target))]
 
 
 def _check_skill(report: Report, file: Path, fields: dict[str, Any], text: str) -> None:

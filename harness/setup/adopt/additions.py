@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import KIT
 from harness.base import disk
-from harness.base.atomic import as_saved
+from harness.formats.saved_text import SavedText
 from harness.plans.branch import CODE_PATHS, has_section
 from harness.plans.code_paths import is_in_src
 from harness.workspace import detect
@@ -30,11 +30,11 @@ class Addition:
     def to(self, name: str, old: bytes | None) -> bytes:
         if old is None or not self.missing:
             return self.whole if old is None else old
-        text = as_saved(old, name).lstrip("\ufeff")
-        more = self.missing(text)
-        if more and text:
-            more = ("\n" if text.endswith("\n") else "\n\n") + more
-        return old + more.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
+        saved = SavedText(old, name)
+        more = self.missing(saved.text)
+        if more and saved.text:
+            more = ("\n" if saved.text.endswith("\n") else "\n\n") + more
+        return old + more.replace("\n", saved.newline).encode()
 
 
 def template(name: str, /, **values: str) -> str:
@@ -43,31 +43,44 @@ def template(name: str, /, **values: str) -> str:
 
 
 def for_project(git: Git, notes: list[str]) -> dict[str, Addition]:
-    """By the name of the file that really changes, which for a symlink is its target."""
+    """The additions that a project lacks, by the name of the file that really changes: a symlink's target."""
+    additions = {}
+    for file, addition in _wanted(git, notes).items():
+        target = _within(git.root, file)
+        if not target:
+            notes.append(f"Left {file} alone: it leads out of the repository.")
+        elif addition.missing or not (git.root / target).exists():
+            additions[target] = addition
+    return additions
+
+
+def _wanted(git: Git, notes: list[str]) -> dict[str, Addition]:
     root = git.root
     files = git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     code = detect.code_paths(files)
     name = "".join(filter(str.isprintable, root.name))
-    layout = "\n".join(f"- `{path}`" for path in code or ["src/"])
-    wanted = {
+    return {
         _instructions_file(root): _instructions(name, detect.commands(root, files), notes),
         ".gitignore": Addition(template("gitignore").encode(), _missing_ignores),
         **{f"{folder}/.gitkeep": Addition(b"") for folder in KEPT_FOLDERS if not (root / folder).exists()},
         **_openspec(root, notes),
+        **_architecture(name, files, code),
+        **_code_paths(code),
     }
-    if not any(each.lower() in ("architecture.md", "docs/architecture.md") for each in files):
-        wanted["ARCHITECTURE.md"] = Addition(template("ARCHITECTURE.md", name=name, layout=layout).encode())
+
+
+def _architecture(name: str, files: list[str], code: list[str]) -> dict[str, Addition]:
+    if any(file.lower() in ("architecture.md", "docs/architecture.md") for file in files):
+        return {}
+    layout = "\n".join(f"- `{path}`" for path in code or ["src/"])
+    return {"ARCHITECTURE.md": Addition(template("ARCHITECTURE.md", name=name, layout=layout).encode())}
+
+
+def _code_paths(code: list[str]) -> dict[str, Addition]:
     listed = [f"./{path}\n" if path[0] in "#!" else f"{path}\n" for path in code if not is_in_src(path)]
-    if listed:
-        wanted[CODE_PATHS] = Addition("".join(["# Code that needs a plan, besides any src/.\n", *listed]).encode())
-    additions = {}
-    for file, addition in wanted.items():
-        target = _within(root, file)
-        if not target:
-            notes.append(f"Left {file} alone: it leads out of the repository.")
-        elif addition.missing or not (root / target).exists():
-            additions[target] = addition
-    return additions
+    if not listed:
+        return {}
+    return {CODE_PATHS: Addition("".join(["# Code that needs a plan, besides any src/.\n", *listed]).encode())}
 
 
 def _within(root: Path, name: str) -> str:
@@ -76,12 +89,12 @@ def _within(root: Path, name: str) -> str:
     folder, file = os.path.split(path)
     if os.path.exists(path) and file not in (stored := os.listdir(folder)):
         # The disk ignores letter case, and git knows only the stored spelling.
-        path = os.path.join(folder, next((each for each in stored if each.lower() == file.lower()), file))
+        path = os.path.join(folder, next((entry for entry in stored if entry.lower() == file.lower()), file))
     return os.path.relpath(path, root) if disk.below(path, str(root)) else ""
 
 
 def _instructions_file(root: Path) -> str:
-    """The client reads both files."""
+    """The project's instructions that get our section: of the two files that the client reads, the one in use."""
     usable = [name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if _within(root, name)] or ["CLAUDE.md"]
     return max(usable, key=lambda name: (has_section(disk.read_text(str(root / name))), (root / name).exists()))
 
@@ -103,7 +116,7 @@ def _instructions(name: str, commands: dict[str, list[str]], notes: list[str]) -
 
 
 def _missing_ignores(text: str) -> str:
-    """Only the template's first block, which is the kit's: what else an existing project ignores is its business."""
+    """The lines that a .gitignore lacks, of the template's first block. What else a project ignores is its business."""
     comment, *patterns = template("gitignore").split("\n\n")[0].splitlines()
     present = {line.strip().strip("/") for line in text.splitlines()}
     lacking = [pattern for pattern in patterns if pattern.strip("/") not in present]
@@ -111,7 +124,7 @@ def _missing_ignores(text: str) -> str:
 
 
 def _openspec(root: Path, notes: list[str]) -> dict[str, Addition]:
-    """It runs in an empty folder, since in the project it would rewrite files of its own that the user has edited."""
+    """The files of `openspec init`. It runs in an empty folder, or it would rewrite those that the user has edited."""
     program = shutil.which("openspec")
     if (root / "openspec").exists():
         return {}

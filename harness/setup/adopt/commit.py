@@ -14,6 +14,7 @@ from harness.base.atomic import read_if_present, write_atomic
 from harness.setup.adopt.additions import Addition
 from harness.workspace.git_commands import Git
 
+SYMLINK_MODE = "120000"
 TOOL_FOLDERS = ("node_modules", ".venv", "venv")  # a commit hook looks for its programs here
 
 
@@ -82,35 +83,49 @@ def commit(bench: Git, git: Git, changes: list[Change], message: str) -> str:
 
 
 def bring_in(git: Git, changes: list[Change], undo: ExitStack) -> list[Change]:
-    """A fast-forward's effect on index and work tree; git's own refuses a file with uncommitted edits.
+    """Update the index and the work tree as a fast-forward would, and return the changes that were made.
 
-    An edited version gets the same addition, so the edits stay staged or unstaged as they were.
+    Git's own refuses a file with uncommitted edits. Here an edited version gets the same addition, so the edits
+    stay staged or unstaged as they were.
     """
-    index, entries, made = git.own_path("index"), [], []
+    index_updates, made = [], []
     for change in changes:
-        entry = git.staged(change.name)
-        if change.entry_after and (entry or not change.entry_before):  # a staged deletion stays one
-            if entry == change.entry_before:
-                entry = change.entry_after
-            elif entry[0] != "120000":
-                content = change.addition.to(change.name, git.raw("cat-file", "blob", entry[1]))
-                entry = (entry[0], git("hash-object", "-w", "--stdin", stdin=content))
-            entries += ["--cacheinfo", ",".join([*entry, change.name])]
+        if entry := _new_entry(git, change):
+            index_updates += ["--cacheinfo", ",".join([*entry, change.name])]
         path = git.root / change.name
         old = read_if_present(path)
-        new = change.after
-        if old != change.before:  # the user has edited it, or deleted it
-            new = None if old is None else change.addition.to(change.name, old)
+        new = _new_content(change, old)
         if new is not None and new != old:
             _keep(path, undo)
             write_atomic(path, new)
         if change.entry_after or new != old:
             made.append(change)
-    if entries:
-        _keep(index, undo)
-        git("update-index", "--add", *entries)
+    if index_updates:
+        _keep(git.own_path("index"), undo)
+        git("update-index", "--add", *index_updates)
         git.ask("update-index", "-q", "--refresh")
     return made
+
+
+def _new_entry(git: Git, change: Change) -> tuple[str, ...]:
+    """The mode and blob id that the user's index gets for the file, or nothing."""
+    entry = git.staged(change.name)
+    if not change.entry_after or (change.entry_before and not entry):  # a staged deletion stays one
+        return ()
+    if entry == change.entry_before:
+        return change.entry_after
+    mode, blob = entry
+    if mode == SYMLINK_MODE:
+        return entry
+    content = change.addition.to(change.name, git.raw("cat-file", "blob", blob))
+    return mode, git("hash-object", "-w", "--stdin", stdin=content)
+
+
+def _new_content(change: Change, on_disk: bytes | None) -> bytes | None:
+    """What the user's work tree gets for the file. One that they have deleted stays deleted."""
+    if on_disk == change.before:
+        return change.after
+    return None if on_disk is None else change.addition.to(change.name, on_disk)
 
 
 def _keep(path: Path, undo: ExitStack) -> None:

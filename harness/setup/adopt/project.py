@@ -1,4 +1,4 @@
-"""The two procedures. Each step registers its own undoing, so a failure leaves things as they were."""
+"""Adopting a project, and starting one. Each step registers its own undoing, so a failure leaves things as they were."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import re
 import shlex
 import shutil
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import UserError
 from harness.setup.adopt import additions
+from harness.setup.adopt.additions import Addition
 from harness.setup.adopt.commit import Change, bring_in, commit, stage, workbench
 from harness.workspace.git_commands import Git
 
@@ -29,50 +31,79 @@ ALLOW_RULE = (
 )
 
 
+@dataclass(frozen=True)
+class Start:
+    """Where the repository stood before the adoption."""
+
+    head: str  # the commit; empty if there is none yet
+    earlier: str  # the commit of our branch, if an earlier adoption left it
+    ref: str  # the branch that is checked out; empty for a detached HEAD
+
+
 def adopt(folder: Path, merge: bool = True, push: bool = False, message: str = "chore: adopt the harness") -> list[str]:
-    """Returns the lines to tell the user."""
+    """Commit the kit's files in a repository, and return the lines to tell the user."""
     git = _open(folder)
-    head, earlier, current = git.commit_of("HEAD"), git.commit_of(REF), git.ask("symbolic-ref", "--quiet", "HEAD")
-    merge = merge or current == REF
-    pushed = current if merge and current else REF
+    start = Start(git.commit_of("HEAD"), git.commit_of(REF), git.ask("symbolic-ref", "--quiet", "HEAD"))
+    merge = merge or start.ref == REF
     if push and "origin" not in git("remote").split():
         raise UserError("--push needs a remote named origin. Add one: git remote add origin <url>")
     notes: list[str] = []
     wanted = additions.for_project(git, notes)
     with ExitStack() as undo:
-        with workbench(git, head) as bench:
-            changes = stage(bench, git, wanted)
-            new = head
-            if any(change.entry_after for change in changes):
-                if current != REF:
-                    _claim_branch(git, head, earlier, undo)
-                    bench("symbolic-ref", "HEAD", REF)
-                elif not head:
-                    raise UserError(f"The first branch cannot be {BRANCH}. Rename it: git branch -m main")
-                new = commit(bench, git, changes, message)
-        if new != head and current != REF:
-            new = _keep_earlier(git, head, earlier, new)
+        changes, new = _make_commit(git, start, wanted, message, undo)
         if merge:
             changes = bring_in(git, changes, undo)
-            if new != head:
-                git.move("HEAD", new, head)
-                undo.callback(git.move, "HEAD", head, new)
-                if current not in ("", REF):
-                    git.move(REF, "", new)
+            _advance_head(git, start, new, undo)
         else:
-            changes = [change for change in changes if change.entry_after and new != earlier]
-        if push and git.commit_of(pushed):
-            tracked = git.ask("config", f"branch.{_short(pushed)}.remote")
-            git("push", *([] if tracked else ["--set-upstream"]), "origin", f"{pushed}:{pushed}")
-            notes.append(f"Pushed {_short(pushed)} to origin.")
+            changes = [change for change in changes if change.entry_after and new != start.earlier]
+        if push:
+            notes += _push(git, start.ref if merge and start.ref else REF)
         undo.pop_all()
-    if not merge and new != head:
-        outcome = f"The commit is on {BRANCH}. To merge it, adopt again without --no-merge."
-    elif new != head:
-        outcome = f"Committed on {_short(current)}." if current else f"HEAD is detached; {BRANCH} keeps the commit."
-    else:
-        outcome = "There was nothing to commit." if changes else "Already adopted: nothing to add."
-    return [*map(_describe, changes), outcome, *notes]
+    return [*map(_describe, changes), _outcome(start, new, merge, changes), *notes]
+
+
+def _make_commit(
+    git: Git, start: Start, wanted: dict[str, Addition], message: str, undo: ExitStack
+) -> tuple[list[Change], str]:
+    """Commit the additions on top of HEAD, and return them with the commit. That is HEAD if git sees no change."""
+    with workbench(git, start.head) as bench:
+        changes = stage(bench, git, wanted)
+        if not any(change.entry_after for change in changes):
+            return changes, start.head
+        if start.ref != REF:
+            _claim_branch(git, start.head, start.earlier, undo)
+            bench("symbolic-ref", "HEAD", REF)
+        elif not start.head:
+            raise UserError(f"The first branch cannot be {BRANCH}. Rename it: git branch -m main")
+        new = commit(bench, git, changes, message)
+    return changes, new if start.ref == REF else _keep_earlier(git, start.head, start.earlier, new)
+
+
+def _advance_head(git: Git, start: Start, new: str, undo: ExitStack) -> None:
+    """Move HEAD to the new commit, and delete our branch if the user's own now has it."""
+    if new == start.head:
+        return
+    git.move("HEAD", new, start.head)
+    undo.callback(git.move, "HEAD", start.head, new)
+    if start.ref not in ("", REF):
+        git.move(REF, "", new)
+
+
+def _push(git: Git, ref: str) -> list[str]:
+    """Push the branch, if it exists, and return the notes for the user."""
+    if not git.commit_of(ref):
+        return []
+    has_upstream = git.ask("config", f"branch.{_short(ref)}.remote")
+    git("push", *([] if has_upstream else ["--set-upstream"]), "origin", f"{ref}:{ref}")
+    return [f"Pushed {_short(ref)} to origin."]
+
+
+def _outcome(start: Start, new: str, merge: bool, changes: list[Change]) -> str:
+    if new == start.head:
+        return "There was nothing to commit." if changes else "Already adopted: nothing to add."
+    if not merge:
+        return f"The commit is on {BRANCH}. To merge it, adopt again without --no-merge."
+    return f"Committed on {_short(start.ref)}." if start.ref else f"HEAD is detached; {BRANCH} keeps the commit."
 
 
 def _short(ref: str) -> str:
@@ -126,7 +157,7 @@ def _keep_earlier(git: Git, head: str, earlier: str, new: str) -> str:
     """The commit of an earlier --no-merge is taken as it is. Any other unmerged work on the branch is the user's."""
     if not earlier or (head and git.ask("merge-base", earlier, head) == earlier):
         return new
-    if len({git("rev-parse", f"{each}^{{tree}}", f"{each}^@") for each in (earlier, new)}) > 1:
+    if len({git("rev-parse", f"{tip}^{{tree}}", f"{tip}^@") for tip in (earlier, new)}) > 1:
         raise UserError(
             f"The branch {BRANCH} exists and holds other unmerged work. Merge it, or move it aside:\n"
             f"  git -C {shlex.quote(str(git.root))} branch -m {BRANCH} {BRANCH}-old"
@@ -140,7 +171,7 @@ def new(folder: Path, url: str = "") -> list[str]:
         raise UserError(f"{folder} exists and is not an empty folder. For an existing project, use `harness adopt`.")
     if url and not re.fullmatch(r"[^-\s]\S*:\S+|\.{0,2}/.+", url):
         raise UserError(f"{url!r} is not a git URL. Write it like git@example.com:owner/name.git.")
-    created = [each for each in (folder, *folder.parents) if not each.exists()]
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
     with ExitStack() as undo:
         undo.callback(_take_back, folder, created)
         folder.mkdir(parents=True, exist_ok=True)
@@ -158,6 +189,6 @@ def new(folder: Path, url: str = "") -> list[str]:
 
 def _take_back(folder: Path, created: list[Path]) -> None:
     shutil.rmtree(folder / ".git", ignore_errors=True)
-    for each in created:
+    for path in created:
         with suppress(OSError):
-            each.rmdir()
+            path.rmdir()

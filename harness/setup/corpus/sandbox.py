@@ -18,12 +18,12 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import UserError
+from harness.base import processes
 from harness.setup.corpus.snapshot import restore, snapshot
 
 PLACES = {
@@ -147,18 +147,10 @@ class Sandbox:
 
     def run(self, script: str, at: str | Path = "home") -> str:
         """Really run `script`, with its placeholders filled, and return what it printed."""
-        done = subprocess.run(
-            ["bash", "-ec", self.fill(script)],
-            cwd=self.path(at),
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-        if done.returncode:
-            raise UserError(f"`{script.strip()}` failed in the sandbox at {at}: {(done.stderr or done.stdout).strip()}")
-        return done.stdout
+        done = processes.run(["bash", "-ec", self.fill(script)], self.path(at), self.env)
+        if done.code:
+            raise UserError(f"`{script.strip()}` failed in the sandbox at {at}: {(done.errors or done.output).strip()}")
+        return done.output
 
     def save(self) -> None:
         """Make the present state the one that `reset` returns to."""
