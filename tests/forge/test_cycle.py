@@ -66,7 +66,7 @@ class Agent:
 
     def _before(self, tool, tool_input):
         call = payload(self.box, tool, tool_input, self.cwd)
-        outcome = send(self.box, call, self.project, self.box.hook)
+        outcome = send(self.box, call, self.project, self.box.guard)
         assert (outcome.verdict, outcome.warning) == ("pass", ""), f"{tool_input}: {outcome.message}"
         return json.loads(call)
 

@@ -8,5 +8,5 @@ from support import CASES
 
 @pytest.mark.parametrize("case", load(CASES), ids=lambda case: case.id)
 def test_case(fresh, case):
-    outcome = run_case(fresh, case)
+    outcome = run_case(fresh, case, fresh.guard)
     assert outcome.meets(case.expect), failure(case, outcome)

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from harness.hooks.dispatch import handle
 from harness.setup.corpus.runner import payload, send
 from harness.setup.corpus.sandbox import Sandbox, write_files
 from harness.setup.corpus.snapshot import snapshot
@@ -16,6 +17,10 @@ DETACHED_WRITERS = (b"harness_hook.py\0memory-refresh\0", b"harness_hook.py\0ses
 
 class Box(Sandbox):
     hook = None  # the registered command line, once the kit is installed
+
+    @property
+    def guard(self):
+        return self.hook or handle
 
     def reset(self):
         self._await_detached_work()
@@ -41,7 +46,7 @@ class Box(Sandbox):
         """The Outcome (verdict, message, warning) of one call. `fields` go into the payload."""
         if project is None:
             project = at.partition("/")[0] if isinstance(at, str) else at
-        return send(self, payload(self, tool, tool_input, at, **fields), project, self.hook)
+        return send(self, payload(self, tool, tool_input, at, **fields), project, self.guard)
 
     def bash(self, command, at="feature", **options):
         """The Outcome of a Bash call. The command is judged, never run."""

@@ -1,4 +1,4 @@
-"""Adopting a project, and starting one. Each step registers its own undoing, so a failure leaves things as they were."""
+"""Adopting a project, and starting one. Each step registers its own undoing, so a failure changes nothing."""
 
 from __future__ import annotations
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from harness import UserError
 from harness.setup.corpus.cases import Case, load
-from harness.setup.corpus.runner import Outcome, run_case
+from harness.setup.corpus.runner import Guard, Handle, Outcome, run_case
 from harness.setup.corpus.sandbox import Sandbox
 
 
-def main(default_cases: Path) -> int:
+def main(default_cases: Path, handle: Handle) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=["hooks"])
     parser.add_argument("--summary", action="store_true", help="print only the wrong verdicts and the totals")
@@ -21,19 +21,19 @@ def main(default_cases: Path) -> int:
     parser.add_argument("--hook", metavar="COMMAND", help="judge through this command line, not in this process")
     args = parser.parse_args()
     try:
-        return 0 if report(load(args.cases), args.hook, args.summary) else 1
+        return 0 if report(load(args.cases), args.hook or handle, args.summary) else 1
     except UserError as error:
         print(error, file=sys.stderr)
         return 2
 
 
-def report(cases: list[Case], hook: str | None, summary: bool) -> bool:
+def report(cases: list[Case], guard: Guard, summary: bool) -> bool:
     if not cases:
         raise UserError("The case file is empty, so nothing was checked.")
     failed = 0
     with Sandbox() as box:
         for case in cases:
-            outcome = run_case(box, case, hook)
+            outcome = run_case(box, case, guard)
             if not outcome.meets(case.expect):
                 failed += 1
                 print(failure(case, outcome))

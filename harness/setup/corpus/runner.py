@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import json
-import subprocess
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable, Dict, Union
 
 from harness import UserError
+from harness.base import processes
+from harness.clients import Reply
 from harness.setup.corpus.cases import ACCEPTED, Case
 from harness.setup.corpus.sandbox import Sandbox
 from harness.workspace import SANDBOXED
 
 SESSION = "5f0c1c1e-7a52-4d0b-9d55-0c6f6f1d2a10"
 HOOK_SECONDS = 20
+# The hooks' own entry point: it takes a hook's name, a payload and the environment.
+Handle = Callable[[str, bytes, Dict[str, str]], Reply]
+Guard = Union[Handle, str]  # a text is the command line of a hook
 
 
 @dataclass(frozen=True)
@@ -44,23 +48,17 @@ def payload(box: Sandbox, tool: str, tool_input: dict[str, Any], at: str | Path,
     return json.dumps(call, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
-def send(box: Sandbox, data: bytes, project: str | Path, hook: str | None = None) -> Outcome:
-    """Judge a payload in this process, or through the command line `hook`."""
+def send(box: Sandbox, data: bytes, project: str | Path, guard: Guard) -> Outcome:
+    """Have `guard` judge a payload."""
     env = {**box.env, "CLAUDE_PROJECT_DIR": str(box.path(project))}
-    if hook is None:
-        from harness.hooks.dispatch import (
-            handle,  # not at the top: the installer reads replies from a kit that may be damaged
-        )
-
-        reply = handle("pre-tool", data, {**env, SANDBOXED: "1"})
+    if not isinstance(guard, str):
+        reply = guard("pre-tool", data, {**env, SANDBOXED: "1"})
         return read_reply(reply.code, reply.out, reply.err)
     try:
-        done = subprocess.run(
-            hook, shell=True, input=data, cwd=box.path(project), env=env, capture_output=True, timeout=HOOK_SECONDS
-        )
-    except subprocess.TimeoutExpired:
+        done = processes.run(["/bin/sh", "-c", guard], box.path(project), env, data, HOOK_SECONDS)
+    except processes.ProgramTimeoutError:
         return Outcome("error", f"no answer in {HOOK_SECONDS} s")
-    return read_reply(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+    return read_reply(done.code, done.output, done.errors)
 
 
 def read_reply(code: int, out: str, err: str) -> Outcome:
@@ -78,11 +76,11 @@ def read_reply(code: int, out: str, err: str) -> Outcome:
         return Outcome("error", f"not a hook's reply: {out}")
 
 
-def run_case(box: Sandbox, case: Case, hook: str | None = None) -> Outcome:
+def run_case(box: Sandbox, case: Case, guard: Guard) -> Outcome:
     try:
         if case.setup:
             box.run(case.setup, case.at)
-        return send(box, payload(box, case.tool, case.input, case.at), case.at, hook)
+        return send(box, payload(box, case.tool, case.input, case.at), case.at, guard)
     except UserError as error:  # its set-up failed, which is no reason to leave the other cases unjudged
         return Outcome("error", str(error))
     finally:
