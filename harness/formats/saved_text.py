@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from harness import UserError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
 BOM = "\ufeff"
 
 
@@ -16,6 +20,14 @@ class SavedText:
         whole = data.decode("utf-8", "surrogateescape")
         self.text = whole.lstrip(BOM)
         self.bom = whole[: len(whole) - len(self.text)]
+
+    @classmethod
+    def read(cls, path: Path) -> SavedText:
+        """The file at `path`; an empty text if there is none."""
+        try:
+            return cls(path.read_bytes(), path)
+        except (FileNotFoundError, NotADirectoryError):
+            return cls(b"", path)
 
     @property
     def newline(self) -> str:

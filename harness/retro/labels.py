@@ -10,6 +10,7 @@ from typing import Any, Iterator
 
 from harness import UserError
 from harness.base.store import Store
+from harness.hooks.dispatch import handle
 from harness.retro.blocks import ID
 from harness.setup.corpus.cases import ACCEPTED, Case, load
 from harness.setup.corpus.runner import run_case
@@ -90,7 +91,7 @@ def _call(case: Case) -> str:
 def _failing(cases: list[Case]) -> Iterator[dict[str, str]]:
     with Sandbox() as box:
         for case in cases:
-            outcome = run_case(box, case)
+            outcome = run_case(box, case, handle)
             if not outcome.meets(case.expect):
                 said = (outcome.warning or outcome.message).partition("\n")[0]
                 yield {"id": case.id, "at": case.at, "expect": case.expect, "got": outcome.verdict, "message": said}
