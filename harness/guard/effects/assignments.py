@@ -6,7 +6,7 @@ from harness.guard.effects import expansion
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.scope import KEYS
 from harness.guard.effects.values import joined, tail
-from harness.guard.shell.parser import assignment_in
+from harness.guard.shell.assignments import assignment_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

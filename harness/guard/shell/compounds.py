@@ -1,15 +1,24 @@
-"""The commands that open with a reserved word. Most calls have none, so this is loaded only when one is met."""
+"""The commands that open with a reserved word or a parenthesis. Loaded only when one is met."""
 
 from __future__ import annotations
 
-from harness.guard.shell.nodes import Case, Function, Group, If, Loop, Parameter, Simple, Word
-from harness.guard.shell.parser import alone
-from harness.guard.shell.words import ShellSyntaxError
+from harness.guard.shell import ShellSyntaxError
+from harness.guard.shell.dollars import read_arithmetic
+from harness.guard.shell.nodes import Case, Function, Group, If, Loop, Parameter, Simple, Word, alone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.shell.nodes import Body, Command
     from harness.guard.shell.parser import Parser
+
+
+def parenthesized(parser: Parser) -> Command:
+    """Read `((…))` or a subshell, from its first parenthesis."""
+    arithmetic = read_arithmetic(parser)
+    if arithmetic:
+        return Simple([], [Word.of("(("), Word([arithmetic])], [])
+    parser.position += 1
+    return Group(parser.body_until(")"), True)
 
 
 def _function(parser: Parser) -> Command:
@@ -48,7 +57,7 @@ def _while(parser: Parser) -> Command:
 
 def _for(parser: Parser) -> Command:
     parser.peek()
-    arithmetic = parser.arithmetic()
+    arithmetic = read_arithmetic(parser)
     if arithmetic:
         return Loop("", [Word([arithmetic])], [], _loop_body(parser))
     name = parser.name()

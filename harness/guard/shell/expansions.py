@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from harness.guard.shell import NAME_CHARACTERS, OPERATORS, SPECIAL_PARAMETERS, ShellSyntaxError
 from harness.guard.shell.nodes import Expansion, Substitution, Text
-from harness.guard.shell.words import NAME_CHARACTERS, OPERATORS, SPECIAL_PARAMETERS, ShellSyntaxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,12 +43,17 @@ def _expansion(reader: WordReader, quoted: bool) -> Expansion:
     expansion.zsh |= bool(expansion.nested or expansion.flags.keys() - {LENGTH})
     while _next(reader) == "[":
         expansion.subscripts.append(read_brackets(reader))
+    _read_operator(reader, expansion)
+    return expansion
+
+
+def _read_operator(reader: WordReader, expansion: Expansion) -> None:
+    """Read the operator and its argument, through the closing brace."""
     operator = next((sign for sign in ALL_OPERATORS if reader.text.startswith(sign, reader.position)), "")
     reader.position += len(operator)
-    expansion.argument = reader.parts_until("}", quoted and operator not in PATTERN_OPERATORS)
+    expansion.argument = reader.parts_until("}", expansion.quoted and operator not in PATTERN_OPERATORS)
     expansion.operator = operator or ("other" if expansion.argument else "")
     reader.position += 1
-    return expansion
 
 
 def read_bare(reader: WordReader, quoted: bool) -> Part:

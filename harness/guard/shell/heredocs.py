@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from harness.guard.shell import ShellSyntaxError
 from harness.guard.shell.nodes import Substitution, Text, Word
-from harness.guard.shell.words import ShellSyntaxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,9 @@ STOPS = frozenset("\\$`")
 def read_bodies(parser: Parser) -> None:
     """Give each waiting redirection its text, from the start of a line."""
     waiting, parser.heredocs = parser.heredocs, []
-    for redirect, delimiter, quoted in waiting:
-        body = _lines_until(parser, delimiter, redirect.operator == "<<-")
+    for redirect in waiting:
+        delimiter, quoted = _delimiter(redirect.target)
+        body = _lines_until(parser, delimiter, strip_tabs=redirect.operator == "<<-")
         redirect.target = Word.of(body)
         if not quoted and ("$" in body or "`" in body or "\\" in body):
             if body not in parser.notes.heredocs:
@@ -25,9 +26,28 @@ def read_bodies(parser: Parser) -> None:
             redirect.target = parser.notes.heredocs[body]
 
 
+def _delimiter(word: Word) -> tuple[str, bool]:
+    """The line that ends a heredoc, and whether any of it was quoted."""
+    pieces = [part.value if isinstance(part, Text) else "$" + getattr(part, "name", "") for part in word.parts]
+    return "".join(pieces), any(getattr(part, "quoted", False) for part in word.parts)
+
+
 def _lines_until(parser: Parser, delimiter: str, strip_tabs: bool) -> str:
-    """Only the lines that hold the delimiter are looked at, since a heredoc inside others is read once for each."""
+    """Read a heredoc's lines and its delimiter, and give the lines."""
     text, start = parser.text, parser.position
+    stop = _skip_past(parser, delimiter, strip_tabs)
+    body = text[start:stop]
+    if body and not body.endswith("\n"):
+        body += "\n"
+    return "\n".join([line.lstrip("\t") for line in body.split("\n")]) if strip_tabs else body
+
+
+def _skip_past(parser: Parser, delimiter: str, strip_tabs: bool) -> int:
+    """Move past the delimiter, and give the place where its line starts.
+
+    Only the lines that hold it are looked at, since a heredoc inside others is read once for each.
+    """
+    text = parser.text
     stop = resume = len(text)
     while parser.position < len(text) and (found := text.find(delimiter, parser.position)) >= 0:
         first = text.rfind("\n", parser.position, found) + 1 or parser.position
@@ -41,8 +61,7 @@ def _lines_until(parser: Parser, delimiter: str, strip_tabs: bool) -> str:
             stop, resume = first, end - len(line) + len(delimiter)
             break
     parser.position = resume
-    body = text[start:stop] + ("\n" if stop > start and text[stop - 1] != "\n" else "")
-    return "\n".join([line.lstrip("\t") for line in body.split("\n")]) if strip_tabs else body
+    return stop
 
 
 def _expanded(reader: Parser) -> Word:
@@ -64,8 +83,6 @@ def _expanded(reader: Parser) -> Word:
             break
     reader.notes.failed = True
     parts.append(Text(text[start:], True))
-    if reader.recovers and text[start] == "$":  # an unclosed backtick is an error in any shell
-        from harness.guard.shell.recovery import salvage
-
-        parts.append(Substitution("$(", salvage(text[start + 1 :], depth + 1, reader.notes), True))
+    if reader.salvage and text[start] == "$":  # an unclosed backtick is an error in any shell
+        parts.append(Substitution("$(", reader.salvage(text[start + 1 :], depth + 1, reader.notes), True))
     return Word(parts)

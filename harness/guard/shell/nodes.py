@@ -182,6 +182,11 @@ class Statement:
         self.background = background
 
 
+def alone(command: Command) -> Body:
+    """A body of this one command."""
+    return [Statement([Pipeline("", [command])])]
+
+
 if TYPE_CHECKING:
     from typing import List, Sequence, Union
 

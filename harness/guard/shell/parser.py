@@ -1,31 +1,24 @@
-"""The upper half of the parser: lists, pipelines, simple commands and redirections."""
+"""The upper half of the parser: lists, pipelines and simple commands."""
 
 from __future__ import annotations
 
 from harness import LimitError
-from harness.guard.shell.nodes import (
-    Assignment,
-    Expansion,
-    Group,
-    Parameter,
-    Pipeline,
-    Redirect,
-    Simple,
-    Statement,
-    Text,
-    Word,
-)
-from harness.guard.shell.words import MAX_DEPTH, NAME_CHARACTERS, SEPARATORS, ShellSyntaxError, WordReader
+from harness.guard.shell import ShellSyntaxError
+from harness.guard.shell.nodes import Group, Pipeline, Simple, Statement, Word, alone
+from harness.guard.shell.words import MAX_DEPTH, SEPARATORS, WordReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.guard.shell.nodes import Body, Command
+    from typing import Callable
 
-PLAIN = NAME_CHARACTERS | frozenset(" -./:,+@%")
+    from harness.guard.shell.nodes import Body, Command, Redirect
+    from harness.guard.shell.words import Notes
+
+    Salvage = Callable[[str, int, Notes], Body]
+
 OPENING_WORDS = frozenset(("{", "if", "while", "until", "for", "select", "case", "function", "[["))
 CLOSING_WORDS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 ZSH_WORDS = frozenset(("repeat", "foreach", "nocorrect"))
-REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", "&>", "<", ">")  # longest first
 
 
 def parse(text: str, depth: int = 0) -> Body:
@@ -33,55 +26,19 @@ def parse(text: str, depth: int = 0) -> Body:
     return Parser(text, depth).script()
 
 
-def assignment_in(word: Word) -> Assignment | None:
-    """`word` as an assignment, if it has that form."""
-    first = word.parts[0]
-    if not isinstance(first, Text) or first.quoted:
-        return None
-    if "=" not in first.value:
-        return _element_assignment(first.value, word) if "[" in first.value else None
-    target, _, value = first.value.partition("=")
-    name, subscript, index = target.rstrip("+").partition("[")
-    if not name or name[0].isdigit() or not NAME_CHARACTERS.issuperset(name):
-        return None
-    parts = [Text(value, False), *word.parts[1:]]
-    if subscript:
-        return Assignment(name, Word((), None, [Word(parts)] if word.array is None else word.array), True, index[:-1])
-    return Assignment(name, Word(parts, None, word.array), target.endswith("+"))
-
-
-def _element_assignment(start: str, word: Word) -> Assignment | None:
-    """`name[$index]=value` or `name["key"]=value`. Which element it sets is left unknown."""
-    for at, part in enumerate(word.parts):
-        if isinstance(part, Text) and not part.quoted and "]=" in part.value:
-            head = Text(start.partition("[")[0] + "[\0]=" + part.value.partition("]=")[2], False)
-            return assignment_in(Word([head, *word.parts[at + 1 :]]))
-        if not isinstance(part, (Text, Parameter, Expansion)):  # as a word of a command, what it runs is still walked
-            break
-    return None
-
-
-def plain_words(text: str) -> list[str]:
-    """The words of a text that is one simple command with nothing to quote, expand or assign. Otherwise none."""
-    words = text.split() if PLAIN.issuperset(text) else []
-    return [] if not words or words[0] in OPENING_WORDS | CLOSING_WORDS | ZSH_WORDS | {"time", "coproc"} else words
-
-
-def alone(command: Command) -> Body:
-    return [Statement([Pipeline("", [command])])]
-
-
 class Parser(WordReader):
-    def __init__(self, text: str, depth: int, recovers: bool = False) -> None:
-        super().__init__(text, depth, recovers)
+    def __init__(self, text: str, depth: int, salvage: Salvage | None = None) -> None:
+        """`salvage` is given what cannot be parsed inside backticks or a heredoc."""
+        super().__init__(text, depth)
+        self.salvage = salvage
         self.error = ""  # the syntax error at which `script` stopped
         self.parsed = 0  # where the complete lines end
-        self.heredocs: list[tuple[Redirect, str, bool]] = []  # waiting for the line's end: delimiter, is it quoted
+        self.heredocs: list[Redirect] = []  # waiting for the line's end, with the delimiter as their target
         self.open_substitutions = 0
 
     def inner(self, text: str) -> Parser:
         """A reader for what stands in backticks or a heredoc. It shares what has been tried."""
-        reader = type(self)(text, self.depth, self.recovers)
+        reader = type(self)(text, self.depth, self.salvage)
         reader.notes = self.notes
         return reader
 
@@ -172,10 +129,8 @@ class Parser(WordReader):
     def backticks_body(self, text: str) -> Body:
         reader = self.inner(text)
         body = reader.script()
-        if reader.error and self.recovers:
-            from harness.guard.shell.recovery import salvage
-
-            body += salvage(text[reader.parsed :], self.depth, self.notes)
+        if reader.error and self.salvage:
+            body += self.salvage(text[reader.parsed :], self.depth, self.notes)
         return body
 
     def at_end_of_body(self) -> bool:
@@ -273,11 +228,9 @@ class Parser(WordReader):
     def compound(self) -> Command | None:
         keyword = self.keyword()
         if not keyword and self.peek() == "(":
-            arithmetic = self.arithmetic()
-            if arithmetic:
-                return Simple([], [Word.of("(("), Word([arithmetic])], [])
-            self.position += 1
-            return Group(self.body_until(")"), True)
+            from harness.guard.shell.compounds import parenthesized
+
+            return parenthesized(self)
         if keyword in CLOSING_WORDS:
             raise ShellSyntaxError(f"unexpected {keyword}")
         if keyword not in OPENING_WORDS:
@@ -294,25 +247,34 @@ class Parser(WordReader):
             redirect = self.redirect()
             if redirect:
                 command.redirects.append(redirect)
-                continue
-            word = self.word()
-            if word is None:
+            elif not self.add_word(command):
                 break
-            if self.text.startswith("=(", self.position - 1):
-                self.position += 1
-                word.array, word.literal = self.words(across_lines=True), None
-                self.expect(")")
-            assignment = None if command.words else assignment_in(word)
-            if assignment:
-                command.assignments.append(assignment)
-            else:
-                command.words.append(word)
         if command.words and self.take("("):
             self.expect(")")
             return self.function(command.words)
         if not (command.words or command.assignments or command.redirects):
             raise ShellSyntaxError("expected a command")
         return command
+
+    def add_word(self, command: Simple) -> bool:
+        """Read a word or an assignment into the command; False if none starts here."""
+        start = self.position
+        word = self.word()
+        if word is None:
+            return False
+        if self.text.startswith("=(", self.position - 1):
+            self.position += 1
+            word.array, word.literal = self.words(across_lines=True), None
+            self.expect(")")
+        if not command.words and "=" in self.text[start : self.position]:
+            from harness.guard.shell.assignments import assignment_in
+
+            assignment = assignment_in(word)
+            if assignment:
+                command.assignments.append(assignment)
+                return True
+        command.words.append(word)
+        return True
 
     def function(self, names: list[Word]) -> Command:
         """The body that follows `name()`."""
@@ -322,48 +284,15 @@ class Parser(WordReader):
             raise ShellSyntaxError("unexpected (")
         return function_body(self, names[0].literal)
 
-    # Redirections
-
     def redirect(self) -> Redirect | None:
-        character = self.peek()
-        text, start = self.text, self.position
-        if character not in "<>&{0123456789":
+        if self.peek() not in "<>&{0123456789" or self.text.startswith("&&", self.position):
             return None
-        if character == "{":
-            self.position += 1
-            end = self.position + 1 if self.name() and text.startswith("}", self.position) else start
-            self.position = start
-        else:
-            end = start
-            while text[end : end + 1].isdigit():
-                end += 1
-        operator = next((each for each in REDIRECTIONS if text.startswith(each, end)), "")
-        if not operator or text.startswith(("<(", ">("), end) or (end > start and operator[0] == "&"):
-            return None
-        if operator == "<" and self.number_range(end):
-            return None
-        self.position = end + len(operator)
-        if operator[0] != "<":
-            operator = self.output_operator(operator)
-        redirect = Redirect(text[start:end], operator, self.required_word())
-        if operator in ("<<", "<<-"):
-            parts = redirect.target.parts
-            delimiter = "".join(
-                part.value if isinstance(part, Text) else "$" + getattr(part, "name", "") for part in parts
-            )
-            self.heredocs.append((redirect, delimiter, any(getattr(part, "quoted", False) for part in parts)))
-        return redirect
+        from harness.guard.shell.redirections import read_redirect
 
-    def output_operator(self, operator: str) -> str:
-        """Read the rest of `>>&`, `>|` or `>!`. To bash `>!x` writes the file `!x`, but nobody means that by `>! x`."""
-        if operator == ">>" and self.text.startswith("&", self.position):
-            operator, self.position = "&>>", self.position + 1
-        ahead = self.text[self.position : self.position + 2]
-        if ahead[:1] == "!":
-            self.notes.differs = True
-        if ahead[:1] == "|" or ahead == "! " or (self.zsh and ahead[:1] == "!"):
-            self.position += 1
-        return operator
+        redirect = read_redirect(self)
+        if redirect and redirect.operator in ("<<", "<<-"):
+            self.heredocs.append(redirect)
+        return redirect
 
     def heredoc_bodies(self) -> None:
         if self.heredocs:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from harness import LimitError
-from harness.guard.shell import BASH, ZSH
+from harness.guard.shell import BASH, ZSH, ShellSyntaxError
 from harness.guard.shell.nodes import Expansion, Simple, Statement, Word
 from harness.guard.shell.parser import CLOSING_WORDS, OPENING_WORDS, Parser
-from harness.guard.shell.words import ShellSyntaxError
 from harness.guard.shell.zsh import ZshParser
 
 TYPE_CHECKING = False
@@ -24,11 +23,11 @@ INTRICATE = frozenset("({[<#`")  # without these, our parser cannot mistake wher
 def parse_whole(text: str, depth: int, dialect: str) -> Body:
     """The commands of `text` by the grammar that fits it, the shell's own first; if none does, by salvage."""
     own, other = (ZshParser, Parser) if dialect == ZSH else (Parser, ZshParser)
-    first = own(text, depth, recovers=True)
+    first = own(text, depth, salvage)
     body = first.script()
     if not first.error:
         return body
-    second = other(text, depth, recovers=True)
+    second = other(text, depth, salvage)
     other_body = second.script()
     if not second.error:
         return body if dialect == BASH else other_body  # bash does stop at what only zsh can read
@@ -39,7 +38,7 @@ def parse_whole(text: str, depth: int, dialect: str) -> Body:
 
 def salvage(text: str, depth: int, notes: Notes) -> Body:
     """The pipelines in `text`, one after another, with no regard to what encloses them."""
-    reader = Salvager(text, depth, recovers=True)
+    reader = Salvager(text, depth, salvage)
     reader.notes = notes
     return reader.script()
 
@@ -91,7 +90,7 @@ class Salvager(ZshParser):
         return (self.compound() if is_test else None) or self.simple()
 
     def substitution_body(self) -> Body:
-        reader = ZshParser(self.text, self.depth, recovers=True)
+        reader = ZshParser(self.text, self.depth, salvage)
         reader.notes, reader.position = self.notes, self.position
         body = reader.substitution_body()
         self.position = reader.position

@@ -5,7 +5,9 @@ from __future__ import annotations
 import sys
 
 from harness import LimitError
-from harness.guard.shell.nodes import Arithmetic, Parameter, Substitution, Text, Word
+from harness.guard.shell import NAME_CHARACTERS as NAME_CHARACTERS  # OLD: the `as`, for tasks/justfile.py
+from harness.guard.shell import ShellSyntaxError
+from harness.guard.shell.nodes import Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,15 +18,9 @@ MAX_DEPTH = 128
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 48 * MAX_DEPTH))
 
 SEPARATORS = frozenset(" \t\n;&|<>()")
-WORD_STOPS = SEPARATORS | frozenset("\\'\"$`")
-NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-SPECIAL_PARAMETERS = frozenset("0123456789@*#?$!-")
-EXPANDING = frozenset("*?[{~(")
-OPERATORS = (":-", ":=", ":+", ":?", "##", "%%", "//", "-", "=", "+", "?", "#", "%", "/")
-
-
-class ShellSyntaxError(Exception):
-    pass
+QUOTES_AND_EXPANSIONS = frozenset("\\'\"$`")
+WORD_STOPS = SEPARATORS | QUOTES_AND_EXPANSIONS
+EXPANDING = frozenset("*?[{~(<")
 
 
 class Notes:
@@ -43,18 +39,22 @@ def _means_more_to_zsh(word: str) -> bool:
     return (word[0] == "=" and word[1:2].isalpha()) or word.count("}") > word.count("{")
 
 
+def _unescaped(character: str, quoted: bool) -> str:
+    """What a backslash and this character stand for. In double quotes most keep the backslash."""
+    keeps_backslash = not character or (quoted and character not in '$`"\\')
+    return "\\" + character if keeps_backslash else character
+
+
 class WordReader:
     """A cursor over the text. Every method starts at `position` and leaves it just past what it read."""
 
     zsh = False
     expanding = EXPANDING
 
-    def __init__(self, text: str, depth: int, recovers: bool = False) -> None:
-        """With `recovers`, what cannot be parsed inside backticks or a heredoc is salvaged."""
+    def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.position = 0
         self.depth = depth
-        self.recovers = recovers
         self.notes = Notes()
 
     def substitution_body(self) -> Body:
@@ -85,35 +85,39 @@ class WordReader:
         """The word that starts here, or None at an operator or the end."""
         text, start = self.text, self.position
         parts: list[Part] = []
-        literal = True
         while True:
             plain = self.run_until(WORD_STOPS)
             if plain:
                 parts.append(Text(plain, False))
-                literal = literal and self.expanding.isdisjoint(plain) and plain != "="
-            here = self.position
-            character = text[here : here + 1]
-            if text.startswith(("<(", ">("), here) or (character == "(" and text[start:here] == "="):
-                if character == "(":  # zsh's =(…)
-                    parts.pop()
-                self.position = text.index("(", here) + 1
-                parts.append(Substitution(">(" if character == ">" else "<(", self.substitution_body(), False))
-            elif character in ("(", "<") and self.starts_pattern(plain):
-                parts += self.pattern_group()
-                literal = False
-            elif not character or character in SEPARATORS:
-                break
-            else:
+            character = text[self.position : self.position + 1]
+            if character in QUOTES_AND_EXPANSIONS:
                 self.quote_or_expansion(parts, False)
+            elif character in ("(", "<", ">"):
+                from harness.guard.shell.brackets import extend_word
+
+                if not extend_word(self, parts, start, plain):
+                    break
+            else:
+                break
         if not parts:
             return None
-        if (plain[-1:] == "}" or text[start] == "=") and _means_more_to_zsh(text[start:here]):
+        source = text[start : self.position]
+        if (plain[-1:] == "}" or source[0] == "=") and _means_more_to_zsh(source):
             self.notes.differs = True
-            literal = literal and not (self.zsh and text[start] == "=")
-        values = [part.value for part in parts if isinstance(part, Text)]
-        if (literal and len(values) == len(parts)) or text[start : self.position] in ("[", "=", "{}"):
-            return Word(parts, "".join(values))
-        return Word(parts)
+        return Word(parts, self.literal(parts, source))
+
+    def literal(self, parts: list[Part], source: str) -> str | None:
+        """The value of a word that needs no expansion; else None. `source` is the word as it was written."""
+        if source in ("[", "=", "{}"):
+            return source
+        values = []
+        for part in parts:
+            if not isinstance(part, Text):
+                return None
+            if not part.quoted and (part.value == "=" or not self.expanding.isdisjoint(part.value)):
+                return None
+            values.append(part.value)
+        return None if self.zsh and source[0] == "=" and _means_more_to_zsh(source) else "".join(values)
 
     def empty_parentheses(self) -> bool:
         return self.text[self.position + 1 : self.position + 9].lstrip(" \t").startswith(")")
@@ -123,31 +127,6 @@ class WordReader:
         inside, closed, _ = self.text[start + 1 : start + 42].partition(">")
         return f"<{inside}>" if closed and inside.strip("0123456789") == "-" else ""
 
-    def starts_pattern(self, plain: str) -> bool:
-        """Whether the `(` or `<` here belongs to the word, whose last unquoted text was `plain`."""
-        if self.text[self.position] == "<":
-            return bool(self.number_range(self.position))
-        return bool(plain or self.zsh) and not plain.endswith("=") and not self.empty_parentheses()
-
-    def pattern_group(self) -> list[Part]:
-        """A range of numbers, or the parentheses of an extended glob, `!(a|b)`, or of a zsh qualifier, `*(N)`."""
-        if self.text[self.position] == "<":
-            numbers = self.number_range(self.position)
-            self.position += len(numbers)
-            return [Text(numbers, False)]
-        parts: list[Part] = []
-        open_groups = 0
-        while True:
-            parts += self.parts_until("()\n", False)
-            character = self.text[self.position]
-            if character == "\n":
-                raise ShellSyntaxError("unclosed (")
-            self.position += 1
-            parts.append(Text(character, False))
-            open_groups += 1 if character == "(" else -1
-            if not open_groups:
-                return parts
-
     def quote_or_expansion(self, parts: list[Part], quoted: bool) -> None:
         """Read what starts with a backslash, a quote, a dollar or a backtick."""
         text, start = self.text, self.position
@@ -156,8 +135,7 @@ class WordReader:
         if character == "\\":
             self.position += len(following)
             if following != "\n":
-                keeps_slash = not following or (quoted and following not in '$`"\\')
-                parts.append(Text("\\" + following if keeps_slash else following, True))
+                parts.append(Text(_unescaped(following, quoted), True))
         elif character == "'":
             end = text.find("'", start + 1)
             if end < 0:
@@ -168,12 +146,13 @@ class WordReader:
             parts.extend(self.parts_until('"', True) or [Text("", True)])
             self.position += 1
         elif character == "`":
-            inner = self.escaped_until("`", '`$\\"' if quoted else "`$\\")
-            self.descend()
-            parts.append(Substitution("$(", self.backticks_body(inner), quoted))
-            self.depth -= 1
+            from harness.guard.shell.dollars import read_backticks
+
+            parts.append(read_backticks(self, quoted))
         elif quoted or following != '"':  # $"…" is a plain double-quoted string
-            parts.append(self.dollar(following, quoted))
+            from harness.guard.shell.dollars import read_dollar
+
+            parts.append(read_dollar(self, following, quoted))
 
     def parts_until(self, closers: str, quoted: bool) -> list[Part]:
         """Text and expansions up to, but not including, one of `closers`."""
@@ -190,53 +169,6 @@ class WordReader:
                 return parts
             self.quote_or_expansion(parts, quoted)
 
-    def escaped_until(self, closer: str, unescaped: str) -> str:
-        """The text up to an unescaped `closer`. Only the characters in `unescaped` lose their backslash."""
-        stops = frozenset(closer + "\\")
-        pieces = []
-        while True:
-            pieces.append(self.run_until(stops))
-            pair = self.text[self.position : self.position + 2]
-            if pair[:1] == closer:
-                self.position += 1
-                return "".join(pieces)
-            if len(pair) < 2:
-                raise ShellSyntaxError(f"unclosed {closer}")
-            pieces.append(pair[1] if pair[1] in unescaped else pair)
-            self.position += 2
-
-    def dollar(self, following: str, quoted: bool) -> Part:
-        if following == "(":
-            arithmetic = self.arithmetic()
-            if arithmetic:
-                return arithmetic
-            self.position += 1
-            return Substitution("$(", self.substitution_body(), quoted)
-        if following == "{":
-            self.position += 1
-            return self.braced_parameter(quoted)
-        if following == "'" and not quoted:
-            from harness.guard.shell.escapes import unescape
-
-            self.position += 1
-            return Text(unescape(self.escaped_until("'", "")).partition("\0")[0], True)
-        if following == "[":  # the old spelling of $((…))
-            from harness.guard.shell.expansions import read_brackets
-
-            return Arithmetic(read_brackets(self))
-        return self.bare_parameter(following, quoted)
-
-    def bare_parameter(self, first: str, quoted: bool) -> Part:
-        if first in SPECIAL_PARAMETERS:
-            self.position += 1
-        name = first if first in SPECIAL_PARAMETERS else self.name()
-        ahead = self.text[self.position : self.position + 2]
-        if name in ("", "#"):  # zsh's $=x, $~x, $^x and $#x
-            self.notes.differs |= ahead[:1] in ("=", "~", "^") or ahead[:1].isalpha()
-        elif ahead[:1] == "[" or (ahead[:1] == ":" and ahead[1:].isalpha()):  # its $x[1] and $x:h
-            self.notes.differs = True
-        return Parameter(name, quoted) if name else Text("$", True)
-
     def name(self) -> str:
         text, start = self.text, self.position
         end = start
@@ -244,57 +176,3 @@ class WordReader:
             end += 1
         self.position = end
         return text[start:end]
-
-    def braced_parameter(self, quoted: bool) -> Part:
-        text, start = self.text, self.position
-        name = self.name()
-        if not name and text[self.position : self.position + 1] in SPECIAL_PARAMETERS:
-            name = text[self.position]
-            self.position += 1
-        index = ""
-        if text.startswith("[", self.position):
-            inside, bracket, _ = text[self.position + 1 : self.position + 6].partition("]")
-            if bracket and (inside in ("@", "*") or (inside.isascii() and inside.isdigit())):
-                index = inside
-                self.position += len(inside) + 2
-        operator = next((sign for sign in OPERATORS if text.startswith(sign, self.position)), "")
-        if self.zsh or not name or not (operator or text.startswith("}", self.position)):
-            from harness.guard.shell.expansions import read_braced
-
-            self.position, self.notes.differs = start, True
-            return read_braced(self, quoted)
-        self.descend()
-        self.position += len(operator)
-        # A pattern stays a pattern inside double quotes, and single quotes work in it.
-        argument = self.parts_until("}", quoted and operator[:1] not in ("#", "%", "/"))
-        self.position += 1
-        self.depth -= 1
-        return Parameter(name, quoted, index, operator, argument)
-
-    def arithmetic(self) -> Arithmetic | None:
-        """`((…))`, or None with the cursor unmoved where the two parentheses open subshells."""
-        start, depth = self.position, self.depth
-        if not self.text.startswith("((", start) or (self.text, start) in self.notes.not_arithmetic:
-            return None
-        self.descend()
-        self.position += 2
-        parts: list[Part] = []
-        open_groups = 0
-        try:
-            while True:
-                parts += self.parts_until("()", False)
-                bracket = self.text[self.position]
-                open_groups += 1 if bracket == "(" else -1
-                self.position += 1
-                if open_groups < 0:
-                    break
-                parts.append(Text(bracket, False))
-        except ShellSyntaxError:
-            pass
-        self.depth = depth
-        if open_groups < 0 and self.text.startswith(")", self.position):
-            self.position += 1
-            return Arithmetic(parts)
-        self.notes.not_arithmetic.add((self.text, start))
-        self.position = start
-        return None

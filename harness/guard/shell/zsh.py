@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from harness.guard.shell import ShellSyntaxError
 from harness.guard.shell.compounds import function_body
-from harness.guard.shell.expansions import read_bare
-from harness.guard.shell.nodes import Expansion, Function, Group, If, Loop, Simple, Statement, Text, Word
-from harness.guard.shell.parser import Parser, alone
-from harness.guard.shell.words import EXPANDING, ShellSyntaxError
+from harness.guard.shell.dollars import read_arithmetic
+from harness.guard.shell.nodes import Expansion, Function, Group, If, Loop, Simple, Statement, Text, Word, alone
+from harness.guard.shell.parser import Parser
+from harness.guard.shell.words import EXPANDING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.guard.shell.nodes import Body, Command, Part
+    from harness.guard.shell.nodes import Body, Command
 
 
 class ZshParser(Parser):
@@ -18,17 +19,13 @@ class ZshParser(Parser):
     expanding = EXPANDING | frozenset("^#")  # under the option extendedglob
     body_end = -1  # where a command was followed by another with no separator, as in `if [[ … ]] { … }`
 
-    def bare_parameter(self, first: str, quoted: bool) -> Part:
-        return read_bare(self, quoted)
-
     def word(self) -> Word | None:
         """A `}` that ends a word and closes nothing in it is left unread: it closes a group."""
         word = super().word()
-        last = word.parts[-1] if word else None
-        if not word or not isinstance(last, Text) or last.quoted or self.text[self.position - 1] != "}":
+        if not word or self.text[self.position - 1] != "}":
             return word
-        unquoted = "".join([part.value for part in word.parts if isinstance(part, Text) and not part.quoted])
-        if unquoted.count("}") <= unquoted.count("{"):
+        last = word.parts[-1]
+        if not isinstance(last, Text) or last.quoted or not _has_spare_brace(word):
             return word
         self.position -= 1
         parts = [*word.parts[:-1], Text(last.value[:-1], False)] if last.value != "}" else word.parts[:-1]
@@ -113,6 +110,12 @@ class ZshParser(Parser):
         return self.body_until("done") if self.take_keyword("do") else self.short_body()
 
 
+def _has_spare_brace(word: Word) -> bool:
+    """Whether the word closes more braces than it opens."""
+    unquoted = "".join([part.value for part in word.parts if isinstance(part, Text) and not part.quoted])
+    return unquoted.count("}") > unquoted.count("{")
+
+
 def _if(parser: ZshParser, _: str) -> Command:
     branches: list[tuple[Body, Body]] = []
     while True:
@@ -123,13 +126,18 @@ def _if(parser: ZshParser, _: str) -> Command:
         if not (is_long or is_braced):
             return If(branches)
         if not parser.take_keyword("elif"):
-            break
-    if parser.take_keyword("else") or (is_braced and parser.take("else")):
+            return If(branches + _else(parser, is_long))
+
+
+def _else(parser: ZshParser, is_long: bool) -> list[tuple[Body, Body]]:
+    """Read the end of an `if`, and give its `else` branch if it has one. The long form ends with `fi`."""
+    branches: list[tuple[Body, Body]] = []
+    if parser.take_keyword("else") or (not is_long and parser.take("else")):
         is_long = is_long or parser.peek() != "{"
         branches.append(([], parser.body() if is_long else parser.short_body()))
     if is_long:
         parser.expect("fi")
-    return If(branches)
+    return branches
 
 
 def _while(parser: ZshParser, keyword: str) -> Command:
@@ -138,7 +146,7 @@ def _while(parser: ZshParser, keyword: str) -> Command:
 
 def _for(parser: ZshParser, keyword: str) -> Command:
     parser.peek()
-    arithmetic = parser.arithmetic()
+    arithmetic = read_arithmetic(parser)
     if arithmetic:
         return Loop("", [Word([arithmetic])], [], parser.loop_body())
     names = [parser.name()]

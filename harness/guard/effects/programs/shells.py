@@ -9,7 +9,6 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.values import joined, loaded, spaced
 from harness.guard.shell import BASH, ZSH
-from harness.guard.shell.parser import plain_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +45,8 @@ def shell(call: Invocation) -> None:
 
 @program("eval")
 def eval_(call: Invocation) -> None:
+    from harness.guard.shell.plain import plain_words
+
     text = spaced(call.args)
     call.executes(text)
     words = plain_words(text)

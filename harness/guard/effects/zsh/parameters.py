@@ -10,10 +10,10 @@ from harness.guard.effects.values import Stream, changed, each_line, joined, loa
 from harness.guard.effects.zsh.modifiers import modified, quote
 from harness.guard.effects.zsh.patterns import Pattern, escaped
 from harness.guard.effects.zsh.subscripts import Value, by_key, sliced, subscripted
+from harness.guard.shell import OPERATORS
 from harness.guard.shell.escapes import unescape
 from harness.guard.shell.expansions import LENGTH, MODIFIERS
 from harness.guard.shell.nodes import Expansion, Parameter, Substitution, Text, Word
-from harness.guard.shell.words import OPERATORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
