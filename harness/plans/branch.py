@@ -77,20 +77,26 @@ def is_under_way(checkout: Checkout) -> bool:
 
 def bounded_branches(text: str, repository: Repository) -> list[str]:
     """The branches that a `.bounded` names. A line is `<branch> # <reason>`, or free text."""
-    named = []
-    for line in text.splitlines():
-        before, comment, _ = f" {line}".partition(" #")
-        words = [word.strip(":,.;`'\"()") for word in before.split()]
-        exact = line.strip().partition(" #")[0].strip()
-        if comment and words != [exact] and " " not in exact and repository.has_ref(f"refs/heads/{exact}"):
-            named.append(exact)  # its punctuation is part of the name
-        elif len(words) == 1 and (comment or ("/" in words[0] and not disk.kind(disk.join(repository.root, words[0])))):
-            named += words
-        else:
-            named += [
-                word for word in words if repository.has_ref(f"refs/heads/{word}") and not repository.protects(word)
-            ]
-    return named
+    return [branch for line in text.splitlines() for branch in _named_in(line, repository)]
+
+
+def _named_in(line: str, repository: Repository) -> list[str]:
+    before, comment, _ = f" {line}".partition(" #")
+    words = [word.strip(":,.;`'\"()") for word in before.split()]
+    exact = line.strip().partition(" #")[0].strip()
+    if comment and words != [exact] and " " not in exact and repository.has_ref(f"refs/heads/{exact}"):
+        return [exact]  # its punctuation is part of the name
+    if len(words) == 1 and (comment or _looks_like_a_branch(words[0], repository)):
+        return words
+    return [word for word in words if _is_feature_branch(word, repository)]
+
+
+def _looks_like_a_branch(word: str, repository: Repository) -> bool:
+    return "/" in word and not disk.kind(disk.join(repository.root, word))
+
+
+def _is_feature_branch(word: str, repository: Repository) -> bool:
+    return repository.has_ref(f"refs/heads/{word}") and not repository.protects(word)
 
 
 def plan_of(checkout: Checkout) -> str:

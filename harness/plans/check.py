@@ -65,6 +65,6 @@ def _cycles(plan: Plan) -> Iterator[Problem]:
                 task = plan.task(id)
                 trail.append((task, _ahead(task, walked)))
             elif depths.get(id, -1) > reported:
-                ids = [each.id for each, _ in trail[depths[id] :]]
+                ids = [member.id for member, _ in trail[depths[id] :]]
                 reported = len(trail) - 1
                 yield Problem("cycle", trail[depths[id]][0], "a cycle: " + " -> ".join([*ids, id]))

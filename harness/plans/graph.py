@@ -7,7 +7,7 @@ from harness.plans.model import Plan
 
 def _text(label: str) -> str:
     """Punctuation as entity codes, so that no title is read as Mermaid, Markdown or HTML."""
-    return "".join(each if each.isalnum() or each in " .,-/" else f"#{ord(each)};" for each in label)
+    return "".join(letter if letter.isalnum() or letter in " .,-/" else f"#{ord(letter)};" for letter in label)
 
 
 def mermaid(plan: Plan) -> str:

@@ -66,15 +66,20 @@ def in_line(text: str) -> tuple[int, int] | None:
     for start, end in _all(folded):
         before, seen = folded[seen:start], start
         depth = max(depth + sum(map(before.count, "[(「")) - sum(map(before.count, "])」")), 0)
-        wrapped = before[-1:] in ("[", "(") and folded[end : end + 1] in ("]", ")")
-        after = folded[end : end + 40].lstrip(WRAPPING)
-        if folded[start:end] == "blocked" and not (before.endswith("`") or after.startswith(("(", ":"))):
-            continue
-        closes = not after[:1].isalpha() or after.startswith(("depends", "priority:"))
-        opens = start < 4 and not folded[:start].strip(WRAPPING + "[")
-        if depth <= wrapped and (closes or opens or folded[start:end] in SPELLINGS[BLOCKED].split()):
+        is_wrapped = before[-1:] in ("[", "(") and folded[end : end + 1] in ("]", ")")
+        if depth <= (1 if is_wrapped else 0) and _gives_state(folded, start, end, before):
             found = (start, end)
     return found
+
+
+def _gives_state(line: str, start: int, end: int, before: str) -> bool:
+    """Whether a marker outside brackets opens or closes its line. Those for BLOCKED count anywhere."""
+    marker, after = line[start:end], line[end : end + 40].lstrip(WRAPPING)
+    if marker == "blocked":  # which is also an ordinary word
+        return before.endswith("`") or after.startswith(("(", ":"))
+    closes = not after[:1].isalpha() or after.startswith(("depends", "priority:"))
+    opens = start < 4 and not line[:start].strip(WRAPPING + "[")
+    return closes or opens or STATES[marker] == BLOCKED
 
 
 def against(title: str, state: str) -> str:

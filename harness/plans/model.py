@@ -92,13 +92,16 @@ class Plan:
         states = [task.state for task in self.tasks]
         counts = ", ".join(f"{states.count(state)} {state}" for state in SPELLINGS if state in states)
         lines = [f"Plan {name}: {len(states) - len(self.open_tasks())} of {len(states)} tasks finished ({counts})."]
-        for heading, state in (("In progress", WIP), ("Blocked", BLOCKED)):
-            if tasks := [task for task in self.tasks if task.state == state]:
-                more = f"; and {len(tasks) - 3} more" if len(tasks) > 3 else ""
-                lines.append(f"{heading}: {'; '.join(task.label() for task in tasks[:3])}{more}")
+        lines += [*self._listed("In progress", WIP), *self._listed("Blocked", BLOCKED)]
         if self.doubts:
             lines.append(f"Rows with an unrecognised status: {len(self.doubts)}, from line {self.doubts[0][0]}.")
         following = self.next_task()
         if following and following.state != WIP:
             lines.append(f"Next: {following.label()}")
         return "\n".join(lines)
+
+    def _listed(self, heading: str, state: str) -> list[str]:
+        """A line that names the first few tasks in this state, if there are any."""
+        tasks = [task for task in self.tasks if task.state == state]
+        more = f"; and {len(tasks) - 3} more" if len(tasks) > 3 else ""
+        return [f"{heading}: {'; '.join(task.label() for task in tasks[:3])}{more}"] if tasks else []

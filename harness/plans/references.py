@@ -31,6 +31,11 @@ def is_id(word: str) -> bool:
     return word.isascii() and all(part[:1].isdigit() and part.isalnum() for part in parts) and not word[-2:].isalpha()
 
 
+def _is_id_or_range(word: str) -> bool:
+    first, dash, last = word.partition("-")
+    return is_id(first) and (not dash or is_id(last))
+
+
 def _words(text: str) -> list[str]:
     text = text.lower()
     if is_id(text):
@@ -39,7 +44,7 @@ def _words(text: str) -> list[str]:
         text = text.replace(word + "s", word).replace(word, " phase ")
     for dash in (*_DASHES, "..", " to "):
         text = text.replace(dash, "-")
-    kept = "".join(each if each.isascii() and (each.isalnum() or each in ".-#") else " " for each in text)
+    kept = "".join(letter if letter.isascii() and (letter.isalnum() or letter in ".-#") else " " for letter in text)
     joined = "-".join(part.strip() for part in kept.split("-"))
     return [word.strip(".-") for word in joined.split()]
 
@@ -47,7 +52,7 @@ def _words(text: str) -> list[str]:
 def phase_number(heading: str) -> str:
     """`7` for `✅ Phase 7: Export`; empty for a heading that names no phase."""
     text = heading.lower()
-    text = text[next((at for at, each in enumerate(text) if each.isalnum()), 0) :]
+    text = text[next((at for at, letter in enumerate(text) if letter.isalnum()), 0) :]
     words = _words(text[:40]) if text.startswith(PHASE_WORDS) else []
     number = words[1].partition("-")[0] if len(words) > 1 else ""
     return number if is_id(number) or len(number) == 1 else ""
@@ -80,22 +85,28 @@ class Index:
     def resolve(self, text: str) -> tuple[list[int], list[str]]:
         """The positions of the tasks that `text` names, and the ids in it that name none. Prose is passed over."""
         positions: list[int] = []
-        unknown = []
+        unknown: list[str] = []
         phase = False
         for word in _words(text):
-            first, dash, last = word.partition("-")
             if word in self.ids and not phase:
                 positions.append(self.ids[word])
-            elif (is_id(first) and (not dash or is_id(last))) or (phase and word in self.phases):
-                if dash and "." in first and "." not in last:
-                    last = f"{first.rpartition('.')[0]}.{last}"  # 2.1-3
-                ends = {end: self._named(end, phase) for end in (first, last or first)}
-                unknown += ["Phase " * phase + end.replace("t", "T") for end, found in ends.items() if not found]
-                found = [position for named in ends.values() for position in named]
-                positions += range(min(found), max(found) + 1) if dash and all(ends.values()) else found
+            elif _is_id_or_range(word) or (phase and word in self.phases):
+                found, missing = self._range(word, phase)
+                positions += found
+                unknown += [f"Phase {id}" if phase else id for id in missing]
                 check_links(len(positions))
             phase = word == "phase"
         return positions, unknown
+
+    def _range(self, word: str, phase: bool) -> tuple[list[int], list[str]]:
+        """The positions for an id or a range such as `2.1-3`, and those of its ends that name no task."""
+        first, dash, last = word.partition("-")
+        if dash and "." in first and "." not in last:
+            last = f"{first.rpartition('.')[0]}.{last}"
+        ends = {end: self._named(end, phase) for end in (first, last or first)}
+        missing = [end.replace("t", "T") for end, named in ends.items() if not named]
+        found = sum(ends.values(), [])
+        return list(range(min(found), max(found) + 1)) if dash and not missing else found, missing
 
     def dependencies(self, task: Task) -> tuple[list[str], list[str]]:
         text = task.depends_text

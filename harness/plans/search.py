@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.base.patterns import is_wild
 from harness.plans.branch import PLAN_FOLDERS, is_plan
+from harness.workspace.status import read_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,19 +22,28 @@ def search(checkout: Checkout, repository: Repository) -> str:
     plans = sorted(on_disk | left_out, reverse=True)
     if not plans and checkout.is_current:
         return ""
-    slug = disk.name(checkout.branch).lower()
+    return (
+        _named_after(plans, checkout.branch)
+        or _changed_on_branch(checkout, repository, plans)
+        or next((name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch)), "")
+        or _naming_in_head(repository, left_out, checkout.branch)
+    )
+
+
+def _named_after(plans: list[str], branch: str) -> str:
+    slug = disk.name(branch).lower()
     endings = (f"-{slug}", "-" + slug.replace("worktree-", "", 1))
-    for name in plans:
-        if ("-" + disk.name(name).lower()).rpartition(".")[0].endswith(endings):
-            return name
+    return next((name for name in plans if ("-" + disk.name(name).lower()).rpartition(".")[0].endswith(endings)), "")
+
+
+def _changed_on_branch(checkout: Checkout, repository: Repository, plans: list[str]) -> str:
     present = {disk.folded(name): name for name in plans}  # on a Mac, git may say `Docs/plans`
     for name in filter(is_plan, _new_or_changed(checkout, repository, plans)):
         if name in plans or not checkout.is_current:
             return name
         if repository.ignores_case and disk.folded(name) in present:
             return present[disk.folded(name)]
-    naming = (name for name in plans if _names(disk.read_text(f"{checkout.root}/{name}"), checkout.branch))
-    return next(naming, "") or _naming_in_head(repository, left_out, checkout.branch)
+    return ""
 
 
 def _left_out_by_sparse_checkout(repository: Repository) -> set[str]:
@@ -63,34 +73,44 @@ def _files(root: str, folder: str) -> Iterator[str]:
 
 
 def _new_or_changed(checkout: Checkout, repository: Repository, plans: list[str]) -> Iterator[str]:
+    own_commits = _own_commits(checkout, repository)
+    if checkout.root == repository.root:
+        yield from [change.name for change in read_status(repository, PLAN_FOLDERS, untracked="all") or ()]
+    listing = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AM")
+    yield from repository.names(*listing, *own_commits, "--", *PLAN_FOLDERS)
+    yield from _ignored_and_new(checkout, repository, plans)
+
+
+def _own_commits(checkout: Checkout, repository: Repository) -> tuple[str, ...]:
+    """The arguments by which git lists the commits that the branch has, and no base."""
     names = (*repository.protected_branches(), *repository.configured_branches(), *OTHER_BASES)
     # A glob needs a wildcard, or git appends `/*`; `[m]ain` is one, and matches nothing else.
     bases = [name if is_wild(name) else f"[{name[0]}]{name[1:]}" for name in names if name != checkout.branch]
     globs = [f"--glob=refs/{place}/{base}" for base in bases for place in ("heads", "remotes/*")]
-    own_commits = (checkout.revision, "--not", *globs)
-    if checkout.root == repository.root:
-        for entry in repository.names("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *PLAN_FOLDERS):
-            yield entry[3:]
-    listing = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AM")
-    yield from repository.names(*listing, *own_commits, "--", *PLAN_FOLDERS)
-    # Git has no history for plans that it ignores: those count if written after the commit the branch left.
+    return (checkout.revision, "--not", *globs)
+
+
+def _ignored_and_new(checkout: Checkout, repository: Repository, plans: list[str]) -> list[str]:
+    """The ignored plans written after the commit that the branch left. Git has no history for them."""
     tracked = repository.unignored([f"{repository.root}/{name}" for name in plans])
     ignored = set(plans) - {disk.relative(path, repository.root) for path in tracked}
-    if ignored:
-        first = repository.line("rev-list", *own_commits).rpartition("\n")[2]
-        left_at = repository.line("log", "-1", "--format=%ct", f"{first}^" if first else checkout.revision)
-        for name in sorted(ignored, reverse=True):
-            if disk.modified(f"{checkout.root}/{name}") >= int(left_at or 0) * 10**9:
-                yield name
+    if not ignored:
+        return []
+    first = repository.line("rev-list", *_own_commits(checkout, repository)).rpartition("\n")[2]
+    left_at = int(repository.line("log", "-1", "--format=%ct", f"{first}^" if first else checkout.revision) or 0)
+    return [
+        name for name in sorted(ignored, reverse=True) if disk.modified(f"{checkout.root}/{name}") >= left_at * 10**9
+    ]
 
 
 def _names(text: str, branch: str) -> bool:
     """Whether `text` holds the whole branch name. A name that is an everyday word has to be called a branch."""
-    for line in text.splitlines():
-        if branch in line and (not branch.isalpha() or "branch" in line.lower() or f"`{branch}`" in line):
-            words = "".join(
-                each if each.isalnum() or each in "-_./" or each in branch else " " for each in line
-            ).split()
-            if any(word.rstrip(".") in (branch, f"origin/{branch}") for word in words):
-                return True
-    return False
+    lines = [line for line in text.splitlines() if branch in line]
+    if branch.isalpha():
+        lines = [line for line in lines if "branch" in line.lower() or f"`{branch}`" in line]
+    return any(_has_word(line, branch) for line in lines)
+
+
+def _has_word(line: str, branch: str) -> bool:
+    words = "".join([letter if letter.isalnum() or letter in "-_./" + branch else " " for letter in line]).split()
+    return any(word.rstrip(".") in (branch, f"origin/{branch}") for word in words)

@@ -60,7 +60,8 @@ def cells(line: str) -> list[tuple[int, str]]:
     for piece in line.replace("\\|", "\\_").split("|"):
         found.append((column, line[column : column + len(piece)]))
         column += len(piece) + 1
-    return found[not found[0][1].strip() : len(found) - (not found[-1][1].strip())]
+    first = 0 if found[0][1].strip() else 1  # the outer pipes are optional
+    return found[first : None if found[-1][1].strip() else -1]
 
 
 def rejoin_code(row: list[tuple[int, str]]) -> list[tuple[int, str]]:
@@ -81,9 +82,7 @@ def take_tags(text: str) -> tuple[str, list[str]]:
     kept, tags = [first], []
     for piece in pieces:
         tag, closed, rest = piece.partition("]")
-        key, colon, _ = tag.partition(":")
-        named = key.isascii() and key.replace("-", "").isalpha() and (colon or "-" in key or key in ("P", "p"))
-        if closed and named and not rest.startswith("("):
+        if closed and _is_tag(tag) and not rest.startswith("("):
             tags.append(tag)
             if kept[-1].endswith("`") and rest.startswith("`"):
                 kept[-1], rest = kept[-1][:-1], rest[1:]
@@ -93,6 +92,11 @@ def take_tags(text: str) -> tuple[str, list[str]]:
     return " ".join("".join(kept).split()), tags
 
 
+def _is_tag(text: str) -> bool:
+    key, colon, _ = text.partition(":")
+    return key.isascii() and key.replace("-", "").isalpha() and bool(colon or "-" in key or key in ("P", "p"))
+
+
 def paths(text: str, listed: bool = False) -> list[str]:
     """The paths in backticks, less line numbers. In a list of files, any one word is a path."""
     found = []
@@ -100,7 +104,11 @@ def paths(text: str, listed: bool = False) -> list[str]:
         path, colon, lines = code.partition(":")
         if not path or (colon and not lines[:1].isdigit()) or path.startswith("-"):
             continue
-        typed = "." in path and path.rpartition(".")[2].lower() in _ENDINGS
-        if listed or (_NOT_IN_PATHS.isdisjoint(path) and (typed or ("/" in path and path[0] != "/"))):
+        if listed or _looks_like_a_path(path):
             found.append(path[2:] if path.startswith("./") else path)
     return found
+
+
+def _looks_like_a_path(word: str) -> bool:
+    has_file_type = "." in word and word.rpartition(".")[2].lower() in _ENDINGS
+    return _NOT_IN_PATHS.isdisjoint(word) and (has_file_type or ("/" in word and word[0] != "/"))

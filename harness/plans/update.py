@@ -7,12 +7,11 @@ from pathlib import Path
 
 from harness import UserError
 from harness.base import atomic
+from harness.base.lock import Lock
 from harness.plans import markers, progress
 from harness.plans.model import Plan, Task
-from harness.plans.parser import as_text, parse
+from harness.plans.parser import parse, saved_plan
 from harness.plans.text import line_end, without_noise
-
-BOM = "\ufeff"
 
 
 def state_named(name: str) -> str:
@@ -32,7 +31,7 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
     path = Path(plan.path)
     try:
         # The folder is what is locked: the file is replaced, and a lock file would litter the work tree.
-        with atomic.locked(path.resolve().parent):
+        with Lock(str(path.resolve().parent)):
             vars(plan).update(vars(_change(path, id, state)))
     except OSError as error:
         raise UserError(f"Cannot update {error.filename or path}: {error.strerror}.") from error
@@ -40,13 +39,10 @@ def set_state(plan: Plan, id: str, state: str) -> Task:
 
 
 def _change(path: Path, id: str, state: str) -> Plan:
-    saved = as_text(path.read_bytes(), str(path))
-    text = saved.lstrip(BOM)
+    saved = saved_plan(str(path))
+    text = saved.text
     plan = parse(text, str(path))
-    task = plan.task(id)
-    same = [str(other.line) for other in plan.tasks if other.id.lower() == task.id.lower()]
-    if len(same) > 1:
-        raise UserError(f"{path} uses the id {task.id} on lines {', '.join(same)}. Give each task its own.")
+    task = _only_task(plan, id)
     if plan.progress_path:
         if task.state != state:
             _record(plan, task, state)
@@ -57,11 +53,23 @@ def _change(path: Path, id: str, state: str) -> Plan:
         lines[task.line - 1] = marked
     changed = line_end(text).join(lines)
     after = parse(changed, str(path))
-    if [each.id for each in after.tasks] != [each.id for each in plan.tasks] or after.task(id).state != state:
+    if _ids(after) != _ids(plan) or after.task(id).state != state:
         raise UserError(f"{path}:{task.line}: a marker here would not read back as meant. Edit the line by hand.")
     if changed != text:
-        _write(path, saved[: len(saved) - len(text)] + changed)
+        atomic.write_atomic(path, saved.as_bytes(changed))
     return after
+
+
+def _only_task(plan: Plan, id: str) -> Task:
+    task = plan.task(id)
+    same = [str(other.line) for other in plan.tasks if other.id.lower() == task.id.lower()]
+    if len(same) > 1:
+        raise UserError(f"{plan.path} uses the id {task.id} on lines {', '.join(same)}. Give each task its own.")
+    return task
+
+
+def _ids(plan: Plan) -> list[str]:
+    return [task.id for task in plan.tasks]
 
 
 def _write(path: Path, text: str) -> None:
@@ -70,17 +78,23 @@ def _write(path: Path, text: str) -> None:
 
 def _marked(line: str, task: Task, state: str, plan: Plan) -> str:
     if task.box:
-        ticked = state in (markers.DONE, markers.ACCEPTED)
-        if ticked != (line[task.box] != " "):
-            line = line[: task.box] + ("x" if ticked else " ") + line[task.box + 1 :]
+        line = _ticked(line, task.box, state in (markers.DONE, markers.ACCEPTED))
         if not task.marker and state in (markers.TODO, markers.DONE):
             return line  # the box says it all
     if task.state == state:
         return line
-    marker = markers.spelling(state, [each.marker for each in plan.tasks if each.marker])
-    if not task.marker:
-        marker = f" {marker}" + " " * (line[task.column] not in " \t") if task.in_table else f" `{marker}`"
+    marker = markers.spelling(state, [other.marker for other in plan.tasks if other.marker])
+    if not task.marker and task.in_table:
+        marker = f" {marker}" if line[task.column] in " \t" else f" {marker} "
+    elif not task.marker:
+        marker = f" `{marker}`"
     return line[: task.column] + marker + line[task.column + len(task.marker) :]
+
+
+def _ticked(line: str, box: int, is_done: bool) -> str:
+    if is_done == (line[box] != " "):
+        return line
+    return line[:box] + ("x" if is_done else " ") + line[box + 1 :]
 
 
 def _record(plan: Plan, task: Task, state: str) -> None:
@@ -96,5 +110,5 @@ def _record(plan: Plan, task: Task, state: str) -> None:
     ignore = path.parents[1] / ".gitignore"
     if not ignore.exists():
         _write(ignore, "*\n")
-    kept = line_end(text).join(lines) + ending * bool(lines[-1])
+    kept = line_end(text).join(lines) + (ending if lines[-1] else "")
     _write(path, f"{kept}Task {task.id}: {progress.WORDS[state]}{ending}")
