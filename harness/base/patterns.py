@@ -37,28 +37,6 @@ def matches(pattern: str, text: str) -> bool:
     return not pattern[at:].strip("*")
 
 
-def matches_start_of_path(pattern: str, path: str) -> bool:
-    """Whether `path`, or a folder above it, fits. Here `*` stays within a name, and `**` takes any folders."""
-    names = path.split("/")
-    reached = {0}  # how many names the pattern so far can have taken
-    for step in pattern.split("/"):
-        if step == "**":
-            reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and (step == names[at] or matches(step, names[at]))}
-    return bool(reached)
-
-
-def alternatives(pattern: str) -> list[str]:
-    """The patterns that one with braces stands for: `*.{js,ts}` is `*.js` and `*.ts`."""
-    before, _, rest = pattern.partition("{")
-    choices, closed, after = rest.partition("}")
-    if not closed:
-        return [pattern]
-    endings = alternatives(after)
-    return [before + choice.strip() + ending for choice in choices.split(",") for ending in endings]
-
-
 def _step(pattern: str, at: int, character: str) -> int:
     """Where the pattern goes on if its element at `at` takes `character`; else 0."""
     element = pattern[at : at + 1]
@@ -66,13 +44,19 @@ def _step(pattern: str, at: int, character: str) -> int:
         return at + 2 if pattern[at + 1] == character else 0
     if element == "[":
         negated = pattern.startswith(("!", "^"), at + 1)
-        start = at + 1 + negated
-        end = pattern.find("]", start + 1)
-        while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start:end]:
-            end = pattern.find("]", end + 1)
+        start = at + (2 if negated else 1)
+        end = _end_of_set(pattern, start)
         if end > 0:
             return end + 1 if _in_set(pattern[start:end], character) != negated else 0
     return at + 1 if element in ("?", character) else 0
+
+
+def _end_of_set(pattern: str, start: int) -> int:
+    """Where the `]` stands that closes a set, past those of classes such as `[:alpha:]`; -1 if there is none."""
+    end = pattern.find("]", start + 1)
+    while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start:end]:
+        end = pattern.find("]", end + 1)
+    return end
 
 
 def _in_set(members: str, character: str) -> bool:

@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 BOM = "\ufeff"
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class SavedText:
     """`text` has its own line ends and no BOM. Bytes that are not UTF-8 survive the round trip."""
 
     def __init__(self, data: bytes, name: object) -> None:
-        if b"\0" in data:
+        if data.startswith(UTF16_MARKS) or b"\0" in data[:4]:  # a stray NUL further on is only pasted noise
             raise UserError(f"{name} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
         whole = data.decode("utf-8", "surrogateescape")
         self.text = whole.lstrip(BOM)

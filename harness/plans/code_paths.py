@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posix
+
 from harness.base import disk
 from harness.plans.branch import BOUNDED, CODE_PATHS, is_plan
 
@@ -20,7 +22,8 @@ class CodePaths:
         path = f"{config.root}/{CODE_PATHS}"
         text = disk.read_text(path)
         self.problem = ""
-        if "\0" in text or (disk.size(path) > len("\ufeff".encode()) and not text and disk.kind(path) == disk.FILE):
+        is_closed = not text and disk.kind(path) == disk.FILE and not posix.access(path, posix.R_OK)
+        if "\0" in text or is_closed:
             self.problem, text = f"{CODE_PATHS} cannot be read as UTF-8 text", ""
         lines = disk.folded("\n".join([text, *config.strings("plan.code_folders")])).splitlines()
         self.entries = [entry for entry in map(_entry, lines) if entry]
@@ -62,6 +65,11 @@ def covers(entry: str, name: str) -> bool:
         return True
     if not any(special in entry for special in "*?[{"):
         return False
-    from harness.base.patterns import alternatives, matches_start_of_path
+    from harness.base.path_globs import alternatives, names_taken
+    from harness.base.patterns import matches
 
-    return any(matches_start_of_path(pattern, name) for pattern in alternatives(entry))
+    def fits(step: str, part: str) -> bool:
+        return step == part or matches(step, part)
+
+    globs = alternatives(entry.replace(", ", ","))
+    return any(names_taken(glob.split("/"), name.split("/"), fits) for glob in globs)

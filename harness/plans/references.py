@@ -105,7 +105,7 @@ class Index:
             last = f"{first.rpartition('.')[0]}.{last}"
         ends = {end: self._named(end, phase) for end in (first, last or first)}
         missing = [end.replace("t", "T") for end, named in ends.items() if not named]
-        found = sum(ends.values(), [])
+        found = [position for named in ends.values() for position in named]
         return list(range(min(found), max(found) + 1)) if dash and not missing else found, missing
 
     def dependencies(self, task: Task) -> tuple[list[str], list[str]]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable, TypeVar
 
     from harness.workspace.caseless import Caseless
+    from harness.workspace.git import Answer
     from harness.workspace.repository import Checkout, Repository
 
     T = TypeVar("T")
@@ -71,6 +72,8 @@ class Workspace:
         self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
         self._real_folders = {"/": "/"}
         self._repositories: dict[str, Repository | None] = {}
+        self._git_answers: dict[str, dict[tuple[str, ...], Answer]] = {}  # by work tree
+        self._config_source = self
         self._project: str | None = None
         self._session_root = ""
         self.configs: dict[str, Config] = {}  # those that this call has needed so far, by root
@@ -87,25 +90,34 @@ class Workspace:
             return disk.parent(folder) if name == ".." else folder
         result = disk.join(folder, name)
         found = disk.status(result)
-        if found and folder not in self._probed and name.isascii() and name.swapcase() != name:
-            self._probed[folder] = self._probe(folder, name.swapcase(), name)
+        if found and folder not in self._probed:
+            self._probe(folder, name)
         if self._caseless:
             result = disk.join(folder, self._caseless.name(folder, name))
-        if found and found.st_mode & disk.TYPE_BITS == disk.LINK and follow and hops < MAX_LINKS:
-            link, result = result, self.real(disk.join(folder, posix.readlink(result)), True, hops + 1)
-            self._links.setdefault(result, set()).add(link)
+        if found and found.st_mode & disk.TYPE_BITS == disk.LINK and follow:
+            result = self._followed(result, hops)
         if follow:
             self._real_folders[path] = result
         return result
 
-    def _probe(self, folder: str, *twins: str) -> bool:
-        """Whether `folder` ignores case, given a name that it has in the other case, and as it was found."""
-        if not disk.kind(disk.join(folder, twins[0])):
-            return False
-        from harness.workspace.caseless import Caseless
+    def _followed(self, link: str, hops: int) -> str:
+        if hops >= MAX_LINKS:
+            return link
+        target = self.real(disk.join(disk.parent(link), posix.readlink(link)), True, hops + 1)
+        self._links.setdefault(target, set()).add(link)
+        return target
 
-        self._caseless = self._caseless or Caseless(self._probed)
-        return not self._caseless.listing(folder).issuperset(twins)
+    def _probe(self, folder: str, name: str) -> None:
+        """Find out whether `folder` ignores letter case, by trying a name that it has in the other case."""
+        twin = name.swapcase()
+        if twin == name or not name.isascii():
+            return
+        self._probed[folder] = False
+        if disk.kind(disk.join(folder, twin)):
+            from harness.workspace.caseless import Caseless
+
+            self._caseless = self._caseless or Caseless(self._probed)
+            self._probed[folder] = not self._caseless.listing(folder).issuperset((twin, name))
 
     def ignores_case(self, path: str) -> bool:
         return self._caseless is not None and self._caseless.holds(path)
@@ -125,7 +137,7 @@ class Workspace:
             place = disk.parent(place)
         for name in filter(self.ignores_case, names[:]) if self._caseless else ():
             bases = (self.work_tree(name), self.project, self.home)
-            base = next((each for each in bases if each and disk.within(name, each)), "")
+            base = next((folder for folder in bases if folder and disk.within(name, folder)), "")
             names.append(base + name[len(base) :].lower())
         return list(dict.fromkeys(names))
 
@@ -156,6 +168,23 @@ class Workspace:
                 found = open_repository(self, path)
             self._repositories[path] = found or (None if path == "/" else self.repository(disk.parent(path)))
         return self._repositories[path]
+
+    def git_answers(self, root: str) -> dict[tuple[str, ...], Answer]:
+        """What git has said about a work tree so far, by the question."""
+        return self._git_answers.setdefault(root, {})
+
+    def continue_from(self, earlier: Workspace) -> None:
+        """Take over the settings and git's answers of a workspace since which the disk has not changed."""
+        self._config_source = earlier._config_source
+        self._git_answers = {} if earlier.git_timeouts else earlier._git_answers
+
+    def assume_branch(self, root: str, branch: str) -> None:
+        """Take the work tree at `root` to be on `branch`, or with none detached, even if either is gone."""
+        from harness.workspace.repository import assumed_repository
+
+        assumed = assumed_repository(self, root, branch)
+        self._repositories = {path: found for path, found in self._repositories.items() if not disk.within(path, root)}
+        self._repositories[root] = assumed
 
     def checkout(self, path: str, switched: dict[str, Checkout]) -> Checkout | None:
         """What is checked out at `path`, given the work trees that earlier commands `switched` or made."""
@@ -193,7 +222,8 @@ class Workspace:
         """The settings for the work tree at `root`; by default, the session's."""
         root = root or self.session_root
         if root not in self.configs:
-            self.configs[root] = load(self, root)
+            source = self._config_source
+            self.configs[root] = load(self, root) if source is self else source.config(root)
         return self.configs[root]
 
     @property

@@ -30,7 +30,7 @@ class Caseless:
         if not self.holds(folder) or name in self.listing(folder):
             return name
         if folder not in self._by_folded:
-            self._by_folded[folder] = {disk.folded(each): each for each in self.listing(folder)}
+            self._by_folded[folder] = {disk.folded(stored): stored for stored in self.listing(folder)}
         return self._by_folded[folder].setdefault(disk.folded(name), name)
 
     def path(self, path: str) -> str:

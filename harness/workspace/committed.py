@@ -30,7 +30,7 @@ def is_committed(repository: Repository, path: str) -> bool:
         return False
     recorded = [int.from_bytes(index[start + 4 * at : start + 4 * at + 4], "big") for at in COMPARED]
     times = (*divmod(found.st_ctime_ns, 10**9), *divmod(found.st_mtime_ns, 10**9))
-    if recorded != [each & 0xFFFFFFFF for each in (*times, found.st_ino, found.st_size)]:
+    if recorded != [number & 0xFFFFFFFF for number in (*times, found.st_ino, found.st_size)]:
         return False
     tree = _indexed_tree(index, len(commit) // 2)
     return bool(tree) and tree == _tree_of(repository, commit)

@@ -16,6 +16,8 @@ KINDS = ("Install", "Build", "Test", "Lint")
 NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
 RUNNERS = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
+# Not `make install`, which installs the product and not its dependencies.
+TARGETS = {"Build": ("build", "all"), "Test": ("test", "tests", "check"), "Lint": ("lint",)}
 # The first manifest in a row that exists gives the row's commands, in the order of KINDS.
 FIXED = {
     "go.mod": ("", "go build ./...", "go test ./...", "go vet ./..."),
@@ -49,38 +51,45 @@ NOT_CODE = set(
 
 
 def commands(root: Path, files: list[str]) -> dict[str, list[str]]:
-    """By kind. With no manifest at the root, those of the folders just below it."""
-    found = _commands_in(root, files)
-    if not found:
-        for folder in sorted({name.partition("/")[0] for name in files if "/" in name and _may_be_code(name)}):
-            inside = [name.partition("/")[2] for name in files if name.startswith(folder + "/")]
-            place = shlex.quote(f"./{folder}" if folder.startswith("-") else folder)
-            for kind, lines in _commands_in(root / folder, inside).items():
-                found.setdefault(kind, []).extend(f"(cd {place} && {line})" for line in lines)
+    """The commands of each kind. With no manifest at the root, those of the folders just below it."""
+    found = _commands_in(root, files) or _commands_below(root, files)
     return {kind: found[kind] for kind in KINDS if kind in found}
+
+
+def _commands_below(root: Path, files: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for folder in sorted({name.partition("/")[0] for name in files if "/" in name and _may_be_code(name)}):
+        inside = [name.partition("/")[2] for name in files if name.startswith(folder + "/")]
+        place = shlex.quote(f"./{folder}" if folder.startswith("-") else folder)
+        for kind, lines in _commands_in(root / folder, inside).items():
+            found.setdefault(kind, []).extend(f"(cd {place} && {line})" for line in lines)
+    return found
 
 
 def _commands_in(folder: Path, files: list[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    fixed = (
-        pair
-        for manifests, lines in FIXED.items()
-        if any(any(folder.glob(pattern)) for pattern in manifests.split())
-        and not (manifests in WRAPPED and WRAPPED[manifests] in files)
-        for pair in zip(KINDS, lines)
-    )
-    for kind, line in (*_node(folder), *_python(folder, files), *fixed):
+    for kind, line in (*_node(folder), *PythonProject(folder, files).commands(), *_fixed(folder, files)):
         if line:
             found.setdefault(kind, []).append(line)
     # A target of the project's own is how its authors run the tools above.
+    found.update({kind: [line] for kind, line in _own_targets(folder)})
+    return found
+
+
+def _fixed(folder: Path, files: list[str]) -> Iterator[tuple[str, str]]:
+    for manifests, lines in FIXED.items():
+        is_present = any(any(folder.glob(pattern)) for pattern in manifests.split())
+        if is_present and WRAPPED.get(manifests) not in files:
+            yield from zip(KINDS, lines)
+
+
+def _own_targets(folder: Path) -> Iterator[tuple[str, str]]:
     for runner, names in RUNNERS.items():
         text = _read(folder, *names)
-        for kind in KINDS[1:]:  # `make install` installs the product, not its dependencies
-            targets = {"Build": ("build", "all"), "Test": ("test", "tests", "check"), "Lint": ("lint",)}[kind]
+        for kind, targets in TARGETS.items():
             defined = [name for name in targets if re.search(rf"^{name}( [^:=\n]*)?:(?!:?=)", text, re.M)]
             if defined:
-                found[kind] = [f"{runner} {defined[0]}"]
-    return found
+                yield kind, f"{runner} {defined[0]}"
 
 
 def _read(folder: Path, *names: str) -> str:
@@ -94,50 +103,76 @@ def _node(folder: Path) -> Iterator[tuple[str, str]]:
         return
     if not isinstance(package, dict):
         return
+    tool = _node_tool(folder, package)
+    yield "Install", "npm ci" if tool == "npm" and (folder / "package-lock.json").exists() else f"{tool} install"
+    yield from _node_scripts(package.get("scripts"), tool)
+
+
+def _node_tool(folder: Path, package: dict[str, Any]) -> str:
     declared = str(package.get("packageManager")).partition("@")[0]
     locked = (tool for lock, tool in NODE_LOCKS.items() if (folder / lock).exists())
-    tool = declared if declared in ("npm", *NODE_LOCKS.values()) else next(locked, "npm")
-    yield "Install", "npm ci" if tool == "npm" and (folder / "package-lock.json").exists() else f"{tool} install"
-    scripts = package["scripts"] if isinstance(package.get("scripts"), dict) else {}
-    for kind in KINDS[1:]:
-        script = kind.lower()
-        if scripts.get(script) and "no test specified" not in str(scripts[script]):
-            yield kind, f"{tool} test" if script == "test" and tool != "bun" else f"{tool} run {script}"
+    return declared if declared in ("npm", *NODE_LOCKS.values()) else next(locked, "npm")
 
 
-def _python(folder: Path, files: list[str]) -> Iterator[tuple[str, str]]:
-    requirements = sorted(path.name for path in folder.glob("*requirements*.txt"))
-    text = _read(folder, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", *requirements)
-    if not text.strip() and "pytest.ini" not in files:
-        return
-    tool = next((tool for lock, tool in PYTHON_LOCKS.items() if (folder / lock).exists()), "")
-    tool = tool or ("poetry" if "[tool.poetry" in text else "")
-    prefix = f"{tool} run " if tool else ""
-    is_package = "setup.py" in files or re.search(r"^\[(build-system|project)\]", text, re.M)
-    if tool:
-        yield "Install", "uv sync" if tool == "uv" else f"{tool} install"
-    elif is_package:
-        yield "Install", "python3 -m pip install -e ."
-    elif "requirements.txt" in files:
-        yield "Install", "python3 -m pip install -r requirements.txt"
-    if is_package:
-        yield "Build", f"{tool} build" if tool in ("uv", "poetry", "pdm") else "python3 -m build"
-    names = {PurePosixPath(name).name for name in files}
-    tests = [name for name in files if name.endswith(".py") and TEST_FILE.fullmatch(PurePosixPath(name).name)]
-    if "pytest" in text or names & {"pytest.ini", "conftest.py"}:
-        yield "Test", f"{prefix}pytest" if tool else "python3 -m pytest"
-    elif "manage.py" in files:
-        yield "Test", f"{prefix}python3 manage.py test"
-    elif tests and "pytest" not in (sample := _read(folder, *tests[:20])) and "unittest" in sample:
+def _node_scripts(scripts: object, tool: str) -> Iterator[tuple[str, str]]:
+    for kind in TARGETS:
+        name = kind.lower()
+        script = scripts.get(name) if isinstance(scripts, dict) else None
+        if script and "no test specified" not in str(script):
+            yield kind, f"{tool} test" if name == "test" and tool != "bun" else f"{tool} run {name}"
+
+
+class PythonProject:
+    """A folder's Python commands. Each method gives an empty line where the project has none."""
+
+    def __init__(self, folder: Path, files: list[str]) -> None:
+        requirements = sorted(path.name for path in folder.glob("*requirements*.txt"))
+        self.folder = folder
+        self.files = files
+        self.manifests = _read(folder, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", *requirements)
+        locked = (tool for lock, tool in PYTHON_LOCKS.items() if (folder / lock).exists())
+        self.tool = next(locked, "poetry" if "[tool.poetry" in self.manifests else "")
+        self.prefix = f"{self.tool} run " if self.tool else ""
+        self.is_package = "setup.py" in files or bool(re.search(r"^\[(build-system|project)\]", self.manifests, re.M))
+
+    def commands(self) -> list[tuple[str, str]]:
+        if not self.manifests.strip() and "pytest.ini" not in self.files:
+            return []
+        return list(zip(KINDS, (self._install(), self._build(), self._test(), self._lint())))
+
+    def _install(self) -> str:
+        if self.tool:
+            return "uv sync" if self.tool == "uv" else f"{self.tool} install"
+        if self.is_package:
+            return "python3 -m pip install -e ."
+        return "python3 -m pip install -r requirements.txt" if "requirements.txt" in self.files else ""
+
+    def _build(self) -> str:
+        if not self.is_package:
+            return ""
+        return f"{self.tool} build" if self.tool in ("uv", "poetry", "pdm") else "python3 -m build"
+
+    def _test(self) -> str:
+        names = {PurePosixPath(name).name for name in self.files}
+        if "pytest" in self.manifests or names & {"pytest.ini", "conftest.py"}:
+            return f"{self.prefix}pytest" if self.tool else "python3 -m pytest"
+        if "manage.py" in self.files:
+            return f"{self.prefix}python3 manage.py test"
+        tests = [name for name in self.files if name.endswith(".py") and TEST_FILE.fullmatch(PurePosixPath(name).name)]
+        return f"{self.prefix}python3 -m {self._runner_of(tests)}" if tests else ""
+
+    def _runner_of(self, tests: list[str]) -> str:
+        sample = _read(self.folder, *tests[:20])
+        if "pytest" in sample or "unittest" not in sample:
+            return "pytest"
         start = PurePosixPath(tests[0]).parts[0]
-        hidden = "/" in tests[0] and f"{start}/__init__.py" not in files  # discovery enters only packages
-        yield "Test", f"{prefix}python3 -m unittest" + (f" discover -s {shlex.quote(start)}" if hidden else "")
-    elif tests:
-        yield "Test", f"{prefix}python3 -m pytest"
-    if "[tool.ruff" in text or {"ruff.toml", ".ruff.toml"}.intersection(files):
-        yield "Lint", f"{prefix}ruff check ."
-    elif "[flake8]" in text or ".flake8" in files:
-        yield "Lint", f"{prefix}flake8"
+        is_hidden = "/" in tests[0] and f"{start}/__init__.py" not in self.files  # discovery enters only packages
+        return f"unittest discover -s {shlex.quote(start)}" if is_hidden else "unittest"
+
+    def _lint(self) -> str:
+        if "[tool.ruff" in self.manifests or {"ruff.toml", ".ruff.toml"}.intersection(self.files):
+            return f"{self.prefix}ruff check ."
+        return f"{self.prefix}flake8" if "[flake8]" in self.manifests or ".flake8" in self.files else ""
 
 
 def _may_be_code(name: str) -> bool:
@@ -157,7 +192,7 @@ def code_paths(files: list[str]) -> list[str]:
         elif not TEST_FILE.fullmatch(file) and not TOOLING.fullmatch(file):
             found.add(top + slash)
     return sorted(
-        path for path in found if not any(path.startswith(each) for each in found - {path} if each[-1] == "/")
+        path for path in found if not any(path.startswith(other) for other in found - {path} if other[-1] == "/")
     )
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # How long git gets: at first, and after one timeout. A slow filter holds up `git status`, and few other questions.
 TIMEOUTS = (2.0, 0.3)
+FIXED_VARIABLES = {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 A_DAY = 86_400.0
 FATAL, USAGE_ERROR = 128, 129
 # Asking must change nothing and run nothing: `git status` would otherwise rewrite the index and start a monitor.
@@ -66,20 +67,13 @@ class Answer:
 
 def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:
     """Run a git command that only reads. A hook gives it little time; with `waits`, it gets as long as it needs."""
-    search = workspace.env.get("PATH", "/usr/bin:/bin")
-    candidates = (f"{directory}/git" for directory in search.split(":") if directory.startswith("/"))
-    git = next((path for path in candidates if posix.access(path, posix.X_OK)), None)
-    if git is None:
+    env = _environment(workspace, waits)
+    git = _program(env["PATH"])
+    if not git:
         return Answer(None, "git was not found")
     too_slow = Answer(None, f"git took more than {TIMEOUTS[0]:g} seconds in {workspace.show(folder)}")
     if not waits and workspace.git_timeouts >= len(TIMEOUTS):
         return too_slow
-    # No inherited GIT_* variable: GIT_DIR would have git answer for another repository.
-    env = {"HOME": workspace.home, "PATH": search, "LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
-    if workspace.env.get("XDG_CONFIG_HOME"):
-        env["XDG_CONFIG_HOME"] = workspace.env["XDG_CONFIG_HOME"]
-    if waits:  # a command, unlike a hook, runs in the user's own environment
-        env.update({name: value for name, value in workspace.env.items() if name.startswith("GIT_CONFIG")})
     seconds = A_DAY if waits else TIMEOUTS[workspace.git_timeouts]
     try:
         code, output, errors = capture([git, "-C", folder, *QUIET, *args], env, stdin, seconds)
@@ -94,6 +88,20 @@ def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str
         return Answer(output)
     complaint = _complaint(code, errors, "-q" in args)
     return Answer(None, complaint and f"git failed in {workspace.show(folder)} ({complaint})")
+
+
+def _program(search_path: str) -> str:
+    """Git's path; empty if there is none. Never from a relative folder, which would be the repository's."""
+    candidates = (f"{folder}/git" for folder in search_path.split(":") if folder.startswith("/"))
+    return next((path for path in candidates if posix.access(path, posix.X_OK)), "")
+
+
+def _environment(workspace: Workspace, is_command: bool) -> dict[str, str]:
+    """Git's variables. No GIT_DIR or the like is inherited: it would have git answer for another repository."""
+    given = workspace.env
+    env = {"HOME": workspace.home, "PATH": given.get("PATH", "/usr/bin:/bin"), **FIXED_VARIABLES}
+    kept = ("XDG_CONFIG_HOME", "GIT_CONFIG") if is_command else ("XDG_CONFIG_HOME",)  # a repository can set a hook's
+    return {**env, **{name: value for name, value in given.items() if name.startswith(kept)}}
 
 
 def _complaint(code: int, errors: str, is_quiet: bool) -> str:

@@ -42,7 +42,7 @@ def stash_only_files(repository: Repository, stash: str) -> list[str]:
     for entry in repository.names("ls-tree", "-r", "-z", f"{stash}^3"):
         details, _, name = entry.partition("\t")
         stashed[name] = details.split()[2]
-    # Hashed, since a `git diff` with the work tree would lock and rewrite the index, whatever options it is given.
+    # Hashed, since without refreshing the index, `git diff` takes a file that was only touched for a changed one.
     files = [name for name in stashed if disk.kind(disk.join(repository.root, name)) == disk.FILE and "\n" not in name]
     blobs = repository.git("hash-object", "--stdin-paths", stdin="\n".join(files)) or ""
     present = dict(zip(files, blobs.split()))

@@ -7,15 +7,13 @@ nothing has landed.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
+from typing import Dict, List
 
 from harness.workspace.branches import tips
+from harness.workspace.repository import Repository
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from harness.workspace.repository import Repository
-
+Doubts = Dict[str, List[str]]  # for each diff that may not have landed, the base's diffs that may hold it
 # The base has the branch's very commits; it has their changes; or they add up to no change.
 CONTAINED, COPIED, EMPTY = "contained", "copied", "empty"
 MAX_OWN_COMMITS = 1000  # a branch that is further from a base was not squashed into it
@@ -27,9 +25,15 @@ DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames",
 def landed(repository: Repository, homes: dict[str, list[str]]) -> dict[str, tuple[str, str]]:
     """For each ref whose work is in one of its `homes`: that base, and how."""
     commit_of = tips(repository)
-    pairs = [(ref, base) for ref, bases in homes.items() for base in bases if ref in commit_of and base in commit_of]
-    if not pairs:
-        return {}
+    pairs = [(ref, base) for ref, bases in homes.items() for base in bases if {ref, base} <= commit_of.keys()]
+    found = _first_landings(repository, pairs, commit_of) if pairs else {}
+    return {ref: found[ref] for ref in homes if ref in found}
+
+
+def _first_landings(
+    repository: Repository, pairs: list[tuple[str, str]], commit_of: dict[str, str]
+) -> dict[str, tuple[str, str]]:
+    """For each ref, the first base that has its commits or, if none does, its changes."""
     graph = _Graph(repository, {commit_of[ref] for pair in pairs for ref in pair})
     found: dict[str, tuple[str, str]] = {}
     for ref, base in pairs:
@@ -40,7 +44,7 @@ def landed(repository: Repository, homes: dict[str, list[str]]) -> dict[str, tup
     for (ref, base), pair in ends.items():
         if pair in outcomes:
             found.setdefault(ref, (base, outcomes[pair]))
-    return {ref: found[ref] for ref in homes if ref in found}
+    return found
 
 
 class _Graph:
@@ -84,83 +88,111 @@ class _Graph:
         return min(shared, key=self.age.__getitem__, default=""), own
 
 
+class _Work:
+    """Diffs that together hold all that `tip` has and `base` lacks: one for a squash, or one for each commit."""
+
+    def __init__(self, tip: str, base: str, diffs: list[str]) -> None:
+        self.tip = tip
+        self.base = base
+        self.pair = (tip, base)
+        self.diffs = diffs
+
+
 def _outcomes(repository: Repository, graph: _Graph, pairs: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """EMPTY or COPIED, for those pairs of a tip and a base that are."""
-    outcomes = {}
-    ways = []  # a tip, a base, and diffs that hold all of the tip's work: one for a squash, or one a commit
+    outcomes, works = {}, []
     for tip, base in pairs:
         fork, own = graph.since_fork(tip, base)
         if fork and graph.tree[fork] == graph.tree[tip]:
             outcomes[tip, base] = EMPTY
         elif fork and fork != base:
-            ways.append((tip, base, [f"{tip} {fork}"]))
-            ways.append((tip, base, [graph.diff(commit) for commit in own]))
-    doubts = []
-    for pair, twins in _likely_copies(repository, graph, ways):
-        if twins:
-            doubts.append((pair, twins))
-        else:
-            outcomes[pair] = COPIED
-    doubts = [(pair, twins) for pair, twins in doubts if pair not in outcomes]
-    wanted = {each for _, twins in doubts for diff, others in twins.items() for each in (diff, *others)}
+            works += [_Work(tip, base, [f"{tip} {fork}"]), _Work(tip, base, list(map(graph.diff, own)))]
+    likely = _Comparison(repository, graph, works).likely_copies()
+    outcomes.update({work.pair: COPIED for work, doubts in likely if not doubts})
+    in_doubt = [(work, doubts) for work, doubts in likely if work.pair not in outcomes]
+    return {**outcomes, **dict.fromkeys(_confirmed_by_patches(repository, in_doubt), COPIED)}
+
+
+def _confirmed_by_patches(repository: Repository, in_doubt: list[tuple[_Work, Doubts]]) -> list[tuple[str, str]]:
+    """The pairs for which each diff in doubt has its patch in one of the base's diffs."""
+    wanted = {name for _, doubts in in_doubt for diff, others in doubts.items() for name in (diff, *others)}
     patches = _patches(repository, wanted)
-    for pair, twins in doubts if patches else ():
-        if all(any(patches[diff] <= patches[other] for other in others) for diff, others in twins.items()):
-            outcomes[pair] = COPIED
-    return outcomes
+
+    def is_copied(diff: str, others: list[str]) -> bool:
+        return any(patches[diff] <= patches[other] for other in others)
+
+    return [work.pair for work, doubts in in_doubt if patches and all(map(is_copied, doubts, doubts.values()))]
 
 
-def _likely_copies(
-    repository: Repository, graph: _Graph, ways: list[tuple[str, str, list[str]]]
-) -> Iterator[tuple[tuple[str, str], dict[str, list[str]]]]:
-    """The ways that may have landed, going by files alone. Each comes with the diffs that are still in doubt, and for
-    those the base's diffs that touch the same files. A diff is beyond doubt once the base has had each file that way,
-    and as often as the tip has: a revert brings back a version that may have landed before.
-    """
-    asking: dict[str, int] = {}  # for each base, the bits of its tips
-    for tip, base, _ in ways:
-        asking[base] = asking.get(base, 0) | graph.bit[tip]
-    news = [
-        commit
-        for commit in graph.parents
-        if any(graph.has(base, commit) and bits & ~graph.reached[commit] for base, bits in asking.items())
-    ]
-    files = _files(repository, {diff for _, _, diffs in ways for diff in diffs})
-    names = {name for changed in files.values() for name in changed}
-    theirs = _files(repository, set(map(graph.diff, news)), names if len(names) <= MAX_PATHSPECS else ())
-    if not files or not theirs:
-        return
-    touching: dict[str, list[str]] = {}
-    leaving: dict[tuple[str, str], list[str]] = {}
-    for commit in news:
-        for name, version in theirs[graph.diff(commit)].items():
-            touching.setdefault(name, []).append(commit)
-            leaving.setdefault((name, version), []).append(commit)
+class _Comparison:
+    """Branches' work against the bases' newer commits, going by the versions of files alone."""
 
-    def after_fork(tip: str, base: str, commits: Iterable[str]) -> list[str]:
-        return [commit for commit in commits if graph.has(base, commit) and not graph.has(tip, commit)]
+    def __init__(self, repository: Repository, graph: _Graph, works: list[_Work]) -> None:
+        self.graph = graph
+        self.works = works
+        self.ours = _files(repository, {diff for work in works for diff in work.diffs})
+        names = {name for changed in self.ours.values() for name in changed}
+        newer = self._newer_commits()
+        self.theirs = _files(repository, set(map(graph.diff, newer)), names if len(names) <= MAX_PATHSPECS else ())
+        self.touching: dict[str, list[str]] = {}  # by file, the bases' commits that change it
+        self.leaving: dict[tuple[str, str], list[str]] = {}  # by file and version, those that leave it so
+        for commit in newer if self.theirs else ():
+            for name, version in self.theirs[graph.diff(commit)].items():
+                self.touching.setdefault(name, []).append(commit)
+                self.leaving.setdefault((name, version), []).append(commit)
 
-    times: dict[tuple[str, str], Counter[tuple[str, str]]] = {}
-    for tip, base, diffs in ways:
-        left = Counter(file for diff in diffs for file in files[diff].items())
-        times[tip, base] = left | times.get((tip, base), left)
+    def _newer_commits(self) -> list[str]:
+        """Those that a base has and one of its tips lacks."""
+        graph = self.graph
+        tips_of: dict[str, int] = {}  # for each base, the bits of its tips
+        for work in self.works:
+            tips_of[work.base] = tips_of.get(work.base, 0) | graph.bit[work.tip]
+        return [
+            commit
+            for commit in graph.parents
+            if any(graph.has(base, commit) and bits & ~graph.reached[commit] for base, bits in tips_of.items())
+        ]
 
-    def has_had(tip: str, base: str, file: tuple[str, str]) -> bool:
-        return len(after_fork(tip, base, leaving.get(file, ()))) >= times[tip, base][file]
+    def likely_copies(self) -> list[tuple[_Work, Doubts]]:
+        """The work that may have landed, each with what is still in doubt about it."""
+        if not self.ours or not self.theirs:
+            return []
+        times = self._times_left()
+        doubted = [(work, self._doubts(work, times[work.pair])) for work in self.works if work.diffs]
+        return [(work, doubts) for work, doubts in doubted if all(doubts.values())]
 
-    for tip, base, diffs in ways:
-        twins: dict[str, list[str]] = {}
-        for diff in diffs:
-            if all(has_had(tip, base, file) for file in files[diff].items()):
-                continue
-            if diff.count(" ") > 1:  # a merge with changes of its own, which no patch shows
-                twins[diff] = []
-            else:
-                rarest = min((touching.get(name, []) for name in files[diff]), key=len)
-                others = [graph.diff(each) for each in after_fork(tip, base, rarest) if len(graph.parents[each]) < 2]
-                twins[diff] = [each for each in others if files[diff].keys() <= theirs[each].keys()][:MAX_COMPARED]
-        if diffs and all(twins.values()):
-            yield (tip, base), twins
+    def _times_left(self) -> dict[tuple[str, str], Counter[tuple[str, str]]]:
+        """For each pair, how often the tip's work leaves each file in each version."""
+        times: dict[tuple[str, str], Counter[tuple[str, str]]] = {}
+        for work in self.works:
+            left = Counter(file for diff in work.diffs for file in self.ours[diff].items())
+            times[work.pair] = left | times.get(work.pair, left)
+        return times
+
+    def _doubts(self, work: _Work, times: Counter[tuple[str, str]]) -> Doubts:
+        """A diff is beyond doubt once the base has had each file that way, and as often as the tip has.
+
+        The count matters because a revert brings back a version that may have landed before.
+        """
+
+        def base_has_had(file: tuple[str, str]) -> bool:
+            return len(self._after_fork(work, self.leaving.get(file, ()))) >= times[file]
+
+        unproven = [diff for diff in work.diffs if not all(map(base_has_had, self.ours[diff].items()))]
+        return {diff: self._candidates(work, diff) for diff in unproven}
+
+    def _candidates(self, work: _Work, diff: str) -> list[str]:
+        """The base's diffs that touch all the files that this one does."""
+        if diff.count(" ") > 1:  # a merge with changes of its own, which no patch shows
+            return []
+        graph, files = self.graph, self.ours[diff]
+        rarest = min((self.touching.get(name, []) for name in files), key=len)
+        others = [graph.diff(commit) for commit in self._after_fork(work, rarest) if len(graph.parents[commit]) < 2]
+        return [other for other in others if files.keys() <= self.theirs[other].keys()][:MAX_COMPARED]
+
+    def _after_fork(self, work: _Work, commits: Iterable[str]) -> list[str]:
+        has = self.graph.has
+        return [commit for commit in commits if has(work.base, commit) and not has(work.tip, commit)]
 
 
 def _diff_tree(repository: Repository, diffs: list[str], *options: str) -> str:

@@ -9,8 +9,11 @@ from harness.workspace.regenerable import is_always_regenerable, is_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
+    from harness.workspace.status import Change
 
 # Why git lacks a file's content.
 MODIFIED, STAGED, UNTRACKED, IGNORED, NO_REPOSITORY = "modified", "staged", "untracked", "ignored", "no repository"
@@ -39,7 +42,7 @@ def only_copies(workspace: Workspace, paths: list[str]) -> dict[str, str]:
 
 
 def status(repository: Repository, *args: str) -> list[tuple[str, str]] | None:
-    """Git's two-letter code and the path of each entry; None if git gives no answer."""
+    """OLD: use workspace.status."""
     output = repository.git("status", "--porcelain", "-z", "--no-renames", *args)
     if output is None:
         return None
@@ -52,33 +55,60 @@ def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
     if len(paths) <= MAX_LOOKED_UP and all(is_committed(repository, path) for path in paths):
         return {}
     paths = [path for path in paths if not is_always_regenerable(workspace, path)]
-    if not paths:
-        return {}
-    specs = [":(literal)" + disk.relative(path, repository.root) for path in paths]
-    if len(specs) > MAX_PATHSPECS or (repository.ignores_case and not "".join(specs).isascii()):  # git folds only A-Z
-        specs = []
-    entries = status(repository, "--ignored=matching", "-unormal", "--", *specs)
-    wanted = set(paths)
-    # Git names a wholly untracked or ignored folder alone, even when it was asked about a file inside.
-    below: dict[str, list[str]] = {}
-    for path in paths:
-        for folder in folders_above(path, repository.root):
-            below.setdefault(folder, []).append(path)
+    return _by_status(repository, paths) if paths else {}
+
+
+def _by_status(repository: Repository, paths: list[str]) -> dict[str, str]:
+    from harness.workspace.status import read_status
+
+    workspace = repository.workspace
+    specs = _pathspecs(repository, paths)
+    changes = read_status(repository, specs, ignored=True)
     found: dict[str, str] = {}
-    for code, entry in [("??", path) for path in paths] if entries is None else entries:
-        covered = entry in wanted or not wanted.isdisjoint(folders_above(entry, repository.root))
-        for path in [entry] if covered else below.get(entry, ()):
-            if code in ("??", "!!"):
-                _collect(workspace, path, repository.root, UNTRACKED if code == "??" else IGNORED, found)
-            elif disk.kind(path) == disk.FOLDER:  # a submodule
-                found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
-            elif disk.kind(path):
-                found[path] = STAGED if code[1] == " " else MODIFIED
+    if changes is None:  # nothing is known to be saved
+        for path in paths:
+            _collect(workspace, path, repository.root, UNTRACKED, found)
+    for change, path in _reached(changes or [], paths, repository.root):
+        _add_change(repository, change, path, found)
     found = {**_hidden(repository, paths, specs, found), **found}
     inquiry = Inquiry(workspace)
     found = _without_committed(repository, found)
     inquiry.dismiss()  # a file that cannot be compared, say one that has just gone, stays an only copy
     return found
+
+
+def _pathspecs(repository: Repository, paths: list[str]) -> list[str]:
+    """What narrows git's answer to these paths; none where it has to be asked about everything."""
+    specs = [":(literal)" + disk.relative(path, repository.root) for path in paths]
+    cannot_fold = repository.ignores_case and not "".join(specs).isascii()  # git folds only A-Z
+    return [] if cannot_fold or len(specs) > MAX_PATHSPECS else specs
+
+
+def _reached(changes: list[Change], paths: list[str], root: str) -> Iterator[tuple[Change, str]]:
+    """Each change with the part of it that is at or below `paths`.
+
+    Git names a wholly untracked or ignored folder alone, even when it was asked about a file inside.
+    """
+    wanted = set(paths)
+    wanted_below: dict[str, list[str]] = {}
+    for path in paths:
+        for folder in folders_above(path, root):
+            wanted_below.setdefault(folder, []).append(path)
+    for change in changes:
+        if change.path in wanted or not wanted.isdisjoint(folders_above(change.path, root)):
+            yield change, change.path
+        else:
+            yield from [(change, path) for path in wanted_below.get(change.path, ())]
+
+
+def _add_change(repository: Repository, change: Change, path: str, found: dict[str, str]) -> None:
+    workspace, kind = repository.workspace, disk.kind(path)
+    if change.is_untracked or change.is_ignored:
+        _collect(workspace, path, repository.root, IGNORED if change.is_ignored else UNTRACKED, found)
+    elif kind == disk.FOLDER:  # a submodule
+        found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
+    elif kind:
+        found[path] = STAGED if change.unstaged == " " else MODIFIED
 
 
 def _hidden(repository: Repository, paths: list[str], specs: list[str], found: dict[str, str]) -> dict[str, str]:
@@ -103,19 +133,34 @@ def folders_above(path: str, root: str) -> list[str]:
 def _collect(workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str]) -> None:
     """Add the files at or below `start`, none of which git tracks. Below `outer`, folders may be build output."""
     ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
-    above = folders_above(start, outer)[:-1] if outer else []
-    if is_always_regenerable(workspace, start) or any(_is_output_folder(workspace, folder) for folder in above):
+    if _is_in_output(workspace, start, outer):
         return
+    for path in _files_from(start, lambda path: _is_rebuilt(workspace, path, bool(outer), ignored)):
+        if len(found) >= MAX_FILES:
+            return
+        found[path] = reason
+
+
+def _files_from(start: str, is_left_out: Callable[[str], bool]) -> Iterator[str]:
     pending = [start]
-    while pending and len(found) < MAX_FILES:
+    while pending:
         path = pending.pop()
-        kind = disk.kind(path)
-        if (outer and is_output(path, ignored)) or (kind == disk.FOLDER and is_always_regenerable(workspace, path)):
-            continue
+        kind = 0 if is_left_out(path) else disk.kind(path)
         if kind == disk.FOLDER:
             pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
         elif kind in (disk.FILE, disk.LINK):
-            found[path] = reason
+            yield path
+
+
+def _is_rebuilt(workspace: Workspace, path: str, may_be_output: bool, ignored: bool) -> bool:
+    if may_be_output and is_output(path, ignored):
+        return True
+    return disk.kind(path) == disk.FOLDER and is_always_regenerable(workspace, path)
+
+
+def _is_in_output(workspace: Workspace, path: str, outer: str) -> bool:
+    above = folders_above(path, outer)[:-1] if outer else []
+    return is_always_regenerable(workspace, path) or any(_is_output_folder(workspace, folder) for folder in above)
 
 
 def _is_output_folder(workspace: Workspace, folder: str) -> bool:
@@ -130,16 +175,22 @@ def _is_output_folder(workspace: Workspace, folder: str) -> bool:
 
 def _without_committed(repository: Repository, found: dict[str, str]) -> dict[str, str]:
     """Leave out copies of files that HEAD has under another name."""
-    sizes = {path: disk.size(path) for path in found if disk.kind(path) == disk.FILE}
-    copies = [path for path, size in sizes.items() if size and found[path] == UNTRACKED and "\n" not in path]
-    if not copies or len(copies) > MAX_HASHED_FILES or sum(sizes[path] for path in copies) > MAX_HASHED_BYTES:
-        return found
+    copies = _worth_hashing([path for path, reason in found.items() if reason == UNTRACKED])
+    saved = _with_committed_content(repository, copies) if copies else set()
+    return {path: reason for path, reason in found.items() if path not in saved}
+
+
+def _worth_hashing(paths: list[str]) -> list[str]:
+    files = [path for path in paths if disk.kind(path) == disk.FILE and disk.size(path) and "\n" not in path]
+    return files if len(files) <= MAX_HASHED_FILES and sum(map(disk.size, files)) <= MAX_HASHED_BYTES else []
+
+
+def _with_committed_content(repository: Repository, copies: list[str]) -> set[str]:
     ids = (repository.git("hash-object", "--no-filters", "--stdin-paths", stdin="\n".join(copies)) or "").split()
     if " blob " not in (repository.git("cat-file", "--batch-check", stdin="\n".join(ids)) or ""):
-        return found
+        return set()
     committed = {entry.split(None, 3)[2] for entry in repository.names("ls-tree", "-r", "-z", "HEAD")}
-    saved = {path for path, blob in zip(copies, ids) if blob in committed}
-    return {path: reason for path, reason in found.items() if path not in saved}
+    return {path for path, blob in zip(copies, ids) if blob in committed}
 
 
 def is_disposable(workspace: Workspace, path: str) -> bool:
@@ -147,6 +198,6 @@ def is_disposable(workspace: Workspace, path: str) -> bool:
     repository = workspace.repository(path)
     if is_always_regenerable(workspace, path):
         return True
-    if not repository or repository.unignored([path + "/" * (disk.kind(path) != disk.FILE)]):
+    if not repository or repository.unignored([path if disk.kind(path) == disk.FILE else path + "/"]):
         return False
     return not only_copies(workspace, [path])

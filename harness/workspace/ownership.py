@@ -51,11 +51,17 @@ class Claim:
         try:
             found = self._find()
         except GitUnavailable:
-            if create and not disk.kind(self.provisional + RECORD):
-                self._write_record(self.provisional)
-            return self.provisional
+            return self._provisional_folder(create)
         if not found and not create and not disk.kind(self.usual):
             return self.usual
+        return self._take_if_possible(found, create)
+
+    def _provisional_folder(self, create: bool) -> str:
+        if create and not disk.kind(self.provisional + RECORD):
+            self._write_record(self.provisional)
+        return self.provisional
+
+    def _take_if_possible(self, found: str, create: bool) -> str:
         try:
             return self._take()
         except GitUnavailable:
@@ -79,17 +85,18 @@ class Claim:
         records = self._records()
         own = [folder for folder, record in records.items() if self._is_same_repository(folder, record)]
         with_history = [folder for folder in own if records[folder].get("commits")]
-        if with_history:
-            return with_history[0]
         # One that was recorded with no history may since have fetched that of the repository that was here before.
+        return "".join(with_history[:1]) or self._of_earlier_clone(records, own) or "".join(own[:1])
+
+    def _of_earlier_clone(self, records: dict[str, Record], own: list[str]) -> str:
+        """The folder of a clone of the same project that was at this path before, if there is one."""
         earlier = [folder for folder in records if folder not in own and folder.startswith(self.usual)]
         try:
-            related = next((folder for folder in earlier if self._is_same_project(records[folder])), "")
+            return next((folder for folder in earlier if self._is_same_project(records[folder])), "")
         except GitUnavailable:
             if self.usual not in own:
                 raise
-            related = ""
-        return related or (own[0] if own else "")
+            return ""
 
     def _records(self) -> dict[str, Record]:
         """By folder: the usual one first, then the others from the latest."""

@@ -80,7 +80,7 @@ def fits(pattern: str, path: str, name: str, home: str) -> bool:
         names = [path, name, "/" + name, "./" + name]
     else:
         names = name.split("/")
-    return any(matches(pattern, each) or matches(pattern + "/*", each) for each in names)
+    return any(matches(pattern, form) or matches(pattern + "/*", form) for form in names)
 
 
 def is_output(path: str, ignored: bool) -> bool:
@@ -89,11 +89,18 @@ def is_output(path: str, ignored: bool) -> bool:
     if name in ALWAYS or name.endswith(ALWAYS_ENDINGS):
         return True
     if disk.kind(path) == disk.FOLDER:
-        if name in USUALLY or (ignored and (name in IF_IGNORED or name.startswith(("build-", "dist-", "cmake-build")))):
-            return True
-        return any(disk.kind(f"{path}/{marker}") for marker in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
-    if not ignored:
-        return False
+        return _is_output_folder(path, name, ignored)
+    return ignored and _is_output_file(path, name)
+
+
+def _is_output_folder(path: str, name: str, ignored: bool) -> bool:
+    if name in USUALLY or (ignored and (name in IF_IGNORED or name.startswith(("build-", "dist-", "cmake-build")))):
+        return True
+    return any(disk.kind(f"{path}/{marker}") for marker in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
+
+
+def _is_output_file(path: str, name: str) -> bool:
     stem, _, ending = path.rpartition(".")
-    compiled = ending in ("js", "cjs", "mjs", "css") and any(disk.kind(stem + e) for e in (".ts", ".tsx", ".scss"))
-    return name.endswith(IGNORED_ENDINGS) or ".log." in name or compiled or disk.read_bytes(path, 4) in BINARIES
+    sources = (".ts", ".tsx", ".scss") if ending in ("js", "cjs", "mjs", "css") else ()
+    is_compiled = any(disk.kind(stem + source) for source in sources)
+    return name.endswith(IGNORED_ENDINGS) or ".log." in name or is_compiled or disk.read_bytes(path, 4) in BINARIES

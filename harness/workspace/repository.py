@@ -9,7 +9,6 @@ from harness.workspace import Inquiry
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace import Workspace
-    from harness.workspace.git import Answer
 
 PROTECTED = ("main", "master")
 UNKNOWN_BRANCH = "\0"
@@ -65,6 +64,19 @@ def open_repository(workspace: Workspace, root: str, git_dir: str = "") -> Repos
     return Repository(workspace, root, git_dir, head) if head else None
 
 
+def assumed_repository(workspace: Workspace, root: str, branch: str) -> Repository:
+    """The repository at `root` as if `branch` were checked out. One that is gone borrows from the one around it."""
+    today = workspace.repository(root)
+    repository = Repository(workspace, root, today.git_dir if today else root + "/.git", "")
+    repository._reftable = bool(today and today._reftable)
+    is_todays = today is not None and today.root == root and today.checkout().branch == branch
+    ref = f"refs/heads/{branch}"
+    repository._checkout = Checkout(
+        root, branch, ref if not is_todays and repository.has_ref(ref) else "HEAD", repository
+    )
+    return repository
+
+
 class Repository:
     def __init__(self, workspace: Workspace, root: str, git_dir: str, head: str) -> None:
         self.workspace = workspace
@@ -77,19 +89,19 @@ class Repository:
         self._reftable = head == "ref: refs/heads/.invalid"  # its refs are in no file that we can read
         self._checkout: Checkout | None = None
         self._default_branches: list[str] | None = None
-        self._answers: dict[tuple[str, ...], Answer] = {}
+        self._answers = workspace.git_answers(root)
         self._waits = False
         self.location: tuple[str, ...] = ()  # the options that lead git here, where the folder alone does not
 
     def waiting(self) -> Repository:
         """The same repository, for a command: git gets as long as it needs, and a failure to answer is a UserError."""
         twin = Repository(self.workspace, self.root, self.git_dir, self._head)
-        twin._waits = True
+        twin._waits, twin._answers = True, {}
         return twin
 
     def git(self, *args: str, stdin: str = "") -> str | None:
         """What a read-only git command prints; None if it says no. So too with no answer, which is a blind spot."""
-        key = (stdin, *args)
+        key = (stdin, *self.location, *args)
         if key not in self._answers:
             from harness.workspace.git import ask_git
 
@@ -248,9 +260,9 @@ class Repository:
         if self.root == self.workspace.home:  # a dotfiles repository owns only what it tracks
             tracked = set(self.names("ls-files", "-z"))
             return [path for path, name in names.items() if name in tracked]
-        asked = "".join(f"./{name}\0" for name in names.values())
-        answer = self.git("check-ignore", "-z", "--stdin", stdin=asked)
-        if answer is None and self.is_bare:
-            return []
-        ignored = set((answer or "").split("\0"))
+        ignored = self._ignored([f"./{name}" for name in names.values()])
         return [path for path, name in names.items() if f"./{name}" not in ignored]
+
+    def _ignored(self, names: list[str]) -> set[str]:
+        answer = self.git("check-ignore", "-z", "--stdin", stdin="".join([name + "\0" for name in names]))
+        return set(names if answer is None and self.is_bare else (answer or "").split("\0"))

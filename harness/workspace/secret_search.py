@@ -28,11 +28,16 @@ def stores_below(workspace: Workspace, folder: str) -> list[str]:
     home = workspace.home
     if not (disk.within(home, folder) or folder.startswith((home + "/.", home + "/Library"))):
         return []
+    found = [path for name in _store_names() if disk.within(home + name, folder) for path in _files_at(home + name)]
+    return list(filter(is_credential_store, found))
+
+
+def _store_names() -> list[str]:
+    """Each store's path from the home folder, on Linux and on a Mac."""
     names = [*CREDENTIALS, "/.ssh"]
     for mac, places in MAC_TWINS.items():
         names += [name.replace(linux, mac) for linux in places for name in CREDENTIALS if name.startswith(linux)]
-    found = [path for name in names if disk.within(home + name, folder) for path in _files_at(home + name)]
-    return [path for path in found if is_credential_store(path)]
+    return names
 
 
 def _files_at(path: str) -> list[str]:
@@ -43,14 +48,23 @@ def _files_at(path: str) -> list[str]:
 
 def profile_stores_below(workspace: Workspace, folder: str) -> list[str]:
     """The cookie and login stores of the nearest browser profiles below `folder`."""
-    homes = [workspace.home + name.rstrip("/") for name in BROWSER_HOMES]
-    level = [max(home, folder, key=len) for home in homes if disk.within(home, folder) or disk.below(folder, home)]
+    level = _browser_homes_reached(workspace, folder)
     for _ in range(PROFILE_DEPTH + 1):
-        paths = [f"{parent}/{name}" for parent in level for name in disk.entries(parent) if name in BROWSER_STORES]
-        if stores := [path for path in paths if disk.kind(path) == disk.FILE]:
+        if stores := [path for parent in level for path in _browser_stores_in(parent)]:
             return stores
         level = [path for parent in level for path in disk.subfolders(parent) if disk.name(path) not in ALWAYS]
     return []
+
+
+def _browser_homes_reached(workspace: Workspace, folder: str) -> list[str]:
+    """The browsers' folders that are below `folder`, or `folder` itself where it is inside one."""
+    homes = [workspace.home + name.rstrip("/") for name in BROWSER_HOMES]
+    return [max(home, folder, key=len) for home in homes if disk.within(home, folder) or disk.below(folder, home)]
+
+
+def _browser_stores_in(folder: str) -> list[str]:
+    paths = [f"{folder}/{name}" for name in disk.entries(folder) if name in BROWSER_STORES]
+    return [path for path in paths if disk.kind(path) == disk.FILE]
 
 
 @once

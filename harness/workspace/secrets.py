@@ -47,6 +47,7 @@ BROWSER_STORES = (
 BROWSER_HOMES = ("/Library/", "/.config/", "/.mozilla/", "/.thunderbird/", "/snap/", "/.var/app/")
 HARMLESS_WORDS = frozenset("example examples sample template tmpl tpl dist defaults default schema enc age gpg".split())
 CODE_ENDINGS = (".pub", ".md", ".ts", ".js", ".mjs", ".py", ".go", ".rs", ".sh", ".txt.example", ".crt", ".j2")
+KEY_ENDINGS = (".pem", ".key", ".p8")
 KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx")
 # Secret unless the repository has committed them.
 SUSPECT_NAMES = frozenset(
@@ -61,8 +62,8 @@ PLAIN_SETTINGS = frozenset("PORT HOST HOSTNAME ENV ENVIRONMENT DEBUG LEVEL MODE 
 
 
 def is_secret(workspace: Workspace, path: str) -> bool:
-    """By its name and place, through any symlink; by its content where the name leaves doubt."""
-    if any(_by_name(workspace, each) for each in workspace.spellings(path)):
+    """Whether a file holds secrets: by its name and place, through any symlink, or in doubt by its content."""
+    if any(_by_name(workspace, spelling) for spelling in workspace.spellings(path)):
         return True
     repository = workspace.repository(path) if path.startswith("/") else None
     configured = workspace.config(repository.root if repository else "").strings("guard.secret_paths")
@@ -76,24 +77,33 @@ def is_secret(workspace: Workspace, path: str) -> bool:
 
 
 def is_credential_store(path: str) -> bool:
-    """A well-known place for credentials, or the folder that holds one. Reaching for it matters even if it is empty."""
+    """Whether it is a well-known place for credentials, or its folder. Reaching for one matters even if it is empty."""
     folder, _, name = path.rpartition("/")
-    if "/.harness" in path:  # undo's copies of secret files, or a folder on the way to them
-        steps = path.partition("/.harness")[2].split("/")[1:]
-        return all(step == wanted or not wanted for step, wanted in zip(steps, ("projects", "", "undo", "secrets")))
+    if "/.harness" in path:
+        return _leads_to_saved_secrets(path)
     if "/.ssh/" in path + "/":
-        harmless = name.lower().startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "readme"))
-        return not (harmless or name.endswith(".pub") or folder.endswith("config.d"))
-    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa"):
-        return True
-    if name == "environ" and path.startswith("/proc/"):
+        return not _is_public_ssh_file(folder, name)
+    if name in (".aws", ".kube", "id_rsa", "id_ed25519", "id_ecdsa") or (name == "environ" and path[:6] == "/proc/"):
         return True
     if name in BROWSER_STORES and any(home in folder + "/" for home in BROWSER_HOMES):
         return disk.kind(path) != disk.FOLDER or folder.endswith("/Library")
-    return ("/." in path or "/etc/" in path or "/Library/" in path) and _is_listed(path + "/")
+    return _is_listed(path + "/")
+
+
+def _leads_to_saved_secrets(path: str) -> bool:
+    """Whether it is one of undo's copies of secret files, or a folder on the way to them."""
+    steps = path.partition("/.harness")[2].split("/")[1:]
+    return all(step == wanted or not wanted for step, wanted in zip(steps, ("projects", "", "undo", "secrets")))
+
+
+def _is_public_ssh_file(folder: str, name: str) -> bool:
+    is_list = name.lower().startswith(("config", "known_hosts", "authorized_keys", "allowed_signers", "readme"))
+    return is_list or name.endswith(".pub") or folder.endswith("config.d")
 
 
 def _is_listed(path: str) -> bool:
+    if not ("/." in path or "/etc/" in path[:-1] or "/Library/" in path[:-1]):  # a quick no for most paths
+        return False
     twins = [path.replace(mac, linux) for mac, places in MAC_TWINS.items() if mac in path for linux in places]
     return any(store in spelling and store + "/" in spelling for spelling in (path, *twins) for store in CREDENTIALS)
 
@@ -106,13 +116,26 @@ def _by_name(workspace: Workspace, path: str) -> bool:
     if name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(words):
         return False
     if name == ".npmrc":
-        text = disk.read_text(path)
-        return disk.parent(path) == workspace.home or any("_auth" in line and "${" not in line for line in text.split())
-    if name in SUSPECT_NAMES or name.endswith(KEY_STORES):
+        return disk.parent(path) == workspace.home or _holds_npm_token(path)
+    if name in SUSPECT_NAMES or name.endswith(KEY_STORES) or _is_private_key(path, name):
         return not _is_tracked(workspace, path)
-    if name.endswith((".pem", ".key", ".p8")):
-        is_key = b"PRIVATE KEY" in disk.read_bytes(path, 1 << 16) if disk.kind(path) else "key" in name
-        return (is_key or (name.endswith(".key") and "pub" not in name)) and not _is_tracked(workspace, path)
+    return _is_named_for_secrets(path, name)
+
+
+def _holds_npm_token(path: str) -> bool:
+    return any("_auth" in line and "${" not in line for line in disk.read_text(path).split())
+
+
+def _is_private_key(path: str, name: str) -> bool:
+    if not name.endswith(KEY_ENDINGS):
+        return False
+    is_key = b"PRIVATE KEY" in disk.read_bytes(path, 1 << 16) if disk.kind(path) else "key" in name
+    return is_key or (name.endswith(".key") and "pub" not in name)
+
+
+def _is_named_for_secrets(path: str, name: str) -> bool:
+    if name.endswith(KEY_ENDINGS):  # its content has decided
+        return False
     if name.endswith(".env") or name.startswith((".env.", ".env-", ".env_", ".env\0", ".env*")):
         return disk.kind(path, follow=True) != disk.FOLDER  # a virtual environment
     return name.startswith(("id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"))
@@ -125,18 +148,22 @@ def _is_tracked(workspace: Workspace, path: str) -> bool:
 
 def is_secret_name(text: str) -> bool:
     """Whether a variable's name, or a search for some, is that of a secret: API_KEY, but not KEY_FILE."""
-    for name in "".join([each if each.isalnum() or each == "_" else " " for each in text]).split():
-        words = name.upper().split("_")
-        if words[-1] == "KEY" and not KEYS_OF_DATA.isdisjoint(words[-2:]):
-            words.pop()
-        if not SECRET_WORDS.isdisjoint(words) and words[-1] not in NOT_SECRET_WORDS and "PUBLIC" not in words:
-            return True
-        if name.upper() in ("DATABASE_URL", "PGPASSWORD"):
-            return True
-    return False
+    return any(map(_names_a_secret, _names_in(text)))
+
+
+def _names_in(text: str) -> list[str]:
+    return "".join([letter if letter.isalnum() or letter == "_" else " " for letter in text]).upper().split()
+
+
+def _names_a_secret(name: str) -> bool:
+    words = name.split("_")
+    if words[-1] == "KEY" and not KEYS_OF_DATA.isdisjoint(words[-2:]):
+        words.pop()
+    is_secret = not SECRET_WORDS.isdisjoint(words) and words[-1] not in NOT_SECRET_WORDS and "PUBLIC" not in words
+    return is_secret or name in ("DATABASE_URL", "PGPASSWORD")
 
 
 def names_plain_settings(text: str) -> bool:
     """Whether a variable's name, or a search for some, can only be that of a setting such as DB_PORT."""
-    names = "".join([each if each.isalnum() or each == "_" else " " for each in text]).upper().split()
+    names = _names_in(text)
     return bool(names) and all(name.rpartition("_")[2] in PLAIN_SETTINGS for name in names) and not is_secret_name(text)

@@ -160,14 +160,15 @@ def test_a_token_goes_whatever_stands_before_it(text):
 )
 def test_no_search_runs_on_without_bound(piece, monkeypatch):
     """Twice the text is at most twice the bytes that the patterns took."""
-    taken, match = [], module._match
+    taken, match = [], module.match_at
 
     def counting(*args):
         found = match(*args)
         taken.append(1 + (len(found[0]) if found else 0))
         return found
 
-    monkeypatch.setattr(module, "_match", counting)
+    monkeypatch.setattr(module, "match_at", counting)
+    monkeypatch.setattr("harness.text.named_secrets.match_at", counting)
     redact(piece * 1000)
     once = sum(taken)
     redact(piece * 2000)
