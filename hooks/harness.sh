@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What the client runs for every event: harness.sh <hook name>, with the payload on stdin.
+# What the client runs for every event: harness.sh [--client NAME] <hook name>, with the payload on stdin.
 # Builtins only: a process started here would be paid for on every tool call. docs/performance.md has the protocol.
 set -euo pipefail
 
@@ -25,6 +25,12 @@ cold() {
   off "its Python failed with exit code $code"
 }
 
+client=''
+if [[ ${1-} == --client && $# -gt 1 ]]; then
+  client=$2
+  shift 2
+fi
+
 kit=..
 [[ $0 != */* ]] || kit=${0%/*}/..
 [[ ! -d $kit/harness/harness ]] || kit=$kit/harness # installed: hooks/ stands beside the kit, not in it
@@ -38,7 +44,7 @@ if [[ -f $kit/pins ]] && { IFS= read -r python && IFS= read -r home && IFS= read
 fi
 
 request() {
-  printf '%s\0' "$tag" "$1" "PWD=${PWD-}" "HOME=$HOME" "PATH=$PATH" "USER=${USER-}" "TMPDIR=${TMPDIR-}" \
+  printf '%s\0' "$tag" "$client" "$1" "PWD=${PWD-}" "HOME=$HOME" "PATH=$PATH" "USER=${USER-}" "TMPDIR=${TMPDIR-}" \
     "CLAUDE_PROJECT_DIR=${CLAUDE_PROJECT_DIR-}" "CLAUDE_CONFIG_DIR=${CLAUDE_CONFIG_DIR-}" \
     "XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "$payload" "$tag"
 }
@@ -87,4 +93,4 @@ fi
 [[ -x $python && -s $python ]] || python=$(command -v python3) || off "Python 3 is missing"
 [[ -s $kit/hooks/harness_hook.py ]] || off "the kit is missing"
 [[ -z $payload ]] || { exec 3<&0 && exec < <({ printf %s "$payload" && cat <&3; } 2>/dev/null) 3<&-; }
-cold "$kit/hooks/harness_hook.py" "$@"
+cold "$kit/hooks/harness_hook.py" --client "$client" "$@"

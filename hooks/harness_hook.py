@@ -15,8 +15,13 @@ try:  # see harness/base/bundle.py
 except Exception:
     pass
 try:
-    from harness.hooks.dispatch import main
+    if sys.argv[1:] == ["helper"]:
+        from harness.hooks.helper import server
+
+        server.main()
+    else:
+        from harness.hooks import dispatch
+
+        dispatch.main(sys.argv[1:])
 except Exception:
     print('{"systemMessage":"harness: the guard is OFF, because the kit is damaged. Run install.sh again."}')
-else:
-    main(sys.argv[1:])

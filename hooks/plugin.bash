@@ -9,7 +9,9 @@ kit=$data/kit
 config=${data%/plugins/data/*}
 if [[ -f $config/harness/pins && -s $config/hooks/harness.sh && -r $config/settings.json ]]; then
   IFS= read -r -d '' settings <"$config/settings.json" || true
-  case $settings in *"/hooks/harness.sh $1\""* | *"/hooks/harness.sh' $1\""*) finish 0 ;; esac
+  for ending in " --client claude $1" " $1"; do
+    case $settings in *"/hooks/harness.sh$ending\""* | *"/hooks/harness.sh'$ending\""*) finish 0 ;; esac
+  done
 fi
 
 has_mirror() {

@@ -4,9 +4,8 @@ import argparse
 from collections import Counter
 
 from harness import __version__
-from harness.base import disk
+from harness.base import disk, helper_state
 from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
-from harness.hooks import helper
 from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
@@ -32,8 +31,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _helper(workspace: Workspace) -> tuple[object, list[str]]:
-    folder = helper.run_folder() or _installed_run_folder()
-    running = bool(folder) and helper.is_running(folder)
+    folder = helper_state.run_folder() or _installed_run_folder()
+    running = bool(folder) and helper_state.is_running(folder)
     process = int(disk.read_text(folder + "/lock") or 0) if running else None
     if running:
         state = f"running, pid {process}"
@@ -51,7 +50,7 @@ def _installed_run_folder() -> str:
     from harness.setup.install.places import Places
 
     places = Places.find()
-    return helper.run_folder(str(places.mirror)) or helper.run_folder(str(places.other.mirror))
+    return helper_state.run_folder(str(places.mirror)) or helper_state.run_folder(str(places.other.mirror))
 
 
 def _memory(workspace: Workspace) -> tuple[object, list[str]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness import UNREAD
+from harness.base import disk, quickjson
 from harness.clients.model import Caller
 from harness.clients.registry import sender_of
 from harness.workspace import Workspace
@@ -19,6 +21,26 @@ if TYPE_CHECKING:
 # What the agent is told, most important first.
 HAND_OVER, ROLE, NOTICE, MEMORY, PLAN = range(5)
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"  # most clients set it; for the others, we do
+SHARED_VARIABLES = (PROJECT_VARIABLE, "CLAUDE_CONFIG_DIR")  # the clients' own that a per-call hook sees
+MAX_PAYLOAD = 1 << 25
+
+
+def read_payload(data: bytes) -> Payload:
+    """Parse a payload, or raise ValueError. Of one that is too large, only the fields before the tool's input."""
+    if len(data) <= MAX_PAYLOAD:
+        text = disk.decode(data, "replace")
+    else:
+        fields, found, _ = disk.decode(data[: 1 << 14], "replace").partition('"tool_input"')
+        text = f'{fields if found else "{"}"tool_input":{{"{UNREAD}":{MAX_PAYLOAD >> 20}}}}}'
+    payload = quickjson.loads(text)
+    if not isinstance(payload, dict):
+        raise ValueError("it is not a JSON object")
+    return payload
+
+
+def is_self_test(payload: Payload) -> bool:
+    """Whether the installer sent it, in which case it must leave no trace."""
+    return bool(payload.get("harness_self_test"))
 
 
 def _text(payload: Payload, key: str) -> str:
@@ -54,7 +76,7 @@ class Event:
         self.cause = _text(payload, "reason")  # of a session's end, or of the client's own refusal of a call
         self.notification = _text(payload, "message")
         self.notification_type = _text(payload, "notification_type")
-        self.is_self_test = bool(payload.get("harness_self_test"))  # the installer's, which must leave no trace
+        self.is_self_test = is_self_test(payload)
         self.has_call = payload.get("tool_input") is not None
         self._call: ToolCall | None = None
 
@@ -117,7 +139,7 @@ class Event:
 
     def detach(self, hook: str, cwd: str, project: str = "", **request: str) -> None:
         """Run another of our hooks for this session, and do not wait for it. It reads `request` with `requested`."""
-        from harness.base import background, quickjson
+        from harness.base import background
 
         env = {"HOME": self.workspace.home, "PATH": self.workspace.env.get("PATH", "")}
         if project:

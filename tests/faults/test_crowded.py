@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.hooks import dispatch, helper
+from harness.base import helper_state
+from harness.hooks import dispatch
 from support.launcher import until
 from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
 
@@ -55,7 +56,7 @@ def test_twenty_sessions(lived, monkeypatch):
         for step in range(3):
             assert b"errors.jsonl" not in send("post-tool", f"echo {n}.{step}").stdout
         cli(lived, f"memory add facts Shard number{n} is called name{n}" if n % 2 else "compact rules")
-        return until(lambda: helper.is_running(str(folder)) and (folder / "lock").read_text())
+        return until(lambda: helper_state.is_running(str(folder)) and (folder / "lock").read_text())
 
     try:
         with ThreadPoolExecutor(20) as pool:

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from harness.hooks import helper
+from harness.base import helper_state
 from harness.setup.corpus.runner import payload
 
 BASH = os.environ.get("TEST_BASH", "/bin/bash")
@@ -50,7 +50,7 @@ class Session:
         return self.pid()
 
     def pid(self):
-        until(lambda: helper.is_running(str(self.folder)) and any(self.folder.glob("*.out")))
+        until(lambda: helper_state.is_running(str(self.folder)) and any(self.folder.glob("*.out")))
         return int((self.folder / "lock").read_text())
 
     def warm_only(self, command, at="main", **env):
@@ -63,7 +63,7 @@ class Session:
             entry.with_suffix(".away").rename(entry)
 
     def is_gone(self):
-        return not helper.is_running(str(self.folder))
+        return not helper_state.is_running(str(self.folder))
 
     def held_up(self, **fields):
         """A launcher whose call the helper is judging, and a function that lets the judging end."""

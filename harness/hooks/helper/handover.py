@@ -6,13 +6,14 @@ The helper leaves a note of the handlers that were done and of what they had to 
 from __future__ import annotations
 
 from harness.base import disk, quickjson
-from harness.hooks import helper
+from harness.base.helper_state import run_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Iterable, Iterator, NoReturn
 
     from harness.clients import Event
+    from harness.hooks.events import Handler
 
 
 class HelperFault(BaseException):
@@ -38,7 +39,7 @@ class FatalFaults(list):  # type: ignore[type-arg]
 
 
 class Handover:
-    """`tag` is the launcher's name for the call. `attempt` and `resume` are each a `steps` for `events.handle`."""
+    """`tag` is the launcher's name for the call. `attempt` and `resume` are each a `steps` for `dispatch.handle`."""
 
     def __init__(self, tag: str) -> None:
         self.tag = tag
@@ -46,25 +47,26 @@ class Handover:
 
     @property
     def path(self) -> str:
-        return f"{helper.run_folder()}/{disk.name(self.tag)}.handover"
+        return f"{run_folder()}/{disk.name(self.tag)}.handover"
 
-    def attempt(self, event: Event, handlers: tuple[str, ...]) -> Iterator[str]:
+    def attempt(self, event: Event, handlers: tuple[Handler, ...]) -> Iterator[Handler]:
         """Yield every handler, noting how far the call has come."""
-        event.faults = FatalFaults()
+        earlier, event.faults = event.faults, FatalFaults()
+        event.faults += earlier
         for done, handler in enumerate(handlers):
-            self.progress = done, event.told[:], event.warnings[:], event.answer.copy()
+            self.progress = done, event.told[:], event.warnings[:]
             yield handler
-        self.progress = len(handlers), event.told, event.warnings, event.answer
+        self.progress = len(handlers), event.told, event.warnings
 
     def note(self) -> bytes:
         return quickjson.dumps(self.progress).encode()
 
-    def resume(self, event: Event, handlers: tuple[str, ...]) -> tuple[str, ...]:
+    def resume(self, event: Event, handlers: tuple[Handler, ...]) -> tuple[Handler, ...]:
         """Return the handlers that are left. A verdict is always made afresh: what it records is keyed by the call."""
         note = disk.read_text(self.path)
         disk.remove(self.path)
         if not note or event.hook == "pre-tool":
             return handlers
-        done, told, event.warnings, event.answer = quickjson.loads(note)
+        done, told, event.warnings = quickjson.loads(note)
         event.told = [(priority, text) for priority, text in told]
         return handlers[done:]

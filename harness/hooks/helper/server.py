@@ -14,8 +14,8 @@ import sys
 import time
 
 from harness import KIT
-from harness.base import bundle, crashlog, disk
-from harness.hooks import dispatch, helper
+from harness.base import bundle, crashlog, disk, helper_state, pins
+from harness.hooks import dispatch
 from harness.hooks.helper.handover import Handover, HelperFault
 from harness.workspace import Workspace
 
@@ -23,9 +23,9 @@ IDLE_SECONDS = 1800
 TICK_SECONDS = 1.0
 MAX_BYTES = 28 << 20
 SLOTS = "abcdefghijklmnopqrstuvwxyz"
-FIELDS = len(helper.VARIABLES) + 4  # the tag, the hook's name, the variables, the payload, and the tag again
+FIELDS = len(dispatch.VARIABLES) + 5  # the tag, the client, the hook, the variables, the payload, and the tag again
 # The helper loads modules as it needs them, so it depends on Python's library folders for as long as it runs.
-CODE = (bundle.PATH, KIT + "/pins", KIT + "/harness/__init__.py", sys.executable, *filter(disk.kind, sys.path[1:]))
+CODE = (bundle.PATH, pins.path_in(), KIT + "/harness/__init__.py", sys.executable, *filter(disk.kind, sys.path[1:]))
 WARM_UP = b'{"tool_name": "Bash", "tool_input": {"command": "git status 2>&1 | grep x | head; gh pr view; find ."}}'
 
 
@@ -97,9 +97,9 @@ class Helper:
         return b"".join(chunks).split(b"\0")[:-1]
 
     def answer(self, fields: list[bytes], replies: int) -> bool:
-        tag, name, *variables, payload, closing_tag = fields
+        tag, client, name, *variables, payload, closing_tag = fields
         self.last_call = time.monotonic()
-        pairs = [each.decode("utf-8", "surrogateescape").partition("=") for each in variables]
+        pairs = [variable.decode("utf-8", "surrogateescape").partition("=") for variable in variables]
         env = {key: value for key, _, value in pairs if value}
         if tag != closing_tag:
             return True
@@ -108,7 +108,7 @@ class Helper:
             if Workspace(env.get("PWD", "/"), env).config().is_off("hooks.warm"):
                 return False
             posix.write(replies, tag)  # fails if the launcher has given up, and then the call is none of ours
-            reply = dispatch.handle(name.decode(), payload, env, steps=handover.attempt)
+            reply = dispatch.handle(name.decode(), payload, env, steps=handover.attempt, client=client.decode())
             text = (reply.err if reply.code else reply.out).encode("utf-8", "replace")
             _send(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
         except (BrokenPipeError, BlockingIOError):
@@ -133,7 +133,7 @@ def _leave_note(path: str, data: bytes) -> None:
         with open(path + ".new", "wb") as draft:
             draft.write(data)
         posix.rename(path + ".new", path)
-    except OSError:  # a full disk, on which `warm.start` starts no other helper either
+    except OSError:  # a full disk, on which `helper.start` starts no other helper either
         pass
 
 
@@ -150,7 +150,7 @@ def _code_stamp() -> list[object]:
 
 def _is_small() -> bool:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) < MAX_BYTES
+    return peak < (MAX_BYTES if sys.platform == "darwin" else MAX_BYTES // 1024)  # Linux counts in kilobytes
 
 
 def _reap() -> None:
@@ -162,8 +162,8 @@ def _reap() -> None:
 
 
 def main() -> None:
-    folder = helper.run_folder()
-    if not folder or not helper.is_private(folder):
+    folder = helper_state.run_folder()
+    if not folder or not helper_state.is_private(folder):
         return
     posix.chdir("/")
     lock = posix.open(folder + "/lock", posix.O_RDWR | posix.O_CREAT, 0o600)

@@ -8,10 +8,9 @@ from collections import Counter
 from contextlib import suppress
 from typing import Iterator
 
-from harness.base import crashlog, disk, quickjson
+from harness.base import crashlog, disk, helper_state, quickjson
 from harness.base.store import FORMAT
 from harness.guard.overrides.grants import in_force
-from harness.hooks import helper
 from harness.setup.doctor import LAST_SESSION
 from harness.setup.doctor.installation import Installation, some
 from harness.setup.install.check import FAIL, OK, WARN, Finding
@@ -70,12 +69,12 @@ def resident_helper(patient: Installation) -> Iterator[Finding]:
     folder = patient.pins.helper_folder
     if not folder:
         return
-    if os.path.lexists(folder) and not helper.is_private(folder):
+    if os.path.lexists(folder) and not helper_state.is_private(folder):
         yield Finding(WARN, "helper", f"cannot start: {folder} is not private", "Delete it; it is made again.")
-    elif helper.is_running(folder):
+    elif helper_state.is_running(folder):
         yield Finding(OK, "helper", "running")
-    elif fault := helper.recent_fault(folder):
-        fix = f"Calls are judged without it, more slowly, for {helper.PAUSE_MINUTES} minutes. If it recurs, report it."
+    elif fault := helper_state.recent_fault(folder):
+        fix = f"Calls are judged without it, more slowly, for {helper_state.PAUSE_MINUTES} minutes. If it recurs, report it."
         yield Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
     elif patient.workspace.config().is_off("hooks.warm"):
         yield Finding(OK, "helper", "off, by hooks.warm")

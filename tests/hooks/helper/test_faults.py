@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.hooks import helper
+from harness.base import helper_state
 from harness.setup.install import pins
 from support.launcher import BASH, Session, until
 
@@ -131,7 +131,7 @@ def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
 def test_a_helper_that_cannot_warm_up_is_not_started_again(session):
     change_module(session, "guard.py", IN_THE_HELPER)
     assert session.call("ls") == (0, "")
-    assert "ImportError" in until(lambda: helper.recent_fault(str(session.folder)))
+    assert "ImportError" in until(lambda: helper_state.recent_fault(str(session.folder)))
     (session.folder / "starting").unlink()
     assert session.call("touch a")[0] == 2
     assert not (session.folder / "starting").exists()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.hooks import helper
+from harness.hooks import dispatch
 from support import KIT
 from support.launcher import Session, until
 
@@ -64,7 +64,7 @@ def test_each_call_brings_its_own_environment(session):
 
 
 def test_the_launcher_sends_the_variables_that_the_cold_path_sees():
-    assert tuple(re.findall(r'"([A-Z_]+)=\$', (KIT / "hooks/harness.sh").read_text())) == helper.VARIABLES
+    assert tuple(re.findall(r'"([A-Z_]+)=\$', (KIT / "hooks/harness.sh").read_text())) == dispatch.VARIABLES
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])

@@ -62,7 +62,7 @@ def test_one_budget_most_important_first():
     event.tell("plan " * 100, clients.PLAN)
     event.tell("<harness-memory>\n" + "- a fact 😀\n" * 600 + "</harness-memory>", clients.MEMORY)
     event.tell("hand-over\n" * 600, clients.HAND_OVER)
-    told = json.loads(clients.reply_to(event, "SessionStart", []).out)["hookSpecificOutput"]["additionalContext"]
+    told = json.loads(event.caller.client.reply(event, "SessionStart").out)["hookSpecificOutput"]["additionalContext"]
     assert 9800 < len(told.encode("utf-16-le")) // 2 <= 10_000
     assert told.startswith("hand-over\n" * 600)
     assert told.endswith("- a fact 😀\n[cut to fit]\n</harness-memory>")

@@ -1,0 +1,19 @@
+"""When a session ends. The client may allow as little as 1.5 seconds."""
+
+from harness import memory, sessions
+from harness.hooks.events import Hook
+from harness.hooks.lifecycle import cleanup, state, subagents
+from harness.memory import refresh
+from harness.workflow import delegation
+
+HOOK = Hook(
+    delegation.end_session,
+    memory.note_turn,
+    memory.note,
+    refresh.at_session_end,
+    state.monitor,
+    state.summarise,
+    subagents.end_session,
+    cleanup.run,
+    sessions.at_session_end,
+)

@@ -1,0 +1,51 @@
+"""When a session starts, is resumed, or goes on after a compaction."""
+
+from harness import KIT, memory, undo
+from harness.base import bundle, disk
+from harness.clients import Event
+from harness.hooks import helper, lifecycle
+from harness.hooks.events import Hook
+from harness.hooks.lifecycle import state
+from harness.memory import inject, refresh
+from harness.sessions import hooks as sessions
+from harness.setup import adopt, doctor, plugin
+from harness.workflow import hooks as workflow
+from harness.workflow import roles
+from harness.workspace import projects
+
+
+def renew_records(event: Event) -> None:
+    projects.renew_records(event.workspace)
+
+
+def put_cli_on_path(event: Event) -> None:
+    """Let the agent's commands find `harness`."""
+    workspace, file = event.workspace, event.exports_file
+    line = f'export PATH={workspace.quote(workspace.expand(KIT + "/bin", workspace.cwd))}:"$PATH"\n'
+    if file and line not in disk.read_text(file):
+        with open(file, "a", encoding="utf-8") as exports:
+            exports.write(line)
+
+
+HOOK = Hook(
+    bundle.renew,
+    renew_records,
+    helper.start,
+    put_cli_on_path,
+    doctor.stamp,
+    plugin.tell_process,
+    undo.tidy,
+    memory.note,
+    refresh.at_session_start,
+    inject.at_session_start,
+    lifecycle.tell_ci,
+    state.tell_plan,
+    state.monitor,
+    adopt.at_session_start,
+    workflow.sync_on_start,
+    sessions.name_session,
+    sessions.at_session_start,
+    roles.restore,
+    roles.hint,
+    event="SessionStart",
+)

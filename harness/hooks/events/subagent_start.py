@@ -1,0 +1,8 @@
+"""When a subagent starts. What the session was told at its own start does not reach it."""
+
+from harness.hooks.events import Hook
+from harness.hooks.lifecycle import subagents
+from harness.memory import inject
+from harness.setup import plugin
+
+HOOK = Hook(plugin.tell_process, inject.at_subagent_start, subagents.start, event="SubagentStart")
