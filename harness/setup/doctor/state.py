@@ -74,7 +74,8 @@ def resident_helper(patient: Installation) -> Iterator[Finding]:
     elif helper_state.is_running(folder):
         yield Finding(OK, "helper", "running")
     elif fault := helper_state.recent_fault(folder):
-        fix = f"Calls are judged without it, more slowly, for {helper_state.PAUSE_MINUTES} minutes. If it recurs, report it."
+        minutes = helper_state.PAUSE_MINUTES
+        fix = f"Calls are judged without it, more slowly, for {minutes} minutes. If it recurs, report it."
         yield Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
     elif patient.workspace.config().is_off("hooks.warm"):
         yield Finding(OK, "helper", "off, by hooks.warm")
