@@ -5,7 +5,7 @@ import argparse
 from harness import UserError
 from harness.base.command_effects import UserOnly
 from harness.cli.common import add_json, print_json, print_table, root_at, seconds_in, until, utc, warn, workspace_at
-from harness.config.file import spelled, suggestion
+from harness.config.spelling import spelled, suggestion
 from harness.guard.overrides import grants
 from harness.guard.verdict import rules_at
 from harness.workspace import Workspace

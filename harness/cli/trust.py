@@ -6,8 +6,8 @@ import json
 from harness import UserError
 from harness.base.command_effects import UserOnly
 from harness.cli.common import printable, root_at, workspace_at
-from harness.config import trust
-from harness.config.layers import files_for, is_users
+from harness.workspace import trust
+from harness.workspace.config_files import files_for, is_users
 
 EFFECTS = (UserOnly("change which rules hold"),)
 

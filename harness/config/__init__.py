@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import marshal
-
-from harness import KIT, __version__
 from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harness.workspace import Workspace
-
 USER_FILE = ".harness/config.toml"
 OWN_FILE = "harness.toml"
-# Lowest first. All but the first belong to a client, and only our tables in them count.
-PROJECT_FILES = (OWN_FILE, ".codex/config.toml", ".claude/config.toml", ".claude/settings.json")
+# Lowest first. They belong to a client, and only our tables in them count.
+CLIENT_FILES = (".codex/config.toml", ".claude/config.toml", ".claude/settings.json")
+PROJECT_FILES = (OWN_FILE, *CLIENT_FILES)
 TRUST_STAMP = "trust-changed"  # rewritten by `harness trust`, so that every cached config is stale at once
-SETTLED_NS = 20_000_000  # a file changed again within one tick of the kernel's clock keeps its times
 
 
 class Config:
@@ -40,7 +35,7 @@ class Config:
         return int(self._value(key))
 
     def strings(self, key: str) -> list[str]:
-        """A list adds to what is built in, so each starts empty and needs no schema."""
+        """The texts of a list setting. A list adds to what is built in, so it starts empty and needs no schema."""
         return list(self.values.get(key, ()))
 
     def is_off(self, *keys: str) -> bool:
@@ -61,37 +56,7 @@ def layer_paths(home: str, root: str) -> list[str]:
     return [disk.join(home, USER_FILE), *[disk.join(root, name) for name in names]]
 
 
-def load(workspace: Workspace, root: str) -> Config:
-    stamps = [_stamp(path) for path in layer_paths(workspace.home, root)]
-    if not any(stamps):
-        return Config(root, {}, [], [])
-    from harness.base.store import Store, digest
-    from harness.workspace.projects import first_creation_time
-
-    store, name = Store(workspace.home), "config/" + digest(root)
-    stamps += [_stamp(store.path(TRUST_STAMP)), _stamp(KIT + "/harness/config/schema.py")]
-    key = (__version__, root, stamps, first_creation_time(root + "/.git"))  # trust ends with the repository
-    try:
-        cached_key, *parts = marshal.loads(disk.read_bytes(store.path("cache/" + name)))
-        if cached_key == key:
-            return Config(root, *parts)
-    except (EOFError, ValueError, TypeError):
-        pass
-    import time
-
-    settled = all(not 0 <= time.time_ns() - stamp[0] < SETTLED_NS for stamp in stamps if stamp)
-    try:
-        from harness.config.layers import combine
-
-        config = combine(workspace, root)
-    except Exception as error:  # our own fault must not take the guard down with it
-        workspace.faults.append(("reading the config", error))
-        return Config(root, {}, [f"the config could not be loaded ({type(error).__name__})"], [])
-    if settled:
-        store.cache(name, marshal.dumps((key, config.values, config.problems, config.ignored)))
-    return config
-
-
-def _stamp(path: str) -> tuple[int, ...]:
+def stamp(path: str) -> tuple[int, ...]:
+    """What changes whenever the file does, the time of that change first; empty if there is no such file."""
     found = disk.status(path, follow=True)
     return (found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino) if found else ()

@@ -2,66 +2,91 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Callable
 
 from harness.base import disk
-from harness.base.atomic import is_masked
-from harness.config import PROJECT_FILES, USER_FILE, Config, layer_paths, trust
-from harness.config.file import ConfigFile, builtin_verdicts
-from harness.config.schema import ANYONE, CUSTOM, KEYS, RULE_VERDICT, TIGHTENS, USER
-from harness.workspace import Workspace
+from harness.config import USER_FILE, Config
+from harness.config.file import ConfigFile, Setting
+from harness.config.schema import ANYONE, BACKEND_FILES, CUSTOM, TIGHTENS, USER
 
 
-def files_for(workspace: Workspace, root: str) -> list[ConfigFile]:
-    """The layers that exist, lowest first."""
-    paths = [path for path in layer_paths(workspace.home, root) if disk.kind(path, follow=True) and not is_masked(path)]
-    files = [ConfigFile(path, workspace.show(path)) for path in paths]
-    backends = [file.values["harness.backend"] for file in files if "harness.backend" in file.values]
-    if backends[-1:] == ["codex"]:
-        own, codex, claude, settings = PROJECT_FILES
-        order = [USER_FILE, own, claude, codex, settings]
-        files.sort(key=lambda file: [file.path.endswith("/" + name) for name in order].index(True))
-    return files
+@dataclass(frozen=True)
+class Layer:
+    """A config file, and how far it counts. The user's own file is always trusted."""
+
+    file: ConfigFile
+    is_users: bool
+    is_trusted: bool
+
+    @property
+    def may_loosen(self) -> bool:
+        """Whether it can loosen the guard. What a broken file means is in doubt, so that can only tighten it."""
+        return self.is_trusted and not self.file.errors
 
 
-def is_users(file: ConfigFile, workspace: Workspace) -> bool:
-    return file.path == disk.join(workspace.home, USER_FILE)
+def in_order(files: list[ConfigFile]) -> list[ConfigFile]:
+    """The files, lowest first: the chosen backend's goes above those of the other backends."""
+    backends = [file.values["harness.backend"] for file in files if "harness.backend" in file.settings]
+    if not backends or backends[-1] not in BACKEND_FILES:
+        return files
+    rivals = [file for file in files if file.is_one_of(BACKEND_FILES.values())]
+    ranked = iter(sorted(rivals, key=lambda file: file.is_one_of([BACKEND_FILES[backends[-1]]])))
+    return [next(ranked) if file in rivals else file for file in files]
 
 
-def combine(workspace: Workspace, root: str) -> Config:
+def merged(root: str, layers: list[Layer], expand: Callable[[str, str], str]) -> Config:
+    """The settings in force. `expand` gives the real path for one that is written relative to a folder."""
     config = Config(root, {}, [], [])
-    for file in files_for(workspace, root):
-        own = is_users(file, workspace)
-        # What a broken file means is in doubt, so it loosens nothing; but a typo must not cost its protection.
-        may_loosen = not file.errors and (own or trust.is_trusted(workspace, root, file))
-        config.problems += file.errors
-        for name, value in file.values.items():
-            key = KEYS.get(name, RULE_VERDICT)
-            if key.who == USER and not own:
-                if value != _current(config, name):
-                    config.ignored.append(file.about(file.places[name], f"only ~/{USER_FILE} can set this"))
-            elif may_loosen or _is_safe(name, value, _current(config, name)):
-                if key.is_path and value != key.default:
-                    value = workspace.expand(value, disk.parent(file.path) if own else root)
-                if isinstance(value, list):
-                    value = list(dict.fromkeys([*config.strings(name), *value]))
-                elif isinstance(value, dict):
-                    value = {**config.values.get(name, {}), **value}
-                config.values[name] = value
-            elif not file.errors:
-                config.ignored.append(file.about(file.places[name], "needs `harness trust`"))
-        for rule in file.custom.values():
-            config.values.setdefault(CUSTOM, []).append({**rule, "root": "" if own else root})
+    for layer in layers:
+        config.problems += layer.file.errors
+        folder = disk.parent(layer.file.path) if layer.is_users else root
+        for setting in layer.file.settings.values():
+            if _admit(config, layer, setting):
+                is_path = setting.key.is_path and setting.value != setting.key.default
+                _lay_over(config, setting.name, expand(setting.value, folder) if is_path else setting.value)
+        for rule in layer.file.custom.values():
+            config.values.setdefault(CUSTOM, []).append({**rule, "root": "" if layer.is_users else root})
     return config
 
 
-def _current(config: Config, name: str) -> Any:
-    default = KEYS[name].default if name in KEYS else builtin_verdicts()[name.partition(".")[2]]
-    return config.values.get(name, default)
+def _admit(config: Config, layer: Layer, setting: Setting) -> bool:
+    """Whether the layer may make this setting. If not, and the user would miss it, `config.ignored` says why."""
+    current = config.values.get(setting.name, setting.key.default)
+    if setting.key.who == USER and not layer.is_users:
+        if setting.value != current:
+            config.ignored.append(layer.file.about(setting.place, f"only ~/{USER_FILE} can set this"))
+        return False
+    if layer.may_loosen or _loosens_nothing(setting, current):
+        return True
+    if not layer.file.errors:
+        config.ignored.append(layer.file.about(setting.place, "needs `harness trust`"))
+    return False
 
 
-def _is_safe(name: str, value: Any, current: Any) -> bool:
-    key = KEYS.get(name, RULE_VERDICT)
+def _loosens_nothing(setting: Setting, current: Any) -> bool:
+    key, value = setting.key, setting.value
     if key.who == TIGHTENS:
         return key.choices.index(value) >= key.choices.index(current)
     return key.who == ANYONE or (set(value) <= set(current) if isinstance(value, list) else bool(value == current))
+
+
+def _lay_over(config: Config, name: str, value: Any) -> None:
+    """Lists and tables add to those of the lower layers. Any other value replaces theirs."""
+    if isinstance(value, list):
+        value = list(dict.fromkeys([*config.strings(name), *value]))
+    elif isinstance(value, dict):
+        value = {**config.values.get(name, {}), **value}
+    config.values[name] = value
+
+
+def files_for(workspace: Any, root: str) -> list[ConfigFile]:  # OLD
+    from harness.workspace import config_files
+
+    return config_files.files_for(workspace, root)
+
+
+def combine(workspace: Any, root: str) -> Config:  # OLD
+    from harness.workspace import config_files
+
+    return config_files.read_config(workspace, root)

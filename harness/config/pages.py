@@ -89,7 +89,7 @@ def reference() -> str:
     for table, keys in _tables().items():
         lines += [f"## `{table}`\n", "| Key | Default | Meaning | Who may set it |", "|---|---|---|---|"]
         for name, key in keys.items():
-            name = "*rule id*" if table == "[rules]" else f"`{name}`"
+            name = "*rule id or name*" if table == "[rules]" else f"`{name}`"
             default = f"`{json.dumps(key.default)}`" if key.default != "" else ""
             lines.append(f"| {name} | {default} | {_about(key)} | {key.who} |")
         examples = [f"{name} = {json.dumps(key.example)}" for name, key in keys.items() if key.example != key.default]

@@ -10,14 +10,18 @@ USER = "your own file only"
 
 VERDICTS = ("pass", "ask", "deny")
 SWITCH = (False, True)
+RULES = "rules"
 CUSTOM = "custom_rules"
+BACKEND_FILES = {"claude": ".claude/config.toml", "codex": ".codex/config.toml"}  # by choice of `harness.backend`
+LATER_TOML_FILES = (".codex/config.toml",)  # their client reads a later TOML than 1.0
 SETTINGS_TABLES = ("branchIsolation", "modelSelection")  # all that is read from .claude/settings.json
 
 
 class Key:
-    """Its type is that of `default`. Lists start empty and add up over the layers. Numbers are whole, from 0.
+    """One setting. Its type is that of `default`. Lists start empty and add up. Numbers are whole, from 0.
 
     A text with `is_path` is taken from the work tree's root, or in the user's own file from that file's folder.
+    `alias` is a second dotted name for it.
     """
 
     def __init__(
@@ -28,6 +32,7 @@ class Key:
         choices: tuple[object, ...] = (),
         example: object = None,
         is_path: bool = False,
+        alias: str = "",
     ) -> None:
         self.default = default
         self.about = about
@@ -35,6 +40,7 @@ class Key:
         self.choices = choices
         self.example = default if example is None else example
         self.is_path = is_path
+        self.alias = alias
 
 
 KEYS = {
@@ -44,7 +50,7 @@ KEYS = {
     "harness.backend": Key(
         "auto",
         "The client that install, doctor and session save serve. Its config.toml wins; with auto, Claude Code's.",
-        choices=("auto", "claude", "codex"),
+        choices=("auto", *BACKEND_FILES),
     ),
     "harness.project_root": Key(
         ".", "The folder that counts as inside the project, from the work tree's root.", TRUSTED, example=".."
@@ -156,7 +162,7 @@ KEYS = {
     ),
 }
 
-RULE_VERDICT = Key("", "A built-in rule's verdict, by its id. `harness rules` lists them.", TIGHTENS, VERDICTS)
+RULE_VERDICT = Key("", "A built-in rule's verdict, by its id or name. `harness rules` lists them.", TIGHTENS, VERDICTS)
 
 # The keys of one [[custom_rules]] entry.
 CUSTOM_KEYS = {

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harness.config.file import ConfigFile
-    from harness.formats.toml import Place
+from harness.config.source import Source
+from harness.config.spelling import spelled
+from harness.formats.toml import Place
 
 RANGE, CHAIN = "scoreRange", "fallbackModels"
 SESSION_MODEL = "ANTHROPIC_MODEL"
@@ -31,26 +29,31 @@ TIERS = {
 }
 
 
-def checked(file: ConfigFile, place: Place, mapping: dict[str, Any]) -> dict[str, Any]:
+def checked(file: Source, place: Place, mapping: Any) -> dict[str, Any] | None:
     """The valid fields, by `tier.field`, so that layers can override one at a time. The rest is rejected."""
-    from harness.config.file import spelled
-
+    if not isinstance(mapping, dict):
+        file.reject(place, f"must be a table of tiers: {', '.join(TIERS)}")
+        return None
     valid: dict[str, Any] = {}
     for given, fields in mapping.items():
         if not (tier := spelled(given, TIERS)):
-            file.unknown((*place, given), "tier", given, TIERS)
+            file.reject_unknown((*place, given), "tier", given, TIERS)
         elif not isinstance(fields, dict):
             file.reject((*place, given), f"must be a table with {RANGE} or {CHAIN}")
         else:
-            for name, value in fields.items():
-                field = spelled(name, (RANGE, CHAIN))
-                if not field:
-                    file.unknown((*place, given, name), "key", name, (RANGE, CHAIN))
-                elif fault := _range_fault(value, valid) if field == RANGE else _chain_fault(value):
-                    file.reject((*place, given, name), fault)
-                else:
-                    valid[f"{tier}.{field}"] = value
+            _add_fields(valid, tier, fields, file, (*place, given))
     return valid
+
+
+def _add_fields(valid: dict[str, Any], tier: str, fields: dict[str, Any], file: Source, place: Place) -> None:
+    for name, value in fields.items():
+        field = spelled(name, (RANGE, CHAIN))
+        if not field:
+            file.reject_unknown((*place, name), "key", name, (RANGE, CHAIN))
+        elif fault := _range_fault(value, valid) if field == RANGE else _chain_fault(value):
+            file.reject((*place, name), fault)
+        else:
+            valid[f"{tier}.{field}"] = value
 
 
 def _range_fault(value: Any, valid: dict[str, Any]) -> str:
@@ -63,13 +66,13 @@ def _range_fault(value: Any, valid: dict[str, Any]) -> str:
 
 
 def _chain_fault(value: Any) -> str:
-    if not isinstance(value, list) or not value or not all(isinstance(each, str) for each in value):
+    if not isinstance(value, list) or not value or not all(isinstance(model, str) for model in value):
         return 'must be a list of one or more models, such as ["env:ANTHROPIC_MODEL", "sonnet"]'
-    for each in value:
+    for model in value:
         # A variable's value is printed, so a repository's file must not be able to name one that holds a key.
-        if each.lower().startswith("env:"):
-            if not re.fullmatch(r"(?ai)env:(\w+_)?MODEL(_NAME|_ID)?", each):
-                return f"{each[:60]!r} must name a variable that ends in _MODEL, _MODEL_NAME or _MODEL_ID"
-        elif not re.fullmatch(MODEL_NAME, each):
-            return f"{each[:60]!r} is not a model's name"
+        if model.lower().startswith("env:"):
+            if not re.fullmatch(r"(?ai)env:(\w+_)?MODEL(_NAME|_ID)?", model):
+                return f"{model[:60]!r} must name a variable that ends in _MODEL, _MODEL_NAME or _MODEL_ID"
+        elif not re.fullmatch(MODEL_NAME, model):
+            return f"{model[:60]!r} is not a model's name"
     return ""

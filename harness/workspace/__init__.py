@@ -6,12 +6,13 @@ import posix
 
 from harness import CODEX_MARK, KIT
 from harness.base import disk
-from harness.config import Config, load
+from harness.config import Config, layer_paths, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, TypeVar
 
+    from harness.config.schema import Key
     from harness.workspace.caseless import Caseless
     from harness.workspace.git import Answer
     from harness.workspace.repository import Checkout, Repository
@@ -218,13 +219,23 @@ class Workspace:
         """The work tree that the session is in now, which may be a worktree made since it started."""
         return self.work_tree(self.real(self.cwd)) or self.session_root
 
+    rule_keys: Callable[[], dict[str, Key]] | None = None  # the keys of `[rules]`; `guard.with_rules` sets it
+
     def config(self, root: str = "") -> Config:
         """The settings for the work tree at `root`; by default, the session's."""
         root = root or self.session_root
         if root not in self.configs:
             source = self._config_source
-            self.configs[root] = load(self, root) if source is self else source.config(root)
+            self.configs[root] = self._load_config(root) if source is self else source.config(root)
         return self.configs[root]
+
+    def _load_config(self, root: str) -> Config:
+        stamps = [stamp(path) for path in layer_paths(self.home, root)]
+        if not any(stamps):
+            return Config(root, {}, [], [])
+        from harness.workspace.config_cache import cached_config
+
+        return cached_config(self, root, stamps)
 
     @property
     def project(self) -> str:

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from harness import config
 from harness.config import pages, schema
-from harness.workspace import Workspace
+from harness.guard import with_rules
+from harness.workspace import Workspace, config_cache
 from support import KIT
 
 LOOSE = '[rules]\nguard-main = "pass"\n'
@@ -16,7 +16,7 @@ RULE = '[[custom_rules]]\nid = "mine"\nmessage = "Not here."\n'
 
 
 def workspace(box, at="feature"):
-    return Workspace(str(box.path(at)), box.env)
+    return with_rules(Workspace(str(box.path(at)), box.env))
 
 
 def test_defaults(box):
@@ -87,7 +87,7 @@ def test_no_repository_approves_prompts(fresh, cli, mine, theirs):
 
 
 def test_trust_is_for_one_content_in_one_repository(fresh, cli, theirs, monkeypatch):
-    monkeypatch.setattr(config, "SETTLED_NS", 0)  # so that every answer is cached
+    monkeypatch.setattr(config_cache, "SETTLED_NS", 0)  # so that every answer is cached
     for at in ("main", "detached", "worktree"):
         theirs(LOOSE, at)
     assert fresh.bash("touch a", "main").verdict == "deny"
@@ -209,7 +209,8 @@ def test_a_custom_rule_holds_from_another_session_and_none_replaces_it(fresh, mi
 def test_a_cached_config_needs_no_parser(fresh, theirs):
     theirs(RULE + 'program = "acme"')
     code = (
-        "import sys; sys.path[0] = sys.argv[1]; from harness import config; config.SETTLED_NS = 0;"
+        "import sys; sys.path[0] = sys.argv[1];"
+        "from harness.workspace import config_cache; config_cache.SETTLED_NS = 0;"
         "from harness.hooks import dispatch as events;"
         "print(events.handle('pre-tool', sys.argv[2].encode(), events.environment()).out, *sys.modules)"
     )

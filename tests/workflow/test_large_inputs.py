@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 import pytest
 
 from harness import UserError
-from harness.config.file import MAX_ERRORS, ConfigFile
+from harness.config.file import ConfigFile
+from harness.config.source import MAX_ERRORS
 from harness.formats import toml
 from harness.memory.entries import entries_in
 from harness.plans import parser, references
