@@ -7,6 +7,9 @@ from harness.base.command_effects import UserOnly
 from harness.cli.common import add_json, print_json, print_table, root_at, seconds_in, until, utc, warn, workspace_at
 from harness.config.spelling import spelled, suggestion
 from harness.guard.overrides import grants
+from harness.guard.overrides.names import id_of, label_of
+from harness.guard.rules import find_rule
+from harness.guard.rules.model import Rule
 from harness.guard.verdict import rules_at
 from harness.workspace import Workspace
 
@@ -15,7 +18,7 @@ EFFECTS = (UserOnly("change which rules hold", unless="--list"),)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False  # the guard knows these flags by their full names
-    parser.add_argument("rule", nargs="?", help="an id from `harness rules`, or all")
+    parser.add_argument("rule", nargs="?", help="an id or name from `harness rules`, or all")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--for", dest="time", metavar="TIME", help="such as 30m, 1h or 7d (default: until revoked)")
     mode.add_argument("--list", action="store_true", help="show every grant")
@@ -28,54 +31,94 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     here = root_at(workspace)
     root = grants.EVERYWHERE if args.everywhere else here
+    rules = rules_at(workspace.config(here))
     if args.list:
-        own = grants.given_for(workspace, here)  # first, so that a repository that has moved has its new name
-        listed = {grant.path: grant for grant in (*grants.every_grant(workspace), *own)}
-        shown = [grant for grant in listed.values() if not args.rule or spelled(args.rule, [grant.rule])]
-        rows = [(grant.rule, _place(grant.root, workspace), until(grant.until)) for grant in shown]
-        if not args.json:
-            print_table(rows or [("No rule is lifted.",)])
+        shown = _listed(_stored_id(args.rule, rules, workspace), workspace)
+    elif args.revoke:
+        shown = _revoke(_stored_id(args.rule, rules, workspace), root, workspace)
     else:
-        shown = _revoke(args.rule, root, workspace) if args.revoke else [_give(args.rule, root, args.time, workspace)]
-        for grant in [] if args.json else shown:
-            print(_revoked(grant, workspace) if args.revoke else _given(grant, workspace))
+        shown = [grants.give(workspace, _id_to_lift(args.rule, rules), root, _seconds(args.time))]
     if args.json:
-        print_json([{"rule": each.rule, "root": each.root or None, "until": utc(each.until)} for each in shown])
+        print_json([_record(grant) for grant in shown])
+    elif args.list:
+        _print_list(shown, rules, workspace)
+    else:
+        _print_changes(shown, args.revoke, workspace)
     return 0
 
 
-def _give(name: str | None, root: str, time: str | None, workspace: Workspace) -> grants.Grant:
-    if not name:
+def _stored_id(word: str | None, rules: list[Rule], workspace: Workspace) -> str:
+    """The id that grants for this rule have. A grant's own id wins, since it may outlive its custom rule."""
+    granted = [grant.rule for grant in grants.in_force(workspace, root_at(workspace))]
+    return spelled(word or "", granted) or id_of(word or "", rules)
+
+
+def _listed(rule: str, workspace: Workspace) -> list[grants.Grant]:
+    """Every grant, or those for one rule."""
+    own = grants.given_for(workspace, root_at(workspace))  # first, so that a moved repository has its new name
+    listed = {grant.path: grant for grant in (*grants.every_grant(workspace), *own)}
+    return [grant for grant in listed.values() if not rule or spelled(rule, [grant.rule])]
+
+
+def _id_to_lift(word: str | None, rules: list[Rule]) -> str:
+    if not word:
         raise UserError("name the rule to lift, as in `harness allow R11 --for 1h`. `harness rules` lists them.")
-    known = [grants.ALL, *(rule.id for rule in rules_at(workspace.config(root_at(workspace))))]
-    rule = spelled(name, known)
+    if word.lower() == grants.ALL:
+        return grants.ALL
+    rule = find_rule(word, rules)
     if not rule:
-        raise UserError(f"there is no rule {name}; {suggestion(name, known)}")
-    return grants.give(workspace, rule, root, 0 if time is None else seconds_in(time))
+        known = [grants.ALL, *(rule.id for rule in rules), *(rule.name for rule in rules)]
+        raise UserError(f"there is no rule {word}; {suggestion(word, known)}")
+    return rule.id
 
 
-def _revoke(name: str | None, root: str, workspace: Workspace) -> list[grants.Grant]:
-    def named(given: list[grants.Grant]) -> list[grants.Grant]:
-        return [grant for grant in given if not name or spelled(name, [grant.rule, grants.ALL])]
+def _seconds(time: str | None) -> int:
+    return 0 if time is None else seconds_in(time)
 
-    revoked = named(grants.given_for(workspace, root))
+
+def _revoke(rule: str, root: str, workspace: Workspace) -> list[grants.Grant]:
+    """End the grants made for `root`: one rule's or, with none or `all`, every one."""
+    revoked = [grant for grant in grants.given_for(workspace, root) if _is_meant(grant, rule)]
     for grant in revoked:
         grant.revoke()
-    rule = spelled(name or "", [each.id for each in rules_at(workspace.config())])
-    left = grants.in_force(workspace, root_at(workspace))
-    for grant in [each for each in left if each in named(left) or each.covers(rule)]:
-        where = f"in {workspace.show(grant.root)}" if grant.root else "with --everywhere"
-        warn(f"a grant for {grant.rule} still holds here. To end it, revoke {grant.rule} {where}.")
+    _warn_of_remaining(rule, workspace)
     if not revoked:
-        warn(f"{name or 'nothing'} {'has no grant' if name else 'is lifted'} {_place(root, workspace)}.")
+        warn(f"{f'{rule} has no grant' if rule else 'nothing is lifted'} {_place(root, workspace)}.")
     return revoked
 
 
+def _is_meant(grant: grants.Grant, rule: str) -> bool:
+    return not rule or bool(spelled(rule, [grant.rule, grants.ALL]))
+
+
+def _warn_of_remaining(rule: str, workspace: Workspace) -> None:
+    for grant in grants.in_force(workspace, root_at(workspace)):
+        if _is_meant(grant, rule) or grant.covers(rule):
+            where = f"in {workspace.show(grant.root)}" if grant.root else "with --everywhere"
+            warn(f"a grant for {grant.rule} still holds here. To end it, revoke {grant.rule} {where}.")
+
+
+def _record(grant: grants.Grant) -> dict[str, str | None]:
+    return {"rule": grant.rule, "root": grant.root or None, "until": utc(grant.until)}
+
+
+def _print_list(listed: list[grants.Grant], rules: list[Rule], workspace: Workspace) -> None:
+    rows = [(label_of(grant.rule, rules), _place(grant.root, workspace), until(grant.until)) for grant in listed]
+    print_table(rows or [("No rule is lifted.",)])
+
+
+def _print_changes(changed: list[grants.Grant], were_revoked: bool, workspace: Workspace) -> None:
+    for grant in changed:
+        print(_revoked(grant, workspace) if were_revoked else _given(grant, workspace))
+
+
 def _given(grant: grants.Grant, workspace: Workspace) -> str:
-    subject = "Every rule" if grant.rule == grants.ALL else grant.rule
-    rest = " R02, the catastrophic deletes of R05 and the kit's own protection still hold." * (grant.rule == grants.ALL)
-    lifted = f"{subject} is lifted {_place(grant.root, workspace)} {until(grant.until)}."
-    return f"{lifted}{rest}\n`harness log` shows what it would have stopped."
+    lifted = f"is lifted {_place(grant.root, workspace)} {until(grant.until)}."
+    if grant.rule == grants.ALL:
+        said = f"Every rule {lifted} R02, the catastrophic deletes of R05 and the kit's own protection still hold."
+    else:
+        said = f"{grant.rule} {lifted}"
+    return f"{said}\n`harness log` shows what it would have stopped."
 
 
 def _revoked(grant: grants.Grant, workspace: Workspace) -> str:

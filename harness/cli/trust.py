@@ -6,7 +6,8 @@ import json
 from harness import UserError
 from harness.base.command_effects import UserOnly
 from harness.cli.common import printable, root_at, workspace_at
-from harness.workspace import trust
+from harness.config.file import ConfigFile
+from harness.workspace import Workspace, trust
 from harness.workspace.config_files import files_for, is_users
 
 EFFECTS = (UserOnly("change which rules hold"),)
@@ -24,11 +25,7 @@ def run(args: argparse.Namespace) -> int:
         state = "is no longer trusted" if trust.revoke(workspace, root) else "was not trusted"
         print(f"The config of {workspace.show(root)} {state}.")
         return 0
-    files = [file for file in files_for(workspace, root) if not is_users(file, workspace)]
-    errors = [error for file in files for error in file.errors]
-    if errors:
-        raise UserError("\n".join(["nothing was trusted. Fix this first:", *map(printable, errors)]))
-    files = [file for file in files if file.values or file.custom]
+    files = _files_to_trust(workspace, root)
     if not files:
         print(f"{workspace.show(root)} has no settings of its own, so there is nothing to trust.")
     for file in files:
@@ -39,3 +36,12 @@ def run(args: argparse.Namespace) -> int:
     for note in workspace.config(root).ignored:
         print(f"Still ignored: {printable(note)}")
     return 0
+
+
+def _files_to_trust(workspace: Workspace, root: str) -> list[ConfigFile]:
+    """The repository's files that set anything. An error in any of them is a UserError."""
+    files = [file for file in files_for(workspace, root) if not is_users(file, workspace)]
+    errors = [error for file in files for error in file.errors]
+    if errors:
+        raise UserError("\n".join(["nothing was trusted. Fix this first:", *map(printable, errors)]))
+    return [file for file in files if file.settings or file.custom]

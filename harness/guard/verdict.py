@@ -87,7 +87,10 @@ def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
         try:
             from harness.guard.overrides.apply import Overrides
 
-            Overrides(verdict, workspace.session).apply()
+            overrides = Overrides(verdict.effects, workspace, workspace.session)
+            overrides.apply(verdict.findings)
+            verdict.findings, verdict.noted = overrides.standing, overrides.noted
+            verdict.on_approval = overrides.on_approval
         except Exception as error:  # then nothing is lifted
             verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
             verdict.faults.append(("lifting", error))

@@ -1,6 +1,7 @@
 """Grants, approved scripts, the stop log and a project's data folder."""
 
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,6 +31,30 @@ def test_a_grant_is_for_the_targets_repository(fresh, cli):
     assert fresh.verdict("touch a", "main") == "deny"
 
 
+def test_a_rules_name_does_for_its_id(fresh, cli):
+    push = "git push --force origin HEAD"
+    assert "R06 is lifted" in cli("allow", "Force-Push").stdout
+    assert fresh.verdict(push) == "pass"
+    assert [grant["rule"] for grant in cli("allow", "--list", "force-push", "--json").data] == ["R06"]
+    assert cli("allow", "--list").stdout.startswith("R06 force-push  in ")
+    assert re.search(r"^R06 force-push +pass \(lifted", cli("rules").stdout, re.MULTILINE)
+    assert re.search(r"^guard-main +deny ", cli("rules").stdout, re.MULTILINE)
+    assert {rule["id"]: rule["name"] for rule in cli("rules", "--json").data}["R06"] == "force-push"
+    assert [entry["rule"] for entry in cli("log", "--rule", "force-push", "--json").data] == ["R06"]
+    assert "  R06 force-push  deny, lifted (grant)" in cli("log").stdout
+    assert "The grant for R06" in cli("allow", "--revoke", "force-push").stdout
+    assert fresh.verdict(push) == "deny"
+
+
+def test_a_custom_rule_keeps_an_id_that_is_a_built_in_rules_name(fresh, cli, mine):
+    mine(ASKS.replace('id = "acme"', 'id = "force-push"'))
+    assert fresh.verdict("acme") == "ask"
+    cli("allow", "force-push")
+    assert [fresh.verdict(command) for command in ("acme", "git push --force origin HEAD")] == ["pass", "deny"]
+    mine("")  # its grant outlives the rule, and can still be ended
+    assert [grant["rule"] for grant in cli("allow", "--revoke", "force-push", "--json").data] == ["force-push"]
+
+
 def test_a_grant_for_a_folder(fresh, cli, mine):
     mine(ASKS)
     fresh.run("mkdir notes/sub")
@@ -57,6 +82,7 @@ def test_revoking_all_ends_every_grant_here(cli):
     ("args", "error"),
     [
         (["guard-man"], "did you mean guard-main?"),
+        (["force-puhs"], "did you mean force-push?"),
         (["../x"], "there is no rule"),
         ([], "name the rule"),
         *((["all", "--for", text], "not a length of time") for text in ("", "1", "0h", "1 month", "9" * 400 + "d")),
@@ -72,7 +98,7 @@ def test_a_bad_grant_is_refused(fresh, cli, args, error):
     [
         ("R02", {}, "all", "deny"),
         ("R02", {}, "R02", "pass"),
-        ("guard-main", {"firm": True}, "all", "deny"),
+        ("guard-main", {"unliftable": True}, "all", "deny"),
         ("guard-main", {"verdict": "pass"}, "unjudged", "pass"),
     ],
 )

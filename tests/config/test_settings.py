@@ -116,6 +116,28 @@ def test_a_broken_file_loosens_nothing_and_keeps_its_protection(fresh, mine):
     assert "config.toml, line 5: guard.wrapers: unknown key; did you mean guard.wrappers?" in fresh.bash("ls").warning
 
 
+def test_an_unknown_rule_keeps_the_whole_file_from_loosening(fresh, cli, mine):
+    mine('hooks.enable = false\n[rules]\nforce-puhs = "deny"')
+    error = "config.toml, line 3: rules.force-puhs: unknown key; did you mean rules.force-push?"
+    assert fresh.bash("touch a", "main").verdict == "deny"
+    assert error in fresh.bash("ls").warning
+    assert error in cli("rules").stderr
+    assert error in cli("validate", "config", "--all", code=1).stdout
+
+
+def test_a_rule_is_set_by_its_name_as_by_its_id(fresh, cli, mine, theirs):
+    push = "git push --force origin HEAD"
+    mine('rules.Force-Push = "pass"')
+    assert fresh.verdict(push) == "pass"
+    theirs('rules.R06 = "ask"')
+    assert fresh.verdict(push) == "ask"
+    mine('rules.R06 = "deny"')
+    theirs('rules.force-push = "ask"')
+    found = workspace(fresh).config()
+    assert found.values == {"rules.R06": "deny"}
+    assert found.ignored == ["~/code/feature/harness.toml, line 1: rules.force-push: needs `harness trust`"]
+
+
 def test_files_as_people_save_them(fresh, mine):
     mine("")
     (fresh.home / ".harness/config.toml").write_bytes('\r\n[Rules]\r\nGuard-Main = "Ask"\r\n'.encode("utf-8-sig"))

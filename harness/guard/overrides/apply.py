@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import Delete, Git, Read, Write
+from harness.guard.effects.model import Delete, GitEffect, Read, Write
 from harness.guard.overrides import grants
-from harness.guard.rules.model import ASK, DENY, PASS
+from harness.guard.overrides.configured import hooks_are_off, is_set_to_pass, strictness, verdict_of
+from harness.guard.rules.model import ASK, PASS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.model import Effect
+    from harness.guard.overrides.approvals import Approvals
     from harness.guard.rules.model import Finding, Rule
-    from harness.guard.verdict import Verdict
     from harness.workspace import Workspace
 
-STRICTNESS = (PASS, ASK, DENY).index
+# What can lift a finding, in the words of the stop log.
+HOOKS_OFF, CONFIG, GRANT, APPROVAL = "hooks off", "config", "grant", "approved"
 
 
 def root_of(effect: Effect, workspace: Workspace) -> str:
@@ -29,57 +31,79 @@ def _target(effect: Effect) -> str:
         return disk.join("/", effect.path)
     if isinstance(effect, Read) and effect.origin in ("file", "tree"):
         return disk.join("/", effect.subject)
-    if isinstance(effect, Git):
+    if isinstance(effect, GitEffect):
         return effect.checkout.root if effect.checkout else "/"
     return disk.join("/", effect.site.cwd)
 
 
 class Overrides:
-    """A call can have thousands of findings, so each fact is looked up once."""
+    """Sorts the findings of one call. There can be thousands, so each fact is looked up once.
 
-    def __init__(self, verdict: Verdict, session: str) -> None:
-        self.verdict = verdict
-        self.workspace = verdict.workspace
+    `standing` has those that still stop the call. `noted` has the others, each with what lifted it; with no reason if
+    it is only to be logged. `on_approval` has the keys that spare the session these asks, should the user approve.
+    """
+
+    def __init__(self, effects: list[Effect], workspace: Workspace, session: str) -> None:
+        self.effects = effects
+        self.workspace = workspace
         self.session = session
+        self.standing: list[Finding] = []
+        self.noted: list[tuple[Finding, str]] = []
+        self.on_approval: list[str] = []
         self._grants: dict[str, list[grants.Grant]] = {}
-        self._scripts: dict[str, str] = {}
-        self._approved: set[str] | None = None
+        self._approvals: Approvals | None = None
 
-    def apply(self) -> None:
-        """Move to `noted` the findings that stop nothing."""
-        outcomes = [(finding, self._lifted_by(finding)) for finding in self.verdict.findings]
-        self.verdict.noted = [(finding, why) for finding, why in outcomes if why or finding.verdict == PASS]
-        self.verdict.findings = [finding for finding, why in outcomes if not why and finding.verdict != PASS]
+    def apply(self, findings: list[Finding]) -> None:
+        """Give each finding its configured verdict, and add it to `standing` or `noted`."""
+        for finding in findings:
+            lifted_by = self._lifted_by(finding)
+            if lifted_by or finding.verdict == PASS:
+                self.noted.append((finding, lifted_by))
+            else:
+                self.standing.append(finding)
 
     def _lifted_by(self, finding: Finding) -> str:
         """What lifts the finding, if anything. A configured verdict short of that is written into it."""
-        workspace, rule = self.workspace, finding.rule
-        if workspace.config().is_off("hooks.enable", "hooks.pre_tool_use"):
-            return "hooks off"  # the hook never gets this far, and `explain` must agree with it
-        root = root_of(finding.effect, workspace)
-        wanted = workspace.config(root).values.get("rules." + rule.id, rule.verdict)
-        if STRICTNESS(wanted) > STRICTNESS(rule.verdict) and (finding.verdict != PASS or rule.verdict == PASS):
-            finding.verdict = max(finding.verdict, wanted, key=STRICTNESS)
+        if hooks_are_off(self.workspace.config()):
+            return HOOKS_OFF  # the hook never gets this far, and `explain` must agree with it
+        root = root_of(finding.effect, self.workspace)
+        wanted = verdict_of(finding.rule, self.workspace.config(root))
+        _tighten(finding, wanted)
         if finding.unliftable or finding.verdict == PASS:
             return ""
-        if STRICTNESS(wanted) < STRICTNESS(rule.verdict):
+        if strictness(wanted) < strictness(finding.rule.verdict):
             if wanted == PASS:
-                return "config"
+                return CONFIG
             finding.verdict = wanted
-        if any(grant.covers(rule.id) for grant in self._grants_for(finding.effect, root)):
-            return "grant"
-        if finding.in_place_of and self._is_lifted(finding.in_place_of, finding.effect, root):
-            return "grant"
-        mark = self._mark(finding) if self.session and finding.verdict == ASK else ""
-        if mark and mark in self._approved_marks():
-            return "approved"
-        self.verdict.on_approval += [mark] if mark else []
-        return ""
+        if self._is_granted(finding.rule, finding.effect, root) or self._stands_in_for_lifted_rule(finding, root):
+            return GRANT
+        return APPROVAL if self._was_approved(finding) else ""
 
-    def _is_lifted(self, rule: Rule, effect: Effect, root: str) -> bool:
-        if self.workspace.config(root).values.get("rules." + rule.id) == PASS:
-            return True
+    def _is_granted(self, rule: Rule, effect: Effect, root: str) -> bool:
         return any(grant.covers(rule.id) for grant in self._grants_for(effect, root))
+
+    def _stands_in_for_lifted_rule(self, finding: Finding, root: str) -> bool:
+        """Whether the finding only says that a rule could not decide, and that rule is lifted anyway."""
+        rule = finding.in_place_of
+        if not rule:
+            return False
+        return is_set_to_pass(rule, self.workspace.config(root)) or self._is_granted(rule, finding.effect, root)
+
+    def _was_approved(self, finding: Finding) -> bool:
+        """Whether the user approved this step of a script before. If not, its key goes into `on_approval`."""
+        if not (self.session and finding.verdict == ASK and finding.effect.site.script):
+            return False
+        if self._approvals is None:
+            from harness.base.session_notes import SessionNotes
+            from harness.guard.overrides.approvals import Approvals
+
+            self._approvals = Approvals(SessionNotes(self.workspace.home, self.session), self.effects)
+        key = self._approvals.key(finding, _target(finding.effect))
+        if not key:
+            return False
+        if key not in self._approvals.given:
+            self.on_approval.append(key)
+        return key in self._approvals.given
 
     def _grants_for(self, effect: Effect, root: str) -> list[grants.Grant]:
         target = _target(effect)
@@ -91,28 +115,9 @@ class Overrides:
                 self._grants[folder] = grants.in_force(self.workspace, folder)
         return [grant for folder in folders for grant in self._grants[folder]]
 
-    def _approved_marks(self) -> set[str]:
-        if self._approved is None:
-            from harness.base.session_notes import SessionNotes
 
-            self._approved = set(SessionNotes(self.workspace.home, self.session).kept())
-        return self._approved
-
-    def _mark(self, finding: Finding) -> str:
-        """Names this effect of the script as it is now: with other arguments, it may reach other things."""
-        effect, script = finding.effect, finding.effect.site.script
-        if script and script not in self._scripts:
-            written = [each for each in self.verdict.effects if isinstance(each, Write) and each.how != "mode"]
-            content = b"" if any(each.path == script for each in written) else disk.read_bytes(script)
-            self._scripts[script] = _hash(content) if content else ""
-        if not script or not self._scripts[script]:
-            return ""
-        fields = sorted(item for item in vars(effect).items() if isinstance(item[1], (str, bool, list, tuple)))
-        facts = (finding.rule.id, script, self._scripts[script], effect.site.host, _target(effect), fields)
-        return _hash(ascii(facts).encode())
-
-
-def _hash(data: bytes) -> str:
-    import hashlib
-
-    return hashlib.sha256(data).hexdigest()
+def _tighten(finding: Finding, wanted: str) -> None:
+    """Raise the finding to a configured verdict that is stricter than its rule's. What a rule only notes stays so."""
+    usual = finding.rule.verdict
+    if strictness(wanted) > strictness(usual) and (finding.verdict != PASS or usual == PASS):
+        finding.verdict = max(finding.verdict, wanted, key=strictness)

@@ -32,6 +32,16 @@ def verdict_of(rule: Rule, config: Config) -> str:
     return str(config.values.get(PREFIX + rule.id, rule.verdict))
 
 
+def is_set_to_pass(rule: Rule, config: Config) -> bool:
+    """Whether the config itself says that the rule passes."""
+    return config.values.get(PREFIX + rule.id) == PASS
+
+
+def hooks_are_off(config: Config) -> bool:
+    """Whether the config keeps calls from being judged at all."""
+    return config.is_off("hooks.enable", "hooks.pre_tool_use")
+
+
 def lowered(config: Config) -> dict[str, str]:
     """The settings that make a rule less strict than usual, by dotted key."""
     keys = {PREFIX + rule.id for rule in rules_for() if strictness(verdict_of(rule, config)) < strictness(rule.verdict)}

@@ -19,7 +19,7 @@ EVERYWHERE = ""  # in place of a root
 
 
 class Grant:
-    """`until` is in seconds since the epoch; 0 means until it is revoked."""
+    """A lifted rule, by its id. `until` is in seconds since the epoch; 0 means until it is revoked."""
 
     def __init__(self, rule: str, root: str, until: int, path: str) -> None:
         self.rule = rule
@@ -52,7 +52,7 @@ def given_for(workspace: Workspace, root: str) -> list[Grant]:
 
 
 def in_force(workspace: Workspace, root: str) -> list[Grant]:
-    """Those that hold in a work tree; or in a folder outside any, where a grant for a folder above it counts too."""
+    """The grants that hold in a work tree; or in a folder outside any, where one for a folder above counts too."""
     roots = [root]
     while roots[-1] != "/" and not workspace.work_tree(root):
         roots.append(disk.parent(roots[-1]))
