@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.clients.toolcall import SHELL_TOOL, Shell
 from harness.guard.read_only import possible_paths
 from harness.guard.shell.nodes import Simple, Text
 from harness.guard.shell.parser import parse
@@ -21,14 +22,16 @@ HARMLESS_REDIRECTS = ((">&", "1"), (">", "/dev/null"))
 
 
 def approve(event: Event) -> None:
-    workspace, given = event.workspace, event.payload.get("tool_input")
-    if not workspace.config().flag("hooks.permission_request") or event.text("tool_name") != "Bash":
+    """Grant the event's permission request, if the user has opted in and the command only reads."""
+    workspace = event.workspace
+    if not workspace.config().flag("hooks.permission_request"):
         return
-    if not isinstance(given, dict) or given.get("dangerouslyDisableSandbox"):
+    call = event.call
+    if not isinstance(call, Shell) or call.tool != SHELL_TOOL or call.leaves_sandbox:
         return
-    verdict = judge(event.call, workspace)
-    if not (verdict.findings or verdict.noted or verdict.faults) and is_read_only(str(given.get("command")), workspace):
-        event.answer["hookSpecificOutput"] = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    verdict = judge(call, workspace)
+    if not (verdict.findings or verdict.noted or verdict.faults) and is_read_only(call.command, workspace):
+        event.grants_permission = True
 
 
 def is_read_only(command: str, workspace: Workspace) -> bool:
@@ -41,7 +44,10 @@ def is_read_only(command: str, workspace: Workspace) -> bool:
 
 
 def _is_one_plain_line(command: str) -> bool:
-    """After a syntax error the parser gives the lines before it, and the rest would go unchecked."""
+    """Whether the command is one line that both shells read alike.
+
+    After a syntax error the parser gives the lines before it, and the rest would go unchecked.
+    """
     has_escapes = "$'" in command and "\\" in command  # the shells decode some of them differently
     return command.isprintable() and not has_escapes and not any(start in command for start in EXPANDING)
 
@@ -61,9 +67,14 @@ def _plain_text(word: Word) -> str | None:
     parts = [part for part in word.parts if isinstance(part, Text)]
     bare = "".join([part.value for part in parts if not part.quoted])
     text = "".join([part.value for part in parts])
-    if len(parts) < len(word.parts) or word.array is not None or text.startswith(("=", "~")) or "==" in bare:
+    if len(parts) < len(word.parts) or word.array is not None or text.startswith(("=", "~")):
         return None
-    return text if all(character.isalnum() or character in PLAIN_PUNCTUATION for character in bare) else None
+    return text if _is_inert(bare) else None
+
+
+def _is_inert(unquoted: str) -> bool:
+    """Whether no character of this text means anything to a shell."""
+    return "==" not in unquoted and all(character.isalnum() or character in PLAIN_PUNCTUATION for character in unquoted)
 
 
 def _is_inside(path: str, workspace: Workspace) -> bool:

@@ -83,7 +83,7 @@ def _checks_signatures(arg: str) -> bool:
 
 
 def _of_find(args: list[str]) -> list[str] | None:
-    """To bfs, a word that is no part of the expression is a path, wherever it stands."""
+    """The paths of a `find`. To bfs, a word that is no part of the expression is one, wherever it stands."""
     paths, rest = [], iter(args)
     for arg in rest:
         if arg in FIND_TESTS:
@@ -97,7 +97,7 @@ def _of_find(args: list[str]) -> list[str] | None:
 
 
 def _of_options(args: list[str], known: list[str]) -> list[str] | None:
-    """Every word counts as a path: BSD's programs take an option that follows a file for another file."""
+    """The words and the options' values. All count, as BSD's programs take an option after a file for a file."""
     paths = list(args)
     for arg, following in zip(args, [*args[1:], ""]):
         if arg.startswith("-") and arg not in ("-", "--"):

@@ -11,80 +11,87 @@ if TYPE_CHECKING:
     from typing import Any
 
     from harness.clients import Event
+    from harness.guard.rules.model import Finding
     from harness.guard.verdict import Verdict
     from harness.workspace import Workspace
 
 DEFAULT_FILE = "logs/stops.jsonl"
 MAX_TEXT, MAX_READ = 2000, 1 << 16
 MAX_ENTRIES = 10
+IDENTITY = ("tool_use_id", "session", "command", "path", "rule", "verdict", "lifted")  # what tells entries apart
 
 
 def log_path(workspace: Workspace) -> str:
-    """`logging.file`. Opening a FIFO could wait for ever, so anything but a plain file gives way to the default."""
+    """The log's file. Opening a FIFO could wait for ever, so `logging.file` counts only if it is a plain file."""
     chosen: str = workspace.config().values.get("logging.file", "")
     is_usable = chosen.startswith("/") and disk.kind(chosen, follow=True) in (0, disk.FILE)
     return chosen if is_usable else Store(workspace.home).path(DEFAULT_FILE)
 
 
 def record(event: Event, verdict: Verdict) -> None:
-    """One entry for each rule and outcome."""
+    """Log what `logging.level` wants of a verdict: one entry for each rule and outcome."""
+    level = event.workspace.config().text("logging.level")
+    wanted = [(finding, "") for finding in verdict.findings if level != "error"]
+    if level in ("info", "debug"):
+        wanted += verdict.noted
+    outcomes = _distinct_outcomes(wanted)
+    if not outcomes and level == "debug":
+        outcomes = [_outcome("", "pass", "", "")]
+    call = _call(event) if outcomes else {}
+    for outcome in outcomes:
+        line = quickjson.dumps({**call, **outcome})
+        all_but_the_time = line.partition(",")[2] if event.call_id else ""
+        Store(event.workspace.home).log(log_path(event.workspace), line, once=all_but_the_time)
+
+
+def _distinct_outcomes(findings: list[tuple[Finding, str]]) -> list[dict[str, object]]:
+    """The first outcome of each kind among findings, which come with what lifted them."""
     from harness.guard.rules.messages import headline
 
-    workspace = event.workspace
-    level = workspace.config().text("logging.level")
-    outcomes = [(finding, "") for finding in verdict.findings if level != "error"]
-    outcomes += verdict.noted if level in ("info", "debug") else []
-    messages: dict[tuple[str, str, str], str] = {}
-    for finding, lifted in outcomes:
-        if (finding.rule.id, finding.verdict, lifted) not in messages and len(messages) < MAX_ENTRIES:
-            messages[finding.rule.id, finding.verdict, lifted] = headline(finding)
-    if not messages and level == "debug":
-        messages["", "pass", ""] = ""
-    call = _call(event) if messages else {}
-    for (rule, decision, lifted), message in messages.items():
-        entry = {**call, "rule": rule, "verdict": decision, "lifted": lifted or None, "message": message}
-        line = quickjson.dumps(entry)
-        all_but_the_time = line.partition(",")[2] if call["tool_use_id"] else ""
-        Store(workspace.home).log(log_path(workspace), line, once=all_but_the_time)
+    outcomes: dict[tuple[str, str, str], dict[str, object]] = {}
+    for finding, lifted in findings:
+        kind = (finding.rule.id, finding.verdict, lifted)
+        if kind not in outcomes and len(outcomes) < MAX_ENTRIES:
+            outcomes[kind] = _outcome(*kind, headline(finding))
+    return list(outcomes.values())
+
+
+def _outcome(rule: str, verdict: str, lifted: str, message: str) -> dict[str, object]:
+    return {"rule": rule, "verdict": verdict, "lifted": lifted or None, "message": message}
 
 
 def record_warning(event: Event, rule: str, path: str, message: str) -> None:
-    """For a check after an edit. A patch is left out, since it holds the file's text."""
+    """Log the warning of a check after an edit. A patch is left out, since it holds the file's text."""
     workspace = event.workspace
     if workspace.config().text("logging.level") != "error":
-        entry = {**_call(event), "command": None, "path": redact(path), "rule": rule, "verdict": "warn"}
-        Store(workspace.home).log(log_path(workspace), quickjson.dumps({**entry, "lifted": None, "message": message}))
+        entry = {**_call(event), "command": None, "path": redact(path), **_outcome(rule, "warn", "", message)}
+        Store(workspace.home).log(log_path(workspace), quickjson.dumps(entry))
 
 
 def _call(event: Event) -> dict[str, object]:
-    def safe(text: str) -> str:
-        text = redact(
-            text[:MAX_READ]
-        )  # before the last cut, which could leave half a secret that no longer looks like one
-        return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
-
     return {
         "time": times.stamp(),
-        "session": safe(event.workspace.session),
-        "tool_use_id": safe(event.text("tool_use_id")),
-        "cwd": safe(event.workspace.cwd),
-        "tool": safe(event.text("tool_name")),
-        "command": safe(event.call.command) or None,
-        "path": safe(event.call.path) or None,
+        "session": _safe(event.caller.session),
+        "tool_use_id": _safe(event.call_id),
+        "cwd": _safe(event.workspace.cwd),
+        "tool": _safe(event.call.tool),
+        "command": _safe(event.call.command) or None,
+        "path": _safe(event.call.path) or None,
     }
 
 
+def _safe(text: str) -> str:
+    """The text, redacted and then cut. The other order could leave half a secret that no longer looks like one."""
+    text = redact(text[:MAX_READ])
+    return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
+
+
 def entries(workspace: Workspace) -> list[dict[str, Any]]:
-    """Oldest first, from the default log and the configured one. A call that was judged twice counts once."""
+    """The entries of the default log and the configured one, oldest first. A call judged twice counts once."""
     found: dict[object, dict[str, Any]] = {}
     for path in dict.fromkeys([Store(workspace.home).path(DEFAULT_FILE), log_path(workspace)]):
         for entry in quickjson.records(f"{disk.read_text(path + '.1')}\n{disk.read_text(path)}"):
-            try:
-                key = [
-                    entry[name] for name in ("tool_use_id", "session", "command", "path", "rule", "verdict", "lifted")
-                ]
-                if isinstance(entry["time"], str):
-                    found.setdefault(str(key) if key[0] else len(found), entry)
-            except KeyError:  # not ours
-                pass
+            if isinstance(entry.get("time"), str) and all(name in entry for name in IDENTITY):  # or it is not ours
+                key = str([entry[name] for name in IDENTITY]) if entry["tool_use_id"] else len(found)
+                found.setdefault(key, entry)
     return sorted(found.values(), key=lambda entry: entry["time"])
