@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # What stands before a shell command: in AppleScript, in JavaScript, and for Terminal and iTerm.
 RUNS = ("do shell script", "do script", "write text", "doshellscript", "doscript")
 AS_ROOT = ("administrator privileges", "administratorprivileges")
+DESKTOP_APPS = frozenset(("system events", "finder", "loginwindow"))
 HALTS = ("shut down", "restart", "log out", "sleep")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\n"}
 
@@ -26,14 +27,18 @@ def osascript(call: Invocation) -> None:
         call.executes(script)
     quotes = "\"'`" if options.value("-l").lower() == "javascript" else '"'
     code, strings = _split("\n".join(map(loaded, scripts)), quotes)
+    _shell_commands(call, code, strings)
+    if not DESKTOP_APPS.isdisjoint(map(str.lower, strings)):
+        _desktop_commands(call, [line.strip() for piece in code for line in piece.split("\n")])
+    call.opaque()
+
+
+def _shell_commands(call: Invocation, code: list[str], strings: list[str]) -> None:
     for index, before in enumerate(code[:-1]):
         if before.rstrip(" (").endswith(RUNS):
             call.run_shell(_concatenated(code[index + 1 :], strings[index:]))
     if any(words in piece for piece in code for words in AS_ROOT):
         call.act("privilege", "run a command as root")
-    if {"system events", "finder", "loginwindow"} & {string.lower() for string in strings}:
-        _desktop_commands(call, [line.strip() for piece in code for line in piece.split("\n")])
-    call.opaque()
 
 
 def _desktop_commands(call: Invocation, lines: list[str]) -> None:

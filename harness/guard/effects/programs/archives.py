@@ -19,35 +19,54 @@ TAR_VALUED = (
     " --format --options --transform --uid --gid --uname --gname --owner --group"
 )
 SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
-UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zstd"}
+UNPACKERS = ("gunzip", "bunzip2", "unxz", "unzstd")
 
 
 @program("tar gtar bsdtar")
 def tar(call: Invocation) -> None:
-    args = list(call.args)
-    if args and not args[0].startswith("-"):  # `tar xzf a.tgz`: the values follow in the order of the letters
-        letters, args = args[0], args[1:]
-        taken = [["-" + letter, *([args.pop(0)] if letter in "fCTX" and args else [])] for letter in letters]
-        args = [arg for option in taken for arg in option] + args
-    options = Options(args, TAR_VALUED)
+    options = Options(_with_dashes(call.args), TAR_VALUED)
     archive, folder = options.value("-f --file", "-"), options.value("-C --directory --cd", ".")
     if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
-        strip = options.value("--strip-components", "0")
-        names = _members(call, archive) if strip.isdecimal() else None
-        if names is not None:
-            wanted = [name for name in names if not options.operands or name.startswith(tuple(options.operands))]
-            names = ["/".join(name.split("/")[int(strip) :]) for name in wanted or names]
-        keep = options.has("-k --keep-old-files --skip-old-files")
-        if archive == "-" and not keep:
-            from harness.guard.effects.programs.git_discards import discard_by_archive
-
-            discard_by_archive(call, call.read(archive), folder)
-        _unpack(call, folder, names, keep)
+        _extract_tar(call, options, archive, folder)
     elif options.has("-c -r -u --create --append --update"):
         members = [disk.join(folder, name) for name in options.operands]
         pack(call, archive, members, "replace" if options.has("-c --create") else "append", options.values("--exclude"))
-        for name in members if options.has("--remove-files") else ():
-            call.delete(name, moved_to=call.path(archive))
+        if options.has("--remove-files"):
+            for name in members:
+                call.delete(name, moved_to=call.path(archive))
+
+
+def _with_dashes(args: list[str]) -> list[str]:
+    """Spell `xzf a.tgz` as `-x -z -f a.tgz`. The values follow in the order of the letters."""
+    if not args or args[0].startswith("-"):
+        return args
+    letters, *rest = args
+    spelled = []
+    for letter in letters:
+        spelled.append("-" + letter)
+        if letter in "fCTX" and rest:
+            spelled.append(rest.pop(0))
+    return spelled + rest
+
+
+def _extract_tar(call: Invocation, options: Options, archive: str, folder: str) -> None:
+    names = _extracted_names(call, options, archive)
+    keep = options.has("-k --keep-old-files --skip-old-files")
+    if archive == "-" and not keep:
+        from harness.guard.effects.programs.git_discards import discard_by_archive
+
+        discard_by_archive(call, call.read(archive), folder)
+    _unpack(call, folder, names, keep)
+
+
+def _extracted_names(call: Invocation, options: Options, archive: str) -> list[str] | None:
+    """The files that tar would write, relative to its folder; None if they are not known."""
+    strip = options.value("--strip-components", "0")
+    names = _members(call, archive) if strip.isdecimal() else None
+    if names is None:
+        return None
+    wanted = [name for name in names if name.startswith(tuple(options.operands))]
+    return ["/".join(name.split("/")[int(strip) :]) for name in wanted or names]
 
 
 @program("ditto")
@@ -97,18 +116,26 @@ def seven_zip(call: Invocation) -> None:
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
 def compress(call: Invocation) -> None:
     options = Options(call.args, valued="-S -T -o")
-    tool = UNPACKERS.get(call.name, call.name)
     if options.has("-l -t --list --test"):
         return
     if options.has("-c --stdout") or not options.operands:
         call.passes_on(*[call.read(name) for name in options.operands or ["-"]])
         return
-    unpacking = call.name in UNPACKERS or options.has("-d --decompress")
+    keeps_input = call.name in ("zstd", "unzstd") or options.has("-k --keep")
     for name in options.operands:
-        result = options.value("-o") or (name.rpartition(".")[0] if unpacking else name + SUFFIXES.get(tool, ".gz"))
+        result = _result_name(call.name, options, name)
         call.write(result)
-        if tool != "zstd" and not options.has("-k --keep"):
+        if not keeps_input:
             call.delete(name, moved_to=call.path(result))
+
+
+def _result_name(compressor: str, options: Options, name: str) -> str:
+    """The file that a compressor makes of the file `name`."""
+    if options.value("-o"):
+        return options.value("-o")
+    if compressor in UNPACKERS or options.has("-d --decompress"):
+        return name.rpartition(".")[0]
+    return name + SUFFIXES.get(compressor, ".gz")
 
 
 def pack(call: Invocation, archive: str, members: list[str], how: str, excluded: list[str] | None = None) -> None:
@@ -136,6 +163,11 @@ def _members(call: Invocation, archive: str) -> list[str] | None:
     found = disk.status(path, follow=True)
     if call.site.host or not found or disk.kind(path, follow=True) != disk.FILE or found.st_size > MAX_LISTED_BYTES:
         return None
+    return _listed_files(path)
+
+
+def _listed_files(path: str) -> list[str] | None:
+    """The files in a zip or tar archive; None if it is neither."""
     import tarfile
     import zipfile
     import zlib

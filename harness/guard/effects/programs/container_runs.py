@@ -30,63 +30,122 @@ ENTRY_POINTS = {
 OUTWARD = ("database", "deploy", "hosted", "publish", "backup", "container")
 
 
+class Mount:
+    """`source` is a local path or the name of a volume. `target` is the path inside the container."""
+
+    def __init__(self, source: str, target: str, is_writable: bool) -> None:
+        self.source = source
+        self.target = target
+        self.is_writable = is_writable
+
+    def outside(self, path: str) -> str:
+        """The local path, or the place in the volume, that a path inside the mount stands for."""
+        return self.source + path[len(self.target) :]
+
+
+class Container:
+    """What a command runs in. One that `is_throwaway` holds nothing of value but its mounts."""
+
+    def __init__(self, name: str, mounts: list[Mount], is_throwaway: bool) -> None:
+        self.host = f"the container {name}"
+        self.mounts = mounts
+        self.is_throwaway = is_throwaway
+
+    def mount_of(self, path: str) -> Mount | None:
+        """The innermost mount that holds a path; None if the path is the container's own."""
+        holding = [mount for mount in self.mounts if disk.within(path, mount.target)]
+        return max(holding, key=lambda mount: len(mount.target), default=None)
+
+
 def start(call: Invocation, verb: str, args: list[str], in_project: bool) -> None:
-    """`in_project` is for Compose, where the service may have volumes that the command line does not show."""
+    """Judge `run`, `create` or `exec`.
+
+    `in_project` is for Compose, where the service may have volumes that the command line does not show.
+    """
     call.opaque()
-    valued = " ".join([SHORT, *[arg for arg in args if _takes_value(arg)]])
-    options = Options(args, valued, ordered=True)
+    options = Options(args, " ".join([SHORT, *filter(_takes_value, args)]), ordered=True)
     if options.has("--help --dry-run") or not options.operands:
         return
     call.by = f"{call.name} {verb}"
+    is_throwaway = verb == "run" and not in_project and not options.has("--volumes-from")
+    container = Container(options.operands[0], _mounts(call, options), is_throwaway)
+    _judge_access(call, options, container.mounts)
+    argv = _command(verb, options)
+    if verb != "create" and argv:
+        _run_inside(call, container, argv, _environment(call, options))
+
+
+def _command(verb: str, options: Options) -> list[str]:
+    """The command that runs in the container, with its entry point and folder; empty if it is not known."""
     name, *argv = options.operands
-    mounts = _mounts(call, options)
-    _judge_access(call, options, mounts)
     entry_point = options.value("--entrypoint") or ENTRY_POINTS.get(disk.name(name).partition(":")[0], "")
     if verb != "exec" and entry_point:
         argv = [entry_point, *argv]
-    if verb == "create" or not argv:
-        return
-    pairs = [each.partition("=") for each in options.values("-e --env")]
-    env = {key: value if equals else call.variable(key) for key, equals, value in pairs}
-    if options.has("-w --workdir"):
-        argv = ["env", "-C", options.value("-w --workdir"), *argv]
-    host, effects = f"the container {name}", call.shell.effects
+    if argv and options.has("-w --workdir"):
+        return ["env", "-C", options.value("-w --workdir"), *argv]
+    return argv[1:] if argv[:1] == ["--"] else argv
+
+
+def _environment(call: Invocation, options: Options) -> dict[str, str]:
+    settings = [setting.partition("=") for setting in options.values("-e --env")]
+    return {name: value if equals else call.variable(name) for name, equals, value in settings}
+
+
+def _run_inside(call: Invocation, container: Container, argv: list[str], env: dict[str, str]) -> None:
+    """Run a command in the container, and keep those of its effects that matter outside."""
+    effects = call.shell.effects
     first = len(effects)
-    call.run(argv[1:] if argv[0] == "--" else argv, env, host)
-    inner, throwaway = effects[first:], verb == "run" and not in_project and not options.has("--volumes-from")
+    call.run(argv, env, container.host)
+    inner = effects[first:]
     del effects[first:]
     for effect in [*inner, *sources_of(call.output)]:
-        if isinstance(effect, Read) and effect.origin == "file" and effect.site.host == host:
-            outside = _outside(mounts, effect.subject)
-            if outside.startswith("/"):
-                effect.subject, effect.site = outside, call.site
+        if isinstance(effect, Read) and effect.origin == "file" and effect.site.host == container.host:
+            _trace_to_disk(call, container, effect)
     for effect in inner:
-        if effect.site.host != host or _outlives(call, effect, mounts, throwaway):
+        if effect.site.host != container.host or _outlives(call, container, effect):
             effects.append(effect)
+
+
+def _trace_to_disk(call: Invocation, container: Container, read: Read) -> None:
+    """Turn the read of a mounted file into a read of the local file that it is."""
+    mount = container.mount_of(read.subject)
+    if mount and mount.source.startswith("/"):
+        read.subject, read.site = mount.outside(read.subject), call.site
 
 
 def _takes_value(option: str) -> bool:
     return option.startswith("--") and option not in SWITCHES and "=" not in option and len(option.split()) == 1
 
 
-def _mounts(call: Invocation, options: Options) -> dict[str, tuple[str, bool]]:
-    """By the path inside: the local path or the volume's name, and whether it can be written."""
-    given = [[*each.split(":"), "", ""][:3] for each in options.values("-v --volume")]
-    for mount in options.values("--mount"):
-        fields = {key: value for key, _, value in [field.partition("=") for field in mount.split(",")]}
-        source = fields.get("source") or fields.get("src", "")
-        target = fields.get("target") or fields.get("destination") or fields.get("dst", "")
-        given.append([source, target, "ro" if fields.get("readonly", fields.get("ro")) in ("", "true", "1") else ""])
-    return {
-        disk.normal(target): (call.path(source) if source[0] in "./" else source, "ro" not in mode.split(","))
-        for source, target, mode in given
-        if source and target.startswith("/")
-    }
+def _mounts(call: Invocation, options: Options) -> list[Mount]:
+    """The mounts, with their paths resolved. Of two at one target, the later counts."""
+    given = [*map(_parse_volume, options.values("-v --volume")), *map(_parse_mount, options.values("--mount"))]
+    by_target = {}
+    for mount in given:
+        if mount.source and mount.target.startswith("/"):
+            source = call.path(mount.source) if mount.source.startswith((".", "/")) else mount.source
+            target = disk.normal(mount.target)
+            by_target[target] = Mount(source, target, mount.is_writable)
+    return list(by_target.values())
 
 
-def _judge_access(call: Invocation, options: Options, mounts: dict[str, tuple[str, bool]]) -> None:
-    sources = [source for source, _ in mounts.values()]
-    capabilities = [each.upper().replace("CAP_", "") for each in options.values("--cap-add")]
+def _parse_volume(text: str) -> Mount:
+    """Parse the `source:target:mode` of `--volume`."""
+    source, target, mode, *_ = [*text.split(":"), "", ""]
+    return Mount(source, target, is_writable="ro" not in mode.split(","))
+
+
+def _parse_mount(text: str) -> Mount:
+    """Parse the `key=value,…` of `--mount`."""
+    fields = {key: value for key, _, value in [field.partition("=") for field in text.split(",")]}
+    source = fields.get("source") or fields.get("src", "")
+    target = fields.get("target") or fields.get("destination") or fields.get("dst", "")
+    return Mount(source, target, is_writable=fields.get("readonly", fields.get("ro")) not in ("", "true", "1"))
+
+
+def _judge_access(call: Invocation, options: Options, mounts: list[Mount]) -> None:
+    sources = [mount.source for mount in mounts]
+    capabilities = [name.upper().replace("CAP_", "") for name in options.values("--cap-add")]
     if options.value("--privileged", "false") != "false" or "ALL" in capabilities:
         call.act("container", "give a container full control of this machine")
     elif "/" in sources:
@@ -95,36 +154,33 @@ def _judge_access(call: Invocation, options: Options, mounts: dict[str, tuple[st
         call.act("container", "give a container the engine's socket, and so control of this machine")
 
 
-def _mount_of(mounts: dict[str, tuple[str, bool]], path: str) -> str:
-    return max([target for target in mounts if disk.within(path, target)], key=len, default="")
-
-
-def _outside(mounts: dict[str, tuple[str, bool]], path: str) -> str:
-    """The local path, or the place in a volume, that a path inside stands for; empty if it is the container's own."""
-    target = _mount_of(mounts, path)
-    return mounts[target][0] + path[len(target) :] if target else ""
-
-
-def _outlives(call: Invocation, effect: Effect, mounts: dict[str, tuple[str, bool]], throwaway: bool) -> bool:
+def _outlives(call: Invocation, container: Container, effect: Effect) -> bool:
     """Whether an effect inside the container matters as it stands. A delete in a mount is retold as what it is."""
+    if isinstance(effect, Read):
+        return not container.is_throwaway or bool(container.mounts) or effect.origin not in ("file", "download")
     if not isinstance(effect, Action):
-        return not (throwaway and isinstance(effect, Read) and not mounts and effect.origin in ("file", "download"))
+        return True
     if effect.kind != "remote-delete":
-        return effect.kind in OUTWARD or not throwaway
-    path = effect.what
-    whole = [target for target in mounts if disk.below(target, path.rstrip("*").rstrip("/") or "/")]
-    for inside in [path, *whole]:
-        target = _mount_of(mounts, inside)
-        if target and mounts[target][1]:
-            _delete(call, _outside(mounts, inside))
-    return not throwaway and not _mount_of(mounts, path)
+        return effect.kind in OUTWARD or not container.is_throwaway
+    _delete_through_mounts(call, container, effect.what)
+    return not container.is_throwaway and not container.mount_of(effect.what)
+
+
+def _delete_through_mounts(call: Invocation, container: Container, path: str) -> None:
+    """Record what a recursive delete takes from the mount that holds `path`, and from the mounts below it."""
+    folder = path.rstrip("*").rstrip("/") or "/"
+    below = [mount.target for mount in container.mounts if disk.below(mount.target, folder)]
+    for inside in [path, *below]:
+        mount = container.mount_of(inside)
+        if mount and mount.is_writable:
+            _delete(call, mount.outside(inside))
 
 
 def _delete(call: Invocation, path: str) -> None:
     from harness.guard.effects.globs import expand_glob
 
     if path.startswith(("/", UNKNOWN)):
-        for each in expand_glob(call.files, call.site, path, path):
-            call.delete(each, recursive=True)
+        for name in expand_glob(call.files, call.site, path, path):
+            call.delete(name, recursive=True)
     else:
         call.act("container", f"delete files in the volume {path.partition('/')[0]}")

@@ -30,14 +30,14 @@ def listing(call: Invocation, options: Options, rest: list[str]) -> None:
 def if_all(what: str) -> Meaning:
     def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
         call.opaque()
-        if options.has("-a --all") or any(EVERYTHING in loaded(each) for each in rest):
+        if options.has("-a --all") or any(EVERYTHING in loaded(name) for name in rest):
             call.act("container", what)
 
     return meaning
 
 
 def push(call: Invocation, options: Options, rest: list[str]) -> None:
-    """A release is what others pull. The tag of a branch or commit, or a registry on this machine, is routine."""
+    """Record the push of a release. The tag of a branch or commit, or a registry on this machine, is routine."""
     call.opaque()
     for image in options.values("-t --tag") or rest[-1:]:
         tag = image.rpartition("/")[2].partition(":")[2] or "latest"
@@ -63,19 +63,24 @@ def inspect(call: Invocation, options: Options, rest: list[str]) -> None:
     call.output = stream([call.source("environment", "")])
 
 
-def resolved(call: Invocation, options: Options, rest: list[str]) -> None:
+def prints_config(call: Invocation, options: Options, rest: list[str]) -> None:
     """`compose config` prints the file with its variables and each `env_file` filled in."""
-    from harness.workspace.secrets import is_secret_name
-
     files = [name for name in call.args if name.endswith((".yml", ".yaml"))] or [call.nearest(*COMPOSE_FILES)]
     text = "".join([loaded(call.read(name)) for name in files if name])
-    variables = [piece.lstrip("{").partition("}")[0].split()[:1] for piece in text.split("$")[1:]]
-    shows_all = options.has("--environment") or ("env_file:" in text and not options.has("--no-env-resolution"))
-    if shows_all or any(is_secret_name(name.partition(":")[0]) for names in variables for name in names):
+    if _fills_in_secrets(options, text):
         call.passes_on(call.read(disk.parent(call.path(files[0])) + "/.env"))
     for name in options.values("-o --output"):
         call.write(name, content=call.output)
         call.output = ""
+
+
+def _fills_in_secrets(options: Options, compose_file: str) -> bool:
+    from harness.workspace.secrets import is_secret_name
+
+    if options.has("--environment") or ("env_file:" in compose_file and not options.has("--no-env-resolution")):
+        return True
+    variables = [piece.lstrip("{").partition("}")[0].split()[:1] for piece in compose_file.split("$")[1:]]
+    return any(is_secret_name(name.partition(":")[0]) for names in variables for name in names)
 
 
 ENGINE: Table = {
@@ -111,7 +116,7 @@ ENGINE: Table = {
 PROJECT: Table = {
     "down|rm -v|--volumes|--volume": ("container", "delete the project's volumes with their data"),
     "config !-q|--quiet|--services|--volumes|--images|--profiles|--networks|--models|--hash|--variables"
-    "|--no-interpolate": resolved,
+    "|--no-interpolate": prints_config,
     "down --rmi=all": ("container", "delete every image that the project uses"),
     "cp": copy,
 }
@@ -129,9 +134,16 @@ def docker(call: Invocation) -> None:
         words = ["rmi", *words[2:]]
     elif words[:1] == ["container"] or words[:2] in (["image", "push"], ["image", "save"], ["image", "build"]):
         words = words[1:]
-    if words[:1] in (["images"], ["image"]) and len(Options(words, VALUED).operands) > 1 + (words[0] == "image"):
+    if _names_an_image(words):
         words = [*words, "--filter=reference"]  # the images of one name are not all of them
     _subcommand(call, options, words, ENGINE)
+
+
+def _names_an_image(words: list[str]) -> bool:
+    """Whether a name follows `images` or `image VERB`."""
+    if words[:1] not in (["images"], ["image"]):
+        return False
+    return len(Options(words, VALUED).operands) > (2 if words[0] == "image" else 1)
 
 
 @program("docker-compose podman-compose")

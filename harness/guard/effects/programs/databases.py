@@ -35,6 +35,7 @@ CLIENTS = {
     **dict.fromkeys(("mysql", "mariadb", "mycli", "mysqlsh"), ("-e --execute --init-command", "--file", MYSQL)),
     **dict.fromkeys(("clickhouse", "clickhouse-client"), ("-q --query", "--queries-file", "-h -u -d -f")),
 }
+EMBEDDED_INLINE, EMBEDDED_FILES = "-cmd -c -s -e", "-init -f"  # the same, for SQLite and DuckDB
 RELATIVE_INCLUDES = ("\\ir", "\\include_relative")  # from the folder of the file that they stand in
 INCLUDES = (*RELATIVE_INCLUDES, "\\i", "\\include", "\\.", "source", ".read", ":r", "!source")
 SHELL_ESCAPES = ("\\!", ".shell", ".system")
@@ -44,7 +45,15 @@ UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as they look when read as UTF-
 def run_sql(call: Invocation, texts: list[str], mysql: bool = False, disposable: bool = False) -> None:
     """Judge one session's SQL, with the files that it includes and the shell commands that it starts."""
     call.opaque()
-    folders = [disk.parent(source.subject) for text in texts for source in sources_of(text) if source.origin == "file"]
+    sql = _follow_client_commands(call, texts, disposable)
+    what = "" if disposable else destructive(sql, mysql)
+    if what:
+        call.act("database", what)
+
+
+def _follow_client_commands(call: Invocation, texts: list[str], disposable: bool) -> str:
+    """Run the shell escapes, and return the SQL with each included file in its place."""
+    folders = _folders_of(texts)
 
     def lines_of(content: str) -> list[str]:
         return _lines_backwards(loaded(content) if disposable else whole(call, content))
@@ -65,13 +74,16 @@ def run_sql(call: Invocation, texts: list[str], mysql: bool = False, disposable:
             pending += lines_of(call.read(name))
         else:
             lines.append(line)
-    what = "" if disposable else destructive("\n".join(lines), mysql)
-    if what:
-        call.act("database", what)
+    return "\n".join(lines)
+
+
+def _folders_of(texts: list[str]) -> list[str]:
+    """The folders of the files that these texts were read from."""
+    return [disk.parent(source.subject) for text in texts for source in sources_of(text) if source.origin == "file"]
 
 
 def _lines_backwards(text: str) -> list[str]:
-    """The end of a file or an argument also ends its last statement."""
+    """The lines, last first, with a `;`: the end of a file or an argument also ends its last statement."""
     if text.startswith(UTF16_MARKS):  # SQL Server's tools save scripts this way
         text = text.encode("utf-8", "surrogateescape").decode("utf-16", "replace")
     return [";", *reversed(text.split("\n"))]
@@ -108,7 +120,7 @@ def is_disposable(call: Invocation, database: str) -> bool:
     if call.site.host:
         return call.path(path).startswith(("/tmp/", "/var/tmp/"))
     paths = call.paths(path)
-    return bool(paths) and all(call.shell.workspace.is_scratch(each) for each in paths)
+    return bool(paths) and all(map(call.shell.workspace.is_scratch, paths))
 
 
 @program(" ".join(CLIENTS))
@@ -128,21 +140,33 @@ def client(call: Invocation) -> None:
 
 @program("sqlite3 sqlite duckdb litecli")
 def embedded(call: Invocation) -> None:
-    inline, files = "-cmd -c -s -e", "-init -f"
-    args = [arg[1:] if arg.startswith("--") and arg[2:].isalpha() else arg for arg in call.args]
-    options = Options(args, f"{inline} {files} -separator -newline -nullvalue -vfs", clusters=False)
+    options = _embedded_options(call.args)
     database, *statements = options.operands or [""]
-    texts = [*given_sql(call, options, inline, files), *statements]
+    texts = [*given_sql(call, options, EMBEDDED_INLINE, EMBEDDED_FILES), *statements]
     if options.has("-cmd -init") and not statements:
         texts.append(call.read("-"))
-    lines = [line.split() for text in texts for line in loaded(text).replace(";", "\n").split("\n")]
-    opened = [database, *[_opened(words) for words in lines if words]]
-    disposable = options.has("-readonly -help -version") or all(is_disposable(call, each) for each in opened if each)
+    commands = _commands_in(texts)
+    disposable = options.has("-readonly -help -version") or _opens_only_disposable(call, database, commands)
     run_sql(call, texts, disposable=disposable)
-    if not disposable and any(words[:1] == [".restore"] for words in lines):
+    if not disposable and any(words[0] == ".restore" for words in commands):
         call.act("database", f"replace all of {database} with a backup")
     if database and is_credential_store(call.path(database)):
         call.passes_on(call.read(database))
+
+
+def _embedded_options(args: list[str]) -> Options:
+    """Read the options, of which each may have one dash or two."""
+    args = [arg[1:] if arg.startswith("--") and arg[2:].isalpha() else arg for arg in args]
+    return Options(args, f"{EMBEDDED_INLINE} {EMBEDDED_FILES} -separator -newline -nullvalue -vfs", clusters=False)
+
+
+def _commands_in(texts: list[str]) -> list[list[str]]:
+    """The words of each statement or dot command."""
+    return [line.split() for text in texts for line in loaded(text).replace(";", "\n").split("\n") if line.strip()]
+
+
+def _opens_only_disposable(call: Invocation, database: str, commands: list[list[str]]) -> bool:
+    return all(is_disposable(call, name) for name in [database, *map(_opened, commands)] if name)
 
 
 def _opened(words: list[str]) -> str:

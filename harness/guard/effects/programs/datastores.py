@@ -74,14 +74,19 @@ def _redis_lines(call: Invocation, options: Options) -> list[str]:
 
 def _redis_command(call: Invocation, line: str) -> None:
     words = line.replace('"', " ").replace("'", " ").split()
-    if words[:1] == ["eval"]:  # Lua, as in `redis.call('flushall')`
-        every_key = "keys" in line and "*" in words and not {"del", "unlink"}.isdisjoint(words)
-        words = ["flushdb"] if every_key else [word for word in words if word in REDIS]
+    if words[:1] == ["eval"]:
+        words = _called_by_lua(line, words)
     if words[:2] == ["config", "get"] and any(matches(word, name) for word in words[2:] for name in REDIS_SECRETS):
         call.output = stream([call.source("credential", "the Redis server's password")])
     meaning = REDIS.get(" ".join(words[:2]), REDIS.get(" ".join(words[:1])))
     if meaning:
         call.act(*meaning)
+
+
+def _called_by_lua(script: str, words: list[str]) -> list[str]:
+    """The commands of note in a script, as in `redis.call('flushall')`."""
+    deletes_every_key = "keys" in script and "*" in words and not {"del", "unlink"}.isdisjoint(words)
+    return ["flushdb"] if deletes_every_key else [word for word in words if word in REDIS]
 
 
 @program("mongosh mongo")
@@ -101,24 +106,39 @@ def mongo(call: Invocation) -> None:
 
 def _bare_code(text: str) -> str:
     """JavaScript without white space and comments, and with no call left inside a string."""
-    kept: list[str] = []
-    closer, at = "", 0
+    kept = []
+    at = 0
+    while at < len(text):
+        if text.startswith(("//", "/*"), at):
+            at = _end_of_comment(text, at)
+        elif text[at] in "'\"`":
+            string, at = _bare_string(text, at)
+            kept.append(string)
+        else:
+            kept.append(text[at].strip())
+            at += 1
+    return "".join(kept)
+
+
+def _end_of_comment(text: str, start: int) -> int:
+    closer = "\n" if text.startswith("//", start) else "*/"
+    found = text.find(closer, start)
+    return len(text) if found < 0 else found + len(closer)
+
+
+def _bare_string(text: str, start: int) -> tuple[str, int]:
+    """The string literal at `start` without its escapes and parentheses, and the index after it."""
+    quote = text[start]
+    kept = [quote]
+    at = start + 1
     while at < len(text):
         character = text[at]
-        if closer in ("\n", "*/"):
-            closer = "" if text.endswith(closer, 0, at + 1) else closer
-        elif closer and character == "\\":
-            at += 1
-        elif closer:
-            kept.append("" if character in "()" else character)
-            closer = "" if character == closer else closer
-        elif text.startswith(("//", "/*"), at):
-            closer = "\n" if text[at + 1] == "/" else "*/"
-        elif not character.isspace():
+        at += 2 if character == "\\" else 1
+        if character not in "\\()":
             kept.append(character)
-            closer = character if character in "'\"`" else ""
-        at += 1
-    return "".join(kept)
+        if character == quote:
+            break
+    return "".join(kept), at
 
 
 tool(

@@ -29,19 +29,26 @@ VOLUME_CHANGES = {
 
 
 def _alter(call: Invocation, verb: str, operands: list[str]) -> None:
-    """Of the operands, one is the device or image; the others are sizes, labels and the values of options."""
+    """Record a change to the device or image among the operands. The others are sizes, labels and options' values."""
     names = [name for name in operands if not name.rstrip("kKmMgGsiB%").isdecimal()]
-    for name in names:
-        path = call.path(name)
-        if path.startswith("/dev/") and not path.startswith(("/dev/shm/", "/dev/null")):
-            call.act("disk", f"{verb} {name}")
-            return
-    images = [name for name in names if call.kind(name) == disk.FILE] or [name for name in names if "." in name]
-    for name in (images or names)[-1:]:
-        if name.startswith(UNKNOWN):
-            call.act("disk", f"{verb} {name}")
-        else:
-            call.write(name, "edit")
+    if not names:
+        return
+    devices = [name for name in names if _is_device(call.path(name))]
+    target = devices[0] if devices else _likeliest_image(call, names)
+    if devices or target.startswith(UNKNOWN):
+        call.act("disk", f"{verb} {target}")
+    else:
+        call.write(target, "edit")
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not path.startswith(("/dev/shm/", "/dev/null"))
+
+
+def _likeliest_image(call: Invocation, names: list[str]) -> str:
+    """The last name that is a file, or else the last that looks like one, or else the last."""
+    files = [name for name in names if call.kind(name) == disk.FILE]
+    return (files or [name for name in names if "." in name] or names)[-1]
 
 
 def _alters(verb: str) -> Meaning:
@@ -65,7 +72,8 @@ def parted(call: Invocation) -> None:
 
 @program("lvm lvresize " + " ".join(VOLUME_CHANGES))
 def lvm(call: Invocation) -> None:
-    options = Options([call.name] * (call.name != "lvm") + call.args, "-L -l -S --size --extents --select")
+    words = call.args if call.name == "lvm" else [call.name, *call.args]
+    options = Options(words, "-L -l -S --size --extents --select")
     table: Table = {name: ("disk", what) for name, what in VOLUME_CHANGES.items()}
     table["lvresize -L=-*|--size=-*|-l=-*|--extents=-*"] = table["lvreduce"]
     consult(call, table, options, "-t --test -h")

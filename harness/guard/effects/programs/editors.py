@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 TAKE_THE_VALUE = ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*")
 
 
+def _input(call: Invocation, names: list[str]) -> str:
+    """The content of these files, or with none the standard input."""
+    return joined([call.read(name) for name in names or ["-"]])
+
+
 def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
     call.by = f"{call.name} -i"
     for name in names:
@@ -25,53 +30,74 @@ def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
 
 @program("sed gsed")
 def sed(call: Invocation) -> None:
-    args = _with_suffix_attached(call)
-    has_line_length = any(arg == "-l" and following.isdecimal() for arg, following in zip(args, args[1:]))
-    valued = "-e -f --expression --file" + (" -l" if has_line_length else "")  # BSD's -l takes no value
-    options = Options(args, valued, optional="-i -I")
+    options = _sed_options(call)
     scripts, names = options.values("-e --expression"), options.operands
     if not options.has("-e -f --expression --file"):
         scripts, names = names[:1], names[1:]
     if options.has("-i -I --in-place"):
         _in_place(call, names, options.value("-i -I --in-place"))
     else:
-        content = joined([call.read(name) for name in names or ["-"]])
-        is_plain = all(name in ("-e", "-E", "-r") for name, _ in options.given)
-        shown = reshaped(content, "sed", scripts * is_plain, options.has("-E -r"))
-        if not _masks_values(scripts, content, shown, quiet=options.has("-n --quiet --silent")):
-            call.output = shown
+        _print_edited(call, options, scripts, _input(call, names))
     for line in "\n".join(scripts).split("\n"):
-        before, command, name = line.rpartition("w ")
-        ends_a_command = (
-            not before or before.rstrip("gp0123456789, ") in ("", "$") or before.rstrip("gp ").endswith("/")
-        )
-        if command and ends_a_command and " " not in name.strip() and not name.rstrip("gpI").endswith("/"):
-            call.write(name.strip(), content=call.output)
+        name = _written_file(line)
+        if name:
+            call.write(name, content=call.output)
+
+
+def _sed_options(call: Invocation) -> Options:
+    args = _with_suffix_attached(call)
+    has_line_length = any(arg == "-l" and following.isdecimal() for arg, following in zip(args, args[1:]))
+    valued = "-e -f --expression --file" + (" -l" if has_line_length else "")  # BSD's -l takes no value
+    return Options(args, valued, optional="-i -I")
 
 
 def _with_suffix_attached(call: Invocation) -> list[str]:
     """The arguments, with BSD's `-i SUFFIX` spelled as GNU's `-iSUFFIX`."""
     args = call.args
     for index, (arg, suffix, following) in enumerate(zip(args, args[1:], args[2:])):
-        if arg.startswith("-") and arg.endswith(("i", "I")) and arg[1:].isalpha():
-            # No script starts like that, and a word before a file is GNU's script.
-            is_word = suffix.isalpha() and len(suffix) > 2 and UNKNOWN not in following and not call.kind(following)
-            if (suffix[:1] in "._~" or is_word) and not call.kind(suffix):
-                return [*args[:index], arg + suffix, *args[index + 2 :]]
+        is_in_place = arg.startswith("-") and arg.endswith(("i", "I")) and arg[1:].isalpha()
+        if is_in_place and _is_suffix(call, suffix, following):
+            return [*args[:index], arg + suffix, *args[index + 2 :]]
     return args
 
 
+def _is_suffix(call: Invocation, word: str, following: str) -> bool:
+    """Whether the word after `-i` is a suffix. No script starts like one, and a word before a file is GNU's script."""
+    is_plain_word = word.isalpha() and len(word) > 2 and UNKNOWN not in following and not call.kind(following)
+    return (word[:1] in "._~" or is_plain_word) and not call.kind(word)
+
+
+def _print_edited(call: Invocation, options: Options, scripts: list[str], content: str) -> None:
+    is_plain = all(name in ("-e", "-E", "-r") for name, _ in options.given)
+    shown = reshaped(content, "sed", scripts if is_plain else [], options.has("-E -r"))
+    if not _masks_values(scripts, content, shown, quiet=options.has("-n --quiet --silent")):
+        call.output = shown
+
+
+def _written_file(line: str) -> str:
+    """The file that a line of a sed script names in a `w` command or flag; else empty."""
+    before, command, name = line.rpartition("w ")
+    ends_a_command = before.rstrip("gp0123456789, ") in ("", "$") or before.rstrip("gp ").endswith("/")
+    is_one_name = " " not in name.strip() and not name.rstrip("gpI").endswith("/")
+    return name.strip() if command and ends_a_command and is_one_name else ""
+
+
 def _masks_values(scripts: list[str], content: str, shown: str, quiet: bool) -> bool:
-    """`s/=.*/=***/` shows which settings there are, and none of their values. `s/TOKEN=.*/…/` leaves the others."""
-    masks = [
-        script
-        for script in scripts
-        if any(rest in script for rest in TAKE_THE_VALUE) and not any(kept in script for kept in ("&", "\\2", "$2"))
-    ]
+    """Whether sed shows no value of a setting. `s/=.*/=***/` hides all; `s/TOKEN=.*/…/` leaves the others."""
+    masks = [script for script in scripts if _is_mask(script)]
     if not masks:
         return False
-    if quiet or not all(map(_spells_a_name, masks)) or all(each.origin != "file" for each in sources_of(content)):
+    if quiet or not all(map(_spells_a_name, masks)) or all(source.origin != "file" for source in sources_of(content)):
         return True
+    return _leaves_only_plain_settings(content, shown)
+
+
+def _is_mask(script: str) -> bool:
+    """Whether the script takes what follows a `=`, and does not put it back."""
+    return any(rest in script for rest in TAKE_THE_VALUE) and not any(kept in script for kept in ("&", "\\2", "$2"))
+
+
+def _leaves_only_plain_settings(content: str, shown: str) -> bool:
     from harness.workspace.secrets import names_plain_settings
 
     if UNKNOWN in loaded(shown):
@@ -90,13 +116,22 @@ def _spells_a_name(script: str) -> bool:
 @program("awk gawk mawk nawk")
 def awk(call: Invocation) -> None:
     options = Options(call.args, valued="-F -v -f -i --include", ordered=True)
-    script, *rest = [""] * options.has("-f") + options.operands or [""]
-    names = [name for name in rest if not name.partition("=")[0].isidentifier() or "=" not in name]
+    script, *rest = ["", *options.operands] if options.has("-f") else options.operands or [""]
+    names = [name for name in rest if not _is_assignment(name)]
     if "inplace" in options.values("-i --include"):
         _in_place(call, names)
     elif not (options.value("-F") == "=" and _hides_values(script)):
-        content = joined([call.read(name) for name in names or ["-"]])
-        call.output = reshaped(content, "awk", "" if options.given else script)
+        call.output = reshaped(_input(call, names), "awk", "" if options.given else script)
+    _awk_side_effects(call, script)
+
+
+def _is_assignment(operand: str) -> bool:
+    name, equals, _ = operand.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def _awk_side_effects(call: Invocation, script: str) -> None:
+    """Record each `system("…")` and `print > "…"` of an awk script."""
     pieces = script.replace('\\"', "'").split('"')  # code and strings, by turns
     code = ""
     for before, string, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
@@ -109,7 +144,7 @@ def awk(call: Invocation) -> None:
 
 
 def _hides_values(script: str) -> bool:
-    """With `=` between the fields, it prints the names of settings or the lengths of their values."""
+    """Whether awk, with `=` between the fields, prints only the names of settings or the lengths of their values."""
     rest = script.replace("length($2)", "$1")
     bare = "".join(script.split())
     if not bare.endswith("}") or "print}" in bare or "print;" in bare:  # these print the whole line
@@ -118,7 +153,7 @@ def _hides_values(script: str) -> bool:
 
 
 def _replaces_every_value(script: str) -> bool:
-    """Perl's `s/=.*/text/`, with no condition and no variable."""
+    """Whether it is Perl's `s/=.*/text/`, with no condition and no variable."""
     parts = script.split(script[1:2] or "/")
     return parts[0] == "s" and parts[1:2] in (["=.*"], ["=.+"]) and parts[3:] in ([""], ["g"]) and "$" not in script
 
@@ -130,7 +165,7 @@ def perl(call: Invocation) -> None:
     if options.has("-i"):
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
-        scripts, content = options.values("-e -E"), joined([call.read(name) for name in names or ["-"]])
+        scripts, content = options.values("-e -E"), _input(call, names)
         if not (scripts and _replaces_every_value(scripts[0]) and holds_settings(content)):
             call.passes_on(content)
     elif options.has("-e -E"):
@@ -160,7 +195,7 @@ def rewrite(call: Invocation) -> None:
 
 @program("vi vim nvim")
 def vim(call: Invocation) -> None:
-    """With no terminal, it writes only if one of its commands says so."""
+    """Record an edit if one of its commands writes. With no terminal, nothing else can."""
     options = Options(call.args, valued="-c -u -i -S --cmd")
     commands = options.values("-c --cmd") + [name[1:] for name in options.operands if name.startswith("+")]
     lines = "\n".join([*commands, call.stdin or ""]).replace("|", "\n").split("\n")

@@ -47,7 +47,7 @@ def trash(call: Invocation) -> None:
 
 @program("rmdir")
 def rmdir(call: Invocation) -> None:
-    """Only empty folders go, and git does not track those."""
+    """Record nothing: only empty folders go, and git does not track those."""
 
 
 @program("touch")
@@ -125,7 +125,7 @@ def _keeps_existing(call: Invocation, options: Options) -> bool:
 
 
 def _transfer_folder(call: Invocation, source: str, target: str, keeps: bool) -> None:
-    """BSD's `cp -R src/ there` copies what is in src, where GNU's copies src itself. Both count."""
+    """Copy or move a folder. BSD's `cp -R src/ there` copies what is in src, and GNU's src itself: both count."""
     spills = call.name == "cp" and source.endswith("/") and target.endswith("/" + disk.name(source))
     if spills and not keeps and not call.site.host and disk.name(source) != ".":
         overwrite_collisions(call, call.path(source), call.path(disk.parent(target)))
@@ -167,16 +167,28 @@ def pairs(call: Invocation, options: Options) -> list[tuple[str, str]]:
     names = options.operands + options.values(TARGET)[-1:]
     if len(names) < 2:
         return []
-    sources, targets = [each for name in names[:-1] for each in possibilities(name)], possibilities(names[-1])
+    sources = [source for name in names[:-1] for source in possibilities(name)]
+    targets = possibilities(names[-1])
     if len(targets) == len(sources) > 1:  # `mv "$f" "$f.bak"`, for each line of a listing
         return [(source, inside(call, source, target)) for source, target in zip(sources, targets)]
-    on_link = options.has("-n -h") and call.name == "ln" and disk.kind(call.path(names[-1], follow=False)) == disk.LINK
-    if options.has("-T --no-target-directory") or on_link:
-        return [(sources[0], target) for target in targets if sources]
-    several = len(sources) > 1 or options.has(TARGET)
+    if _replaces_target(call, options, names[-1]):
+        return [(source, target) for source in sources[:1] for target in targets]
+    return _into_targets(call, options, sources, targets)
+
+
+def _replaces_target(call: Invocation, options: Options, target: str) -> bool:
+    """Whether the target is itself the new name, even if it is a folder or a link to one."""
+    if options.has("-T --no-target-directory"):
+        return True
+    return call.name == "ln" and options.has("-n -h") and disk.kind(call.path(target, follow=False)) == disk.LINK
+
+
+def _into_targets(call: Invocation, options: Options, sources: list[str], targets: list[str]) -> list[tuple[str, str]]:
+    """Each source with its name at each target, which may be a folder."""
     if options.has("--parents"):
         return [(source, f"{target}/{source}") for source in sources for target in targets]
-    return [(source, inside(call, source, target + "/" * several)) for source in sources for target in targets]
+    slash = "/" if len(sources) > 1 or options.has(TARGET) else ""
+    return [(source, inside(call, source, target + slash)) for source in sources for target in targets]
 
 
 def inside(call: Invocation, source: str, target: str) -> str:
@@ -190,35 +202,48 @@ def inside(call: Invocation, source: str, target: str) -> str:
 
 
 def copy(call: Invocation, source: str, target: str, moving: bool = False) -> None:
+    """Record that a file or folder is copied, or moved, to the name `target`."""
     if call.site.host:
         return
     origin, destination = call.path(source, follow=not moving), call.path(target, follow=not moving)
     if origin == destination:
         if moving and disk.name(source) != disk.name(target):  # only the letter case changes
             call.emit(Write(destination, "touch"))
-        return
-    if moving and destination.startswith("/dev/"):
+    elif moving:
+        _move(call, source, origin, destination)
+    else:
+        if call.kind(source) == disk.FOLDER:
+            _write_folder(call, source, origin, destination)
+        else:
+            call.write(target, "replace", call.read(source))
+        if UNKNOWN not in origin:
+            call.files.copy(origin, destination, False)
+
+
+def _move(call: Invocation, source: str, origin: str, destination: str) -> None:
+    if destination.startswith("/dev/"):
         call.emit(Write(destination, "replace"))  # the device itself, not what it takes in
         return
     if call.kind(source) == disk.FOLDER:
-        overwrite_collisions(call, origin, destination)
-        call.emit(Write(destination, "touch", tree=True))
-        call.shell.flow(packed(call, source), destination)
-    elif moving:
+        _write_folder(call, source, origin, destination)
+    else:
         write = Write(destination, "replace")
         write.content = call.read(source)
         call.emit(write)
         call.shell.flow(write.content, destination)
-    else:
-        call.write(target, "replace", call.read(source))
     if UNKNOWN not in origin:
-        call.files.copy(origin, destination, moving)
-    if moving:
-        call.delete(source.rstrip("/") or "/", moved_to=destination)
+        call.files.copy(origin, destination, True)
+    call.delete(source.rstrip("/") or "/", moved_to=destination)
+
+
+def _write_folder(call: Invocation, source: str, origin: str, destination: str) -> None:
+    overwrite_collisions(call, origin, destination)
+    call.emit(Write(destination, "touch", tree=True))
+    call.shell.flow(packed(call, source), destination)
 
 
 def overwrite_collisions(call: Invocation, origin: str, destination: str) -> None:
-    """The files that a folder, copied onto an existing one, would replace."""
+    """Record the files that a folder, copied onto an existing one, would replace."""
     from harness.guard.effects.trees import walk
 
     def visit(name: str, kind: int, depth: int) -> bool:

@@ -31,6 +31,10 @@ WITHOUT_VALUE = frozenset(
 )
 
 
+def _takes_a_value(word: str) -> bool:
+    return word in WITH_VALUE or word == "-depth" or word[2:] in TIMES or word.startswith("-newer")
+
+
 class Term:
     """A word of the expression with its values. `found` takes the paths that reach an action."""
 
@@ -107,7 +111,7 @@ class FindLine:
             return self._command()
         if word == "-fprintf":
             return self._take(2)
-        if word in WITH_VALUE or word == "-depth" or word[2:] in TIMES or word.startswith("-newer"):
+        if _takes_a_value(word):
             return self._take(1)
         if word == UNKNOWN or any(word in known for known in (OPERATORS, ACTIONS, SETTINGS, WITHOUT_VALUE)):
             return []

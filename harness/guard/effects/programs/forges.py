@@ -38,17 +38,27 @@ def _api(call: Invocation, options: Options, rest: list[str]) -> None:
     server = options.value("--hostname", {"gh": "api.github.com", "glab": "gitlab.com"}.get(call.name, "gitea"))
     url = endpoint if "://" in endpoint else f"{server}/{endpoint.lstrip('/')}"
     fields = options.values(FIELDS)
-    typed = [field.partition("=")[2] for field in options.values("-F --field")]
-    files = [call.read(name) for name in options.values("--input") + [v[1:] for v in typed if v.startswith("@")]]
+    files = [call.read(name) for name in _body_files(options)]
     request(call, method, url, joined([*fields, *files]))
     send_embedded(call, *fields)
     call.send(joined(files))
     if method == "PATCH":
-        for name, _, value in [field.partition("=") for field in fields]:
-            if name in EXPOSING_FIELDS or (name, value) == ("force", "true"):
-                call.act("hosted", f"set {name}={value} on {endpoint}")
+        _patches(call, endpoint, fields)
     if "/contents/" in endpoint or endpoint.endswith("/raw"):
         call.output = download(call, url)
+
+
+def _body_files(options: Options) -> list[str]:
+    """The files that `api` sends: its `--input`, and each `-F name=@file`."""
+    values = [field.partition("=")[2] for field in options.values("-F --field")]
+    return options.values("--input") + [value[1:] for value in values if value.startswith("@")]
+
+
+def _patches(call: Invocation, endpoint: str, fields: list[str]) -> None:
+    for field in fields:
+        name, _, value = field.partition("=")
+        if name in EXPOSING_FIELDS or (name, value) == ("force", "true"):
+            call.act("hosted", f"set {name}={value} on {endpoint}")
 
 
 def _posts(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -83,7 +93,9 @@ def _downloads(call: Invocation, options: Options, rest: list[str]) -> None:
 
 def _checks_out(call: Invocation, options: Options, rest: list[str]) -> None:
     branch = options.value("-b --branch", UNKNOWN)
-    flags = ["--detach"] * options.has("--detach") + ["--force"] * options.has("-f --force")
+    flags = ["--detach"] if options.has("--detach") else []
+    if options.has("-f --force"):
+        flags.append("--force")
     call.run(["git", "switch", *flags, branch])
 
 

@@ -134,28 +134,52 @@ def sg(call: Invocation) -> None:
 
 def reformat(call: Invocation) -> bool:
     """Record what the program would rewrite. False if this is not one of its formatting commands."""
-    words = [call.name, *[arg for arg in call.args if not arg.startswith(("-", "+"))][:1]]
-    key = " ".join(words) if " ".join(words) in WRITERS else call.name
-    if key not in WRITERS:
+    command = _writer_name(call)
+    if command not in WRITERS:
         return False
-    flags, own_valued = WRITERS[key]
+    flags, own_valued = WRITERS[command]
     args = [arg for arg in call.args if arg != "--" and not arg.startswith("+")]
-    unlike = f"{flags} {OTHER_SENSE.get(key, '')}".split()
-    valued, checks = [" ".join([each for each in usual.split() if each not in unlike]) for usual in (VALUED, CHECKS)]
-    valued, checks = f"{valued} {own_valued}", f"{checks} {OWN_CHECKS.get(key, '')}"
+    valued = f"{_in_usual_sense(VALUED, command, flags)} {own_valued}"
     options = Options(args, valued, clusters=not call.name.startswith(("go", "terraform", "tofu", "clang")))
-    only_shows = key == "dart format" and options.value("-o --output", "write") != "write"
-    if (not flags or options.has(flags)) and not options.has(PREVIEWS if flags else checks) and not only_shows:
-        call.by = key
-        for name in options.operands[key.count(" ") :] or ["."]:
+    if _writes(command, flags, options):
+        call.by = command
+        for name in options.operands[command.count(" ") :] or ["."]:
             _rewrite(call, name)
     return True
+
+
+def _writer_name(call: Invocation) -> str:
+    """`program subcommand` if WRITERS lists that, else the program."""
+    words = [arg for arg in call.args if not arg.startswith(("-", "+"))]
+    with_subcommand = " ".join([call.name, *words[:1]])
+    return with_subcommand if with_subcommand in WRITERS else call.name
+
+
+def _in_usual_sense(usual: str, command: str, flags: str) -> str:
+    """The options in `usual`, less those that make this command write or that have another sense there."""
+    unlike = f"{flags} {OTHER_SENSE.get(command, '')}".split()
+    return " ".join([option for option in usual.split() if option not in unlike])
+
+
+def _writes(command: str, flags: str, options: Options) -> bool:
+    if command == "dart format" and options.value("-o --output", "write") != "write":
+        return False
+    if flags:
+        return options.has(flags) and not options.has(PREVIEWS)
+    return not options.has(f"{_in_usual_sense(CHECKS, command, flags)} {OWN_CHECKS.get(command, '')}")
+
+
+def _folder_of_glob(pattern: str) -> str:
+    """The folder that stands before the first wildcard."""
+    for wildcard in "*?[{":
+        pattern = pattern.partition(wildcard)[0]
+    return pattern.rpartition("/")[0] or "."
 
 
 def _rewrite(call: Invocation, name: str) -> None:
     if name.endswith("..."):  # a Go package pattern
         name = name[:-3] or "."
     if (is_wild(name) or "{" in name) and not call.kind(name):  # a glob that the program expands itself
-        name = name[: min(name.find(each) % (len(name) + 1) for each in "*?[{")].rpartition("/")[0] or "."
+        name = _folder_of_glob(name)
     if name != "-":
         call.write(name, "edit", tree=UNKNOWN not in name and call.kind(name) == disk.FOLDER)

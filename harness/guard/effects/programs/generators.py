@@ -16,7 +16,7 @@ EMPTY_THE_FOLDER = {"create-vite": "--overwrite", "create-vue": "--force"}
 
 
 def starts_project(call: Invocation, options: Options, rest: list[str]) -> None:
-    """In the folder that the first operand names."""
+    """The meaning of a command that makes a project in the folder that its first operand names."""
     for folder in rest[:1]:
         if options.has(EMPTY_THE_FOLDER.get(call.name, "")) and call.kind(folder) == disk.FOLDER:
             for name in call.files.entries(call.path(folder)):
@@ -27,7 +27,7 @@ def starts_project(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def adds_code(call: Invocation, options: Options, rest: list[str]) -> None:
-    """These write below src/, if there is one."""
+    """The meaning of a command that adds source files: below src/, if there is one."""
     call.enter(options.value("-c --cwd", ".") if call.name.startswith("shadcn") else ".")
     call.write("src" if call.kind("src") else ".", "touch", tree=True)
     call.opaque()
@@ -35,7 +35,7 @@ def adds_code(call: Invocation, options: Options, rest: list[str]) -> None:
 
 @program("tsc:--init")
 def tsc_init(call: Invocation) -> None:
-    """It refuses to replace a file."""
+    """Write tsconfig.json, unless there is one: tsc refuses to replace it."""
     if not call.kind("tsconfig.json"):
         call.by = "tsc --init"
         call.write("tsconfig.json")
@@ -58,5 +58,6 @@ TOOLS: dict[str, tuple[Table, str]] = {
     "bump2version bumpversion": ({"... major|minor|patch !-n": generates}, ""),
     "bump-my-version": ({"bump|replace !-n": generates}, ""),
 }
+OWN_DRY_RUNS = {"ng nest": "-d"}
 for names, (table, valued) in TOOLS.items():
-    tool(__name__, names, table, valued, "-h --version --dry-run --dryRun" + " -d" * (names == "ng nest"))
+    tool(__name__, names, table, valued, f"-h --version --dry-run --dryRun {OWN_DRY_RUNS.get(names, '')}")

@@ -213,7 +213,7 @@ def grep(call: Invocation) -> None:
     if "-l" in call.args and not any(arg.startswith(("-O", "--open")) for arg in call.args):
         call.output = asked_later(call, "grep", *call.args)
     elif "--no-index" in call.args or "--untracked" in call.args:
-        from harness.guard.effects.programs.grep import beyond_the_index
+        from harness.guard.effects.programs.git_grep import beyond_the_index
 
         beyond_the_index(call, checkout_of(call))
 

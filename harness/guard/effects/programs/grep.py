@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import is_wild
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
     from harness.guard.effects.model import Read
     from harness.guard.effects.search import LineTest
-    from harness.workspace.repository import Checkout
 
 VALUED = "-e -f -m -A -B -C -d --regexp --file --max-count --context --include --exclude --exclude-dir"
 VALUED += " -D --directories --devices --after-context --before-context --binary-files --label"
@@ -32,9 +30,7 @@ SEARCHED_BYTES = 1 << 26
 def grep(call: Invocation) -> None:
     classic = call.name.endswith("grep")
     options = Options(call.args, valued=VALUED if classic else RIPGREP_VALUED)
-    patterns, names = options.values("-e --regexp") + [UNKNOWN for _ in options.values("-f --file")], options.operands
-    if not patterns:
-        patterns, names = ([""], names) if options.has("--files") else (names[:1], names[1:])
+    patterns, names = _patterns_and_names(options)
     recursive = _recurses(options, names) if classic else bool(names) or call.stdin is None
     search = Search(call, options, patterns, names or ["." if recursive else "-"], recursive)
     if options.has("-l --files-with-matches --files"):
@@ -43,8 +39,18 @@ def grep(call: Invocation) -> None:
         call.output = search.shown()
 
 
+def _patterns_and_names(options: Options) -> tuple[list[str], list[str]]:
+    """What is searched for, and the files and folders to search."""
+    patterns = options.values("-e --regexp") + [UNKNOWN for _ in options.values("-f --file")]
+    if patterns:
+        return patterns, options.operands
+    if options.has("--files"):
+        return [""], options.operands
+    return options.operands[:1], options.operands[1:]
+
+
 def _recurses(options: Options, names: list[str]) -> bool:
-    """To ugrep, which Claude Code runs for grep, `-3` is a depth."""
+    """Whether grep goes into folders. To ugrep, which Claude Code runs for grep, `-3` is a depth."""
     has_depth = options.has("--depth") or (bool(names) and options.has("-2 -3 -4 -5 -6 -7 -8 -9"))
     return has_depth or options.has(RECURSIVE) or "recurse" in options.values("-d --directories")
 
@@ -86,29 +92,35 @@ class Search:
 
     def shown(self) -> str:
         """The lines that it prints. Without `-r`, ugrep still reads the files right in a folder that it is given."""
-        call, options, names = self.call, self.options, self.names
-        folders = [name for name in names if name != "-" and call.kind(name) == disk.FOLDER]
-        content = joined([call.read(name) for name in names if name not in folders])
+        call = self.call
+        folders = [name for name in self.names if name != "-" and call.kind(name) == disk.FOLDER]
+        content = joined([call.read(name) for name in self.names if name not in folders])
         sources = self._sources_in(content)
         for folder in folders:
-            reached = secrets_reached(
-                call.shell.workspace, call.path(folder), self.selection, self.test, self.recursive
-            )
-            sources += [call.source(origin, subject) for origin, subject in reached]
-        several = len(names) > 1 or isinstance(names[0], Stream)  # each line then starts with its file's name
-        whole_lines = not folders and not options.has(CHANGE_THE_LINES) and (options.has("-h") or not several)
-        return stream(sources, (lambda: _matching_lines(content, self.test)) if whole_lines else None)
+            sources += self._secrets_below(folder)
+        if folders or not self._prints_bare_lines():
+            return stream(sources)
+        return stream(sources, lambda: _matching_lines(content, self.test))
+
+    def _prints_bare_lines(self) -> bool:
+        several = len(self.names) > 1 or isinstance(self.names[0], Stream)  # each line then starts with its file's name
+        return not self.options.has(CHANGE_THE_LINES) and (self.options.has("-h") or not several)
+
+    def _secrets_below(self, folder: str) -> list[Read]:
+        call = self.call
+        reached = secrets_reached(call.shell.workspace, call.path(folder), self.selection, self.test, self.recursive)
+        return [call.source(origin, subject) for origin, subject in reached]
 
     def _sources_in(self, content: str) -> list[Read]:
+        """The reads behind `content` that the output may give away."""
         sources = list(sources_of(content))
         if not self.inverted:
             sources = [_narrowed(self.call, source, self.patterns) for source in sources]
         if any(isinstance(name, Stream) for name in self.names):  # `find . | xargs grep` searches a folder too
-            sources = [read for read in sources if "/.env" not in read.subject or has_match(read.subject, self.test)]
-        reads_settings = any("/.env" in source.subject for source in sources)
-        return (
-            [] if reads_settings and _shows_plain_settings(self.options, self.patterns, content, self.test) else sources
-        )
+            sources = [read for read in sources if not _is_env_file(read) or has_match(read.subject, self.test)]
+        if any(map(_is_env_file, sources)) and _shows_plain_settings(self.options, self.patterns, content, self.test):
+            return []
+        return sources
 
     def matching_files(self) -> str:
         """The names that `-l` prints. A file that is not read, once enough has been, counts as a match."""
@@ -137,36 +149,12 @@ class Search:
         return is_hidden or is_ignored or base == ".git" or selection.excludes(base)
 
 
-def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
-    """`git grep --no-index` or `--untracked`, as the `grep -r` that it is."""
-    options = Options(call.args, valued=VALUED + " --max-depth --threads")
-    words = [word for word in options.operands if word not in ("(", ")")]
-    patterns, specs = options.values("-e"), words
-    if not options.has("-e -f"):
-        patterns, specs = words[:1], words[1:]
-    args = ["-r", *[name for name, value in options.given if not value and name not in VALUED.split()]]
-    args += ["-l"] * options.has("--name-only") + [f"--file={name}" for name in options.values("-f")]
-    args += [f"--regexp={pattern}" for pattern in patterns]
-    names = []
-    for spec in specs:
-        if spec.startswith((":!", ":^", ":(exclude)")):
-            args.append("--exclude=" + spec[2:].replace("exclude)", "", 1))
-        elif is_wild(spec):
-            args.append("--include=" + spec)
-        else:
-            names.append(checkout.root + spec[1:] if checkout and spec.startswith(":/") else spec)
-    call.name, call.args = "grep", [*args, "--", *names]
-    grep(call)
-    opens_ignored = (
-        options.has("--no-exclude-standard") if options.has("--untracked") else not options.has("--exclude-standard")
-    )
-    if checkout and not opens_ignored and (sources := sources_of(call.output)):
-        opened = checkout.unignored([source.subject for source in sources if source.origin != "credential"])
-        call.output = stream([source for source in sources if source.subject in opened])
+def _is_env_file(source: Read) -> bool:
+    return "/.env" in source.subject
 
 
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
-    """A search through all variables, or all processes, says which ones are meant."""
+    """The source, or if it is all variables or all processes, those that the patterns pick."""
     origin = {"environment": "variable", "processes": "processes"}.get(source.origin)
     return call.source(origin, " ".join([source.subject, *patterns]).strip()) if origin else source
 
@@ -176,7 +164,7 @@ def _matching_lines(content: str, test: LineTest) -> str:
 
 
 def _names_only(options: Options, patterns: list[str]) -> bool:
-    """`grep -o '^[A-Z_]*='` shows which settings there are, and none of their values."""
+    """Whether it shows which settings there are and none of their values, as `grep -o '^[A-Z_]*='` does."""
     return options.has("-o --only-matching") and all(
         pattern.startswith("^") and "." not in pattern and "=" not in pattern.replace("[^=]", "").rstrip("=")
         for pattern in patterns
@@ -184,7 +172,7 @@ def _names_only(options: Options, patterns: list[str]) -> bool:
 
 
 def _shows_plain_settings(options: Options, patterns: list[str], content: str, test: LineTest) -> bool:
-    """`grep PORT .env` gives nothing away, unless it also finds SUPPORT_TOKEN or a password in an address."""
+    """Whether no secret is shown. `grep PORT .env` may also find SUPPORT_TOKEN, or a password in an address."""
     if any(name not in LINE_BY_LINE for name, _ in options.given) or not all(map(names_plain_settings, patterns)):
         return False
     lines = [line.partition("=") for line in _matching_lines(content, test).splitlines()]

@@ -29,11 +29,12 @@ def _platform(names: str, table: Table, valued: str = "", harmless: str = "") ->
     def naming_app(kind: str, what: str) -> Meaning:
         def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
             app = options.value("-a --app --project --site --service")
-            call.act(kind, naming(what, rest) + f" ({app})" * bool(app))
+            deed = naming(what, rest)
+            call.act(kind, f"{deed} ({app})" if app else deed)
 
         return meaning
 
-    named = {shape: naming_app(*each) if isinstance(each, tuple) else each for shape, each in table.items()}
+    named = {shape: naming_app(*entry) if isinstance(entry, tuple) else entry for shape, entry in table.items()}
     helps = [option for option in ("-h", "--version") if option not in valued.split()]
     tool(__name__, names, named, valued, " ".join([*helps, harmless]))
 

@@ -31,7 +31,7 @@ METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 
 def _exchange(call: Invocation, method: str, urls: list[str], texts: list[str], files: list[str]) -> None:
-    """Requests whose body is made of `texts` and the content of `files`."""
+    """Record requests whose body is made of `texts` and the content of `files`."""
     contents = [call.read(name) for name in files if name]
     for url in urls:
         request(call, method, url, joined([*texts, *contents]))
@@ -90,21 +90,32 @@ def wget(call: Invocation) -> None:
 
 @program("http https xh xhs")
 def httpie(call: Invocation) -> None:
-    """Items are `name=text`, `Header:text`, and for a file `@path`, `name@path`, `name=@path` or `name:=@path`."""
     options = Options(call.args, HTTPIE_VALUED)
     words = list(options.operands)
     method = words.pop(0) if words[1:] and words[0].upper() in METHODS else ""
     if not words or options.has("--offline --help"):
         return
-    texts, files = options.values("--raw"), ["-"] * (not options.has("-I --ignore-stdin"))
-    for item in words[1:]:
+    url, *items = words
+    texts, files = _httpie_body(items)
+    if not options.has("-I --ignore-stdin"):
+        files.insert(0, "-")
+    _exchange(call, method, [url], options.values("--raw") + texts, files)
+    saved = options.values("-o --output")
+    _save(call, saved)
+    if options.has("-d --download") and not saved:
+        call.write(_file_name(url), "append", call.output)
+
+
+def _httpie_body(items: list[str]) -> tuple[list[str], list[str]]:
+    """The texts and the files that a request's items send.
+
+    Items are `name=text`, `Header:text`, and for a file `@path`, `name@path`, `name=@path` or `name:=@path`.
+    """
+    texts, files = [], []
+    for item in items:
         name, at, path = item.partition("@")
         if at and not set(name.rstrip(":=")) & set(":="):
             files.append(path.partition(";")[0])
         elif "=" in item and ":" not in item.partition("=")[0].rstrip(":"):
             texts.append(item)
-    _exchange(call, method, words[:1], texts, files)
-    saved = options.values("-o --output")
-    _save(call, saved)
-    if options.has("-d --download") and not saved:
-        call.write(_file_name(words[0]), "append", call.output)
+    return texts, files

@@ -1,4 +1,4 @@
-"""Python and JavaScript given inline, by heredoc or as a script. `effects.inline` finds their plain calls."""
+"""Python and JavaScript given inline, by heredoc or as a script. `languages.inline` finds their plain calls."""
 
 from __future__ import annotations
 
@@ -17,38 +17,52 @@ if TYPE_CHECKING:
 
     Scan = Callable[[str, list[str], dict[str, str]], list[Step]]
 
+PYTHON_VALUED = "-c -m -W -X"
+
 
 @program("python pypy")
 def python(call: Invocation) -> None:
-    # What follows -c or -m belongs to the program, not to Python.
-    end = next((i + 2 for i, arg in enumerate(call.args) if arg[:1] == "-" and arg[-1:] in "cm" and "--" not in arg), 0)
-    options = Options(call.args[:end], valued="-c -m -W -X", ordered=True)
-    if options.operands or not end:
-        options, end = Options(call.args, valued="-W -X -c -m", ordered=True), len(call.args)
-    rest = options.operands + call.args[end:]
-    module = options.value("-m")
-    if module == "claude_harness.harness":  # its name in the Python package
-        module = "harness"
-    if module == "json.tool":
-        call.passes_on(call.read((Options(rest, valued="--indent").operands or ["-"])[0]))
-    elif module and handler_for(module):
-        call.run([module, *rest])
-    elif module:
-        stem = module.replace(".", "/")
-        file = next((name for name in (stem + "/__main__.py", stem + ".py") if call.kind(name)), "")
-        if file:
-            interpret(call, _scan_python, [], [file, *rest])
-        else:
-            call.opaque()
+    options, rest = _python_options(call.args)
+    if options.value("-m"):
+        _run_module(call, options.value("-m"), rest)
     elif not options.has("-V -h --version --help"):
         if rest[:1] == ["setup.py"] and "upload" in rest:
             call.act("publish", "publish this package to PyPI")
         interpret(call, _scan_python, options.values("-c"), rest)
 
 
+def _python_options(args: list[str]) -> tuple[Options, list[str]]:
+    """Python's own options, and the words after them. What follows `-c CODE` or `-m NAME` belongs to the program."""
+    for index, arg in enumerate(args):
+        if arg.startswith("-") and arg.endswith(("c", "m")) and "--" not in arg:
+            options = Options(args[: index + 2], PYTHON_VALUED, ordered=True)
+            if not options.operands:
+                return options, args[index + 2 :]
+            break
+    options = Options(args, PYTHON_VALUED, ordered=True)
+    return options, options.operands
+
+
+def _run_module(call: Invocation, module: str, args: list[str]) -> None:
+    if module == "claude_harness.harness":  # its name in the Python package
+        module = "harness"
+    if module == "json.tool":
+        call.passes_on(call.read((Options(args, valued="--indent").operands or ["-"])[0]))
+    elif handler_for(module):
+        call.run([module, *args])
+    else:
+        stem = module.replace(".", "/")
+        file = next(filter(call.kind, (stem + "/__main__.py", stem + ".py")), "")
+        if file:
+            interpret(call, _scan_python, [], [file, *args])
+        else:
+            call.opaque()
+
+
 @program("node nodejs tsx ts-node zx esno vite-node babel-node")
 def node(call: Invocation) -> None:
-    args = ["-p" if arg == "-pe" else arg for arg in call.args[call.name == "tsx" and call.args[:1] == ["watch"] :]]
+    args = call.args[1:] if call.name == "tsx" and call.args[:1] == ["watch"] else call.args
+    args = ["-p" if arg == "-pe" else arg for arg in args]
     valued = "-e -p -r -P -C --eval --print --require --import --loader --input-type --env-file --run --project"
     options = Options(args, valued + " --tsconfig --conditions --experimental-loader", ordered=True)
     if options.has("--run"):
@@ -94,7 +108,7 @@ def _scan_javascript(source: str, argv: list[str], env: dict[str, str]) -> list[
 
 
 def interpret(call: Invocation, scan: Scan, inline: list[str], operands: list[str]) -> None:
-    """The program is the `inline` code, or else the script that the operands start with, or else the input."""
+    """Judge a program: the `inline` code, or else the script that the operands start with, or else the input."""
     from harness.guard.effects.scripts import run_script, run_stdin
 
     def walk(source: str, argv: list[str]) -> None:
@@ -118,12 +132,7 @@ def interpret(call: Invocation, scan: Scan, inline: list[str], operands: list[st
 def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     """Turn one step into effects. What it would print is given back."""
     if kind in ("shell", "run"):
-        call.output = UNKNOWN
-        if kind == "shell":
-            call.run_shell(args[0])
-        else:
-            call.run([name for arg in args for name in _named(call, arg)])
-        return call.output
+        return _start_program(call, kind, args)
     if kind == "show-variable":
         return stream([call.source("variable", args[0])])
     if kind == "unreadable":
@@ -141,6 +150,16 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     else:
         return _on_files(call, kind, args)
     return None
+
+
+def _start_program(call: Invocation, kind: str, args: list[str]) -> str:
+    """Run a shell command or an argument list, and return its output."""
+    call.output = UNKNOWN
+    if kind == "shell":
+        call.run_shell(args[0])
+    else:
+        call.run([name for arg in args for name in _named(call, arg)])
+    return call.output
 
 
 def _on_database(call: Invocation, kind: str, database: str, text: str) -> None:
@@ -167,20 +186,27 @@ def _named(call: Invocation, arg: str) -> list[str]:
 
 def _on_files(call: Invocation, kind: str, args: list[str]) -> str | None:
     from harness.guard.effects.languages.inline import WILD
-    from harness.guard.effects.programs.filesystem import copy, inside, link
 
     names = _named(call, args[0])
-    target = args[-1] if not args[-1].startswith(WILD) else args[-1][1:].partition("*")[0] + UNKNOWN
+    if kind == "show":
+        return joined([call.read(name) for name in names])
+    target = args[-1][1:].partition("*")[0] + UNKNOWN if args[-1].startswith(WILD) else args[-1]
     for name in names:
-        if kind in ("replace", "append", "edit", "touch") or (kind == "mkdir" and not call.kind(name)):
-            call.write(name, kind)
-        elif kind in ("delete", "delete-tree"):
-            call.delete(name, recursive=kind == "delete-tree")
-        elif kind in ("move", "copy", "copy-tree"):
-            merges = kind == "copy-tree" and call.kind(name) == disk.FOLDER
-            copy(call, name, target if merges else inside(call, name, target), moving=kind == "move")
-        elif kind == "link":
-            link(call, name, target, force=False)
-        elif kind == "chdir":
-            call.enter(name)
-    return joined([call.read(name) for name in names]) if kind == "show" else None
+        _on_file(call, kind, name, target)
+    return None
+
+
+def _on_file(call: Invocation, kind: str, name: str, target: str) -> None:
+    from harness.guard.effects.programs.filesystem import copy, inside, link
+
+    if kind in ("replace", "append", "edit", "touch") or (kind == "mkdir" and not call.kind(name)):
+        call.write(name, kind)
+    elif kind in ("delete", "delete-tree"):
+        call.delete(name, recursive=kind == "delete-tree")
+    elif kind in ("move", "copy", "copy-tree"):
+        merges = kind == "copy-tree" and call.kind(name) == disk.FOLDER
+        copy(call, name, target if merges else inside(call, name, target), moving=kind == "move")
+    elif kind == "link":
+        link(call, name, target, force=False)
+    elif kind == "chdir":
+        call.enter(name)

@@ -19,7 +19,7 @@ TRUSTS = ("trust", "change which certificates this machine trusts {}")
 
 
 def _runs(call: Invocation, options: Options, rest: list[str]) -> None:
-    command = options.value("--command" + " -c" * (call.name == "infisical"))
+    command = options.value("-c --command" if call.name == "infisical" else "--command")
     if command:
         call.run_shell(command)
     else:

@@ -22,13 +22,12 @@ def openssl(call: Invocation) -> None:
         from harness.guard.effects.programs.sockets import converse
 
         converse(call, options.value("-connect") or (options.operands or [""])[-1], call.stdin)
-    elif options.has("-d") and (subcommand == "base64" or (subcommand == "enc" and options.has("-a -base64"))):
-        from harness.guard.effects.programs.text import decode
+    elif _decodes_base64(subcommand, options):
+        from harness.guard.effects.programs.encoders import decode
 
         decode(call, call.read(options.value("-in", "-")), "base64")
-    elif subcommand in SHOW_THEIR_INPUT and not options.has(PUBLIC_ONLY):
-        if options.has("-text") or not options.has("-noout"):
-            call.passes_on(call.read(options.value("-in", "-")))
+    elif _shows_its_input(subcommand, options):
+        call.passes_on(call.read(options.value("-in", "-")))
     for name in options.values("-keyout"):
         call.write(name)
     if options.value("-out", "-") != "-":
@@ -36,9 +35,19 @@ def openssl(call: Invocation) -> None:
         call.output = UNKNOWN
 
 
+def _decodes_base64(subcommand: str, options: Options) -> bool:
+    return options.has("-d") and (subcommand == "base64" or (subcommand == "enc" and options.has("-a -base64")))
+
+
+def _shows_its_input(subcommand: str, options: Options) -> bool:
+    if subcommand not in SHOW_THEIR_INPUT or options.has(PUBLIC_ONLY):
+        return False
+    return options.has("-text") or not options.has("-noout")
+
+
 @program("ssh-keygen")
 def ssh_keygen(call: Invocation) -> None:
-    """Without `-f` it asks where to save a key, and never replaces one unasked."""
+    """Record the files that `-f` names. Without it, ssh-keygen asks where to save, and replaces no key unasked."""
     options = Options(call.args, "-a -b -C -D -E -F -f -I -J -j -K -M -m -N -n -O -P -R -r -s -t -V -w -Y -Z -z")
     name = options.value("-f")
     if not name or options.has("-l -y -F -e -i -B -L -Q -r -Y -s -D"):

@@ -84,7 +84,8 @@ def distribution(call: Invocation) -> None:
     options = Options(call.args, "-p --profile", ordered=True)
     words = options.operands
     if words[:1] in (["kubectl"], ["helm"], ["helm3"]):
-        call.run([words[0], *words[1 + (words[1:2] == ["--"]) :]])
+        client, *args = words
+        call.run([client, *(args[1:] if args[:1] == ["--"] else args)])
     elif not consult(call, {"delete|reset": LOCAL_CLUSTER}, Options(call.args, "-p --profile"), "-h"):
         call.opaque()
 

@@ -42,7 +42,7 @@ def _with_ending(name: str, ending: str) -> str:
 
 @program("plutil")
 def plutil(call: Invocation) -> None:
-    """Without `-o` it rewrites its file, even for `-extract`, unless the format is raw."""
+    """Print or rewrite property lists. Without `-o` even `-extract` rewrites its file, unless the format is raw."""
     options = Options(call.args, f"{PLUTIL_VALUED} {PLUTIL_TYPES}", clusters=False)
     names, default = options.operands, ""
     if options.has("-extract"):
@@ -69,7 +69,7 @@ def plist_buddy(call: Invocation) -> None:
 
 @program("defaults")
 def defaults(call: Invocation) -> None:
-    """A domain that is given as a path is that file. The user's other preferences are not judged."""
+    """Read or edit the file of a domain that is given as a path. The user's other preferences are not judged."""
     words = Options(call.args, "-host", ordered=True, clusters=False).operands
     verb, domain, target = [*words, "", "", ""][:3]
     name = domain if domain.endswith(".plist") else domain + ".plist"
@@ -82,19 +82,27 @@ def defaults(call: Invocation) -> None:
 
 @program("sips")
 def sips(call: Invocation) -> None:
+    args = _without_changes(call.args)
+    options = Options(args, "-g -o --getProperty --out", clusters=False)
+    target = options.value("-o --out")
+    if not target and args == call.args:  # it only reports
+        return
+    for name in options.operands:
+        into_folder = call.kind(target) == disk.FOLDER
+        _deliver(call, [name], f"{target}/{disk.name(name)}" if into_folder else target or name)
+
+
+def _without_changes(args: list[str]) -> list[str]:
+    """The arguments of sips, less the options that change an image and their values."""
     counts = {option: count for count, options in SIPS_CHANGES.items() for option in options.split()}
-    rest, args = iter(call.args), []
+    rest, kept = iter(args), []
     for arg in rest:
         if arg in counts:
             for _ in range(counts[arg]):
                 next(rest, "")
         else:
-            args.append(arg)
-    options = Options(args, "-g -o --getProperty --out", clusters=False)
-    target = options.value("-o --out")
-    for name in options.operands if target or len(args) < len(call.args) else ():
-        into_folder = call.kind(target) == disk.FOLDER
-        _deliver(call, [name], f"{target}/{disk.name(name)}" if into_folder else target or name)
+            kept.append(arg)
+    return kept
 
 
 @program("textutil")

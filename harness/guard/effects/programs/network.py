@@ -34,7 +34,7 @@ def names_a_host(path: str) -> bool:
 
 
 def request(call: Invocation, method: str, url: str, body: str = "") -> None:
-    """One HTTP request, from any client. A host that cannot be worked out is not taken for a remote one."""
+    """Judge one HTTP request, from any client. A host that cannot be worked out is not taken for a remote one."""
     if is_local(url) or host_of(url).startswith(UNKNOWN):
         return
     address = url.partition("?")[0]
@@ -74,7 +74,7 @@ def send_embedded(call: Invocation, *texts: str) -> None:
             if source.origin in ("file", "revision", "environment")
             or (source.origin == "credential" and not text.strip(UNKNOWN + "\n"))
         ]
-        call.send(stream([each for each in whole if not _picks_a_value(call, each.by.partition(" ")[0])]))
+        call.send(stream([source for source in whole if not _picks_a_value(call, source.by.partition(" ")[0])]))
 
 
 def _picks_a_value(call: Invocation, reader: str) -> bool:

@@ -35,7 +35,7 @@ WHOLE_TABLE = (
 
 def is_throwaway(call: Invocation, options: Options) -> bool:
     """Whether the command is aimed at the test database, which every test run resets, or at a scratch one."""
-    assigned = dict([each.split("=", 1) for each in options.operands if "=" in each])
+    assigned = dict([word.split("=", 1) for word in options.operands if "=" in word])
     url = options.value(URL_OPTIONS) or assigned.get("DATABASE_URL") or call.variable("DATABASE_URL")
     if url:  # it wins over the environment's own database
         return is_disposable(call, url)
@@ -61,19 +61,19 @@ def sql(inline: str = "", files: str = "") -> Meaning:
 def console(call: Invocation, options: Options, rest: list[str]) -> None:
     call.opaque()
     code = " ".join([loaded(text) for text in rest + given_sql(call, options, "-c --command --execute", "")])
-    if (_empties_a_model(code) or any(each in code for each in WHOLE_TABLE)) and not is_throwaway(call, options):
+    if (_empties_a_model(code) or any(method in code for method in WHOLE_TABLE)) and not is_throwaway(call, options):
         call.act("database", "delete every row of a table")
 
 
 def _empties_a_model(code: str) -> bool:
-    """Active Record's `User.delete_all`, but not `User.where(…).delete_all`."""
+    """Whether the code has Active Record's `User.delete_all`, but not `User.where(…).delete_all`."""
     words = code.replace(".all.", ".").replace(";", " ").replace("::", "").split()
     calls = [word.partition(".") for word in words]
     return any(model[:1].isupper() and method.startswith(("delete_all", "destroy_all")) for model, _, method in calls)
 
 
 def shadow(call: Invocation, options: Options, rest: list[str]) -> None:
-    """Prisma empties its shadow database first, also when given the address of the real one."""
+    """Record that Prisma empties its shadow database, if the address may be that of the real one."""
     url = options.value("--shadow-database-url")
     name = " ".join([url, *[source.subject for source in sources_of(url)]]).lower()
     if not any(word in name for word in ("shadow", "test", "tmp", "temp", "scratch")) and not is_disposable(call, url):
@@ -87,7 +87,7 @@ FLUSH = loses("delete every row of every table")
 
 
 def _tasks(call: Invocation, options: Options, resets: list[str]) -> None:
-    """One command may run several tasks."""
+    """Record the first of `resets`: those of the command's tasks that drop the database."""
     call.opaque()
     if resets and not is_throwaway(call, options):
         call.by = f"{call.name} {resets[0]}"

@@ -12,17 +12,30 @@ if TYPE_CHECKING:
 
 
 class Manager:
-    """`edits` are the subcommands that change the `manifest`; one that ends in `+` does so only with an operand.
+    """What is known of one package manager.
 
+    `edits` are the subcommands that change the `manifest`, and `edits_with_operand` those that do so only with one.
     `runs` start another program, `valued` are the options that take a value, and `folder` those that say where to work.
     """
 
-    def __init__(self, manifest: str, edits: str, runs: str = "", valued: str = "", folder: str = "") -> None:
-        self.manifest, self.edits, self.runs, self.folder = manifest, edits.split(), runs.split(), folder
+    def __init__(
+        self,
+        manifest: str,
+        edits: str,
+        runs: str = "",
+        valued: str = "",
+        folder: str = "",
+        edits_with_operand: str = "",
+    ) -> None:
+        self.manifest = manifest
+        self.edits = edits.split()
+        self.edits_with_operand = edits_with_operand.split()
+        self.runs = runs.split()
         self.valued = f"{valued} {folder}"
+        self.folder = folder
 
     def is_subcommand(self, word: str) -> bool:
-        return word in (*self.edits, *self.runs, *REGISTRY_WORDS, "tool") or f"{word}+" in self.edits
+        return word in (*self.edits, *self.edits_with_operand, *self.runs, *REGISTRY_WORDS, "tool")
 
 
 UV_VALUED = (
@@ -31,15 +44,26 @@ UV_VALUED = (
 )
 CARGO_VALUED = "-p -F -Z --package --features --manifest-path --config --color --token --version --target"
 MANAGERS = {
-    "uv": Manager("pyproject.toml", "add remove version+", "run", UV_VALUED, "--directory"),
+    "uv": Manager("pyproject.toml", "add remove", "run", UV_VALUED, "--directory", edits_with_operand="version"),
     "poetry": Manager(
-        "pyproject.toml", "add remove update version+", "run", "-G -r -P --group --project", "-C --directory"
+        "pyproject.toml",
+        "add remove update",
+        "run",
+        "-G -r -P --group --project",
+        "-C --directory",
+        edits_with_operand="version",
     ),
     "pdm": Manager("pyproject.toml", "add remove update", "run", "-G -r --group --venv", "-p --project"),
-    "rye": Manager("pyproject.toml", "add remove version+", "run"),
-    "hatch": Manager("pyproject.toml", "version+", "run", "-e -p -r --env --project"),
+    "rye": Manager("pyproject.toml", "add remove", "run", edits_with_operand="version"),
+    "hatch": Manager("pyproject.toml", "", "run", "-e -p -r --env --project", edits_with_operand="version"),
     "pixi": Manager("pixi.toml", "add remove upgrade", "run exec", "-e -s --environment --spec --manifest-path"),
-    "pipenv": Manager("Pipfile", "install+ uninstall update upgrade", "run", "-r --python --requirements --categories"),
+    "pipenv": Manager(
+        "Pipfile",
+        "uninstall update upgrade",
+        "run",
+        "-r --python --requirements --categories",
+        edits_with_operand="install",
+    ),
     "pipx": Manager("", "", "run", "--spec --python --pip-args --index-url"),
     "cargo": Manager("Cargo.toml", "add remove rm update upgrade set-version", "", CARGO_VALUED, "-C"),
     "go": Manager("go.mod", "get", "", "", "-C"),
@@ -56,47 +80,99 @@ SWITCHES = (
 )
 
 
+class Command:
+    """A package manager's command line. `leading` has the options before the subcommand, `options` those in `rest`."""
+
+    def __init__(self, name: str, args: list[str]) -> None:
+        self.manager = manager = MANAGERS.get(name) or Manager("", "")
+        self.words = [arg for arg in args if name != "cargo" or not arg.startswith("+")]  # `+nightly`
+        self.leading = Options(self.words, manager.valued, ordered=True).up_to_command(manager.is_subcommand, SWITCHES)
+        self.subcommand, *self.rest = self.leading.operands or [""]
+        self.options = Options(
+            self.rest, manager.valued, ordered=self.subcommand in manager.runs, clusters=name != "go"
+        )
+        if name == "uv":  # its `-n` is `--no-cache`, not a dry run
+            self.options.given = [(option, value) for option, value in self.options.given if option != "-n"]
+
+    def edits_manifest(self) -> bool:
+        if self.options.has(LEAVE_THE_MANIFEST):
+            return False
+        if self.subcommand in self.manager.edits or self.options.has("--bump"):
+            return True
+        if self.subcommand == "mod":
+            return self.rest[:1] in (["tidy"], ["edit"], ["init"])
+        return self.subcommand in self.manager.edits_with_operand and bool(self.options.operands)
+
+    def upgrades_lock(self) -> bool:
+        return self.subcommand in ("lock", "sync") and self.options.has(UPGRADES) and not self.options.has(CHECKS)
+
+    def starts_project(self) -> bool:
+        is_new = self.subcommand in ("new", "init") and bool(self.manager.manifest)
+        return is_new and not self.options.has(LEAVE_THE_MANIFEST)
+
+    def runs_program(self) -> bool:
+        return self.subcommand in self.manager.runs and bool(self.options.operands)
+
+
 @program(" ".join(MANAGERS))
-def manager(call: Invocation) -> None:
-    known = MANAGERS.get(call.name) or Manager("", "")
-    words = [arg for arg in call.args if call.name != "cargo" or not arg.startswith("+")]  # `+nightly`
-    leading = Options(words, known.valued, ordered=True).up_to_command(known.is_subcommand, SWITCHES)
-    subcommand, *rest = leading.operands or [""]
-    if call.name == "uv" and [subcommand, *rest[:1]] == ["tool", "run"]:
-        call.run(["uvx", *rest[1:]])
+def package_manager(call: Invocation) -> None:
+    command = Command(call.name, call.args)
+    if call.name == "uv" and command.leading.operands[:2] == ["tool", "run"]:
+        call.run(["uvx", *command.rest[1:]])
         return
-    options = Options(rest, known.valued, ordered=subcommand in known.runs, clusters=call.name != "go")
-    options.given = [each for each in options.given if (call.name, each[0]) != ("uv", "-n")]  # `--no-cache` there
-    for folder in leading.values(known.folder) + options.values(known.folder):
+    for folder in command.leading.values(command.manager.folder) + command.options.values(command.manager.folder):
         call.enter(folder)
-    edits = subcommand in known.edits or (f"{subcommand}+" in known.edits and bool(options.operands))
-    edits = edits or (subcommand == "mod" and rest[:1] in (["tidy"], ["edit"], ["init"])) or options.has("--bump")
-    if edits and not options.has(LEAVE_THE_MANIFEST):
-        call.enter(disk.parent(call.path(options.value("--manifest-path"))) if options.has("--manifest-path") else ".")
-        edit_manifest(call, subcommand, options.value("--project") + "/" * options.has("--project") + known.manifest)
-    elif call.name == "uv" and subcommand in ("lock", "sync") and options.has(UPGRADES) and not options.has(CHECKS):
-        edit_manifest(call, subcommand, "uv.lock")
-    elif subcommand in ("new", "init") and known.manifest and not options.has(LEAVE_THE_MANIFEST):
-        folders = Options(rest, f"{known.valued} {NEW_PROJECT_VALUED}").operands
-        call.write((folders or ["."])[0], "touch", tree=True)
-    elif subcommand in known.runs and options.operands:
-        for reading in dict.fromkeys([options, options.up_to_command(handler_for, SWITCHES)]):
-            _run(call, reading)
-    elif subcommand in REGISTRY_WORDS:
+    if command.edits_manifest():
+        _edit_chosen_manifest(call, command)
+    elif call.name == "uv" and command.upgrades_lock():
+        edit_manifest(call, command.subcommand, "uv.lock")
+    elif command.starts_project():
+        _start_project(call, command)
+    elif command.runs_program():
+        _run_every_reading(call, command.options)
+    else:
+        _hand_over(call, command)
+
+
+def _edit_chosen_manifest(call: Invocation, command: Command) -> None:
+    options, name = command.options, command.manager.manifest
+    call.enter(disk.parent(call.path(options.value("--manifest-path"))) if options.has("--manifest-path") else ".")
+    if options.has("--project"):
+        name = f"{options.value('--project')}/{name}"
+    edit_manifest(call, command.subcommand, name)
+
+
+def _start_project(call: Invocation, command: Command) -> None:
+    folders = Options(command.rest, f"{command.manager.valued} {NEW_PROJECT_VALUED}").operands
+    call.write((folders or ["."])[0], "touch", tree=True)
+
+
+def _run_every_reading(call: Invocation, options: Options) -> None:
+    """Run the first operand, and also a later one if the first may be the value of an unlisted option."""
+    for reading in dict.fromkeys([options, options.up_to_command(handler_for, SWITCHES)]):
+        _run(call, reading)
+
+
+def _hand_over(call: Invocation, command: Command) -> None:
+    """Pass a subcommand to the family that knows it: registries, formatters, scripts or ORMs."""
+    subcommand = command.subcommand
+    if subcommand in REGISTRY_WORDS:
         from harness.guard.effects.programs.registries import uses_registry
 
-        uses_registry(call, words, known.valued)
+        uses_registry(call, command.words, command.manager.valued)
     elif subcommand in ("fmt", "fix", "clippy") and call.name in ("go", "cargo"):
         from harness.guard.effects.programs.formatters import reformat
 
-        call.args = [subcommand, *rest]
+        call.args = [subcommand, *command.rest]
         reformat(call)
     elif call.name == "composer" and subcommand:
         from harness.guard.effects.languages.tasks import composer
 
-        composer.run(call, options.operands if subcommand in ("run", "run-script") else leading.operands)
+        composer.run(
+            call, command.options.operands if subcommand in ("run", "run-script") else command.leading.operands
+        )
     elif call.name == "cargo" and subcommand in ("sqlx", "diesel"):
-        call.run([subcommand, *rest])
+        call.run([subcommand, *command.rest])
     else:
         call.opaque()
 
@@ -139,8 +215,6 @@ def unversioned(package: str) -> str:
     scope, _, name = package.rpartition("/")
     for mark in "@=[<>":
         name = name.partition(mark)[0]
-    return (
-        {"@changesets": "changeset", "@angular": "ng", "@nestjs": "nest"}.get(scope, scope[1:])
-        if name == "cli"
-        else name
-    )
+    if name == "cli":
+        return {"@changesets": "changeset", "@angular": "ng", "@nestjs": "nest"}.get(scope, scope[1:])
+    return name

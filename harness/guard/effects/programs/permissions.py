@@ -12,40 +12,67 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
+SETUID, SETGID, WORLD_WRITABLE = 0o4000, 0o2000, 0o002
+RISKY_BITS = {"u+s": SETUID, "g+s": SETGID, "o+w": WORLD_WRITABLE}
 SYSTEM_FOLDERS = ("/", "/bin", "/boot", "/etc", "/home", "/lib", "/root", "/sbin", "/usr", "/var")
 
 
-@program("chmod gchmod chown gchown chgrp")
-def change(call: Invocation) -> None:
-    is_chmod = call.name.endswith("chmod")
+@program("chmod gchmod")
+def chmod(call: Invocation) -> None:
     # `-x` and `-w` are modes, not options.
-    args = ["a" + arg if is_chmod and arg[:1] == "-" and arg[1:2] in tuple("rwxXst") else arg for arg in call.args]
+    args = ["a" + arg if arg[:1] == "-" and arg[1:2] in tuple("rwxXst") else arg for arg in call.args]
+    _change(call, args, sets_mode=True)
+
+
+@program("chown gchown chgrp")
+def chown(call: Invocation) -> None:
+    _change(call, call.args, sets_mode=False)
+
+
+def _change(call: Invocation, args: list[str], sets_mode: bool) -> None:
     options = Options(args, "--reference --from")
     if options.has("--help --version") or not options.operands:
         return
-    setting, *names = [UNKNOWN] * options.has("--reference") + options.operands
+    setting, *names = [UNKNOWN, *options.operands] if options.has("--reference") else options.operands
     for name in names:
         call.write(name, "mode")
         paths = [call.path(name)] if call.site.host else call.paths(name)
-        listed = isinstance(name, Stream) and (len(paths) > 1 or any(UNKNOWN in path for path in paths))
-        danger = _danger(call, setting if is_chmod else "", paths, listed or options.has("-R --recursive"))
+        sweeping = _is_listing(name, paths) or options.has("-R --recursive")
+        _judge(call, setting if sets_mode else "", paths, sweeping)
+
+
+def _is_listing(name: str, paths: list[str]) -> bool:
+    """Whether the argument is a command's output that may name many files."""
+    return isinstance(name, Stream) and (len(paths) > 1 or any(UNKNOWN in path for path in paths))
+
+
+def _judge(call: Invocation, mode: str, paths: list[str], sweeping: bool) -> None:
+    """Record the first danger in giving these paths a mode or, if `mode` is empty, an owner."""
+    for path in paths:
+        danger = _lends_rights(call, mode, path, sweeping) or _reaches_too_far(call, mode, path, sweeping)
         if danger:
             call.act("accounts", danger)
+            return
 
 
-def _danger(call: Invocation, mode: str, paths: list[str], sweeping: bool) -> str:
+def _lends_rights(call: Invocation, mode: str, path: str, sweeping: bool) -> str:
+    """The danger in a setuid or setgid bit; else empty. On a folder, setgid is routine."""
+    bits = _granted_bits(mode)
+    if bits & SETUID or (bits & SETGID and not sweeping and call.kind(path) == disk.FILE):
+        return f"let anyone run {call.shell.workspace.show(path)} with its owner's rights"
+    return ""
+
+
+def _reaches_too_far(call: Invocation, mode: str, path: str, sweeping: bool) -> str:
+    """The danger in opening files to everyone, or in changing many outside the project; else empty."""
     workspace = call.shell.workspace
-    setuid, setgid, world_writable = _grants(mode)
-    for path in paths:
-        shown = workspace.show(path)
-        if setuid or (setgid and not sweeping and call.kind(path) == disk.FILE):  # on a folder, setgid is routine
-            return f"let anyone run {shown} with its owner's rights"
-        if path.startswith(UNKNOWN) or (not call.site.host and workspace.is_scratch(path)):
-            continue
-        if world_writable and (sweeping or _is_outside(call, path)):
-            return f"let anyone write to {shown}"
-        if sweeping and _is_outside(call, path):
-            return f"change the {'mode' if mode else 'owner'} of files throughout {shown}, outside the project"
+    if path.startswith(UNKNOWN) or (not call.site.host and workspace.is_scratch(path)):
+        return ""
+    shown = workspace.show(path)
+    if _granted_bits(mode) & WORLD_WRITABLE and (sweeping or _is_outside(call, path)):
+        return f"let anyone write to {shown}"
+    if sweeping and _is_outside(call, path):
+        return f"change the {'mode' if mode else 'owner'} of files throughout {shown}, outside the project"
     return ""
 
 
@@ -58,12 +85,11 @@ def _is_outside(call: Invocation, path: str) -> bool:
     return not (workspace.in_project(known) or (checkout and checkout.root != workspace.home))
 
 
-def _grants(mode: str) -> tuple[bool, bool, bool]:
-    """Whether the mode gives setuid, setgid, and write access to everyone."""
+def _granted_bits(mode: str) -> int:
+    """The bits that a mode sets. Of a symbolic mode, only those in RISKY_BITS."""
     if mode and not mode.strip("01234567"):
-        bits = int(mode, 8)
-        return bool(bits & 0o4000), bool(bits & 0o2000), bool(bits & 0o002)
-    granted = set()
+        return int(mode, 8)
+    bits = 0
     for clause in mode.split(","):
         who = clause[: len(clause) - len(clause.lstrip("ugoa"))]
         adding = False
@@ -71,18 +97,17 @@ def _grants(mode: str) -> tuple[bool, bool, bool]:
             if letter in "+=-":
                 adding = letter != "-"
             elif adding:  # with nobody named, the umask keeps write access from others
-                granted.update([each + letter for each in (who or "ug").replace("a", "ugo")])
-    return "us" in granted, "gs" in granted, "ow" in granted
+                for party in (who or "ug").replace("a", "ugo"):
+                    bits |= RISKY_BITS.get(f"{party}+{letter}", 0)
+    return bits
 
 
 @program("chflags")
 def chflags(call: Invocation) -> None:
-    """Git does not see these flags, so changing them is no write."""
+    """Judge a recursive change of flags. Git does not see them, so it is no write."""
     options = Options(call.args)
     for name in options.operands[1:] if options.has("-R") else ():
-        danger = _danger(call, UNKNOWN, call.paths(name), sweeping=True)
-        if danger:
-            call.act("accounts", danger)
+        _judge(call, UNKNOWN, call.paths(name), sweeping=True)
 
 
 @program("setcap")
@@ -97,6 +122,4 @@ def setfacl(call: Invocation) -> None:
     options = Options(call.args, "-m -x -M -X --modify --remove --set")
     for name in options.operands if not options.has("--test --help") else ():
         call.write(name, "mode")
-        danger = _danger(call, UNKNOWN, call.paths(name), options.has("-R --recursive"))
-        if danger:
-            call.act("accounts", danger)
+        _judge(call, UNKNOWN, call.paths(name), options.has("-R --recursive"))

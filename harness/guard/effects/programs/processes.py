@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
-EVERYTHING = "."
+EVERY_PROCESS = "."  # the pattern that fits any name
 # Many unrelated programs run under each of these names, or the whole session hangs on it.
 SHARED_NAMES = frozenset(
     "node nodejs python java ruby perl php bun deno dotnet npm npx sh bash zsh fish electron claude codex code cursor"
@@ -22,7 +22,8 @@ PGREP_VALUED = "-u -U -g -G -P -s -t -F -d --signal --euid --uid --parent --pgro
 # These hand on every process of a listing, whatever they do to its lines.
 KEEP_EVERY_LINE = frozenset("cut tr sort uniq cat tee column echo xargs sudo env kill".split())
 PS_NARROWING = "-p -q -g -s -t --pid --quick-pid --ppid --sid --tty"
-NARROWING = "-g -P -s -t -F -n -o --parent --pgroup --session --terminal --pidfile --newest --oldest"
+PS_WIDENING = "-e -A -a -x -u -U"
+PGREP_NARROWING = "-g -P -s -t -F -n -o --parent --pgroup --session --terminal --pidfile --newest --oldest"
 
 
 def _listing(call: Invocation, patterns: list[str]) -> None:
@@ -31,15 +32,22 @@ def _listing(call: Invocation, patterns: list[str]) -> None:
 
 @program("ps")
 def ps(call: Invocation) -> None:
-    """An empty pattern is one that a later `grep` may fill in. Bare process ids leave it nothing to choose by."""
+    """List processes. An empty pattern is one that a later `grep` may fill in; bare ids leave it nothing to go by."""
     options = Options(call.args, "-C -o -u -U --sort " + PS_NARROWING)
-    ids = [each.replace(",", "").isdecimal() or (UNKNOWN in each and options.has("-o")) for each in options.operands]
-    names_ids = bool(ids) and all(ids) and not options.has("-e -A -a -x -u -U")  # `ps -o ppid= 4242`
     if options.has("-C"):
         _listing(call, options.value("-C").split(","))
-    elif not (names_ids or options.has(PS_NARROWING)):
-        bare = options.values("-o") in (["pid"], ["pid="]) and (options.has("-e -A -a -x -u -U") or "ax" in call.args)
-        _listing(call, [EVERYTHING if bare else ""])
+    elif not (_names_ids(options) or options.has(PS_NARROWING)):
+        bare = options.values("-o") in (["pid"], ["pid="]) and (options.has(PS_WIDENING) or "ax" in call.args)
+        _listing(call, [EVERY_PROCESS if bare else ""])
+
+
+def _names_ids(options: Options) -> bool:
+    """Whether `ps` is asked about certain processes only, as in `ps -o ppid= 4242`."""
+    if not options.operands or options.has(PS_WIDENING):
+        return False
+    return all(
+        word.replace(",", "").isdecimal() or (UNKNOWN in word and options.has("-o")) for word in options.operands
+    )
 
 
 @program("lsof")
@@ -54,35 +62,54 @@ def pidof(call: Invocation) -> None:
     _listing(call, Options(call.args, "-o").operands)
 
 
-@program("pgrep pkill killall")
-def by_name(call: Invocation) -> None:
-    killall = call.name == "killall"
-    args = [arg for arg in call.args if not (arg[:1] == "-" and len(arg) > 3 and arg[1:].isupper())]  # -TERM
-    options = Options(args, "-s -u -t -o -y --signal --user --older-than" if killall else PGREP_VALUED)
-    if options.has("--help --version -V") or options.has("-l --list -t" if killall else NARROWING):
+@program("pgrep pkill")
+def pgrep(call: Invocation) -> None:
+    options = Options(_without_signal_names(call.args), PGREP_VALUED)
+    if options.has(f"--help --version -V {PGREP_NARROWING}"):
         return
-    patterns = options.operands or [EVERYTHING] * options.has("-u -U --euid --uid --user")
-    if options.has("--inverse") or (options.has("-v") and not killall):
-        patterns = [EVERYTHING]
+    patterns = _name_patterns(options, inverting="-v --inverse")
     if call.name == "pgrep":
         _listing(call, patterns)
     elif not _only_probes(call.args):
         _end(call, patterns)
 
 
+@program("killall")
+def killall(call: Invocation) -> None:
+    options = Options(_without_signal_names(call.args), "-s -u -t -o -y --signal --user --older-than")
+    if not options.has("--help --version -V -l --list -t") and not _only_probes(call.args):
+        _end(call, _name_patterns(options, inverting="--inverse"))
+
+
+def _without_signal_names(args: list[str]) -> list[str]:
+    """The arguments less any such as `-TERM`, which would read as a cluster of options."""
+    return [arg for arg in args if not (arg[:1] == "-" and len(arg) > 3 and arg[1:].isupper())]
+
+
+def _name_patterns(options: Options, inverting: str) -> list[str]:
+    """The patterns that choose the processes. All but a few, or all of one user's, count as every process."""
+    if options.has(inverting) or (not options.operands and options.has("-u -U --euid --uid --user")):
+        return [EVERY_PROCESS]
+    return options.operands
+
+
 @program("kill")
 def kill(call: Invocation) -> None:
-    args = call.args
-    if _only_probes(args) or args[:1] in (["-l"], ["-L"]):
+    if _only_probes(call.args) or call.args[:1] in (["-l"], ["-L"]):
         return
-    signal_words = 2 if args[:1] in (["-s"], ["-n"], ["--signal"]) else int(bool(args) and args[0].startswith("-"))
-    targets = args[signal_words:]
+    targets = _after_signal(call.args)
     if "1" in targets:
         call.act("halt", "kill process 1, on which all others depend")
-    listed = [source.subject for each in targets for source in sources_of(each) if source.origin == "processes"]
-    _end(call, [EVERYTHING] * ("-1" in targets) + [pattern for pattern in listed if pattern])
+    listed = [source.subject for target in targets for source in sources_of(target) if source.origin == "processes"]
+    _end(call, [EVERY_PROCESS] if "-1" in targets else list(filter(None, listed)))
     if "" in listed:
         _end(call, _chosen_since_ps(call))
+
+
+def _after_signal(args: list[str]) -> list[str]:
+    if args[:1] in (["-s"], ["-n"], ["--signal"]):
+        return args[2:]
+    return args[1:] if args and args[0].startswith("-") else args
 
 
 def _chosen_since_ps(call: Invocation) -> list[str]:
@@ -90,7 +117,7 @@ def _chosen_since_ps(call: Invocation) -> list[str]:
     chosen: list[str] = []
     for run in (effect for effect in reversed(call.shell.effects) if isinstance(effect, Run)):
         if run.program == "ps":
-            return [" ".join(chosen) or EVERYTHING]
+            return [" ".join(chosen) or EVERY_PROCESS]
         patterns = _filters_of(run)
         if patterns is None:
             break
@@ -114,13 +141,12 @@ def _filters_of(run: Run) -> list[str] | None:
 
 
 def _awk_filters(script: str) -> list[str] | None:
+    """The patterns in the condition of an awk script; None if it chooses lines in another way."""
     condition, _, action = script.partition("{")
-    if not script or "{" in action or "?" in action or "if" in action.replace("(", " ").split():
+    if not script or _may_branch(action):
         return None
     patterns = []
-    for term in [term.strip() for term in condition.split("&&")]:
-        if not term or term.startswith("!") or "!~" in term or "!=" in term or term.replace(" ", "") == "NR>1":
-            continue
+    for term in filter(_narrows, map(str.strip, condition.split("&&"))):
         pieces = term.split('"' if term.endswith('"') else "/")
         if len(pieces) != 3:
             return None
@@ -128,12 +154,23 @@ def _awk_filters(script: str) -> list[str] | None:
     return patterns
 
 
+def _may_branch(action: str) -> bool:
+    return "{" in action or "?" in action or "if" in action.replace("(", " ").split()
+
+
+def _narrows(term: str) -> bool:
+    """Whether a term of an awk condition does more than leave out the header or a few names."""
+    is_negated = term.startswith("!") or "!~" in term or "!=" in term
+    return not is_negated and term.replace(" ", "") not in ("", "NR>1")
+
+
 def _only_probes(args: list[str]) -> bool:
     return args[:1] == ["-0"] or args[:2] in (["-s", "0"], ["--signal", "0"])
 
 
 def _end(call: Invocation, patterns: list[str]) -> None:
-    for choice in [each for pattern in patterns for each in pattern.replace("\\|", "|").split("|")]:
+    choices = [choice for pattern in patterns for choice in pattern.replace("\\|", "|").split("|")]
+    for choice in choices:
         name = choice.replace("\\b", "").replace("[", "").replace("]", "").strip("^$.*+() ").lower()
         if name.startswith(("/usr/", "/bin/", "/opt/homebrew/bin/")):
             name = name.rpartition("/")[2]

@@ -138,7 +138,7 @@ for names, (table, valued) in TOOLS.items():
 
 @program("mvn mvnw gradle gradlew sbt lein")
 def build_tool(call: Invocation) -> None:
-    """These take any number of goals."""
+    """Judge each goal of a build, which may have any number of them."""
     valued = "-x -p -f -s -pl -P -b --exclude-task --project-dir --file --projects --tests"
     options = Options(call.args, valued, clusters=False)
     call.opaque()
@@ -146,9 +146,7 @@ def build_tool(call: Invocation) -> None:
     if only_lists or options.has(f"{DRY_RUNS} --help -m -DdryRun -Dmaven.deploy.skip"):
         return
     for goal in options.operands:
-        name = goal.rpartition(":")[2].lstrip("+")
-        releases = name.startswith(("publish", "closeAndRelease", "uploadArchives")) and "Local" not in name
-        if releases or (goal == "release:perform") or (name in ("deploy", "deploy-file") and "gradle" not in call.name):
+        if _publishes(call.name, goal):
             call.act("publish", f"publish this package to a registry ({goal})")
         elif goal.lower().replace(":", "").endswith(("flywayclean", "liquibasedropall")):
             call.act("database", f"drop everything in the database ({goal})")
@@ -157,6 +155,13 @@ def build_tool(call: Invocation) -> None:
             generates(call, options, [])
 
 
+def _publishes(tool_name: str, goal: str) -> bool:
+    name = goal.rpartition(":")[2].lstrip("+")
+    if name.startswith(("publish", "closeAndRelease", "uploadArchives")):
+        return "Local" not in name
+    return goal == "release:perform" or (name in ("deploy", "deploy-file") and "gradle" not in tool_name)
+
+
 def uses_registry(call: Invocation, args: list[str], valued: str) -> None:
-    """For the handler of one of the MANAGERS."""
+    """Judge what one of the MANAGERS does to a registry."""
     consult(call, MANAGERS.get(call.name, {}), Options(args, f"{valued} {ADDRESS_OPTIONS}"), DRY_RUNS)

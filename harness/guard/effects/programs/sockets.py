@@ -38,14 +38,21 @@ def netcat(call: Invocation) -> None:
 
 @program("socat")
 def socat(call: Invocation) -> None:
-    addresses = [arg.partition(",")[0].partition(":") for arg in Options(call.args, "-t -T -b").operands]
-    ends = {kind.lower(): where for kind, _, where in addresses}
+    ends = _socat_addresses(call.args)
     peers = [ANYONE if "-l" in kind else where for kind, where in ends.items() if kind.startswith(SOCAT_NETWORK)]
-    if peers and not {"exec", "system", "shell"}.isdisjoint(ends):
-        call.act(*EXPOSES)
-    elif peers:
+    if not peers:
+        return
+    if {"exec", "system", "shell"}.isdisjoint(ends):
         name = ends.get("file") or ends.get("open") or ends.get("gopen")
         converse(call, peers[-1], call.read(name or "-"))
+    else:
+        call.act(*EXPOSES)
+
+
+def _socat_addresses(args: list[str]) -> dict[str, str]:
+    """Where each `KIND:where,options` leads, by its kind in lower case."""
+    addresses = [arg.partition(",")[0].partition(":") for arg in Options(args, "-t -T -b").operands]
+    return {kind.lower(): where for kind, _, where in addresses}
 
 
 @program("websocat wscat")

@@ -20,22 +20,32 @@ EVERY_ADDRESS = ("0.0.0.0:", "*:", ":", "[::]:")
 
 @program("ssh autossh")
 def ssh(call: Invocation) -> None:
-    valued = VALUED + " -M" * (call.name == "autossh")
+    valued = VALUED + " -M" if call.name == "autossh" else VALUED
     options = Options(call.args, valued, ordered=True)
     if not options.operands or options.has("-G -V -O -Q"):
         return
     host = host_of(options.operands[0]) or UNKNOWN
     after = Options(options.operands[1:], valued, ordered=True)  # options may also follow the host
     options.given += after.given
-    public = [spec for spec in options.values("-R -L -D") if spec.startswith(EVERY_ADDRESS)]
-    if public or (options.has("-R") and host.endswith(TUNNEL_SERVICES)):
+    if _opens_public_tunnel(options, host):
         call.act("expose", f"open a tunnel through {host} that anyone can reach")
+    _log_in(call, options, host, after.operands)
+
+
+def _opens_public_tunnel(options: Options, host: str) -> bool:
+    if options.has("-R") and host.endswith(TUNNEL_SERVICES):
+        return True
+    return any(spec.startswith(EVERY_ADDRESS) for spec in options.values("-R -L -D"))
+
+
+def _log_in(call: Invocation, options: Options, host: str, command: list[str]) -> None:
+    """Send the input to the host, and run the command there; with no command, the input is what runs."""
     if options.has("-n"):
         call.stdin = None
     if not is_local(host):
         send_embedded(call, call.stdin or "")
-    if after.operands:
-        call.run_shell(spaced(after.operands), host=host)
+    if command:
+        call.run_shell(spaced(command), host=host)
     elif call.stdin and not options.has("-N -W"):
         text, call.stdin = call.stdin, None
         call.run_shell(text, host=host)

@@ -111,7 +111,7 @@ def prints_named(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
-    """Each stretch between two `...` takes the first place where it fits."""
+    """The operands left after these words; None if they do not fit. A stretch after `...` takes its first fit."""
     end = 0
     for index, stretch in enumerate(" ".join(words).split("...")):
         wanted = stretch.split()
@@ -127,7 +127,7 @@ def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
 
 def _word_fits(word: str, operand: str) -> bool:
     choices = word.split("|")
-    return any(matches(each, operand) for each in choices) if "*" in word else operand in choices
+    return any(matches(choice, operand) for choice in choices) if "*" in word else operand in choices
 
 
 def _option_fits(options: Options, word: str) -> bool:
@@ -135,7 +135,7 @@ def _option_fits(options: Options, word: str) -> bool:
 
 
 def _given(options: Options, option: str) -> bool:
-    """`--dry-run=false` and `--dry-run=none` are as good as no `--dry-run`."""
+    """Whether `--flag` or `--flag=pattern` is given. `--dry-run=false` and `=none` count as no `--dry-run`."""
     name, equals, pattern = option.partition("=")
     values = [value.lower() for value in options.values(name)]
     return any(matches(pattern.lower(), value) if equals else value not in ("false", "none") for value in values)

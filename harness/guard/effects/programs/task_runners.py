@@ -1,4 +1,4 @@
-"""Task runners: make, just, mise, Task and Poe. The readers of their files are in `effects.tasks`."""
+"""Task runners: make, just, mise, Task and Poe. The readers of their files are in `languages.tasks`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
+MISE_VALUED = "-C -E -j -o -s -t --cd --env --jobs --output --shell --tool"
 MISE_COMMANDS = "install i use u ls list env e set unset doctor fmt up upgrade outdated prune watch w trust link sync"
 
 
@@ -74,30 +75,45 @@ def just(call: Invocation) -> None:
 
 @program("mise rtx")
 def mise(call: Invocation) -> None:
-    valued = "-C -E -j -o -s -t --cd --env --jobs --output --shell --tool"
-    leading = Options(call.args, valued, ordered=True)
+    leading = Options(call.args, MISE_VALUED, ordered=True)
     subcommand, *rest = leading.operands or [""]
     if subcommand == "tasks" and rest[:1] in (["run"], ["r"]):
         subcommand, *rest = rest
-    wraps = subcommand in ("exec", "x")
-    end = rest.index("--") if wraps and "--" in rest else len(rest)
-    options = Options(rest[:end], valued + " -c --command" * wraps, ordered=not wraps)
-    for folder in leading.values("-C --cd") + options.values("-C --cd"):
-        call.enter(folder)
-    if wraps and options.has("-c --command"):
-        call.run_shell(options.value("-c --command"))
-    elif wraps:
-        call.run(rest[end + 1 :])
-    elif subcommand in MISE_COMMANDS.split():
+    _enter_mise_folders(call, leading)
+    if subcommand in ("exec", "x"):
+        _mise_exec(call, rest)
+        return
+    options = Options(rest, MISE_VALUED, ordered=True)
+    _enter_mise_folders(call, options)
+    if subcommand in MISE_COMMANDS.split():
         call.opaque()
     elif not options.has("-n -h --dry-run --help"):
-        from harness.guard.effects.languages.tasks.mise import run
+        _mise_tasks(call, (options.operands or ["default"]) if subcommand in ("run", "r") else leading.operands)
 
-        words = options.operands or ["default"] if subcommand in ("run", "r") else leading.operands
-        while words:
-            end = words.index(":::") if ":::" in words else len(words)
-            run(call, [word for word in words[:end] if word != "--"] or [""])
-            words = words[end + 1 :]
+
+def _enter_mise_folders(call: Invocation, options: Options) -> None:
+    for folder in options.values("-C --cd"):
+        call.enter(folder)
+
+
+def _mise_exec(call: Invocation, args: list[str]) -> None:
+    end = args.index("--") if "--" in args else len(args)
+    options = Options(args[:end], MISE_VALUED + " -c --command")
+    _enter_mise_folders(call, options)
+    if options.has("-c --command"):
+        call.run_shell(options.value("-c --command"))
+    else:
+        call.run(args[end + 1 :])
+
+
+def _mise_tasks(call: Invocation, words: list[str]) -> None:
+    """Run each task, with its arguments. `:::` stands between two."""
+    from harness.guard.effects.languages.tasks.mise import run
+
+    while words:
+        end = words.index(":::") if ":::" in words else len(words)
+        run(call, [word for word in words[:end] if word != "--"] or [""])
+        words = words[end + 1 :]
 
 
 @program("task go-task")

@@ -25,13 +25,7 @@ def tmux(call: Invocation) -> None:
     options = Options(call.args, "-c -f -L -S -T", ordered=True)
     for text in options.values("-c"):
         call.run_shell(text)
-    commands: list[list[str]] = [[]]
-    for word in options.operands:
-        if word == ";":
-            commands.append([])
-        else:
-            commands[-1].append(word)
-    for name, *args in filter(None, commands):
+    for name, *args in _commands(options.operands):
         if name == "kill-server" and not options.has("-L -S"):
             call.act("halt", "end every tmux session, and all that runs in them")
         elif name in ("send-keys", "send"):
@@ -40,6 +34,17 @@ def tmux(call: Invocation) -> None:
         for names, valued in STARTING.items():
             if name in names.split():
                 _start(call, Options(args, valued, ordered=True))
+
+
+def _commands(words: list[str]) -> list[list[str]]:
+    """Split the words at each `;`."""
+    commands: list[list[str]] = [[]]
+    for word in words:
+        if word == ";":
+            commands.append([])
+        else:
+            commands[-1].append(word)
+    return [command for command in commands if command]
 
 
 def _start(call: Invocation, options: Options) -> None:

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import Stream, joined, loaded, reshaped, sources_of, spaced, stream
+from harness.guard.effects.values import joined, loaded, reshaped, sources_of, spaced, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,13 +48,13 @@ RESHAPING = {
     " ssh-add lsb_release mdfind mdls otool ldd xattr"
 )
 def reports(call: Invocation) -> None:
-    """These change nothing, and show no file's content."""
+    """Record nothing: these change nothing, and show no file's content."""
     if call.name == "stat":
         _as_a_test(call)
 
 
 def _as_a_test(call: Invocation) -> None:
-    """`ls .env || cp .env.example .env`. Any other option may be one that this system's program refuses."""
+    """Succeed if the one file is there, for `ls .env || cp …`. This system may refuse an option other than `-ladh`."""
     names = [arg for arg in call.args if not arg.startswith("-") or arg.strip("-ladh")]
     if len(names) == 1 and call.is_untouched(names[0]):
         call.status = True
@@ -62,14 +62,20 @@ def _as_a_test(call: Invocation) -> None:
 
 @program("echo")
 def echo(call: Invocation) -> None:
-    is_flag = [len(arg) > 1 and arg[0] == "-" and not arg[1:].strip("neE") for arg in call.args]
-    count = [*is_flag, False].index(False)
-    args, flags = call.args[count:], "".join(call.args[:count])
+    flags, args = _echo_flags(call.args)
     if "e" in flags or ("E" not in flags and any("\\" in arg for arg in args) and call.shell.is_zsh()):
         from harness.guard.shell.escapes import unescape
 
         args = [arg if UNKNOWN in arg else unescape(arg) for arg in args]
     call.output = joined([spaced(args), "" if "n" in flags else "\n"])
+
+
+def _echo_flags(args: list[str]) -> tuple[str, list[str]]:
+    """The leading flags of `echo` as one string, and the words that it prints."""
+    for index, arg in enumerate(args):
+        if len(arg) < 2 or arg[0] != "-" or arg[1:].strip("neE"):
+            return "".join(args[:index]), args[index:]
+    return "".join(args), []
 
 
 @program("printf")
@@ -109,47 +115,29 @@ def tee(call: Invocation) -> None:
 @program(" ".join([*SELECTING, *RESHAPING]))
 def filter_(call: Invocation) -> None:
     options = Options(call.args, valued=SELECTING.get(call.name) or RESHAPING.get(call.name, ""))
-    names, outputs = options.operands, options.values("-o --output") if call.name in ("sort", "iconv") else []
+    names = options.operands
+    outputs = options.values("-o --output") if call.name in ("sort", "iconv") else []
     if call.name in ("uniq", "xxd"):
         names, outputs = names[:1], names[1:]
-    content = joined([call.read(name) for name in names or ["-"]])
-    if call.name in SELECTING and not (call.name == "uniq" and options.has("-c --count")):
-        call.output = stream(sources_of(content), lambda: content)
-    elif call.name == "cut" and (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1"):
-        call.output = UNKNOWN  # the names of settings, without their values
-    elif call.name == "cut":
-        call.output = reshaped(content, "cut", options)
-    elif call.name == "xxd" and options.has("-r") and options.has("-p"):
-        decode(call, content, "hex")
-    elif not (call.name == "diff" and options.has("-q --brief")):
-        call.passes_on(content)
+    _print_filtered(call, options, joined([call.read(name) for name in names or ["-"]]))
     for name in outputs:
         call.write(name, "edit" if name in names else "replace", call.output)
         call.output = ""
 
 
-@program("base64 gbase64 base32 gbase32 basenc")
-def encoder(call: Invocation) -> None:
-    options = Options(call.args, valued="-w -b -o --wrap --break --input --output")
-    content = call.read(options.value("--input") or (options.operands or ["-"])[0])  # macOS's `-i FILE` too
-    if options.has("-d -D --decode"):
-        is_base32 = call.name.endswith("32") or options.has("--base32")
-        decode(call, content, "hex" if options.has("--base16") else "base32" if is_base32 else "base64")
-    else:
+def _print_filtered(call: Invocation, options: Options, content: str) -> None:
+    if call.name in SELECTING and not (call.name == "uniq" and options.has("-c --count")):
+        call.output = stream(sources_of(content), lambda: content)
+    elif call.name == "cut":
+        # Cut off at the `=`, settings show their names and no values.
+        only_names = (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1")
+        call.output = UNKNOWN if only_names else reshaped(content, "cut", options)
+    elif call.name == "xxd" and all(map(options.has, ("-r", "-p"))):
+        from harness.guard.effects.programs.encoders import decode
+
+        decode(call, content, "hex")
+    elif not (call.name == "diff" and options.has("-q --brief")):
         call.passes_on(content)
-    if options.value("-o --output", "-") != "-":
-        call.write(options.value("-o --output"), content=call.output)
-        call.output = ""
-
-
-def decode(call: Invocation, content: str, encoding: str) -> None:
-    """The output is the plain text, so a shell that it is piped to is judged by what it would run."""
-    from harness.guard.effects.languages.inline.decoding import decoded
-
-    if isinstance(content, Stream):
-        call.output = stream(content.sources, lambda: decoded(loaded(content), encoding))
-    else:
-        call.output = decoded(content, encoding)
 
 
 @program("tr")
@@ -164,37 +152,49 @@ def tr(call: Invocation) -> None:
 
 @program("jq yq gojq")
 def jq(call: Invocation) -> None:
-    args = list(call.args)
-    for index, arg in enumerate(args):
-        if arg in ("--arg", "--argjson", "--slurpfile", "--rawfile"):  # two values each
-            args[index + 1 : index + 3] = ["-c"] * len(args[index + 1 : index + 3])
-    options = Options(args, valued="--indent -L -I -o -p --output-format")
-    expression, *names = [each for each in options.operands if each not in ("e", "eval", "ea", "eval-all")] or ["."]
+    options = Options(_without_variables(call.args), valued="--indent -L -I -o -p --output-format")
+    expression, *names = [word for word in options.operands if word not in ("e", "eval", "ea", "eval-all")] or ["."]
     if call.name == "yq" and options.has("-i --inplace --in-place"):
         for name in names or [expression]:
             call.write(name, "edit")
     elif not expression.rstrip("[] ").endswith(("keys", "length", "type")):
-        call.passes_on(*[call.read(name) for name in names or ["-"]])
+        call.passes_on(*map(call.read, names or ["-"]))
+
+
+def _without_variables(args: list[str]) -> list[str]:
+    """The arguments of jq, with a harmless switch in place of the name and the value of each variable."""
+    args = list(args)
+    for index, arg in enumerate(args):
+        if arg in ("--arg", "--argjson", "--slurpfile", "--rawfile"):
+            args[index + 1 : index + 3] = ["-c" for _ in args[index + 1 : index + 3]]
+    return args
 
 
 @program("ls")
 def ls(call: Invocation) -> None:
     options = Options(call.args, valued="-I")
     _as_a_test(call)
+    if not call.site.host and not options.has("-l -R -s -i -g -o -n -m -C -x"):
+        call.output = stream(load=lambda: _listing(call, options))
+
+
+def _listing(call: Invocation, options: Options) -> str:
+    """The names that `ls` prints, one a line."""
 
     def marked(name: str, path: str) -> str:
-        return name + "/" * (options.has("-p -F --classify") and call.kind(path) == disk.FOLDER and name[-1:] != "/")
+        gets_slash = options.has("-p -F --classify") and call.kind(path) == disk.FOLDER and not name.endswith("/")
+        return name + "/" if gets_slash else name
 
-    def listing() -> str:
-        names = []
-        for name in options.operands or ["."]:
-            if call.kind(name) == disk.FOLDER and not options.has("-d"):
-                shown = [each for each in call.files.entries(call.path(name)) if each[0] != "." or options.has("-a -A")]
-                names += [f"{name}:"] * (len(options.operands) > 1)
-                names += [marked(each, f"{name}/{each}") for each in shown]
-            elif call.kind(name) or UNKNOWN in call.path(name):
-                names.append(marked(loaded(name), name))
-        return "\n".join(names)
+    lines = []
+    for name in options.operands or ["."]:
+        if call.kind(name) == disk.FOLDER and not options.has("-d"):
+            if len(options.operands) > 1:
+                lines.append(f"{name}:")
+            lines += [marked(entry, f"{name}/{entry}") for entry in _shown_entries(call, options, name)]
+        elif call.kind(name) or UNKNOWN in call.path(name):
+            lines.append(marked(loaded(name), name))
+    return "\n".join(lines)
 
-    if not call.site.host and not options.has("-l -R -s -i -g -o -n -m -C -x"):
-        call.output = stream(load=listing)
+
+def _shown_entries(call: Invocation, options: Options, folder: str) -> list[str]:
+    return [entry for entry in call.files.entries(call.path(folder)) if entry[0] != "." or options.has("-a -A")]

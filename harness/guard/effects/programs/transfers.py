@@ -25,43 +25,65 @@ DELETING = "--delete --del --delete-before --delete-during --delete-delay --dele
 
 @program("rsync scp")
 def rsync(call: Invocation) -> None:
-    is_rsync = call.name == "rsync"
-    options = Options(call.args, RSYNC_VALUED if is_rsync else "-i -P -o -F -J -l -c -S")
-    if len(options.operands) < 2 or (is_rsync and options.has("-n --dry-run --list-only")):
+    options = Options(call.args, RSYNC_VALUED if call.name == "rsync" else "-i -P -o -F -J -l -c -S")
+    if len(options.operands) < 2 or (call.name == "rsync" and options.has("-n --dry-run --list-only")):
         return
-    sources = [each for name in options.operands[:-1] for each in possibilities(name)]
-    target = options.operands[-1]
+    *names, target = options.operands
+    sources = [source for name in names for source in possibilities(name)]
     if names_a_host(target):
-        for source in sources:
-            call.send(packed(call, source, options.values("--exclude")))
-        if options.has(DELETING):
-            host, _, folder = target.partition(":")
-            mirrored = Action("remote-delete", disk.join(REMOTE_HOME, folder) + "/*")
-            call.shell.effects.append(call.shell.stamp(mirrored, "rsync --delete", call.site.on(host)))
-        return
+        _upload(call, options, sources, target)
+    else:
+        _copy_to_disk(call, options, sources, target)
+
+
+def _upload(call: Invocation, options: Options, sources: list[str], target: str) -> None:
     for source in sources:
-        contents_only = (is_rsync and source.endswith(("/", "/."))) or source == "."
-        into = target + "/" * (len(sources) > 1)
-        if is_rsync and call.kind(source) == disk.FOLDER:
-            destination = target if contents_only else f"{target}/{disk.name(source)}"
-        else:
-            destination = target if contents_only else inside(call, source.partition(":")[2] or source, into)
+        call.send(packed(call, source, options.values("--exclude")))
+    if options.has(DELETING):
+        host, _, folder = target.partition(":")
+        mirrored = Action("remote-delete", disk.join(REMOTE_HOME, folder) + "/*")
+        call.shell.effects.append(call.shell.stamp(mirrored, "rsync --delete", call.site.on(host)))
+
+
+def _copy_to_disk(call: Invocation, options: Options, sources: list[str], target: str) -> None:
+    for source in sources:
+        destination = _destination(call, source, target, several=len(sources) > 1)
         if options.has(DELETING) and call.kind(destination) == disk.FOLDER:
             call.by = "rsync --delete"
             _delete_extras(call, options, source, destination)
-        if names_a_host(source):
-            call.write(destination, "touch" if contents_only else "replace", tree=contents_only)
-        elif not (options.has("--ignore-existing") and call.kind(destination) == disk.FILE):
-            copy(call, source, destination)
-            if options.has("--remove-source-files"):
-                call.delete(source, moved_to=call.path(destination))
+        _copy_one(call, options, source, destination)
     if options.has(DELETING) and UNKNOWN in call.path(target):
         call.delete(target, recursive=True)
 
 
+def _names_contents(call: Invocation, source: str) -> bool:
+    """Whether the source stands for what is in a folder, and not for the folder itself."""
+    return source == "." or (call.name == "rsync" and source.endswith(("/", "/.")))
+
+
+def _destination(call: Invocation, source: str, target: str, several: bool) -> str:
+    """The name that a source gets. With `several` sources, the target is a folder."""
+    if _names_contents(call, source):
+        return target
+    if call.name == "rsync" and call.kind(source) == disk.FOLDER:
+        return f"{target}/{disk.name(source)}"
+    slash = "/" if several else ""
+    return inside(call, source.partition(":")[2] or source, target + slash)
+
+
+def _copy_one(call: Invocation, options: Options, source: str, destination: str) -> None:
+    if names_a_host(source):
+        tree = _names_contents(call, source)
+        call.write(destination, "touch" if tree else "replace", tree=tree)
+    elif not (options.has("--ignore-existing") and call.kind(destination) == disk.FILE):
+        copy(call, source, destination)
+        if options.has("--remove-source-files"):
+            call.delete(source, moved_to=call.path(destination))
+
+
 def _delete_extras(call: Invocation, options: Options, source: str, destination: str) -> None:
-    """What the destination has and the source lacks. Of a source that we cannot see, that may be everything."""
-    kept = [] if options.has("--delete-excluded") else [each.strip("/") for each in options.values("--exclude")]
+    """Delete what the destination has and the source lacks: perhaps everything, if we cannot see the source."""
+    kept = [] if options.has("--delete-excluded") else [glob.strip("/") for glob in options.values("--exclude")]
     origin, root = call.path(source), call.path(destination)
     extras = []
 

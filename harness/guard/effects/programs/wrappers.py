@@ -88,7 +88,7 @@ def with_subcommand(call: Invocation) -> None:
 
 @program("dotenv dotenvx")
 def dotenv(call: Invocation) -> None:
-    """Those of Node, Python and Ruby: they run a program with the settings, or print them."""
+    """Run a program with the settings, or print them, as the dotenv of Node, Python or Ruby does."""
     valued = "-e -f -v -c -p -fk --file --env --env-file --env-keys-file --format --convention --profile --quote"
     options = Options(call.args, valued, ordered=True)
     verb, *rest = options.operands or [""]
@@ -108,7 +108,7 @@ def dotenv(call: Invocation) -> None:
 
 @program("command builtin exec noglob nocorrect")
 def same_shell(call: Invocation) -> None:
-    """No new shell, so `builtin cd` still moves this one."""
+    """Run the command with no new shell, so that `builtin cd` still moves this one."""
     options = Options(call.args, valued="-a", ordered=True)
     if options.operands and not options.has("-v -V"):
         inner = type(call)(call.shell, options.operands, call.env)
@@ -166,7 +166,7 @@ def sudo(call: Invocation) -> None:
     call.act("privilege", f"run {f'`{argv[0]}`' if argv else 'a shell'} as {options.value('-u --user', 'root')}")
     for folder in options.values("-D --chdir"):
         call.enter(folder)
-    call.run(argv or ["sh"] * options.has("-s -i"), variables)
+    call.run(["sh"] if not argv and options.has("-s -i") else argv, variables)
 
 
 @program("su runuser")
@@ -186,7 +186,7 @@ def watch(call: Invocation) -> None:
 
 @program("flock script")
 def with_command_string(call: Invocation) -> None:
-    """Linux's `script` takes its command by `-c`, and BSD's after the file."""
+    """Run the command, which Linux's `script` takes by `-c`, and BSD's after the file."""
     text = Options(call.args, valued="-c --command").value("-c --command")
     valued = "-w -E -t -T -c --timeout --command"
     name, *argv = Options(call.args, valued, ordered=True).operands or [""]
@@ -203,7 +203,9 @@ def xargs(call: Invocation) -> None:
     valued = "-I -J -n -P -L -d -a -s -E -R -S --max-args --max-procs --max-chars --delimiter --arg-file"
     options = Options(call.args, valued, optional="-i -l -e", ordered=True)
     given = call.read(options.value("-a --arg-file", "-"))
-    placeholder = options.value("-I -J -i --replace") or "{}" * options.has("-i --replace")
+    placeholder = options.value("-I -J -i --replace")
+    if not placeholder and options.has("-i --replace"):
+        placeholder = "{}"
     by_line = bool(placeholder) or options.has("-0 -d --null --delimiter")
     run_for_each(call, options.operands or ["echo"], given, placeholder, by_line)
 
@@ -218,9 +220,8 @@ def parallel(call: Invocation) -> None:
     if not command or command.endswith(" -c {}"):
         call.run_shell(lines)
     else:
-        run_for_each(
-            call, ["sh", "-c", command.replace("{}", '"$1"') + ' "$1"' * ("{" not in command), "sh"], given, "", True
-        )
+        script = command.replace("{}", '"$1"') if "{" in command else command + ' "$1"'
+        run_for_each(call, ["sh", "-c", script, "sh"], given, placeholder="", by_line=True)
 
 
 def run_for_each(call: Invocation, argv: list[str], given: str, placeholder: str, by_line: bool) -> None:
