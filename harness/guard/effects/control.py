@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from harness.base.patterns import matches
 from harness.guard.effects import expansion
+from harness.guard.effects.branches import either
 from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.scope import ERREXIT
 from harness.guard.effects.values import Captured, Stream, stream
+from harness.guard.shell.nodes import Case, If
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,18 +16,32 @@ if TYPE_CHECKING:
 
     from harness.guard.effects.interpreter import Interpreter
     from harness.guard.effects.model import Site
-    from harness.guard.shell.nodes import Body, Case, Loop
+    from harness.guard.shell.nodes import Body, Loop
 
 MAX_REPEATS = 256  # past this, a loop is walked once, with its variable standing for every item
 
 
-def run_if(shell: Interpreter, branches: list[tuple[Body, Body]]) -> None:
+def run_compound(shell: Interpreter, command: If | Case | Loop) -> None:
+    if isinstance(command, If):
+        _run_if(shell, command.branches)
+    elif isinstance(command, Case):
+        _run_case(shell, command)
+    elif command.name:
+        _run_for(shell, command)
+    else:
+        expansion.arguments(shell, command.words)  # the header of `for ((…))` may run commands
+        shell.open_ended_loops += 1
+        _run_while(shell, command)
+        shell.open_ended_loops -= 1
+
+
+def _run_if(shell: Interpreter, branches: list[tuple[Body, Body]]) -> None:
     ways: list[Callable[[], object]] = []
     for condition, body in branches:
         before = shell.site
-        shell.scope["-e"], errexit = "on", shell.scope.get("-e")  # the body runs only if a `cd` here worked
+        shell.scope[ERREXIT], errexit = "on", shell.scope.get(ERREXIT)  # the body runs only if a `cd` here worked
         status = shell.body(condition) if condition else True
-        shell.scope["-e"] = errexit
+        shell.scope[ERREXIT] = errexit
         after, shell.site = shell.site, before
 
         def way(body: Body = body, site: Site = after) -> None:
@@ -37,39 +54,47 @@ def run_if(shell: Interpreter, branches: list[tuple[Body, Body]]) -> None:
             break
     else:
         ways.append(lambda: None)
-    shell.either(ways)
+    either(shell, ways)
 
 
-def run_case(shell: Interpreter, case: Case) -> None:
+def _run_case(shell: Interpreter, case: Case) -> None:
     subject = expansion.text(shell, case.subject.parts)
     certain = UNKNOWN not in subject and shell.alternatives == 1
     ways: list[Callable[[], object]] = []
     for words, body in case.arms:
         patterns = [expansion.pattern(shell, word.parts) for word in words]
-        fits = any(matches(pattern, subject) for pattern in patterns)
-        if fits or not certain or any(UNKNOWN in pattern or "(" in pattern or "<" in pattern for pattern in patterns):
+        fits = _fits(patterns, subject) if certain else None
+        if fits is not False:
             ways.append(lambda body=body: shell.body(body))  # type: ignore[misc]
-        if (fits and certain) or "*" in patterns:
+        if fits or "*" in patterns:
             break
     else:
         ways.append(lambda: None)
     shell.alternatives = 1
-    shell.either(ways)
+    either(shell, ways)
 
 
-def run_loop(shell: Interpreter, loop: Loop) -> None:
+def _fits(patterns: list[str], subject: str) -> bool | None:
+    """Whether one of the patterns fits; None if that hangs on an unknown part, a group or a range of numbers."""
+    if any(matches(pattern, subject) for pattern in patterns):
+        return True
+    return None if any(UNKNOWN in pattern or "(" in pattern or "<" in pattern for pattern in patterns) else False
+
+
+def _loop_items(shell: Interpreter, loop: Loop, names: list[str]) -> list[str]:
+    """What the loop's variables are set to, one after another."""
     items = expansion.arguments(shell, loop.words)
-    if not loop.name:
-        shell.open_ended_loops += 1
-        _run_while(shell, loop)
-        shell.open_ended_loops -= 1
-        return
-    names = loop.name.split()
     if len(items) * shell.repeats > MAX_REPEATS:
         every = "\n".join(items)
         items = [stream(load=lambda: every)]
     if len(names) > 1 and any(isinstance(item, Stream) for item in items):  # any name may get any item
-        items = [item for item in items for _ in names]
+        return [item for item in items for _ in names]
+    return items
+
+
+def _run_for(shell: Interpreter, loop: Loop) -> None:
+    names = loop.name.split()
+    items = _loop_items(shell, loop, names)
     repeats = shell.repeats
     shell.repeats *= max(len(items), 1)
     for start in range(0, len(items), len(names)):
@@ -81,7 +106,7 @@ def run_loop(shell: Interpreter, loop: Loop) -> None:
 
 
 def _run_while(shell: Interpreter, loop: Loop) -> None:
-    """Once, unless the loop is eating the script's arguments: then for as long as it does."""
+    """Walk the loop once, unless it is eating the script's arguments: then for as long as it does."""
     while True:
         arguments = shell.scope.get("@")
         status = shell.body(loop.condition)
@@ -99,7 +124,7 @@ def _once(shell: Interpreter, body: Body, certain: bool) -> bool:
     if certain:
         shell.body(body)
     else:
-        shell.either([lambda: shell.body(body), lambda: None])
+        either(shell, [lambda: shell.body(body), lambda: None])
     leaving = shell.leaving
     if leaving in ("break", "continue"):
         shell.leaving = ""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from harness import LimitError
-from harness.base import patterns
+from harness.base import disk, patterns
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.effects.scope import DIALECT, OPTION
-from harness.guard.effects.values import Stream, changed, joined, loaded, spaced
+from harness.guard.effects.planned_disk import Planned
+from harness.guard.effects.programs import handler_for
+from harness.guard.effects.scope import DIALECT
+from harness.guard.effects.values import Captured, Stream, joined, one_word_a_line, spaced, stream
 from harness.guard.shell import EITHER
 from harness.guard.shell.nodes import Expansion, Parameter, Substitution, Text
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from typing import List, Tuple
 
     from harness.guard.effects.interpreter import Interpreter
-    from harness.guard.shell.nodes import Part, Parts, Word
+    from harness.guard.shell.nodes import Arithmetic, Part, Parts, Word
 
     Field = List[Tuple[str, bool]]  # pieces of one argument, and whether each was quoted
 
@@ -25,16 +27,23 @@ WILDCARDS = frozenset("*?[(<")
 EXTENDED_WILDCARDS = WILDCARDS | frozenset("^#~")
 
 
+def command_arguments(shell: Interpreter, words: list[Word]) -> list[str]:
+    """A command's arguments. The wildcards of a program that we know nothing about are not worth a look at the disk."""
+    name = words[0].literal
+    is_known = not name or "/" in name or handler_for(name) or shell.scope.get(("function", name))
+    return arguments(shell, words, globs=bool(is_known) and name not in ("[[", "noglob"))
+
+
 def arguments(shell: Interpreter, words: list[Word], globs: bool = True) -> list[str]:
     result: list[str] = []
     for word in words:
         if word.literal is not None:
             result.append(word.literal)
             continue
-        wildcards = EXTENDED_WILDCARDS if shell.scope.get(OPTION + "extendedglob") else WILDCARDS
+        wildcards = EXTENDED_WILDCARDS if shell.scope.has_option("extendedglob") else WILDCARDS
         for parts in _variants(shell, word.parts):
             for field in _fields(shell, parts):
-                if globs and any(not quoted and not wildcards.isdisjoint(text) for text, quoted in field):
+                if globs and not wildcards.isdisjoint(unquoted_text(field)):
                     from harness.guard.effects.globs import expand_field
 
                     result += expand_field(shell, field)
@@ -43,20 +52,28 @@ def arguments(shell: Interpreter, words: list[Word], globs: bool = True) -> list
     return result
 
 
+def unquoted_text(field: Field) -> str:
+    return "".join([piece for piece, quoted in field if not quoted])
+
+
 def _variants(shell: Interpreter, parts: Parts) -> list[Parts]:
     """The words that braces, and zsh's `${^array}`, make of one."""
-    variants = [parts]
     unquoted = "".join([part.value for part in parts if isinstance(part, Text) and not part.quoted])
+    variants = _zsh_variants(shell, parts, unquoted)
+    if "{" not in unquoted:
+        return variants
+    from harness.guard.effects.braces import expand_braces
+
+    return [expanded for variant in variants for expanded in expand_braces(variant)]
+
+
+def _zsh_variants(shell: Interpreter, parts: Parts, unquoted: str) -> list[Parts]:
     has_variable_range = "{" in unquoted and ".." in unquoted and len(parts) > 1 and shell.is_zsh()
     if has_variable_range or unquoted[:1] == "=" or any(isinstance(part, Expansion) for part in parts):
         from harness.guard.effects.zsh.words import distributed
 
-        variants = distributed(shell, parts, has_variable_range)
-    if "{" in unquoted:
-        from harness.guard.effects.braces import expand_braces
-
-        variants = [expanded for variant in variants for expanded in expand_braces(variant)]
-    return variants
+        return distributed(shell, parts, has_variable_range)
+    return [parts]
 
 
 def text(shell: Interpreter, parts: Parts) -> str:
@@ -74,34 +91,40 @@ def as_pattern(field: Field) -> str:
 
 
 def _fields(shell: Interpreter, parts: Parts) -> list[Field]:
+    """The arguments that a word is split into, before their wildcards are matched."""
     fields: list[Field] = [[]]
     for part in _with_tilde(shell, parts):
-        if isinstance(part, Text):
-            if part.value or part.quoted:
-                fields[-1].append((part.value, part.quoted))
-            continue
-        for index, value in enumerate(values_of(shell, part)):
-            if index:
-                fields.append([])
-            if getattr(part, "quoted", True):
-                fields[-1].append((value, True))
-            else:
-                first, *others = _unquoted(shell, part, value)
-                fields[-1] += first
-                fields += others
-    return [[piece for piece in field if piece[0]] or field[:1] for field in fields if field]
+        if not isinstance(part, Text):
+            _add_values(shell, part, fields)
+        elif part.value or part.quoted:
+            fields[-1].append((part.value, part.quoted))
+    return [[(piece, quoted) for piece, quoted in field if piece] or field[:1] for field in fields if field]
 
 
-def _unquoted(shell: Interpreter, part: Part, value: str) -> list[Field]:
-    """The fields that a value makes outside quotes. Zsh neither splits a parameter nor takes it as a pattern."""
-    if isinstance(part, Expansion) and part.zsh:
-        is_pattern = "~" in part.flags or shell.scope.get(OPTION + "globsubst")
-        return [[(value, isinstance(value, Stream) or not is_pattern)] if value else []]
+def _add_values(shell: Interpreter, part: Part, fields: list[Field]) -> None:
+    """Add what a part stands for. Its start joins the last of the fields."""
+    for index, value in enumerate(values_of(shell, part)):
+        if index:
+            fields.append([])
+        if getattr(part, "quoted", True):
+            fields[-1].append((value, True))
+        elif isinstance(part, Expansion) and part.zsh:  # zsh does not split it, and takes it as a pattern only if asked
+            is_pattern = "~" in part.flags or shell.scope.has_option("globsubst")
+            if value:
+                fields[-1].append((value, isinstance(value, Stream) or not is_pattern))
+        else:
+            first, *others = _split_fields(shell, part, value)
+            fields[-1] += first
+            fields += others
+
+
+def _split_fields(shell: Interpreter, part: Part, value: str) -> list[Field]:
+    """The fields that a value makes outside quotes."""
     if isinstance(value, Stream):
         return [[(one_word_a_line(value), True)]]
     pieces = split(shell, value)
     if len(pieces) > 1 and not isinstance(part, Substitution):
-        shell.is_zsh()
+        shell.is_zsh()  # which would not split it
     return [[(piece, False)] if piece else [] for piece in pieces]
 
 
@@ -112,30 +135,14 @@ def split(shell: Interpreter, value: str) -> list[str]:
     return value.split(separators[0])
 
 
-def one_word_a_line(value: Stream) -> Stream:
-    return changed(value, lambda: "\n".join(loaded(value).split()), value) if value.load else value
-
-
 def _with_tilde(shell: Interpreter, parts: Parts) -> Parts:
+    """The parts, with a folder in place of a `~` at their start or after `name=`."""
     first = parts[0] if parts else None
     if not isinstance(first, Text) or first.quoted or "~" not in first.value:
         return parts
-    before, _, after = first.value.partition("~")
-    user, slash, rest = after.partition("/")
-    if (before and not (before.endswith("=") and before[:-1].isidentifier())) or (not slash and len(parts) > 1):
-        return parts
-    if user in ("", "+", "-", shell.scope.text("USER")):
-        folder = shell.site.cwd if user == "+" else shell.scope.text("OLDPWD" if user == "-" else "HOME") or UNKNOWN
-    elif shell.scope.text(user).startswith("/") and shell.is_zsh():  # a named folder
-        folder = shell.scope.text(user)
-    else:
-        import pwd
+    from harness.guard.effects.tilde import with_folder
 
-        try:
-            folder = pwd.getpwnam(user).pw_dir
-        except (KeyError, ValueError):
-            return parts
-    return [Text(before + folder, True), Text(slash + rest, False), *parts[1:]]
+    return with_folder(shell, first.value, parts)
 
 
 def values_of(shell: Interpreter, part: Part) -> list[str]:
@@ -143,7 +150,7 @@ def values_of(shell: Interpreter, part: Part) -> list[str]:
     if isinstance(part, Text):
         return [part.value]
     if isinstance(part, Substitution):
-        return [shell.substitute(part)]
+        return [_substituted(shell, part)]
     if isinstance(part, Expansion):
         from harness.guard.effects.zsh.parameters import expand
 
@@ -155,12 +162,30 @@ def values_of(shell: Interpreter, part: Part) -> list[str]:
 
             values = apply_operator(shell, part, values)
         return counted(shell, values) if values is not None else [shell.unknown_variable(part.name)]
-    for inner in part.parts:  # arithmetic is not worked out, but it may run commands and set variables
-        values_of(shell, inner)
-        if isinstance(inner, Text) and ("=" in inner.value or "++" in inner.value or "--" in inner.value):
-            for name in "".join([each if each.isalnum() or each == "_" else " " for each in inner.value]).split():
-                shell.scope[name] = UNKNOWN
+    _walk_arithmetic(shell, part)
     return [UNKNOWN]
+
+
+def _substituted(shell: Interpreter, substitution: Substitution) -> str:
+    """The output of `$(…)`, or the path of a file that holds that of `<(…)`."""
+    _, output = shell.captured(lambda: shell.subshell(lambda: shell.body(substitution.body)))
+    if substitution.opener != "$(":
+        path = f"/dev/fd/{len(shell.files.planned) + 63}"
+        shell.files.put(path, Planned(disk.FILE, output))
+        return path
+    if not isinstance(output, Stream):
+        return output.rstrip("\n")
+    return stream(output.sources, output.load, output, Captured) if output.load else output
+
+
+def _walk_arithmetic(shell: Interpreter, arithmetic: Arithmetic) -> None:
+    """Walk the commands in it, and forget the variables that it may set. It is not worked out."""
+    for part in arithmetic.parts:
+        values_of(shell, part)
+        if isinstance(part, Text) and any(operator in part.value for operator in ("=", "++", "--")):
+            names = "".join([character if character.isalnum() or character == "_" else " " for character in part.value])
+            for name in names.split():
+                shell.scope[name] = UNKNOWN
 
 
 def counted(shell: Interpreter, values: list[str]) -> list[str]:
@@ -188,15 +213,25 @@ def stored(shell: Interpreter, name: str) -> str | list[str] | None:
 
 
 def _variable(shell: Interpreter, name: str, index: str) -> list[str] | None:
-    if name in ("@", "*", "#") or (name.isdecimal() and name != "0"):
-        name, index = "@", str(int(name) - 1) if name.isdecimal() else name
+    """The values of `${name[index]}`; None if nothing is known."""
+    if name in ("@", "*", "#"):
+        return _elements(stored(shell, "@"), name)
+    if name.isdecimal() and name != "0":
+        return _elements(stored(shell, "@"), str(int(name) - 1))
     value = stored(shell, name)
-    if name != "@" and (index.isdecimal() or (isinstance(value, list) and not index)):
-        shell.is_zsh()
+    if index.isdecimal() or (isinstance(value, list) and not index):
+        shell.is_zsh()  # which counts from 1, and takes a bare array as all of it
+    return _elements(value, index)
+
+
+def _elements(value: str | list[str] | None, index: str) -> list[str] | None:
+    """What `index` picks from an array: a number, `@`, `*`, or `#` for its length."""
     if not isinstance(value, list):
         return None if value is None else [value]
     if index == "#":
         return [UNKNOWN if UNKNOWN in value else str(len(value))]
-    if index in ("@", "*"):
-        return value if index == "@" else [spaced(value)]
+    if index == "@":
+        return value
+    if index == "*":
+        return [spaced(value)]
     return value[int(index or 0) :][:1] or [UNKNOWN if UNKNOWN in value else ""]

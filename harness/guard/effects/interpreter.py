@@ -7,16 +7,13 @@ both ways on are judged, and the walk goes on as after a success.
 from __future__ import annotations
 
 from harness import LimitError
-from harness.base import disk
-from harness.guard.effects import expansion
 from harness.guard.effects.invocation import Invocation
 from harness.guard.effects.model import CONVERSATION, CRASHED, Action, Read, Site
-from harness.guard.effects.planned_disk import Planned, PlannedDisk
-from harness.guard.effects.programs import handler_for
-from harness.guard.effects.scope import DIALECT, Scope
-from harness.guard.effects.values import Captured, Stream, joined, sources_of, stream
+from harness.guard.effects.planned_disk import GitChanges, PlannedDisk
+from harness.guard.effects.scope import DIALECT, ERREXIT, Scope
+from harness.guard.effects.values import joined, sources_of, stream
 from harness.guard.shell import EITHER, ZSH
-from harness.guard.shell.nodes import Case, Function, Group, If, Loop, Simple
+from harness.guard.shell.nodes import Function, Group, Simple
 from harness.guard.shell.parser import Parser
 from harness.guard.shell.words import MAX_DEPTH
 
@@ -26,7 +23,9 @@ if TYPE_CHECKING:
     from typing import Any, Dict, Optional, Tuple, TypeVar
 
     from harness.guard.effects.model import Effect
-    from harness.guard.shell.nodes import Body, Command, Pipeline, Redirect, Statement, Substitution
+    from harness.guard.effects.scope import Key
+    from harness.guard.effects.script_walk import Script
+    from harness.guard.shell.nodes import Body, Command, Pipeline, Redirect, Statement, Word
     from harness.workspace import Workspace
 
     Status = Optional[bool]
@@ -38,25 +37,18 @@ KNOWN_VARIABLES = ("HOME", "USER", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "X
 
 
 def _only_prints(pipeline: Pipeline) -> bool:
+    """Whether this is an `echo` or the like, which cannot fail."""
     command = pipeline.commands[0]
     is_plain = len(pipeline.commands) == 1 and not pipeline.negated
     if not is_plain or not isinstance(command, Simple) or not command.words:
         return False
-    to_terminal = all(each.target.literal in ("1", "2") and each.operator == ">&" for each in command.redirects)
+    to_terminal = all(copy.operator == ">&" and copy.target.literal in ("1", "2") for copy in command.redirects)
     return to_terminal and command.words[0].literal in ("echo", "printf", "true", ":")
 
 
-class GitChanges:
-    """What earlier commands of the call did in git, and git's own answers do not show yet."""
-
-    def __init__(self) -> None:
-        self.unstaged: set[str] = set()  # the paths taken out of the index
-        self.settings: dict[tuple[str, str], str] = {}  # by work tree and key
-        self.made_refs = False
-        self.fetched = False
-
-
 class Interpreter:
+    """The state of one walk, and the commands that every call has. The rarer ones have modules of their own."""
+
     def __init__(self, workspace: Workspace, dialect: str = EITHER) -> None:
         self.workspace = workspace
         self.files = PlannedDisk(workspace)
@@ -67,7 +59,7 @@ class Interpreter:
         self.scope.export({"TMPDIR": workspace.env.get("TMPDIR") or "/tmp"})
         self.scope.update({"@": [], "$": "1234", "RANDOM": "12345", DIALECT: dialect})
         self.shells_differ = False  # the walk has met something that zsh would do in another way
-        self.set_in_pipelines: set[str] = set()  # variables that outlive their pipeline in zsh alone
+        self.set_in_pipelines: set[Key] = set()  # variables that outlive their pipeline in zsh alone
         self.stdin: str | None = None
         self.before_pipe: list[Redirect] | None = None  # the redirections of the latest command to feed a pipe
         self.output: list[str] = []
@@ -75,7 +67,7 @@ class Interpreter:
         self.leaving = ""  # exit, return, break or continue, on its way out
         self.exits = 0  # how many of those were walked, taken or not
         self.at_exit: list[str] = []
-        self.active: list[str] = []  # the functions and scripts being walked
+        self.active: list[str | Script] = []  # the scripts being walked, and by name the functions and aliases
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.git = GitChanges()
         # OLD: the next three lines are now `git`
@@ -169,35 +161,6 @@ class Interpreter:
         output, self.output = self.output, output
         return status, joined(output)
 
-    def substitute(self, substitution: Substitution) -> str:
-        output = self.captured(lambda: self.subshell(lambda: self.body(substitution.body)))[1]
-        if substitution.opener == "$(" and isinstance(output, Stream) and output.load:
-            captured = Captured(output)
-            captured.sources, captured.load = output.sources, output.load
-            return captured
-        if substitution.opener == "$(":
-            return output if isinstance(output, Stream) else output.rstrip("\n")
-        path = f"/dev/fd/{len(self.files.planned) + 63}"
-        self.files.put(path, Planned(disk.FILE, output))
-        return path
-
-    def either(self, ways: list[Callable[[], object]]) -> None:
-        """Judge each of the ways, of which one will be taken, and go on with what they may leave behind."""
-        site = self.site
-        branches, sites, leavings = [], [], []
-        for way in ways:
-            self.site, self.leaving = site, ""
-            self.scope.enter()
-            way()
-            variables = self.scope.leave()
-            leavings.append(self.leaving)
-            if self.leaving != "exit":
-                branches.append(variables)
-                sites.append(self.site)
-        self.scope.merge(branches)
-        self.site = next((each for each in sites if each is not site), site)
-        self.leaving = max(leavings, key=len) if all(leavings) else ""
-
     # Lists
 
     def body(self, body: Body) -> Status:
@@ -214,7 +177,7 @@ class Interpreter:
             else:
                 status = self.statement(statement)
         self.depth -= 1
-        may_end_early = exits != self.exits or (len(body) > 1 and self.scope.get("-e"))
+        may_end_early = exits != self.exits or (len(body) > 1 and self.scope.get(ERREXIT))
         return None if may_end_early else status
 
     def statement(self, statement: Statement) -> Status:
@@ -224,60 +187,41 @@ class Interpreter:
             wanted = pipeline.joiner == "&&"
             if self.leaving or status is (not wanted):
                 continue
-            if not wanted and self.site_on_failure:
-                status = self.recover(pipeline, self.site_on_failure)
-            elif status is wanted:
-                before, status = self.site, self.pipeline(pipeline)
-                status = True if _only_prints(pipeline) else status  # `test -f a && echo yes || …`
-            elif wanted:
-                before, failure = self.site, self.site_on_failure
-                status = self.pipeline(pipeline) and None
-                self.site_on_failure, self.leaving = failure or self.site_on_failure, ""
+            if wanted or (status is False and not self.site_on_failure):
+                before = self.site
+                status = self.perhaps(pipeline) if status is None else self.surely(pipeline)
             else:
-                after, self.site = self.site, before
-                self.either([lambda: self.pipeline(pipeline), lambda: None])  # noqa: B023 (called at once)
-                self.site, self.site_on_failure = self.site if after is before else after, None
-        if self.site_on_failure and not self.scope.get("-e"):
-            self.site = self.site_on_failure
-        self.site_on_failure = None
+                from harness.guard.effects.branches import run_fallback
+
+                status = run_fallback(self, pipeline, before)
+        self.end_statement()
         return status
 
-    def recover(self, pipeline: Pipeline, failed_at: Site) -> Status:
-        """The right side of `cd missing || …`. If that leaves the shell, whatever follows runs only after a success."""
-        hoped_for, self.site, self.site_on_failure = self.site, failed_at, None
+    def surely(self, pipeline: Pipeline) -> Status:
+        """Walk the right side of an `&&` or `||` that is known to run."""
         status = self.pipeline(pipeline)
-        if self.leaving:
-            self.site, self.leaving = hoped_for, ""
-        return status
+        return True if _only_prints(pipeline) else status  # `test -f a && echo yes || …`
+
+    def perhaps(self, pipeline: Pipeline) -> Status:
+        """Walk the right side of an `&&` whose left side may have failed."""
+        failure = self.site_on_failure
+        status = self.pipeline(pipeline)
+        self.site_on_failure, self.leaving = failure or self.site_on_failure, ""
+        return False if status is False else None
+
+    def end_statement(self) -> None:
+        """After a `cd` or a switch that may well have failed, go on from where the shell was before."""
+        if self.site_on_failure and not self.scope.get(ERREXIT):
+            self.site = self.site_on_failure
+        self.site_on_failure = None
 
     def pipeline(self, pipeline: Pipeline) -> Status:
         if len(pipeline.commands) == 1:
             status = self.command(pipeline.commands[0])
             return not status if pipeline.negated and status is not None else status
-        stdin = self.stdin
-        for command in pipeline.commands[:-1]:
-            self.stdin = self.captured(lambda: self.subshell(lambda: self.piped(command)))[1]  # noqa: B023
-        if self.scope.get(DIALECT) == ZSH:  # which runs the last command itself
-            self.command(pipeline.commands[-1])
-            self.leaving = ""
-        else:
-            self.subshell(lambda: self.last_piped(pipeline.commands[-1]))
-        self.stdin = stdin
-        return None
+        from harness.guard.effects.pipes import run_pipeline
 
-    def piped(self, command: Command) -> Status:
-        """A command whose output goes into a pipe."""
-        self.before_pipe = getattr(command, "redirects", None)
-        return self.command(command)
-
-    def last_piped(self, command: Command) -> Status:
-        """The end of a pipeline in bash, with a note of what zsh would keep of it."""
-        cwd = self.site.cwd
-        self.command(command)
-        if self.scope.get(DIALECT) == EITHER:
-            self.set_in_pipelines.update(self.scope.set_in_frame())
-        if self.site.cwd != cwd:
-            self.is_zsh()
+        run_pipeline(self, pipeline.commands)
         return None
 
     # Commands
@@ -286,7 +230,7 @@ class Interpreter:
         if isinstance(command, Simple):
             return self.simple_or_unreadable(command)
         if isinstance(command, Function):
-            self.scope[command.name + "()"] = command
+            self.scope["function", command.name] = command
             return None
         if isinstance(command, Group):
             from harness.guard.effects.redirects import redirected
@@ -295,18 +239,13 @@ class Interpreter:
                 return self.subshell(lambda: self.body(command.body)) if command.subshell else self.body(command.body)
 
             return redirected(self, command.redirects, "", walk)
-        from harness.guard.effects import control
+        from harness.guard.effects.control import run_compound
 
-        if isinstance(command, If):
-            control.run_if(self, command.branches)
-        elif isinstance(command, Loop):
-            control.run_loop(self, command)
-        elif isinstance(command, Case):
-            control.run_case(self, command)
+        run_compound(self, command)
         return None
 
     def simple_or_unreadable(self, command: Simple) -> Status:
-        """If our own code fails on a command, that one is asked about, and the others are still judged."""
+        """Walk a simple command. If our own code fails on it, it is asked about, and the others are still judged."""
         start = self.checkpoint()
         try:
             return self.simple_for_each_alternative(command)
@@ -321,70 +260,53 @@ class Interpreter:
             return None
 
     def simple_for_each_alternative(self, command: Simple) -> Status:
-        outer = self.alternative, self.alternatives
+        outer, site = (self.alternative, self.alternatives), self.site
         self.alternative, self.alternatives = 0, 1
-        site = self.site
-        statuses = {self.simple(command)}
-
-        def again(alternative: int) -> None:
-            self.alternative, self.site = alternative, site
-            statuses.add(self.simple(command))
-
+        status = self.simple(command)
         if self.alternatives > 1:
-            others = [lambda each=each: again(each) for each in range(1, self.alternatives)]
-            self.either([lambda: None, *others])
+            from harness.guard.effects.branches import run_alternatives
+
+            status = run_alternatives(self, command, site, status)
         self.alternative, self.alternatives = outer
-        return statuses.pop() if len(statuses) == 1 else None
+        return status
 
     def simple(self, command: Simple) -> Status:
         words = command.words
-        name = words[0].literal if words else ""
-        if name in DECLARATIONS and len(words) > 1 and words[1].literal != "-p":
+        if len(words) > 1 and words[0].literal in DECLARATIONS and words[1].literal != "-p":
             from harness.guard.effects.assignments import declare
 
             declare(self, command)
             return None
-        # The wildcards of a program that we know nothing about are not worth a look at the disk.
-        is_known = not name or "/" in name or handler_for(name) or self.scope.get(name + "()")
-        globs = bool(is_known) and name not in ("[[", "noglob")
-        argv = expansion.arguments(self, words, globs)
-        env = {each.name: expansion.text(self, each.value.parts) for each in command.assignments if argv}
-        for assignment in command.assignments if not argv else ():
-            from harness.guard.effects.assignments import assign
+        argv, env = self.arguments(words), {}
+        if command.assignments:
+            from harness.guard.effects.assignments import apply_assignments
 
-            assign(self, assignment)
+            env = apply_assignments(self, command.assignments, has_program=bool(argv))
         if not command.redirects:
             return self.run(argv, env)
-        from harness.guard.effects.redirects import redirected
+        from harness.guard.effects.redirects import run_redirected
 
-        if not argv and any(each.operator == "<" for each in command.redirects):  # $(<file)
-            return redirected(self, command.redirects, "", lambda: self.output.append(self.stdin or ""))
-        return redirected(self, command.redirects, disk.name(argv[0]) if argv else "", lambda: self.run(argv, env))
+        return run_redirected(self, command.redirects, argv, env)
+
+    def arguments(self, words: list[Word]) -> list[str]:
+        """The arguments that a command's words stand for."""
+        literals = [word.literal for word in words if word.literal is not None]
+        if len(literals) == len(words):
+            return literals
+        from harness.guard.effects.expansion import command_arguments
+
+        return command_arguments(self, words)
 
     def run(self, argv: list[str], env: dict[str, str]) -> Status:
+        """Walk the function or the program that `argv` names."""
         if not argv:
             return None
-        function = self.scope.get(argv[0] + "()")
-        if not isinstance(function, Function):
-            call = Invocation(self, argv, env)
-            call.dispatch()
-            self.output.append(call.output)
-            return call.status
-        if function.name in self.active:
-            if self.stdin is not None and len(self.active) == 1 and not argv[1:]:
-                self.effects.append(self.stamp(Action("halt", "start copies of itself without end"), function.name))
-            self.output.append(stream())
-            return None
-        self.scope.enter()
-        self.scope.export(env)
-        self.scope["@"] = argv[1:]
-        self.active.append(function.name)
-        status = self.command(function.body)
-        self.active.pop()
-        variables = self.scope.leave()
-        for name, value in variables.items():
-            if not (name == "@" or name in env or name.startswith("local ") or f"local {name}" in variables):
-                self.scope[name] = value
-        if self.leaving == "return":
-            self.leaving, status = "", None
-        return status
+        function = self.scope.get(("function", argv[0]))
+        if isinstance(function, Function):
+            from harness.guard.effects.functions import call_function
+
+            return call_function(self, function, argv[1:], env)
+        call = Invocation(self, argv, env)
+        call.dispatch()
+        self.output.append(call.output)
+        return call.status

@@ -18,7 +18,7 @@ from harness.guard.effects.model import (
     Write,
 )
 from harness.guard.effects.planned_disk import STREAMS, Planned
-from harness.guard.effects.programs import handler_for
+from harness.guard.effects.programs import handler_for, option_handlers
 from harness.guard.effects.scope import DIALECT, Scope
 from harness.guard.effects.values import Matched, joined, loaded, possibilities, sources_of, stream
 
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 
 MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of nesting
 MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
-# A program that matters only with one of these is registered as `tsc:--init`, so that its other calls import nothing.
-TELLING_OPTIONS = frozenset(("--init", "-U", "--update-all"))
 SINKS = ("/dev/null", "/dev/zero")
 TERMINALS = (*STREAMS, "/dev/tty", "/dev/pts/")
 
@@ -44,7 +42,7 @@ class Invocation:
         self.shell = shell
         self.files = shell.files
         self.site = shell.site
-        self.program = argv[0] if argv[0] == argv[0].lower() else self._stored(argv[0])
+        self.program = argv[0] if argv[0] == argv[0].lower() else self._spelled_on_disk(argv[0])
         self.name = self.by = disk.name(self.program)
         self.args = argv[1:]
         self.env = env
@@ -53,8 +51,11 @@ class Invocation:
         self.status: Status = None
         self.record = Run(self.name, self.args, False)
 
-    def _stored(self, program: str) -> str:
-        """On a Mac, `RM` starts /bin/rm. `CD` starts /usr/bin/cd, which cannot move the shell."""
+    def _spelled_on_disk(self, program: str) -> str:
+        """The program as the disk spells it: on a Mac, `RM` starts /bin/rm.
+
+        `CD` stays as it is, since it starts /usr/bin/cd, which cannot move the shell.
+        """
         workspace, (start, slash, name) = self.shell.workspace, program.rpartition("/")
         for folder in [start + slash] if slash else workspace.env.get("PATH", "").split(":"):
             path = disk.join(disk.join(self.site.cwd, folder), name)
@@ -76,9 +77,10 @@ class Invocation:
         self.shell.programs -= 1
 
     def unknown(self) -> None:
+        """Judge a program that has no handler of its own."""
         self.opaque()
-        for option in TELLING_OPTIONS.intersection(self.args):
-            (handler_for(f"{self.name}:{option}") or Invocation.opaque)(self)
+        for handler in option_handlers(self.name, self.args):
+            handler(self)
         if self.name in self.shell.workspace.config().strings("guard.wrappers"):
             # Its options are not known, so the command starts after `--`, or else at the first program that is.
             known = (index for index, arg in enumerate(self.args) if handler_for(arg) or "/" in arg[:2])
@@ -88,7 +90,7 @@ class Invocation:
         self.shell.effects.append(self.shell.stamp(effect, self.by, self.site))
 
     def opaque(self) -> None:
-        """The program may write files that we cannot name."""
+        """Note that the program may write files that we cannot name."""
         self.record.opaque = True
         self.shell.settled = False
 
@@ -108,7 +110,7 @@ class Invocation:
 
     def paths(self, arg: str, follow: bool = True) -> list[str]:
         """The local files that an argument may name."""
-        return [] if self.site.host else [self.path(each, follow) for each in possibilities(arg) if each]
+        return [] if self.site.host else [self.path(name, follow) for name in possibilities(arg) if name]
 
     def kind(self, arg: str) -> int:
         """disk.FILE, disk.FOLDER or 0."""
@@ -184,48 +186,51 @@ class Invocation:
             self.emit(write)
 
         def receive(content: str) -> None:
-            for path, write in writes.items():
-                write.content = content if how == "replace" else UNKNOWN
-                write.appended = content if how == "append" else ""
-                if [(each.origin, each.subject) for each in sources_of(content)] == [("revision", path)]:
-                    from harness.guard.effects.programs.git_discards import restore_by_redirect
-
-                    restore_by_redirect(self, write, sources_of(content)[0].by)
-                self.shell.flow(content, path)
-                if how == "mode":
-                    continue
-                if how == "mkdir" or tree:
-                    self.files.make_folder(path)
-                    self.shell.settled = self.shell.settled and not tree
-                elif how == "replace" or not self.files.kind(path):
-                    self.files.put(path, Planned(disk.FILE, "" if how == "touch" else content))
-                elif how == "append":
-                    self._append(path, content)
+            for write in writes.values():
+                self._fill(write, content)
 
         return receive
 
-    def _append(self, path: str, content: str) -> None:
-        entry = self.files.planned.get(path)
-        if not entry or entry.origin or entry.kind != disk.FILE:
-            entry = Planned(disk.FILE, self._content(path))
-            self.files.put(path, entry)
-        entry.pieces.append(content)
+    def _fill(self, write: Write, content: str) -> None:
+        """Give a write its content."""
+        write.content = content if write.how == "replace" else UNKNOWN
+        write.appended = content if write.how == "append" else ""
+        sources = sources_of(content)
+        if len(sources) == 1 and sources[0].subject == write.path and sources[0].on_written_back:
+            sources[0].on_written_back(write)
+        self.shell.flow(content, write.path)
+        if write.how != "mode":
+            self._plan(write, content)
+
+    def _plan(self, write: Write, content: str) -> None:
+        """Put what was written on the planned disk."""
+        path, how = write.path, write.how
+        if how == "mkdir" or write.tree:
+            self.files.make_folder(path)
+            self.shell.settled = self.shell.settled and not write.tree
+        elif how == "replace" or not self.files.kind(path):
+            self.files.put(path, Planned(disk.FILE, "" if how == "touch" else content))
+        elif how == "append":
+            self.files.append(path, content, self._content)
 
     def delete(self, arg: str, recursive: bool = False, moved_to: str = "") -> None:
-        if self.site.host:
-            if recursive or isinstance(arg, Matched):
-                self.emit(Action("remote-delete", self.path(arg)))
+        if not self.site.host:
+            for name in filter(None, possibilities(arg)):
+                self._delete_local(name, recursive, moved_to)
+        elif recursive or isinstance(arg, Matched):
+            from harness.guard.effects.remote_delete import RemoteDelete
+
+            self.emit(RemoteDelete(self.path(arg)))
+
+    def _delete_local(self, name: str, recursive: bool, moved_to: str) -> None:
+        path = self.path(name, follow=name.endswith("/"))  # `rm -r link/` goes through the link; `rm link` does not
+        if not recursive and not moved_to and disk.kind(self.files.on_disk(path)) == disk.FOLDER:
             return
-        for each in filter(None, possibilities(arg)):
-            # `rm -r link/` goes through the link; `rm link` removes the link alone.
-            path = self.path(each, follow=each.endswith("/"))
-            if not recursive and not moved_to and disk.kind(self.files.on_disk(path)) == disk.FOLDER:
-                continue
-            origin = self.files.on_disk(path, moved_only=True)
-            sweeping = not moved_to and (recursive or isinstance(each, Matched))
-            for gone in dict.fromkeys([path, origin or path]):  # what was moved here earlier is lost from its old place
-                self.emit(Delete(gone, sweeping, moved_to))
-            self.files.put(path, Planned(0))
+        origin = self.files.on_disk(path, moved_only=True)
+        sweeping = not moved_to and (recursive or isinstance(name, Matched))
+        for gone in dict.fromkeys([path, origin or path]):  # what was moved here earlier is lost from its old place
+            self.emit(Delete(gone, sweeping, moved_to))
+        self.files.put(path, Planned(0))
 
     def send(self, content: str | None) -> None:
         self.shell.flow(content, NETWORK)
@@ -234,7 +239,7 @@ class Invocation:
         self.shell.flow(content, EXECUTED)
 
     def passes_on(self, *contents: str | None) -> None:
-        """The output is made from these, in a way that is not followed."""
+        """Say that the output is made from these, in a way that is not followed."""
         self.output = stream([source for content in contents for source in sources_of(content)])
 
     # Other programs

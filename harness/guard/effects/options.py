@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 
+def _names_one_option(arg: str, takes_value: list[str]) -> bool:
+    """Whether a word with one dash is a listed option, such as `-name` or `-o=x`. In `-d=`, the `=` is the value."""
+    return arg.partition("=")[0] in takes_value and arg[2:] != "="
+
+
 class Options:
     """`valued` lists, with spaces between, the options that take a value; `optional` those whose value is attached.
 
@@ -37,10 +42,10 @@ class Options:
                 unlisted = ""
                 if ordered:
                     self.operands += rest
-            elif arg[1] == "-" or not clusters or (arg.partition("=")[0] in takes_value and arg[2:] != "="):
-                unlisted = self._add_whole(arg, rest, takes_value)
-            else:
+            elif clusters and arg[1] != "-" and not _names_one_option(arg, takes_value):
                 unlisted = self._add_cluster(arg, rest, takes_value, may_take_value)
+            else:
+                unlisted = self._add_whole(arg, rest, takes_value)
 
     def _add_whole(self, arg: str, rest: Iterator[str], takes_value: list[str]) -> str:
         """Add one option. Its name is given back if it took no value."""
@@ -80,5 +85,5 @@ class Options:
         return bool(self.values(names))
 
     def value(self, names: str, default: str = "") -> str:
-        """The last one given."""
+        """The last value given to any of these options."""
         return (self.values(names) or [default])[-1]

@@ -11,37 +11,65 @@ from harness.guard.shell.nodes import Text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.interpreter import Interpreter
-    from harness.guard.shell.nodes import Parameter
+    from harness.guard.shell.nodes import Parameter, Parts
 
+SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 MAX_TRIMMED = 4096  # matching is quadratic, and no path is longer
 
 
 def apply_operator(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:
-    """`values` is None for a variable that nothing is known about."""
-    operator = parameter.operator
-    action = operator.lstrip(":")
-    is_set = values is not None and (any(values) or operator == action)
+    """The values after the parameter's operator. `values` is None for a variable that nothing is known about."""
+    action = parameter.operator.lstrip(":")
     if action in ("-", "="):
-        is_empty = operator != action and any(isinstance(each, Captured) and not loaded(each) for each in values or ())
-        if values is not None and is_set and values != [""] and not is_empty:
-            return values
-        default = expansion.text(shell, parameter.argument)
-        if values is None and (not default or parameter.name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))):
-            return [shell.unknown_variable(parameter.name)]
-        if action == "=":
-            shell.scope[parameter.name] = default
-        return [default]  # an unknown variable is most likely unset: that is what the default is for
+        return _or_default(shell, parameter, values)
     if action == "+":
-        if values and is_set and parameter.index:  # ${list[@]+"${list[@]}"}
-            return values
-        alternative = expansion.text(shell, parameter.argument)
-        return [UNKNOWN if values is None else alternative if is_set else ""]
+        return _alternative(shell, parameter, values)
     if action == "?" and values is not None:
         return values
     if action[:1] == "/":
         return [_replace(shell, parameter, value) for value in values or [UNKNOWN]]
-    pattern = expansion.pattern(shell, parameter.argument)
-    if values is None or UNKNOWN in pattern or "(" in pattern or action[:1] not in ("#", "%"):
+    return _trimmed(shell, parameter, values)
+
+
+def _is_set(parameter: Parameter, values: list[str]) -> bool:
+    """Whether a known variable counts as set. With a colon in the operator, an empty one does not."""
+    return any(values) or not parameter.operator.startswith(":")
+
+
+def _needs_default(parameter: Parameter, values: list[str]) -> bool:
+    if parameter.operator.startswith(":") and any(
+        isinstance(value, Captured) and not loaded(value) for value in values
+    ):
+        return True
+    return values == [""] or not _is_set(parameter, values)
+
+
+def _or_default(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:
+    """The values of `${name:-default}` or `${name:=default}`."""
+    if values is not None and not _needs_default(parameter, values):
+        return values
+    default = expansion.text(shell, parameter.argument)
+    if values is None and (not default or parameter.name.upper().endswith(SECRET_ENDINGS)):
+        return [shell.unknown_variable(parameter.name)]
+    if parameter.operator.endswith("="):
+        shell.scope[parameter.name] = default
+    return [default]  # an unknown variable is most likely unset: that is what the default is for
+
+
+def _alternative(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:
+    """The values of `${name:+alternative}`."""
+    if values and parameter.index and _is_set(parameter, values):  # ${list[@]+"${list[@]}"}
+        return values
+    alternative = expansion.text(shell, parameter.argument)
+    if values is None:
+        return [UNKNOWN]
+    return [alternative if _is_set(parameter, values) else ""]
+
+
+def _trimmed(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:
+    """The values of `${name#pattern}` or `${name%pattern}`."""
+    operator, pattern = parameter.operator, expansion.pattern(shell, parameter.argument)
+    if values is None or UNKNOWN in pattern or "(" in pattern or operator[0] not in "#%":
         return [UNKNOWN]
     return [each_line(value, lambda line: _trim(line, operator, pattern)) for value in values]
 
@@ -59,14 +87,8 @@ def _trim(value: str, operator: str, pattern: str) -> str:
 
 
 def _replace(shell: Interpreter, parameter: Parameter, value: str) -> str:
-    """`${name/old/new}`, where `old` is plain text."""
-    parts = list(parameter.argument)
-    old_parts, new_parts = parts, []
-    for index, part in enumerate(parts):
-        if isinstance(part, Text) and not part.quoted and "/" in part.value:
-            before, _, after = part.value.partition("/")
-            old_parts, new_parts = [*parts[:index], Text(before, False)], [Text(after, True), *parts[index + 1 :]]
-            break
+    """The value of `${name/old/new}`, where `old` is plain text."""
+    old_parts, new_parts = _split_at_slash(parameter.argument)
     old, new = expansion.text(shell, old_parts), expansion.text(shell, new_parts)
     if old in ("#", "%"):  # at the start, or at the end
         return each_line(value, lambda line: new + line if old == "#" else line + new)
@@ -74,3 +96,11 @@ def _replace(shell: Interpreter, parameter: Parameter, value: str) -> str:
         return UNKNOWN
     count = -1 if parameter.operator == "//" else 1
     return each_line(value, lambda line: line.replace(old, new, count) if len(line) <= MAX_TRIMMED else UNKNOWN)
+
+
+def _split_at_slash(parts: Parts) -> tuple[Parts, Parts]:
+    for index, part in enumerate(parts):
+        if isinstance(part, Text) and not part.quoted and "/" in part.value:
+            before, _, after = part.value.partition("/")
+            return [*parts[:index], Text(before, False)], [Text(after, True), *parts[index + 1 :]]
+    return parts, []

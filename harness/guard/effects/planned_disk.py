@@ -8,8 +8,11 @@ from harness.guard.effects.values import joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from harness.workspace import Workspace
 
+MAX_LINKS = 8
 STREAMS = ("/dev/fd/", "/dev/std", "/proc/self/fd/")  # symlinks that would lead to the hook's own descriptors
 
 
@@ -33,7 +36,19 @@ class Planned:
         return self.pieces[0]
 
 
+class GitChanges:
+    """What earlier commands of the call did in git, and git's own answers do not show yet."""
+
+    def __init__(self) -> None:
+        self.unstaged: set[str] = set()  # the paths taken out of the index
+        self.settings: dict[tuple[str, str], str] = {}  # by work tree and key
+        self.made_refs = False
+        self.fetched = False
+
+
 class PlannedDisk:
+    """Answers about paths, from what the call has put in place so far and else from the real disk."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.planned: dict[str, Planned] = {}
@@ -42,14 +57,17 @@ class PlannedDisk:
         self.has_links = False
 
     def real(self, path: str, follow: bool = True) -> str:
-        """Symlinks resolved, as far as the path is known."""
+        """The path with its symlinks resolved, as far as it is known."""
         if UNKNOWN in path:
             folder, slash, _ = path.partition(UNKNOWN)[0].rpartition("/")
             return self.real(folder or "/").rstrip("/") + path[len(folder) :] if slash else path
         if path.startswith(STREAMS):
             return path
         path = self.workspace.real(path, follow)
-        for _ in range(8 if self.has_links else 0):
+        return self._through_planned_links(path, follow) if self.has_links else path
+
+    def _through_planned_links(self, path: str, follow: bool) -> str:
+        for _ in range(MAX_LINKS):
             holder, entry = self._nearest(path)
             if not entry or entry.kind != disk.LINK or (holder == path and not follow):
                 break
@@ -94,6 +112,14 @@ class PlannedDisk:
         self.planned[path] = entry
         self.children.setdefault(disk.parent(path), set()).add(disk.name(path))
         self.has_links = self.has_links or entry.kind == disk.LINK
+
+    def append(self, path: str, content: str, read: Callable[[str], str]) -> None:
+        """Add to a file. `read` gives what it holds so far, where the call has not put that there itself."""
+        entry = self.planned.get(path)
+        if not entry or entry.origin or entry.kind != disk.FILE:
+            entry = Planned(disk.FILE, read(path))
+            self.put(path, entry)
+        entry.pieces.append(content)
 
     def make_folder(self, path: str) -> None:
         if UNKNOWN not in path and not self.kind(path):

@@ -2,60 +2,61 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import UNKNOWN
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import List, Tuple, Union
+    from typing import List, Literal, Tuple, Union
 
     from harness.guard.shell.nodes import Function
 
     # A list is an array. A tuple holds the values that a variable may have after branches that set it differently.
     Value = Union[str, List[str], Tuple[str, ...], Function, None]
+    # A variable is kept under its name, and all else under a kind and a name. The kind "keys" holds those of an
+    # associative array, whose values are an ordinary one. An "option" is one of `set`, `setopt` or `shopt`.
+    Kind = Literal["function", "exported", "local", "keys", "option", "shell"]
+    Key = Union[str, Tuple[Kind, str]]
 
-MAX_ALTERNATIVES = 8
-EXPORT = "export "  # before a name, the mark that it is exported
-DIALECT = "-shell"  # which shell this process is; unset where that is not known
-KEYS = "keys "  # before the name of an associative array, whose values are an ordinary one
-OPTION = "-o "  # before the name of an option of `setopt` or `shopt`
+DIALECT: Key = ("shell", "dialect")  # which shell this process is; unset where that is not known
+ERREXIT: Key = ("option", "errexit")
 
 
 class Scope:
     """What is set now, in one table, so that a look-up takes the same time however deep the command stands.
 
     A subshell, a branch or a function is a frame, which remembers what it replaced and puts that back when it is left.
-    Arguments are the array `@`; a function is `name()`.
+    Arguments are the array `@`.
     """
 
     __slots__ = ("table", "frames", "process")
 
     def __init__(self) -> None:
-        self.table: dict[str, tuple[Value, int]] = {}  # with the process that set it
-        self.frames: list[tuple[dict[str, tuple[Value, int] | None], int]] = [({}, 0)]
+        self.table: dict[Key, tuple[Value, int]] = {}  # with the process that set it
+        self.frames: list[tuple[dict[Key, tuple[Value, int] | None], int]] = [({}, 0)]
         self.process = 0
 
-    def get(self, name: str) -> Value:
-        """None if nothing is known. Of an outer process's variables, only those that it exported are."""
-        if name not in self.table:
+    def get(self, key: Key) -> Value:
+        """The value; None if nothing is known. Of an outer process, only the variables that it exported are."""
+        if key not in self.table:
             return None
-        value, process = self.table[name]
-        if process < self.process and self.table.get(EXPORT + name, (None, self.process))[1] > process:
-            return None
-        return value
+        value, process = self.table[key]
+        return value if process >= self.process or self._was_exported(key, process) else None
 
-    def text(self, name: str) -> str:
+    def _was_exported(self, key: Key, process: int) -> bool:
+        mark = self.table.get(("exported", key)) if isinstance(key, str) else None
+        return mark is not None and mark[1] <= process
+
+    def text(self, key: Key) -> str:
         """A plain variable's value; empty if it has none."""
-        value = self.get(name)
+        value = self.get(key)
         return value if isinstance(value, str) else ""
 
-    def __setitem__(self, name: str, value: Value) -> None:
-        self.frames[-1][0].setdefault(name, self.table.get(name))
-        self.table[name] = value, self.process
+    def __setitem__(self, key: Key, value: Value) -> None:
+        self.frames[-1][0].setdefault(key, self.table.get(key))
+        self.table[key] = value, self.process
 
-    def update(self, values: Mapping[str, Value]) -> None:
-        for name, value in values.items():
-            self[name] = value
+    def update(self, values: Mapping[Key, Value]) -> None:
+        for key, value in values.items():
+            self[key] = value
 
     def export(self, variables: dict[str, str]) -> None:
         for name, value in variables.items():
@@ -64,51 +65,38 @@ class Scope:
 
     def mark_exported(self, name: str) -> None:
         if not self.is_exported(name):
-            self[EXPORT + name] = "yes"
+            self["exported", name] = "yes"
 
     def is_exported(self, name: str) -> bool:
-        return EXPORT + name in self.table
+        return ("exported", name) in self.table
 
     def exported(self) -> set[str]:
-        return {name[len(EXPORT) :] for name in self.table if name.startswith(EXPORT)}
+        marks = [key for key in self.table if isinstance(key, tuple)]
+        return {name for kind, name in marks if kind == "exported"}
+
+    def has_option(self, name: str) -> bool:
+        return bool(self.get(("option", name)))
 
     def set_option(self, name: str, on: bool) -> None:
-        self[OPTION + name] = "on" if on else ""
+        self["option", name] = "on" if on else ""
 
     def enter(self) -> None:
         self.frames.append(({}, self.process))
 
-    def set_in_frame(self) -> list[str]:
+    def set_in_frame(self) -> list[Key]:
         return list(self.frames[-1][0])
 
     def start_process(self) -> None:
-        """For the rest of this frame."""
+        """Make the rest of this frame a child process, which sees only what was exported."""
         self.process += 1
 
-    def leave(self) -> dict[str, Value]:
+    def leave(self) -> dict[Key, Value]:
         """Undo the frame, and give back what it had set. A script's timer may cut this, or a setting, short."""
         replaced, self.process = self.frames[-1]
         values = {}
-        for name, before in replaced.items():
-            values[name] = self.table.pop(name, (None, 0))[0]
+        for key, before in replaced.items():
+            values[key] = self.table.pop(key, (None, 0))[0]
             if before:
-                self.table[name] = before
+                self.table[key] = before
         self.frames.pop()
         return values
-
-    def merge(self, branches: list[dict[str, Value]]) -> None:
-        """Take over what these frames set, given that one of them ran."""
-        for name in {name for branch in branches for name in branch}:
-            values = [branch[name] if name in branch else self.get(name) for branch in branches]
-            texts: list[str] = []
-            for value in values:
-                if isinstance(value, (str, tuple)):
-                    texts += [value] if isinstance(value, str) else value
-                elif value is None and name.isidentifier():
-                    texts.append(UNKNOWN)
-            if texts:
-                texts = list(dict.fromkeys(texts))
-                self[name] = texts[0] if len(texts) == 1 else UNKNOWN if len(texts) > MAX_ALTERNATIVES else tuple(texts)
-            else:
-                known = [value for value in values if value is not None]
-                self[name] = max(known, key=lambda value: len(value) if isinstance(value, list) else 0, default=None)

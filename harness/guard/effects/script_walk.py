@@ -27,6 +27,14 @@ class TooSlow(BaseException):
     """Like an interrupt, it must get past every `except Exception`."""
 
 
+class Script:
+    """A file that is being walked. `entry` is the task and arguments, to tell when it comes round again."""
+
+    def __init__(self, file: str, entry: list[str]) -> None:
+        self.file = file
+        self.entry = entry
+
+
 def start_of(call: Invocation, name: str, limit: int = MAX_SIZE) -> str:
     """A file's text as the command will find it, cut just past `limit`; UNKNOWN if it is missing or binary."""
     path = call.path(name)
@@ -61,17 +69,18 @@ def within_limit(call: Invocation, file: str, text: str, limit: int = MAX_SIZE) 
 
 
 def look_inside(call: Invocation, file: str, entry: list[str], walk: Callable[[], object]) -> None:
-    """Do `walk` as the content of `file`. `entry` is the task and arguments, to tell when it comes round again."""
-    shell, site, label = call.shell, call.site, file + UNKNOWN + UNKNOWN.join(entry)
-    if label in shell.active:
+    """Do `walk` as the content of `file`, unless that is already being walked with the same `entry`."""
+    shell, site = call.shell, call.site
+    scripts = _scripts_in(shell.active)
+    if any(script.file == file and script.entry == entry for script in scripts):
         return
     if len(shell.active) >= MAX_NESTING:
         _report_unread(call, file, f"scripts start one another more than {MAX_NESTING} deep")
         return
     start = len(shell.effects)
     call.site = Site(site.cwd, site.switched, site.host, file)
-    active, shell.active = shell.active, [*shell.active, label]
-    if _scripts_in(active):  # the outermost script keeps the time
+    active, shell.active = shell.active, [*shell.active, Script(file, entry)]
+    if scripts:  # the outermost script keeps the time
         walk()
     else:
         _walk_in_time(call, walk)
@@ -80,9 +89,8 @@ def look_inside(call: Invocation, file: str, entry: list[str], walk: Callable[[]
         call.opaque()
 
 
-def _scripts_in(active: list[str]) -> list[str]:
-    """The files among the functions and scripts that are being walked."""
-    return list(dict.fromkeys([label.partition(UNKNOWN)[0] for label in active if UNKNOWN in label]))
+def _scripts_in(active: list[str | Script]) -> list[Script]:
+    return [script for script in active if isinstance(script, Script)]
 
 
 def _walk_in_time(call: Invocation, walk: Callable[[], object]) -> None:
@@ -98,7 +106,7 @@ def _walk_in_time(call: Invocation, walk: Callable[[], object]) -> None:
     except (TooSlow, LimitError, RecursionError) as error:
         if _signal.getitimer(_signal.ITIMER_REAL)[1]:
             raise  # the guard's alarm repeats once the time for the whole verdict is up
-        unfinished = _scripts_in(shell.active)
+        unfinished = dict.fromkeys([script.file for script in _scripts_in(shell.active)])
         shell.return_to(start)
         for file in unfinished:
             _report_unread(call, file, "it is too deeply nested" if isinstance(error, RecursionError) else str(error))

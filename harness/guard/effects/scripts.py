@@ -20,6 +20,7 @@ DEPENDENCY_FOLDERS = ("/node_modules/", "/site-packages/", "/dist-packages/", "/
 LAUNCHERS = ("harness", "gradlew", "mvnw", "manage.py", "artisan")
 # A project's own file of such a name has nothing to do with the standard program.
 COMMON_WORDS = frozenset("test install script watch env link patch find format task service reset at".split())
+STUB_LANGUAGES = frozenset(("ruby", "php", "perl"))  # a file such as bin/rails only starts the program of its name
 KIT_SCRIPTS = {
     "install.sh": "install",
     "adopt-project.sh": "adopt",
@@ -37,11 +38,15 @@ def run_path(call: Invocation) -> None:
         _by_name(call, handler_for(call.program) or handler_for(disk.name(path)))
         return
     call.executes(call.read(call.program))
-    text = start_of(call, call.program)
+    _run_own_file(call, path, start_of(call, call.program))
+
+
+def _run_own_file(call: Invocation, path: str, text: str) -> None:
+    """Start a file that is not an installed tool. `text` is UNKNOWN for a binary."""
     shebang = text[2:].partition("\n")[0].split() if text.startswith("#!") else []
     handler = None if call.name in COMMON_WORDS else handler_for(call.name)
-    if text == UNKNOWN or (handler and any(disk.name(word) in ("ruby", "php", "perl") for word in shebang)):
-        _by_name(call, handler)  # a binary, or a stub such as bin/rails
+    if text == UNKNOWN or (handler and not STUB_LANGUAGES.isdisjoint(map(disk.name, shebang))):
+        _by_name(call, handler)
     elif shebang or "." not in call.name or call.name.endswith("sh"):
         argv = [*(shebang or ["sh"]), call.program, *call.args]
         look_inside(call, path, ["#!", *call.args], lambda: call.run(argv))
@@ -93,30 +98,39 @@ def _is_known(call: Invocation, name: str, args: list[str]) -> bool:
         call.run([base, *args])
         return True
     folder = disk.parent(call.path(name))
-    if folder in ("/etc/init.d", "/etc/rc.d"):
-        call.run(["service", base, *args])
+    command = ["service", base] if folder in ("/etc/init.d", "/etc/rc.d") else _kit_command(call, folder, base)
+    if command:
+        call.run([*command, *args])
+    return bool(command)
+
+
+def _kit_command(call: Invocation, folder: str, name: str) -> list[str]:
+    """The command that a file stands for, if it is one of the kit's own scripts; else empty."""
+    if name == "__main__.py" and call.kind(disk.parent(folder) + "/hooks/harness.sh"):
+        return ["harness"]
+    if name not in KIT_SCRIPTS:
+        return []
+    roots = [folder] if name == "install.sh" else [folder, disk.parent(folder)]
+    is_kit = any(call.kind(f"{root}/{file}") for root in roots for file in ("harness/__main__.py", "hooks/harness.sh"))
+    return ["harness", KIT_SCRIPTS[name]] if is_kit else []
+
+
+def _is_dependency(call: Invocation, name: str) -> bool:
+    """Whether a package manager put the file there."""
+    folder = disk.parent(call.path(name, follow=False))
+    if any(part in path for path in (call.path(name), folder + "/") for part in DEPENDENCY_FOLDERS):
         return True
-    if base == "__main__.py" and call.kind(disk.parent(folder) + "/hooks/harness.sh"):
-        call.run(["harness", *args])
-        return True
-    if base not in KIT_SCRIPTS:
-        return False
-    roots = [folder] if base == "install.sh" else [folder, disk.parent(folder)]
-    if not any(call.kind(f"{root}/{mark}") for root in roots for mark in ("harness/__main__.py", "hooks/harness.sh")):
-        return False
-    call.run(["harness", KIT_SCRIPTS[base], *args])
-    return True
+    return folder.endswith("venv/bin") or (
+        folder.endswith("/bin") and bool(call.kind(disk.parent(folder) + "/pyvenv.cfg"))
+    )
 
 
 def _is_installed(call: Invocation, name: str) -> bool:
-    """A tool that someone else maintains. Not so if this very call wrote it."""
+    """Whether the file is a tool that someone else maintains. Not so if this very call wrote it."""
     path, workspace = call.path(name), call.shell.workspace
     if call.files.content(path) is not None:
         return False
-    folder = disk.parent(call.path(name, follow=False))
-    if any(part in each for part in DEPENDENCY_FOLDERS for each in (path, folder + "/")):
-        return True
-    if folder.endswith("/bin") and (folder.endswith("venv/bin") or call.kind(disk.parent(folder) + "/pyvenv.cfg")):
+    if _is_dependency(call, name):
         return True
     if disk.below(path, workspace.home):
         installed = disk.relative(path, workspace.home).startswith((".", "Library/"))

@@ -40,9 +40,9 @@ EXTENTS = {"": "{}", "word": r"(?<!\w)(?:{})(?!\w)", "line": "^(?:{})$"}
 def line_test(
     patterns: list[str], syntax: str, ignore_case: bool = False, invert: bool = False, extent: str = ""
 ) -> LineTest:
-    """`syntax` is fixed, basic or extended, and `extent` says whether a match must be a whole word or line.
+    """A test of whether a search lets a line through. A pattern that cannot be understood lets everything through.
 
-    A pattern that cannot be understood lets everything through.
+    `syntax` is fixed, basic or extended, and `extent` says whether a match must be a whole word or line.
     """
 
     def test(line: str) -> bool:
@@ -77,16 +77,17 @@ def compiled(pattern: str, syntax: str, ignore_case: bool = False, extent: str =
     for name, members in POSIX_CLASSES.items():
         expression = expression.replace(f"[:{name}:]", members)
     expression = expression.replace(r"\<", r"\b").replace(r"\>", r"\b")
+    flags = re.MULTILINE | re.IGNORECASE if ignore_case else re.MULTILINE
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return re.compile(EXTENTS[extent].format(expression), re.MULTILINE | re.IGNORECASE * ignore_case)
+            return re.compile(EXTENTS[extent].format(expression), flags)
     except re.error:
         return None
 
 
 def _extended(basic: str) -> str:
-    """In a basic expression these characters are special with a backslash, and plain without."""
+    """A basic expression as an extended one. In a basic one these characters are special only with a backslash."""
     for special in "|+?(){}":
         basic = special.join([piece.replace(special, "\\" + special) for piece in basic.split("\\" + special)])
     return basic
@@ -97,16 +98,16 @@ class Selection:
 
     def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool, opens_hidden: bool = True) -> None:
         self.opens_hidden = opens_hidden
-        self.wanted = [each for glob in wanted if glob[:1] != "!" for each in _name_patterns(glob)]
+        self.wanted = _name_patterns([glob for glob in wanted if glob[:1] != "!"], past_limit="*")
         unwanted = unwanted + [glob[1:] for glob in wanted if glob[:1] == "!"]
-        self.unwanted = [each for glob in unwanted for each in _name_patterns(glob.replace("/**", ""))]
-        self.opens_ignored = opens_ignored or any(each.strip("*") for each in self.wanted)
+        self.unwanted = _name_patterns([glob.replace("/**", "") for glob in unwanted], past_limit=UNKNOWN)
+        self.opens_ignored = opens_ignored or any(pattern.strip("*") for pattern in self.wanted)
 
     def excludes(self, name: str) -> bool:
         return any(matches(pattern, name) for pattern in self.unwanted)
 
     def opens(self, name: str) -> bool:
-        return not self.excludes(name) and (not self.wanted or any(matches(each, name) for each in self.wanted))
+        return not self.excludes(name) and (not self.wanted or any(matches(glob, name) for glob in self.wanted))
 
     def reaches(self, name: str) -> bool:
         """Whether the search gets to a file, given by its path from where the search starts."""
@@ -115,34 +116,42 @@ class Selection:
         return self.opens(base) and not any(map(self.excludes, folders)) and (self.opens_hidden or not is_hidden)
 
 
-def _name_patterns(glob: str) -> list[str]:
-    before, brace, rest = disk.name(glob).partition("{")
-    choices, _, after = rest.partition("}")
-    return [before + choice + after for choice in choices.split(",")] if brace else [before]
+def _name_patterns(globs: list[str], past_limit: str) -> list[str]:
+    """The patterns for a file's own name that these globs stand for."""
+    if not globs:
+        return []
+    from harness.base.path_globs import alternatives
+
+    return [pattern for glob in globs for pattern in alternatives(disk.name(glob), past_limit)]
 
 
 def secrets_reached(
     workspace: Workspace, folder: str, selection: Selection, test: LineTest, recursive: bool = True
 ) -> list[tuple[str, str]]:
     """The origin and subject of each likely secret that a search through `folder` would show."""
-    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in, unignored_suspects_below
-
     if is_credential_store(folder):
         return [("tree", folder)]
-    paths, is_complete = stores_below(workspace, folder), True
-    repository = workspace.repository(folder)
-    if not recursive:
-        paths = [path for path in paths if disk.parent(path) == folder] + suspects_in(folder)
-    elif selection.opens_ignored or not repository:
-        suspects, is_complete = suspects_below(workspace, folder, *selection.unwanted)
-        paths += suspects
-    elif selection.opens_hidden:
-        paths += unignored_suspects_below(repository, folder)
+    paths, is_complete = _likely_secrets(workspace, folder, selection, recursive)
     opened = [path for path in dict.fromkeys(paths) if selection.reaches(disk.relative(path, folder))]
     reached = [("file", path) for path in opened if has_match(path, test)]
     if not is_complete and selection.reaches(".env") and _is_the_users(workspace, folder):
         reached.append(("credential", f"any secret in {workspace.show(folder)}, which has too many folders to check,"))
     return reached
+
+
+def _likely_secrets(workspace: Workspace, folder: str, selection: Selection, recursive: bool) -> tuple[list[str], bool]:
+    """The files in a folder that look like secrets, and whether all of it was looked through."""
+    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in, unignored_suspects_below
+
+    stores, repository = stores_below(workspace, folder), workspace.repository(folder)
+    if not recursive:
+        return [path for path in stores if disk.parent(path) == folder] + suspects_in(folder), True
+    if selection.opens_ignored or not repository:
+        suspects, is_complete = suspects_below(workspace, folder, *selection.unwanted)
+        return [*stores, *suspects], is_complete
+    if selection.opens_hidden:
+        return [*stores, *unignored_suspects_below(repository, folder)], True
+    return stores, True
 
 
 def _is_the_users(workspace: Workspace, folder: str) -> bool:

@@ -6,7 +6,8 @@ Claude Code runs ripgrep on hidden files too, and counts globs from the folder t
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import is_wild, matches
+from harness.base.path_globs import alternatives, names_taken
+from harness.base.patterns import is_wild
 from harness.guard.effects.search import SPECIAL, Selection, compiled, has_match, line_test, secrets_reached
 from harness.workspace.secrets import is_secret
 
@@ -14,40 +15,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.toolcall import Search
     from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
 
 # Ripgrep's file types that take in a secret, with the endings of those. Its other types are source code.
 SECRET_TYPES = {"json": (".json",), "yaml": (".yml", ".yaml"), "toml": (".toml",), "config": (".cfg", ".conf", ".ini")}
-MAX_GLOBS = 256
 
 
 def secrets_shown(search: Search, folder: str, workspace: Workspace) -> list[tuple[str, str]]:
     """The origin and path of each likely secret of which the search would show a part."""
     if search.shows_only_matches and SPECIAL.isdisjoint(search.pattern):  # it shows no more than the pattern
         return []
-    globs = [glob for written in search.globs for glob in _without_braces(written)]
+    globs = [glob for written in search.globs for glob in alternatives(written)]
     likely = secrets_reached(workspace, folder, Selection([], [], opens_ignored=True), lambda _: True)
     if likely == [("tree", folder)]:
         return likely
     paths = dict.fromkeys([*[path for _, path in likely], *_named(globs, folder)])
-    return [
-        ("file", path)
-        for path in paths
-        if _is_selected(search, globs, disk.relative(path, folder))
+    return [("file", path) for path in paths if _shows_secret(search, globs, folder, path, workspace)]
+
+
+def _shows_secret(search: Search, globs: list[str], folder: str, path: str, workspace: Workspace) -> bool:
+    return (
+        _is_selected(search, globs, disk.relative(path, folder))
         and is_secret(workspace, path)
         and _has_match(search, path)
         and not _is_ignored(globs, folder, path, workspace)
-    ]
-
-
-def _without_braces(glob: str) -> list[str]:
-    """The globs that `{a,b}` stands for. Past a limit, a group stands for anything."""
-    globs = [""]
-    while "{" in glob:
-        before, _, rest = glob.partition("{")
-        group, _, glob = rest.partition("}")
-        choices = group.split(",") if len(globs) * (group.count(",") + 1) <= MAX_GLOBS else ["*"]
-        globs = [start + before + choice for start in globs for choice in choices]
-    return [start + glob for start in globs]
+    )
 
 
 def _named(globs: list[str], folder: str) -> list[str]:
@@ -65,11 +57,9 @@ def _parts(glob: str) -> list[str]:
 
 
 def _fits(parts: list[str], names: list[str]) -> bool:
-    if not parts or not names:
-        return not parts and not names
-    if parts[0] == "**":
-        return len(parts) == 1 or any(_fits(parts[1:], names[start:]) for start in range(len(names)))
-    return matches(parts[0], names[0]) and _fits(parts[1:], names[1:])
+    """Whether a glob takes all of a path. At its end, `**` takes what is inside a folder, and not the folder."""
+    steps = [*parts, "*"] if parts[-1:] == ["**"] else parts
+    return len(names) in names_taken(steps, names)
 
 
 def _wanted(globs: list[str], names: list[str], is_folder: bool) -> bool | None:
@@ -99,16 +89,23 @@ def _is_ignored(globs: list[str], folder: str, path: str, workspace: Workspace) 
     names = disk.relative(path, folder).split("/")
     if folder != repository.root and len(names) == 1 and names[0].startswith("."):
         return not _wanted(globs, names, False) and _is_in_own_ignore_file(folder, names[0])
+    return _is_ignored_by_git(repository, globs, folder, names)
+
+
+def _is_ignored_by_git(repository: Repository, globs: list[str], folder: str, names: list[str]) -> bool:
+    """Whether git ignores a step of the way from `folder` along `names`, and no glob lets the first such step in."""
     steps = {disk.join(folder, "/".join(names[:depth])): names[:depth] for depth in range(len(names) + 1)}
     places = [place for place in steps if disk.below(place, repository.root)]
-    let_in = [place for place in places if place == folder or _wanted(globs, steps[place], place != path)]
     ignored = set(places).difference(repository.unignored(places))
     # Git calls all that is in an ignored folder ignored, so below one that is let in, its answer tells nothing.
-    return bool(ignored) and next(place for place in places if place in ignored) not in let_in
+    first = next((place for place in places if place in ignored), None)
+    if first is None or first == folder:
+        return False
+    return not _wanted(globs, steps[first], is_folder=steps[first] != names)
 
 
 def _is_in_own_ignore_file(folder: str, name: str) -> bool:
-    """The ignore files above a searched folder miss the dot files that lie right in it: only its own one counts."""
+    """Whether the searched folder's ignore file names one of its dot files. Those further up miss these."""
     return bool(_wanted(disk.read_text(folder + "/.gitignore").split(), [name], False))
 
 

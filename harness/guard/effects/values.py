@@ -30,8 +30,13 @@ class Captured(Stream):
     """What `$(…)` gives. Unlike the item of a loop it may be empty, and the word around it is then still used."""
 
 
-def stream(sources: Sequence[Read] = (), load: Callable[[], str] | None = None, text: str = UNKNOWN) -> Stream:
-    value = Stream(text)
+def stream(
+    sources: Sequence[Read] = (),
+    load: Callable[[], str] | None = None,
+    text: str = UNKNOWN,
+    kind: type[Stream] = Stream,
+) -> Stream:
+    value = kind(text)
     value.sources = tuple(sources)
     value.load = load
     return value
@@ -43,7 +48,7 @@ def sources_of(value: str | None) -> tuple[Read, ...]:
 
 def holds_settings(value: str) -> bool:
     """Whether its secrets all stand after a `=`, unlike those of a key file."""
-    return all(each.origin == "environment" or ".env" in each.subject.rpartition("/")[2] for each in sources_of(value))
+    return all(read.origin == "environment" or ".env" in read.subject.rpartition("/")[2] for read in sources_of(value))
 
 
 def loaded(value: str) -> str:
@@ -56,16 +61,18 @@ def loaded(value: str) -> str:
 
 
 def lines_of(value: str) -> list[str]:
-    """Empty ones too, as a filter sees them."""
+    """The lines of the text, empty ones too, as a filter sees them."""
     lines = loaded(value).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
 def changed(value: Stream, load: Callable[[], str], text: str = UNKNOWN) -> Stream:
     """Another form of `value`, which may be empty if that may."""
-    result = Captured(text) if isinstance(value, Captured) else Stream(text)
-    result.sources, result.load = value.sources, load
-    return result
+    return stream(value.sources, load, text, Captured if isinstance(value, Captured) else Stream)
+
+
+def one_word_a_line(value: Stream) -> Stream:
+    return changed(value, lambda: "\n".join(loaded(value).split()), value) if value.load else value
 
 
 def possibilities(value: str) -> list[str]:
@@ -97,8 +104,10 @@ def joined(values: Sequence[str], by_line: bool = False) -> str:
         return values[0]
     text = "".join(values) if sum(map(len, values)) <= MAX_LENGTH else UNKNOWN
     streams = [value for value in values if isinstance(value, Stream)]
-    if not streams:
-        return text
+    return _joined_streams(values, streams, text, by_line) if streams else text
+
+
+def _joined_streams(values: Sequence[str], streams: list[Stream], text: str, by_line: bool) -> Stream:
     sources = list(dict.fromkeys([source for value in streams for source in value.sources]))
     listing = next((value for value in streams if value.load), None)
     if listing is None:
@@ -107,7 +116,9 @@ def joined(values: Sequence[str], by_line: bool = False) -> str:
     def load() -> str:
         if not by_line:
             return "".join([loaded(value) for value in values])
-        lines = possibilities(listing) or [UNKNOWN] * isinstance(listing, Captured)
+        lines = possibilities(listing)
+        if not lines and isinstance(listing, Captured):
+            lines = [UNKNOWN]
         return "\n".join(["".join([line if value is listing else value for value in values]) for line in lines])
 
     return stream(sources, load, text)

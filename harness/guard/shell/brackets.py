@@ -26,11 +26,16 @@ def extend_word(reader: WordReader, parts: list[Part], start: int, plain: str) -
     elif text[here] == "<" and (numbers := reader.number_range(here)):
         reader.position += len(numbers)
         parts.append(Text(numbers, False))
-    elif text[here] == "(" and (plain or reader.zsh) and not plain.endswith("=") and not reader.empty_parentheses():
+    elif text[here] == "(" and _starts_group(reader, plain):
         parts += _pattern_group(reader)
     else:
         return False
     return True
+
+
+def _starts_group(reader: WordReader, plain: str) -> bool:
+    """Whether the parenthesis after `plain` is part of a pattern, unlike those of `name=(…)` and `name()`."""
+    return bool(plain or reader.zsh) and not plain.endswith("=") and not reader.empty_parentheses()
 
 
 def _pattern_group(reader: WordReader) -> list[Part]:

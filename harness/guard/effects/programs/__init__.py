@@ -18,7 +18,11 @@ FAMILIES: dict[str, str] = {}  # program to module, for the index
 
 
 def program(names: str, family: str = "") -> Callable[[Handler], Handler]:
-    """Register a handler for these space-separated programs. A subcommand of its own is `git:push`."""
+    """Register a handler for these space-separated programs.
+
+    A subcommand of its own is `git:push`. A program that matters only with one option is `tsc:--init`, so that its
+    other calls import nothing.
+    """
 
     def register(handler: Handler) -> Handler:
         for name in names.split():
@@ -30,18 +34,33 @@ def program(names: str, family: str = "") -> Callable[[Handler], Handler]:
 
 
 def handler_for(command: str) -> Handler | None:
-    """By name: also for `/usr/bin/git`, `python3.12` and `mkfs.ext4`, but not for `./scripts/install`."""
+    """A program's handler: also for `/usr/bin/git`, `python3.12` and `mkfs.ext4`, but not for `./scripts/install`."""
     folder, _, name = command.rpartition("/")
     if folder and not folder.endswith(("bin", "libexec", "\0")):
         return None
-    for candidate in dict.fromkeys([name, name.rstrip("0123456789."), "mkfs" if name.startswith("mkfs.") else name]):
-        if candidate not in HANDLERS and candidate and " " not in candidate:
-            from harness.guard.effects.programs.index import INDEX
+    handler = HANDLERS.get(name) or _load(name)
+    general = "mkfs" if name.startswith("mkfs.") else name.rstrip("0123456789.")
+    return handler if handler or general == name else HANDLERS.get(general) or _load(general)
 
-            padded = f" {candidate} "
-            for family, names in INDEX.items():
-                if padded in names:
-                    __import__(f"{__name__}.{family}")
-        if candidate in HANDLERS:
-            return HANDLERS[candidate]
-    return None
+
+def option_handlers(name: str, args: list[str]) -> list[Handler]:
+    """The handlers that are registered for this program with one of these options."""
+    from harness.guard.effects.programs.index import INDEX
+
+    start = f" {name}:-"
+    options = [rest.partition(" ")[0] for names in INDEX.values() if start in names for rest in names.split(start)[1:]]
+    handlers = [handler_for(f"{name}:-{option}") for option in options if "-" + option in args]
+    return list(filter(None, handlers))
+
+
+def _load(name: str) -> Handler | None:
+    """Import the module that the index has for a program, and give its handler."""
+    if not name or " " in name:
+        return None
+    from harness.guard.effects.programs.index import INDEX
+
+    padded = f" {name} "
+    for family, names in INDEX.items():
+        if padded in names:
+            __import__(f"{__name__}.{family}")
+    return HANDLERS.get(name)

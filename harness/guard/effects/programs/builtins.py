@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.expansion import one_word_a_line
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.scope import OPTION
-from harness.guard.effects.values import Stream, each_line, holds_settings, loaded, sources_of, stream
+from harness.guard.effects.scope import ERREXIT
+from harness.guard.effects.values import Stream, loaded, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,19 +18,8 @@ ZSH_OPTIONS = ("extendedglob", "shwordsplit", "ksharrays", "globsubst", "rcexpan
 
 @program("cd pushd chdir")
 def cd(call: Invocation) -> None:
-    shell = call.shell
-    options = Options(call.args)
-    target = (options.operands or [shell.scope.text("HOME") or UNKNOWN])[0]
-    if isinstance(target, Stream):  # with nothing in it, an unquoted one leads home
-        target = loaded(target).strip("\n") or UNKNOWN
-    target = shell.scope.text("OLDPWD") or UNKNOWN if target == "-" else target.strip("\n")
-    before = shell.site
-    if len(options.operands) == 2 and shell.is_zsh():  # `cd old new` swaps a part of the path
-        target = before.cwd.replace(target, options.operands[1], 1) if target in before.cwd else UNKNOWN
-    if "\n" in target or UNKNOWN in target:
-        folder = call.path(target if "\n" not in target else UNKNOWN)
-    else:  # `..` undoes the last step as typed, even one through a symlink
-        folder = call.path(target) if options.has("-P") else disk.normal(disk.join(before.cwd, target))
+    shell, before = call.shell, call.shell.site
+    folder = _destination(call, Options(call.args))
     shell.site, call.output = before.at(folder), ""
     shell.scope["OLDPWD"] = before.cwd
     if call.name == "pushd":
@@ -42,6 +30,29 @@ def cd(call: Invocation) -> None:
             call.status = True
         else:
             shell.site_on_failure = shell.site_on_failure or before
+
+
+def _destination(call: Invocation, options: Options) -> str:
+    """The folder that a `cd` leads to."""
+    cwd, target = call.shell.site.cwd, _target(call, options)
+    if len(options.operands) == 2 and call.shell.is_zsh():  # `cd old new` swaps a part of the path
+        target = cwd.replace(target, options.operands[1], 1) if target in cwd else UNKNOWN
+    if "\n" in target:
+        return call.path(UNKNOWN)
+    if UNKNOWN in target or options.has("-P"):
+        return call.path(target)
+    return disk.normal(disk.join(cwd, target))  # `..` undoes the last step as typed, even one through a symlink
+
+
+def _target(call: Invocation, options: Options) -> str:
+    """The first operand of a `cd`, or what stands for it."""
+    scope = call.shell.scope
+    target = options.operands[0] if options.operands else scope.text("HOME") or UNKNOWN
+    if isinstance(target, Stream):  # with nothing in it, an unquoted one leads home
+        target = loaded(target).strip("\n") or UNKNOWN
+    if target == "-":
+        return scope.text("OLDPWD") or UNKNOWN
+    return target.strip("\n")
 
 
 @program("popd")
@@ -69,7 +80,7 @@ def false(call: Invocation) -> None:
 
 @program("export local declare typeset readonly")
 def show_variables(call: Invocation) -> None:
-    """Alone or with -p. The interpreter takes those that assign."""
+    """Print variables, as these do alone or with -p. The interpreter takes the calls that assign."""
     names = [name for name in Options(call.args).operands if "=" not in name]
     sources = [call.source("variable", name) for name in names] or [call.source("environment", "")]
     call.output = stream(sources) if call.args[:1] in ([], ["-p"]) else ""
@@ -89,11 +100,17 @@ def set_(call: Invocation) -> None:
     if options.has("-A"):  # zsh's `set -A name item…`
         call.shell.scope[options.value("-A")], call.output = options.operands, ""
         return
-    if options.has("-e") or "errexit" in options.values("-o") or "+e" in call.args:
-        call.shell.scope["-e"] = "" if "+e" in call.args else "on"
+    _set_errexit(call, options)
     if options.dashes is not None or (options.operands and not options.operands[0].startswith("+")):
         call.shell.scope["@"] = options.operands
     call.output = "" if call.args else stream([call.source("environment", "")])
+
+
+def _set_errexit(call: Invocation, options: Options) -> None:
+    if "+e" in call.args:
+        call.shell.scope[ERREXIT] = ""
+    elif options.has("-e") or "errexit" in options.values("-o"):
+        call.shell.scope[ERREXIT] = "on"
 
 
 @program("setopt unsetopt shopt")
@@ -111,7 +128,7 @@ def set_option(call: Invocation, spelling: str, on: bool) -> None:
     if name.startswith("no"):
         name, on = name[2:], not on
     if name in ("globdots", "nullglob") or (name in ZSH_OPTIONS and call.shell.is_zsh()):
-        call.shell.scope[OPTION + name] = "on" if on else ""
+        call.shell.scope.set_option(name, on)
 
 
 @program("shift")
@@ -126,38 +143,10 @@ def shift(call: Invocation) -> None:
 @program("unset")
 def unset(call: Invocation) -> None:
     for name in Options(call.args).operands:
-        call.shell.scope[name + "()" if "-f" in call.args else name] = None if "-f" in call.args else ""
-
-
-@program("read mapfile readarray getopts let")
-def read(call: Invocation) -> None:
-    """The variable stands for every line of the input."""
-    options = Options(call.args, valued="-a -d -i -n -N -p -u" + " -t" * (call.name == "read"))
-    names = [name.partition("=")[0].strip("+- ") for name in options.operands + options.values("-a")] or ["REPLY"]
-    given = UNKNOWN if call.stdin is None or call.name in ("getopts", "let") else call.stdin
-    lines = (
-        stream(sources_of(given), lambda: given)
-        if isinstance(given, Stream) or "\n" in given.strip()
-        else given.strip()
-    )
-    for index, name in enumerate(names):
-        value = lines
-        if len(names) > 1:
-            separator = call.env.get("IFS", "")[:1] or None
-            value = each_line(lines, lambda line, i=index, by=separator: [*line.split(by, len(names) - 1)[i:], ""][0])  # type: ignore[misc]
-            if (index, separator) == (0, "=") and isinstance(value, Stream) and holds_settings(value):
-                value = stream(load=value.load)  # a setting's name, without its value
-        if options.has("-A"):  # zsh's -a
-            call.shell.scope[name] = words_of(call, value)
-            continue
-        call.shell.scope[name] = [value] if call.name in ("mapfile", "readarray") or options.has("-a") else value
-    call.output = ""
-
-
-def words_of(call: Invocation, line: str) -> list[str]:
-    if isinstance(line, Stream):
-        return [one_word_a_line(line)]
-    return line.split(call.env.get("IFS", "")[:1] or None)
+        if "-f" in call.args:
+            call.shell.scope["function", name] = None
+        else:
+            call.shell.scope[name] = ""
 
 
 @program("trap")

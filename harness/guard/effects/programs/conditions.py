@@ -12,7 +12,14 @@ if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
 KINDS = {"-e": (disk.FILE, disk.FOLDER), "-f": (disk.FILE,), "-d": (disk.FOLDER,)}
-ORDERS = {"-eq": (0,), "-ne": (-1, 1), "-lt": (-1,), "-le": (-1, 0), "-gt": (1,), "-ge": (0, 1)}
+ORDERS = {
+    "-eq": int.__eq__,
+    "-ne": int.__ne__,
+    "-lt": int.__lt__,
+    "-le": int.__le__,
+    "-gt": int.__gt__,
+    "-ge": int.__ge__,
+}
 
 
 @program("test [ [[")
@@ -22,29 +29,42 @@ def test(call: Invocation) -> None:
 
 
 def _combined(call: Invocation, args: list[str]) -> bool | None:
-    """One decisive part settles an `or` or an `and`, even if the others are unknown."""
+    """The answer to tests joined by `or` and `and`. One decisive part settles it, even if the others are unknown."""
     for joiners, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
         cuts = [index for index, arg in enumerate(args) if arg in joiners]
         if cuts:
-            parts = [args[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(args)])]
-            answers = [_combined(call, part) for part in parts]
-            return decisive if decisive in answers else None if None in answers else not decisive
+            answers = [_combined(call, args[start + 1 : end]) for start, end in zip([-1, *cuts], [*cuts, len(args)])]
+            if decisive in answers:
+                return decisive
+            return None if None in answers else not decisive
+    return _single(call, args)
+
+
+def _single(call: Invocation, args: list[str]) -> bool | None:
+    if any(UNKNOWN in arg for arg in args):
+        return None
     negated = args[:1] == ["!"]
-    answer = None if any(UNKNOWN in arg for arg in args) else _answer(call, args[negated:])
-    return answer if answer is None else answer != negated
+    words = args[1:] if negated else args
+    if len(words) == 2:
+        answer = _unary(call, *words)
+    else:
+        answer = _comparison(*words) if len(words) == 3 else None
+    return None if answer is None else answer != negated
 
 
-def _answer(call: Invocation, args: list[str]) -> bool | None:
-    if len(args) == 2 and args[0] in ("-n", "-z"):
-        return bool(args[1]) == (args[0] == "-n")
-    if len(args) == 2 and args[0] in KINDS:
-        return call.is_there(args[1], KINDS[args[0]])
-    if len(args) == 2 and args[0] in ("-s", "-r"):
-        return (call.is_untouched(args[1]) and bool(disk.read_bytes(call.path(args[1]), 1))) or None
-    if len(args) == 3:
-        left, operator, right = args
-        if operator in ("=", "==", "!=") and not is_wild(right) and set("(<^#~").isdisjoint(right):
-            return (left == right) == (operator != "!=")
-        if operator in ORDERS and left.isdecimal() and right.isdecimal() and len(left + right) < 40:
-            return (int(left) > int(right)) - (int(left) < int(right)) in ORDERS[operator]
+def _unary(call: Invocation, operator: str, operand: str) -> bool | None:
+    if operator in ("-n", "-z"):
+        return bool(operand) == (operator == "-n")
+    if operator in KINDS:
+        return call.is_there(operand, KINDS[operator])
+    if operator in ("-s", "-r") and call.is_untouched(operand) and disk.read_bytes(call.path(operand), 1):
+        return True
+    return None
+
+
+def _comparison(left: str, operator: str, right: str) -> bool | None:
+    if operator in ("=", "==", "!=") and not is_wild(right) and set("(<^#~").isdisjoint(right):
+        return (left == right) == (operator != "!=")
+    if operator in ORDERS and left.isdecimal() and right.isdecimal() and len(left + right) < 40:
+        return ORDERS[operator](int(left), int(right))
     return None

@@ -7,7 +7,7 @@ from harness.guard.effects import programs
 
 
 def survey() -> dict[str, str]:
-    """A module's names are one string, padded with spaces, which loads far quicker than a key for each program."""
+    """The programs of each module, as one string padded with spaces: that loads far quicker than a key for each."""
     bundle.load_all(programs)
     index = dict.fromkeys(sorted(programs.FAMILIES.values()), " ")
     for name, family in sorted(programs.FAMILIES.items()):

@@ -13,7 +13,7 @@ from harness.guard.shell import BASH, ZSH
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.scope import Value
+    from harness.guard.effects.scope import Key, Value
 
 DIALECTS = {"zsh": ZSH, "bash": BASH, "sh": BASH, "dash": BASH}
 SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their variables and functions alone
@@ -21,13 +21,11 @@ SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their v
 
 @program("sh bash zsh dash ksh ash mksh fish")
 def shell(call: Invocation) -> None:
-    args = ["-" + arg[1:] if arg in ("+x", "+u", "+o") else arg for arg in call.args if arg != "+e"]
-    options = Options(args, valued="-o -O --rcfile --init-file", ordered=True)
+    options = _shell_options(call.args)
     operands = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
     if options.has("-n --version --help"):
         return
-    start = "set -e\n" if options.has("-e") else ""
-    start += "".join([f"setopt {name}\n" for name in options.values("-o -O") if name.isidentifier()])
+    start = _start_up(options)
 
     def run(text: str, args: list[str]) -> None:
         call.run_shell(joined([start, text]) if start else text, args, dialect=DIALECTS.get(call.name, ""))
@@ -41,6 +39,18 @@ def shell(call: Invocation) -> None:
         run_stdin(call, lambda text: run(text, ["sh", *operands]))
     else:
         run_script(call, operands[0], operands[1:], lambda text: run(text, operands))
+
+
+def _shell_options(args: list[str]) -> Options:
+    """A shell's options. One that starts with a plus is read as if with a dash, or left out."""
+    dashed = ["-" + arg[1:] if arg in ("+x", "+u", "+o") else arg for arg in args if arg != "+e"]
+    return Options(dashed, valued="-o -O --rcfile --init-file", ordered=True)
+
+
+def _start_up(options: Options) -> str:
+    """The commands that do what a shell's options do."""
+    lines = ["set -e\n"] if options.has("-e") else []
+    return "".join(lines + [f"setopt {name}\n" for name in options.values("-o -O") if name.isidentifier()])
 
 
 @program("eval")
@@ -66,8 +76,8 @@ def source(call: Invocation) -> None:
     shell, (name, *args) = call.shell, call.args
 
     def walk(text: str) -> None:
-        own: dict[str, Value] = {"BASH_SOURCE": name, "@": args} if args else {"BASH_SOURCE": name}
-        outer, script = {each: shell.scope.get(each) for each in own}, shell.site.script
+        own: dict[Key, Value] = {"BASH_SOURCE": name, "@": args} if args else {"BASH_SOURCE": name}
+        outer, script = {key: shell.scope.get(key) for key in own}, shell.site.script
         shell.scope.update(own)
         shell.site = call.site
         shell.text(text)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.globs import MAX_FOLDERS, folders, is_out_of_sight
+from harness.guard.effects.globs import MAX_FOLDERS, folders, is_out_of_sight, unescaped
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.effects.scope import OPTION
 from harness.guard.effects.values import Matched, stream
 from harness.guard.effects.zsh.modifiers import modified
-from harness.guard.effects.zsh.patterns import SPECIAL, Pattern, elements, escaped, split
+from harness.guard.effects.zsh.patterns import SPECIAL, Pattern, elements, escaped, split, split_exclusions
 from harness.guard.effects.zsh.subscripts import Value, subscripted
 from harness.guard.shell.expansions import DELIMITERS
 
@@ -49,15 +48,20 @@ class Qualifiers:
         elif letter == "+":
             self.commands.append(rest)
             return ""
-        elif letter in "efugP":
+        else:
+            return self._skip_argument(letter, rest)
+        return rest
+
+    def _skip_argument(self, letter: str, rest: str) -> str:
+        """Give the text after a qualifier whose meaning is not followed."""
+        if letter in "efugP":
             return self._read_argument(letter, rest)
-        elif letter in "amcLlY":
+        if letter in "amcLlY":
             self.valid = rest.lstrip("MwhmsdkKgGpP+-")[:1].isdigit()
             return rest.lstrip("MwhmsdkKgGpP+-").lstrip("0123456789")
-        elif letter in "oO":
+        if letter in "oO":
             return rest if rest[:1] in ("e", "+") else rest[1:]
-        else:
-            self.valid = letter in OTHERS or letter in EXACT
+        self.valid = letter in OTHERS or letter in EXACT
         return rest
 
     def _read_argument(self, letter: str, rest: str) -> str:
@@ -71,68 +75,80 @@ class Qualifiers:
 
 
 def expand_zsh_glob(shell: Interpreter, field: Field) -> list[str]:
-    """The matching paths. With none zsh runs nothing, but an earlier program may make some: so the word stands."""
+    """The arguments that a word with wildcards stands for."""
     pattern, qualifiers = _without_qualifiers(escaped(field))
-    dots = "D" in qualifiers.letters or bool(shell.scope.get(OPTION + "globdots"))
+    dots = "D" in qualifiers.letters or shell.scope.has_option("globdots")
     paths = matching_paths(shell, pattern, dots)
     if not is_out_of_sight(shell.site, pattern):
         paths = _qualified(shell, paths, qualifiers)
     for command in qualifiers.commands:
         shell.scope["REPLY"] = stream(load=lambda: "\n".join(paths))
         shell.captured(lambda: shell.subshell(lambda: shell.text(command)))  # noqa: B023 (called at once)
-    if paths:
-        return [
-            Matched(modified(shell, path, qualifiers.modifiers) if qualifiers.modifiers else path) for path in paths
-        ]
-    may_be_empty = "N" in qualifiers.letters or shell.scope.get(OPTION + "nullglob")
+    if not paths:
+        return _unmatched(shell, field, qualifiers)
+    if qualifiers.modifiers:
+        return [Matched(modified(shell, path, qualifiers.modifiers)) for path in paths]
+    return [Matched(path) for path in paths]
+
+
+def _unmatched(shell: Interpreter, field: Field, qualifiers: Qualifiers) -> list[str]:
+    """What is left of a word that matches nothing. Zsh runs nothing, but an earlier program may make a match."""
+    may_be_empty = "N" in qualifiers.letters or shell.scope.has_option("nullglob")
     return [] if may_be_empty and shell.settled else [Matched("".join([piece for piece, _ in field]))]
 
 
 def _without_qualifiers(pattern: str) -> tuple[str, Qualifiers]:
     *stem, last = elements(pattern)
     if stem and last.startswith("("):
-        qualifiers = Qualifiers(_unescaped(last[3:-1] if last.startswith("(#q") else last[1:-1]))
+        qualifiers = Qualifiers(unescaped(last[3:-1] if last.startswith("(#q") else last[1:-1]))
         if qualifiers.valid:
             return "".join(stem), qualifiers
     return pattern, Qualifiers("")
 
 
-def _unescaped(pattern: str) -> str:
-    return "\\".join([piece.replace("\\", "") for piece in pattern.split("\\\\")])
-
-
 def matching_paths(shell: Interpreter, pattern: str, dots: bool = False) -> list[str]:
     """The paths that fit; where the disk cannot tell, the pattern itself."""
     if is_out_of_sight(shell.site, pattern):
-        return [_unescaped(pattern)]
-    extended = bool(shell.scope.get(OPTION + "extendedglob"))
-    wanted, *excluded = split(pattern, "~") if extended and pattern[-1:] != "~" else [pattern]
+        return [unescaped(pattern)]
+    extended = shell.scope.has_option("extendedglob")
+    wanted, *excluded = split_exclusions(pattern, extended)
     flags = "(#i)" if extended and "(#i)" in wanted else ""
     components = split(wanted, "/")
     found = [""]
     for index, component in enumerate(components):
         if len(found) > MAX_FOLDERS:
-            return [_unescaped("/".join(components[:index]).partition("*")[0]) + UNKNOWN]
+            return [unescaped("/".join(components[:index]).partition("*")[0]) + UNKNOWN]
         slash = "/" if index + 1 < len(components) else ""
         found = [path for start in found for path in _below(shell, start, component, slash, flags, dots)]
-    for source in excluded:
-        unwanted = Pattern(source, extended)
-        found = [path for path in found if not unwanted.matches(path)]
-    kinds = (disk.FILE, disk.FOLDER, disk.LINK) if components[-1] else (disk.FOLDER,)
-    return sorted([path for path in found if _kind(shell, path) in kinds])
+    return _existing(shell, _without(found, excluded), only_folders=not components[-1])
+
+
+def _without(paths: list[str], excluded: list[str]) -> list[str]:
+    patterns = [Pattern(source, extended=True) for source in excluded]
+    return [path for path in paths if not any(pattern.matches(path) for pattern in patterns)]
+
+
+def _existing(shell: Interpreter, paths: list[str], only_folders: bool) -> list[str]:
+    kinds = (disk.FOLDER,) if only_folders else (disk.FILE, disk.FOLDER, disk.LINK)
+    return sorted([path for path in paths if _kind(shell, path) in kinds])
 
 
 def _below(shell: Interpreter, start: str, component: str, slash: str, flags: str, dots: bool) -> list[str]:
     """The paths that one more component of a pattern leads to."""
     files, cwd = shell.files, shell.site.cwd
     if component in ("**", "***") and slash:
-        return list(folders(files, cwd, start, [MAX_FOLDERS], dots))
+        return folders(files, cwd, start, dots)
     if component in ("", ".", "..") or (SPECIAL.isdisjoint(component) and not flags):
         return [start + component + slash]
-    pattern = Pattern(flags + component, bool(shell.scope.get(OPTION + "extendedglob")))
-    shows_hidden = dots or component.lstrip("(")[:1] == "." or "|." in component
+    pattern = Pattern(flags + component, shell.scope.has_option("extendedglob"))
+    shows_hidden = dots or _names_hidden(component)
     names = files.entries(files.real(disk.join(cwd, start)))
     return [start + name + slash for name in names if (shows_hidden or name[0] != ".") and pattern.matches(name)]
+
+
+def _names_hidden(component: str) -> bool:
+    """Whether a pattern, or one of its choices, starts with a dot."""
+    return component.lstrip("(")[:1] == "." or "|." in component
 
 
 def _kind(shell: Interpreter, path: str) -> int:
@@ -140,12 +156,17 @@ def _kind(shell: Interpreter, path: str) -> int:
     return disk.LINK if disk.kind(shell.files.on_disk(real)) == disk.LINK else shell.files.kind(real)
 
 
+def _of_kind(shell: Interpreter, paths: list[str], kind: int, wanted: bool, follows_links: bool) -> list[str]:
+    """The paths that are of a kind, or that are not. A link that is followed may lead to either."""
+    kinds = [(path, _kind(shell, path)) for path in paths]
+    return [path for path, found in kinds if (found == kind) == wanted or (follows_links and found == disk.LINK)]
+
+
 def _qualified(shell: Interpreter, paths: list[str], qualifiers: Qualifiers) -> list[str]:
     if any(UNKNOWN in path for path in paths) or "," in qualifiers.letters:
         return paths
     for kind, wanted in qualifiers.kinds:
-        either = (disk.LINK,) if "-" in qualifiers.letters else ()  # then a link counts as what it leads to
-        paths = [path for path in paths if (_kind(shell, path) == kind) == wanted or _kind(shell, path) in either]
+        paths = _of_kind(shell, paths, kind, wanted, follows_links="-" in qualifiers.letters)
     if qualifiers.subscript and qualifiers.letters <= EXACT | {":"} and shell.settled:
         return list(filter(None, subscripted(shell, Value(paths, True), qualifiers.subscript, 1).items))
     return paths

@@ -5,38 +5,26 @@ from __future__ import annotations
 from harness.guard.effects import expansion
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.parameters import apply_operator
-from harness.guard.effects.scope import KEYS, OPTION
-from harness.guard.effects.values import Stream, changed, each_line, joined, loaded, possibilities, spaced
-from harness.guard.effects.zsh.modifiers import modified, quote
+from harness.guard.effects.values import Stream, changed, loaded, possibilities, spaced
+from harness.guard.effects.zsh.flags import MODELLED_FLAGS, as_one_text, split_value, with_flags
+from harness.guard.effects.zsh.modifiers import modified
 from harness.guard.effects.zsh.patterns import Pattern, escaped
 from harness.guard.effects.zsh.subscripts import Value, by_key, sliced, subscripted
 from harness.guard.shell import OPERATORS
-from harness.guard.shell.escapes import unescape
 from harness.guard.shell.expansions import LENGTH, MODIFIERS
 from harness.guard.shell.nodes import Expansion, Parameter, Substitution, Text, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from harness.guard.effects.interpreter import Interpreter
     from harness.guard.shell.nodes import Parts
-
-MODELLED_FLAGS = frozenset("@=~^fFsj0pzuoOaULqMPkv")
-CHANGES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "q": quote}
 
 
 def expand(shell: Interpreter, node: Expansion) -> Value:
     """What the parameter stands for. Whatever is not modelled gives an unknown value, but its commands are walked."""
     value = _subject(shell, node)
     is_unknown = value is None
-    value = value or Value([shell.unknown_variable(node.name)])
-    subscripts = ["-1" if _is_own_length(node, parts) else _subscript_text(shell, parts) for parts in node.subscripts]
-    keys = shell.scope.get(KEYS + node.name)
-    if isinstance(keys, list) and value.is_array:
-        value = by_key(value, keys, subscripts.pop(0) if subscripts else "*", node.flags)
-    for subscript in subscripts:
-        value = subscripted(shell, value, subscript, _first_index(shell, node))
+    value = _selected(shell, node, value or Value([shell.unknown_variable(node.name)]))
     if node.operator == ":" and not _has_modifiers(node):
         value = _in_quotes(_slice(shell, node, value), node)
     else:
@@ -47,16 +35,31 @@ def expand(shell: Interpreter, node: Expansion) -> Value:
         return Value([UNKNOWN])
     if not MODELLED_FLAGS.issuperset(node.flags):
         return value.unknown()
-    return _with_flags(shell, node, value) if node.zsh else value
+    return with_flags(shell, node, value) if node.zsh else value
+
+
+def _selected(shell: Interpreter, node: Expansion, value: Value) -> Value:
+    """The value after the parameter's subscripts."""
+    subscripts = ["-1" if _is_own_length(node, parts) else _subscript_text(shell, parts) for parts in node.subscripts]
+    keys = shell.scope.get(("keys", node.name))
+    if isinstance(keys, list) and value.is_array:
+        value = by_key(value, keys, subscripts.pop(0) if subscripts else "*", node.flags)
+    for subscript in subscripts:
+        value = subscripted(shell, value, subscript, _first_index(shell, node))
+    return value
 
 
 def _in_quotes(value: Value, node: Expansion) -> Value:
-    """Double quotes make one text of an array."""
-    return _joined(value, node) if value.is_array and node.quoted and not (value.spread or "@" in node.flags) else value
+    """The value, joined into one text if it is an array in double quotes."""
+    return (
+        as_one_text(value, node)
+        if value.is_array and node.quoted and not (value.spread or "@" in node.flags)
+        else value
+    )
 
 
 def _first_index(shell: Interpreter, node: Expansion) -> int:
-    counts_from_one = node.zsh and not shell.scope.get(OPTION + "ksharrays") and not node.name.startswith("BASH_")
+    counts_from_one = node.zsh and not shell.scope.has_option("ksharrays") and not node.name.startswith("BASH_")
     return 1 if counts_from_one else 0
 
 
@@ -67,25 +70,30 @@ def _is_own_length(node: Expansion, subscript: Parts) -> bool:
 
 
 def _subscript_text(shell: Interpreter, parts: Parts) -> str:
-    """In a loop that is walked only once, a variable's value is just the first of many."""
+    """The text of a subscript. In a loop that is walked only once, one with a variable is unknown."""
     text = expansion.text(shell, parts)
     return UNKNOWN if shell.open_ended_loops and not all(isinstance(part, Text) for part in parts) else text
 
 
 def _subject(shell: Interpreter, node: Expansion) -> Value | None:
-    """None for a variable that nothing is known about."""
+    """The value that the parameter starts from; None for a variable that nothing is known about."""
     value = _nested(shell, node.nested) if node.nested else _variable(shell, node.name, node.zsh)
-    if value and "P" in node.flags:  # it holds the name of the variable that is meant
-        name = spaced(value.items)
-        return (
-            value.unknown()
-            if UNKNOWN in name
-            else _variable(shell, name, True) or Value([shell.unknown_variable(name)])
-        )
-    is_bare = not node.subscripts and node.name not in ("@", "*") and not node.nested
-    if value and value.is_array and is_bare and not _first_index(shell, node):
+    if value is None:
+        return None
+    if "P" in node.flags:
+        return _named_by(shell, value)
+    is_bare = not (node.subscripts or node.nested or node.name in ("@", "*"))
+    if value.is_array and is_bare and not _first_index(shell, node):
         return Value(value.items[:1] or [""])
     return value
+
+
+def _named_by(shell: Interpreter, value: Value) -> Value:
+    """The variable whose name `value` holds."""
+    name = spaced(value.items)
+    if UNKNOWN in name:
+        return value.unknown()
+    return _variable(shell, name, True) or Value([shell.unknown_variable(name)])
 
 
 def _variable(shell: Interpreter, name: str, zsh: bool) -> Value | None:
@@ -106,19 +114,30 @@ def _nested(shell: Interpreter, parts: Parts) -> Value:
         inner = expand(shell, only)
         return Value(inner.items, inner.is_array)
     value = Value([expansion.text(shell, parts)])
-    return _split(shell, value, None) if isinstance(only, Substitution) and not only.quoted else value
+    return split_value(shell, value, None) if isinstance(only, Substitution) and not only.quoted else value
 
 
 def _operated(shell: Interpreter, node: Expansion, value: Value, is_unknown: bool) -> Value:
     operator = node.operator
     if not operator:
         return value
-    if operator in (":-", "-") and node.zsh and not node.quoted and not is_unknown and not any(value.items):
+    if operator not in OPERATORS:
+        return _zsh_operated(shell, node, value)
+    if _default_is_words(node) and not is_unknown and not any(value.items):
         return Value(expansion.arguments(shell, [Word(node.argument)]), True)
-    if operator in OPERATORS:
-        parameter = Parameter(node.name, node.quoted, "@" if value.spread else "", operator, node.argument)
-        items = apply_operator(shell, parameter, None if is_unknown else value.items)
-        return Value(items, value.is_array, value.spread)
+    parameter = Parameter(node.name, node.quoted, "@" if value.spread else "", operator, node.argument)
+    items = apply_operator(shell, parameter, None if is_unknown else value.items)
+    return Value(items, value.is_array, value.spread)
+
+
+def _default_is_words(node: Expansion) -> bool:
+    """Whether this is zsh's unquoted `${name:-default}`, whose default is expanded as an argument is."""
+    return node.operator in (":-", "-") and node.zsh and not node.quoted
+
+
+def _zsh_operated(shell: Interpreter, node: Expansion, value: Value) -> Value:
+    """The value after an operator that bash lacks."""
+    operator = node.operator
     if operator == ":#":
         return _filtered(shell, node, value)
     argument = _subscript_text(shell, node.argument)
@@ -147,7 +166,7 @@ def _has_modifiers(node: Expansion) -> bool:
 
 
 def _slice(shell: Interpreter, node: Expansion, value: Value) -> Value:
-    """Bash takes the letters of `${file:t:r}` as variables, and so as 0 where none is set."""
+    """A slice of the value. Bash takes the letters of `${file:t:r}` as variables, and so as 0 where none is set."""
     ends = _subscript_text(shell, node.argument).split(":")
     if node.name in ("@", "*"):  # these count from $0
         value = Value([shell.scope.text("0"), *value.items], True, value.spread)
@@ -161,7 +180,7 @@ def _filtered(shell: Interpreter, node: Expansion, value: Value) -> Value:
     source = escaped(field)
     if UNKNOWN in source:
         return value
-    pattern = Pattern(source, bool(shell.scope.get(OPTION + "extendedglob")))
+    pattern = Pattern(source, shell.scope.has_option("extendedglob"))
 
     def stays(item: str) -> bool:
         return UNKNOWN in item or pattern.matches(item) == ("M" in node.flags)
@@ -172,68 +191,3 @@ def _filtered(shell: Interpreter, node: Expansion, value: Value) -> Value:
     items = [kept_lines(item) if isinstance(item, Stream) and item.load else item for item in value.items]
     kept = list(filter(stays, items))
     return Value(kept, True, value.spread) if value.is_array else Value(kept or [""])
-
-
-def _with_flags(shell: Interpreter, node: Expansion, value: Value) -> Value:
-    flags = node.flags
-    separator = _separator(node)
-    joins_to_split = separator is not None and "@" not in flags and value.has_known_length()
-    if value.is_array and ("j" in flags or "F" in flags or joins_to_split):
-        value = _joined(value, node)
-    if separator is not None:
-        value = _split(shell, value, separator, keeps_empty=node.quoted and "@" in flags)
-    elif "z" in flags and set("'\"\\$;|&(").intersection(spaced(value.items)):
-        return value.unknown()
-    elif "=" in flags or "z" in flags or (not node.quoted and shell.scope.get(OPTION + "shwordsplit")):
-        value = _split(shell, value, None)
-    return Value(_arranged(shell, flags, value.items), value.is_array, value.spread or "@" in flags)
-
-
-def _arranged(shell: Interpreter, flags: dict[str, str], items: list[str]) -> list[str]:
-    """The items after the flags that change each of them, or their order."""
-    for flag in CHANGES.keys() & flags.keys():
-        items = [each_line(item, CHANGES[flag]) for item in items]
-    if "~" in flags:
-        home = shell.scope.text("HOME") or UNKNOWN
-        items = [home + item[1:] if item.partition("/")[0] == "~" else item for item in items]
-    if "u" in flags and not any(UNKNOWN in item for item in items):
-        items = list(dict.fromkeys(items))
-    if ("o" in flags or "O" in flags) and "a" not in flags:
-        items = sorted(items)
-    return items[::-1] if "O" in flags else items
-
-
-def _separator(node: Expansion) -> str | None:
-    if "f" in node.flags or "0" in node.flags:  # a listing's NULs are followed as new lines
-        return "\n"
-    return _flag_argument(node, "s") if "s" in node.flags else None
-
-
-def _flag_argument(node: Expansion, flag: str) -> str:
-    argument = node.flags[flag]
-    if "p" not in node.flags:
-        return argument
-    return UNKNOWN if argument.startswith("$") else unescape(argument).replace("\0", "\n")
-
-
-def _joined(value: Value, node: Expansion) -> Value:
-    between = _flag_argument(node, "j") if "j" in node.flags else "\n" if "F" in node.flags else " "
-    return Value([joined([piece for item in value.items for piece in (between, item)][1:])])
-
-
-def _split(shell: Interpreter, value: Value, separator: str | None, keeps_empty: bool = False) -> Value:
-    """At `separator`, at each character if that is empty, or with None into words."""
-    if separator == UNKNOWN:
-        return value.unknown()
-
-    def pieces(text: str) -> list[str]:
-        found = expansion.split(shell, text) if separator is None else text.split(separator) if separator else text
-        return [piece for piece in found if piece or keeps_empty]
-
-    def by_line(item: Stream) -> Stream:
-        return changed(item, lambda: "\n".join(pieces(loaded(item).rstrip("\n")))) if item.load else item
-
-    items = [piece for item in value.items for piece in ([by_line(item)] if isinstance(item, Stream) else pieces(item))]
-    result = Value(items, True, spread=True)
-    is_one_text = len(items) == 1 and result.has_known_length() and not keeps_empty
-    return Value(items) if is_one_text else result

@@ -23,7 +23,7 @@ def escaped(field: Field) -> str:
 
 
 def elements(pattern: str) -> list[str]:
-    """Its characters, but with an escape, a set, a range of numbers or a whole group as one."""
+    """A pattern's characters, but with an escape, a set, a range of numbers or a whole group as one."""
     found, start = [], 0
     while start < len(pattern):
         end = _element_end(pattern, start)
@@ -37,21 +37,29 @@ def _element_end(pattern: str, start: int) -> int:
     if character == "\\":
         return start + 2
     if character == "[":
-        end = pattern.find("]", start + 2)
-        while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start + 1 : end]:
-            end = pattern.find("]", end + 1)
-        return max(end, start) + 1
+        return _set_end(pattern, start)
     if character == "<":
         end = pattern.find(">", start)
         return end + 1 if end > 0 and pattern[start + 1 : end].strip("0123456789") == "-" else start + 1
+    return _group_end(pattern, start) if character == "(" else start + 1
+
+
+def _set_end(pattern: str, start: int) -> int:
+    end = pattern.find("]", start + 2)
+    while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start + 1 : end]:
+        end = pattern.find("]", end + 1)
+    return max(end, start) + 1
+
+
+def _group_end(pattern: str, start: int) -> int:
     end = start + 1
-    while character == "(" and end < len(pattern) and pattern[end] != ")":
+    while end < len(pattern) and pattern[end] != ")":
         end = _element_end(pattern, end)
-    return end + 1 if character == "(" else end
+    return end + 1
 
 
 def split(pattern: str, separator: str) -> list[str]:
-    """At each `separator` that is outside groups and sets."""
+    """The pieces between each `separator` that is outside groups and sets."""
     pieces: list[list[str]] = [[]]
     for element in elements(pattern):
         if element == separator:
@@ -59,6 +67,11 @@ def split(pattern: str, separator: str) -> list[str]:
         else:
             pieces[-1].append(element)
     return ["".join(piece) for piece in pieces]
+
+
+def split_exclusions(pattern: str, extended: bool) -> list[str]:
+    """The wanted part of `a~b~c`, and then the excluded ones."""
+    return split(pattern, "~") if extended and pattern[-1:] != "~" else [pattern]
 
 
 class Pattern:
@@ -80,7 +93,7 @@ class Pattern:
         if (pattern, start) not in self.known:
             ends: set[int] = set()
             for choice in split(pattern, "|"):
-                wanted, *excluded = split(choice, "~") if self.extended and choice[-1:] != "~" else [choice]
+                wanted, *excluded = split_exclusions(choice, self.extended)
                 found = self._sequence(elements(wanted), {start})
                 ends |= found.difference(*[self._ends(other, start) for other in excluded])
             self.known[pattern, start] = ends
@@ -88,17 +101,20 @@ class Pattern:
 
     def _sequence(self, sequence: list[str], positions: set[int]) -> set[int]:
         for index, element in enumerate(sequence):
-            if self.extended and element == "^":
+            if not self.extended:
+                positions = self._step(element, positions)
+            elif element == "^":
                 rest = "".join(sequence[index + 1 :])
                 return {end for at in positions for end in self._onward(at) - self._ends(rest, at)}
-            if self.extended and (element == "#" or element.startswith("(#")):
-                continue
-            repeats = sequence[index + 1 : index + 3] if self.extended else []
-            if repeats[:1] != ["#"] or repeats == ["#", "#"]:
-                positions = self._step(element, positions)
-            if repeats[:1] == ["#"]:
-                positions = self._repeated(element, positions)
+            elif element != "#" and not element.startswith("(#"):
+                positions = self._extended_step(element, sequence[index + 1 : index + 3], positions)
         return positions
+
+    def _extended_step(self, element: str, following: list[str], positions: set[int]) -> set[int]:
+        """Take an element once; before `#` any number of times, and before `##` at least once."""
+        if following == ["#", "#"]:
+            return self._repeated(element, self._step(element, positions))
+        return self._repeated(element, positions) if following[:1] == ["#"] else self._step(element, positions)
 
     def _repeated(self, element: str, positions: set[int]) -> set[int]:
         fresh = positions
@@ -111,14 +127,18 @@ class Pattern:
         return set(range(start, len(self.text) + 1))
 
     def _step(self, element: str, positions: set[int]) -> set[int]:
-        text = self.text
+        """Where one element can end, from any of these positions."""
         if element == "*":
             return self._onward(min(positions)) if positions else positions
+        return {end for at in positions for end in self._element_ends(element, at)}
+
+    def _element_ends(self, element: str, start: int) -> set[int]:
+        text = self.text
         if element[0] == "(":
-            return {end for at in positions for end in self._ends(element[1:-1], at)}
+            return self._ends(element[1:-1], start)
         if element[0] == "<" and len(element) > 1:
-            return {end for at in positions for end in self._onward(at) if _in_range(text[at:end], element)}
-        return {at + 1 for at in positions if at < len(text) and matches(element, text[at])}
+            return {end for end in self._onward(start) if _in_range(text[start:end], element)}
+        return {start + 1} if start < len(text) and matches(element, text[start]) else set()
 
 
 def _in_range(digits: str, numbers: str) -> bool:

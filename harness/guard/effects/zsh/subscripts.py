@@ -7,6 +7,8 @@ from harness.guard.effects.values import Stream, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from harness.guard.effects.interpreter import Interpreter
 
 MAX_GLIMPSE = 12  # characters
@@ -24,8 +26,19 @@ class Value:
         """Something made from this in a way that is not followed."""
         return Value([stream([source for item in self.items for source in sources_of(item)])])
 
+    def is_unknown_text(self) -> bool:
+        return not self.is_array and UNKNOWN in self.items[0]
+
+    def length(self) -> int:
+        """The number of an array's elements, or of a text's characters."""
+        return len(self.items if self.is_array else self.items[0])
+
+    def part(self, span: slice) -> Value:
+        """Some of an array's elements, or of a text's characters."""
+        return Value(self.items[span], True, self.spread) if self.is_array else Value([self.items[0][span]])
+
     def has_known_length(self) -> bool:
-        """False where an item may stand for any number of them."""
+        """Whether the items can be counted: an unknown one may stand for any number of them."""
         return not any(isinstance(item, Stream) or UNKNOWN in item for item in self.items)
 
 
@@ -35,37 +48,41 @@ def subscripted(shell: Interpreter, value: Value, subscript: str, first: int) ->
         return Value(value.items, value.is_array, spread=subscript == "@")
     ends = [number(shell, end) for end in subscript.split(",")]
     numbers = [end for end in ends if end is not None]
-    if not value.is_array and UNKNOWN in value.items[0] and len(numbers) == 2 and 0 < numbers[1] <= MAX_GLIMPSE:
+    if value.is_unknown_text() and len(numbers) == 2 and _is_glimpse(numbers):
         return Value([UNKNOWN])
     if not value.has_known_length() or len(numbers) < len(ends):
         return _any_of(value, is_range=len(ends) > 1)
-    if not first:
-        numbers = numbers[-1:]  # to bash, a comma is an operator
-    length = len(value.items if value.is_array or not first else value.items[0])
-    start, last = [end + length if end < 0 else end - first for end in (numbers[0], numbers[-1])]
-    span = slice(max(start, 0), max(last + 1, 0))
-    if first and not value.is_array:
-        return Value([value.items[0][span]])
-    return Value(value.items[span], True, value.spread) if len(numbers) > 1 else Value(value.items[span] or [""])
+    return _picked(value, numbers, first)
+
+
+def _picked(value: Value, numbers: list[int], first: int) -> Value:
+    """The element or the range that these numbers name. Negative ones count from the end."""
+    if not first:  # to bash a comma is an operator, and a text is an array of one
+        numbers, value = numbers[-1:], Value(value.items, True)
+    start, last = [end + value.length() if end < 0 else end - first for end in (numbers[0], numbers[-1])]
+    part = value.part(slice(max(start, 0), max(last + 1, 0)))
+    return part if len(numbers) > 1 else Value(part.items or [""])
 
 
 def sliced(shell: Interpreter, value: Value, bounds: list[str]) -> Value:
     """`${value:offset}` or `${value:offset:length}`."""
     ends = [number(shell, end) for end in bounds]
-    if not value.is_array and UNKNOWN in value.items[0] and _is_glimpse(ends):
+    if value.is_unknown_text() and _is_glimpse(ends):
         return Value([UNKNOWN])
     if ends[0] is None or ends[-1] is None or len(ends) > 2 or not value.has_known_length():
         return _any_of(value, is_range=True)
-    length = len(value.items if value.is_array else value.items[0])
-    start = ends[0] + length if ends[0] < 0 else ends[0]
-    count = ends[-1] if len(ends) == 2 else length
+    return _from_offset(value, ends[0], ends[-1] if len(ends) == 2 else value.length())
+
+
+def _from_offset(value: Value, offset: int, count: int) -> Value:
+    """`count` elements or characters from `offset` on. Either counts from the end if it is negative."""
+    start = offset + value.length() if offset < 0 else offset
     if start < 0:
         return value.unknown()
-    span = slice(start, count if count < 0 else start + count)
-    return Value(value.items[span], True, value.spread) if value.is_array else Value([value.items[0][span]])
+    return value.part(slice(start, count if count < 0 else start + count))
 
 
-def _is_glimpse(ends: list[int | None]) -> bool:
+def _is_glimpse(ends: Sequence[int | None]) -> bool:
     """Whether a slice is too short to give a secret away, as `${TOKEN:0:4}` and `${TOKEN: -4}` are."""
     last = ends[-1]
     return last is not None and 0 < (last if len(ends) > 1 else -last) <= MAX_GLIMPSE
@@ -92,7 +109,7 @@ def number(shell: Interpreter, text: str) -> int | None:
 
 
 def _any_of(value: Value, is_range: bool) -> Value:
-    """Where it is not known which elements are meant, each of them may be. Those of `([key]=…)` are not known."""
+    """A value that stands for each element, where it is not known which are meant. Those of `([key]=…)` are unknown."""
     items = value.items
     if not value.is_array or not items or any(item.startswith("[") for item in items):
         return value.unknown()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.expansion import counted, values_of
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.effects.scope import DIALECT, OPTION
+from harness.guard.effects.scope import DIALECT
 from harness.guard.effects.values import spaced
 from harness.guard.shell import ZSH
 from harness.guard.shell.nodes import Expansion, Text
@@ -20,12 +20,7 @@ def distributed(shell: Interpreter, parts: Parts, has_range: bool) -> list[Parts
     """A word for each element of the arrays in `parts` that take the rest of the word around every element."""
     variants: list[list[Part]] = [[]]
     for part in _with_program(shell, parts):
-        choices: list[Part] = [part]
-        if isinstance(part, Expansion) and ("^" in part.flags or shell.scope.get(OPTION + "rcexpandparam")):
-            choices = [Text(value, "~" not in part.flags or UNKNOWN in value) for value in values_of(shell, part)]
-        elif isinstance(part, Expansion) and has_range:
-            value = spaced(values_of(shell, part))
-            choices = [Text(value, not value.isdecimal())]
+        choices = _choices(shell, part, has_range) if isinstance(part, Expansion) else [part]
         if len(choices) == 1:
             for variant in variants:
                 variant += choices
@@ -36,8 +31,18 @@ def distributed(shell: Interpreter, parts: Parts, has_range: bool) -> list[Parts
     return list(variants)
 
 
+def _choices(shell: Interpreter, part: Expansion, has_range: bool) -> list[Part]:
+    """What takes a parameter's place in each of the words."""
+    if "^" in part.flags or shell.scope.has_option("rcexpandparam"):
+        return [Text(value, "~" not in part.flags or UNKNOWN in value) for value in values_of(shell, part)]
+    if has_range:
+        value = spaced(values_of(shell, part))
+        return [Text(value, not value.isdecimal())]
+    return [part]
+
+
 def _with_program(shell: Interpreter, parts: Parts) -> Parts:
-    """`=name` is the path of that program."""
+    """The parts, with the path of that program in place of `=name`."""
     first = parts[0]
     if len(parts) > 1 or not isinstance(first, Text) or not first.value[1:2].isalpha():
         return parts
