@@ -22,9 +22,8 @@ def effects_of(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
     if isinstance(call, toolcall.Patch):
         return walked(workspace, [call.command], lambda shell: shell.run(["apply_patch", call.command], {}))
     if isinstance(call, toolcall.Mcp):
-        from harness.guard.effects.mcp import mcp_effects
-
-        return mcp_effects(call, workspace)
+        own = _mcp_effects(call, workspace) if call.statements or call.commands else []
+        return own + [effect for part in call.parts for effect in effects_of(part, workspace)]
     effects = _own_effects(call, workspace)
     for effect in effects:
         effect.by, effect.site = call.tool, Site(workspace.cwd, {})
@@ -44,6 +43,12 @@ def _shell_effects(call: toolcall.Shell, workspace: Workspace) -> list[Effect]:
 
         effects += left_waiting(call.command, effects)
     return effects
+
+
+def _mcp_effects(call: toolcall.Mcp, workspace: Workspace) -> list[Effect]:
+    from harness.guard.effects.mcp import walk_tool
+
+    return walked(workspace, call.statements + call.commands, lambda shell: walk_tool(shell, call))
 
 
 def _own_effects(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:

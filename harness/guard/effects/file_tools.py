@@ -41,9 +41,7 @@ def _searched(call: toolcall.Search, named: str, workspace: Workspace) -> list[E
 
 def _write(call: toolcall.Edit, path: str) -> Write:
     def edited() -> str:
-        text = disk.read_text(path)
-        for old, new, everywhere in call.replacements:
-            text = text.replace(old, new, -1 if everywhere else 1) if old and old in text else text + new
+        text, _ = call.applied_to(disk.read_text(path))
         return text if call.replacements else text + UNKNOWN
 
     write = Write(path, "edit" if call.content is None else "replace")

@@ -1,4 +1,4 @@
-"""Shells and prompts started with nothing to do. In Codex the agent can then type into them, and no hook fires."""
+"""Shells and prompts started with nothing to do. Some clients let the agent type into them, and no hook fires."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ both ways on are judged, and the walk goes on as after a success.
 from __future__ import annotations
 
 from harness import LimitError
+from harness.clients import default_client
 from harness.guard.effects.invocation import Invocation
 from harness.guard.effects.model import CONVERSATION, CRASHED, Action, Read, Site
 from harness.guard.effects.planned_disk import GitChanges, PlannedDisk
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     AnEffect = TypeVar("AnEffect", bound=Effect)
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
-KNOWN_VARIABLES = ("HOME", "USER", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
+KNOWN_VARIABLES = ("HOME", "USER", "XDG_CONFIG_HOME", *default_client().variables)
 
 
 def _only_prints(pipeline: Pipeline) -> bool:

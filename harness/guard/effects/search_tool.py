@@ -1,6 +1,6 @@
 """Which secrets a client's search tool shows from a folder.
 
-Claude Code runs ripgrep on hidden files too, and counts globs from the folder that is searched.
+The tool runs ripgrep on hidden files too, and counts globs from the folder that is searched.
 """
 
 from __future__ import annotations

@@ -138,12 +138,17 @@ def _below(shell: Interpreter, start: str, component: str, slash: str, flags: st
     files, cwd = shell.files, shell.site.cwd
     if component in ("**", "***") and slash:
         return folders(files, cwd, start, dots)
-    if component in ("", ".", "..") or (SPECIAL.isdisjoint(component) and not flags):
+    if _is_plain(component, flags):
         return [start + component + slash]
     pattern = Pattern(flags + component, shell.scope.has_option("extendedglob"))
     shows_hidden = dots or _names_hidden(component)
     names = files.entries(files.real(disk.join(cwd, start)))
     return [start + name + slash for name in names if (shows_hidden or name[0] != ".") and pattern.matches(name)]
+
+
+def _is_plain(component: str, flags: str) -> bool:
+    """Whether a component stands for just the name that it spells."""
+    return component in ("", ".", "..") or (SPECIAL.isdisjoint(component) and not flags)
 
 
 def _names_hidden(component: str) -> bool:
