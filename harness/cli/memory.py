@@ -2,10 +2,12 @@ from __future__ import annotations
 
 import argparse
 import sys
+from dataclasses import asdict
 
 from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
+from harness.memory import compact, importer
 from harness.memory.entries import TOPICS, Entry
 from harness.memory.pages import load
 from harness.workspace.projects import data_folder
@@ -33,30 +35,27 @@ def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     root = root_at(workspace)
     if args.action == "add":
-        from harness.memory.compact import add
-
         topic, *words = args.text if args.text[0].lower() in TOPICS else ["facts", *args.text]
         text = sys.stdin.read() if words == ["-"] else " ".join(words)
-        print("Remembered", _row(add(workspace, root, topic.lower(), text)))
+        print("Remembered", _row(compact.add(workspace, root, topic.lower(), text)))
     elif args.action == "forget":
-        from harness.memory.compact import forget
-
-        print("Forgot", _row(forget(workspace, root, args.id)))
+        print("Forgot", _row(compact.forget(workspace, root, args.id)))
     elif args.action == "import":
-        from harness.memory import importer
-
         with Progress("Reading transcripts") as progress:
             imported = importer.run(workspace, root, progress)
         print(imported)
     else:
-        words = disk.folded(" ".join(args.words)).split()
-        entries = load(data_folder(workspace, root), (args.topic,) if args.topic else TOPICS)
-        found = [each for each in entries if all(word in disk.folded(_row(each)) for word in words)]
-        if entries and not found and not args.json:
-            print("No entry holds all these words. Try fewer, or see them all: harness memory show")
-        else:
-            _list(found, args.json)
+        _search(load(data_folder(workspace, root), (args.topic,) if args.topic else TOPICS), args.words, args.json)
     return 0
+
+
+def _search(entries: list[Entry], given: list[str], as_json: bool) -> None:
+    words = disk.folded(" ".join(given)).split()
+    found = [entry for entry in entries if all(word in disk.folded(_row(entry)) for word in words)]
+    if entries and not found and not as_json:
+        print("No entry holds all these words. Try fewer, or see them all: harness memory show")
+    else:
+        _list(found, as_json)
 
 
 def _row(entry: Entry) -> str:
@@ -65,7 +64,7 @@ def _row(entry: Entry) -> str:
 
 def _list(entries: list[Entry], as_json: bool) -> None:
     if as_json:
-        print_json([{name: getattr(entry, name) for name in Entry.__slots__} for entry in entries])
+        print_json([asdict(entry) for entry in entries])
     elif not entries:
         print("No entries. Add one with `harness memory add`, or read past sessions with `harness memory import`.")
     else:

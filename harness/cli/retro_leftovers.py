@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     survey = Survey(repository_at(workspace_at(args.dir)), args.fetch)
     if args.json:
-        print_json({"leftovers": [each._asdict() for each in survey.found], "notes": survey.notes})
+        print_json({"leftovers": [leftover._asdict() for leftover in survey.found], "notes": survey.notes})
         return 0
     for kind, name, why, command in survey.found:
         if args.markdown:

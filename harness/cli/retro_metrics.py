@@ -14,7 +14,8 @@ from harness.base.command_effects import Writes
 from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
-from harness.retro.metrics import change, earlier, measure
+from harness.retro.metrics import Metrics, change, earlier, measure
+from harness.retro.page import page
 from harness.retro.page_tables import markdown
 
 EFFECTS = (Writes("{--out}", when="--out"), Writes("{--html}", when="--html"))
@@ -36,22 +37,30 @@ def run(args: argparse.Namespace) -> int:
     before = earlier(args.prev) if args.prev else None
     workspace = workspace_at(args.dir)
     files = transcripts_at(workspace, root_at(workspace))
-    targets = [os.path.realpath(each) for each in (args.out, args.html) if each]
-    if len(set(targets)) < len(targets) or any(os.path.realpath(file.path) in targets for file in files):
-        raise UserError("--out and --html each need a file of their own, which is not a transcript.")
+    _check_targets([path for path in (args.out, args.html) if path], [file.path for file in files])
     if not files:
         warn(f"found no transcripts for {workspace.show(workspace.cwd)}. By default Claude Code keeps them 30 days.")
     with Progress("Reading transcripts") as progress:
         metrics = measure(files, since, args.corrections, progress)
     if before:
         metrics["change"] = change(metrics, before)
+    _give_out(metrics, args)
+    return 0
+
+
+def _check_targets(paths: list[str], transcripts: list[str]) -> None:
+    targets = {os.path.realpath(path) for path in paths}
+    if len(targets) < len(paths) or not targets.isdisjoint(map(os.path.realpath, transcripts)):
+        raise UserError("--out and --html each need a file of their own, which is not a transcript.")
+
+
+def _give_out(metrics: Metrics, args: argparse.Namespace) -> None:
     text = json.dumps(metrics, indent=2) + "\n"
     if args.out:
         write_atomic(Path(args.out), text.encode())
     if args.html:
-        from harness.retro.page import page
-
         write_atomic(Path(args.html), page(metrics).encode())
-    if args.markdown or args.json or not targets:
-        print(markdown(metrics) if args.markdown else text, end="")
-    return 0
+    if args.markdown:
+        print(markdown(metrics), end="")
+    elif args.json or not (args.out or args.html):
+        print(text, end="")

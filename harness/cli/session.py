@@ -3,6 +3,8 @@ from __future__ import annotations
 import argparse
 
 from harness.cli.common import add_json, print_json, print_table, printable, root_at, workspace_at
+from harness.sessions.restore import restore
+from harness.sessions.save import save_by_hand
 from harness.sessions.save_store import SaveStore
 from harness.sessions.wording import dated, handover, title
 
@@ -19,18 +21,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     amount.add_argument("--recent", type=count, default=10, metavar="N", help="how many (10)")
     amount.add_argument("--all", action="store_true", help="all of them")
     show = actions.add_parser("show", help="show a save's hand-over")
-    restore = actions.add_parser("restore", help="give the hand-over and what has changed since")
-    for each in show, restore:
-        each.add_argument("id", help="a save's id or its unique start")
-    restore.add_argument("--full", action="store_true", help="also write the whole conversation to a readable file")
+    restoring = actions.add_parser("restore", help="give the hand-over and what has changed since")
+    for command in show, restoring:
+        command.add_argument("id", help="a save's id or its unique start")
+    restoring.add_argument("--full", action="store_true", help="also write the whole conversation to a readable file")
     cleanup = actions.add_parser("cleanup", help="remove old saves; with no limit named, as the settings say")
     cleanup.add_argument("--keep", type=count, metavar="N", help="keep the N most recent")
     cleanup.add_argument("--older-than", type=hours, metavar="HOURS", help="remove only those older than this")
     cleanup.add_argument("--include-noted", action="store_true", help="also remove saves that have a note")
     cleanup.add_argument("--dry-run", action="store_true", help="only say what would go")
-    for each, action in (save, _save), (listing, _list), (show, _show), (restore, _restore), (cleanup, _cleanup):
-        add_json(each)
-        each.set_defaults(action=action)
+    for command, action in (save, _save), (listing, _list), (show, _show), (restoring, _restore), (cleanup, _cleanup):
+        add_json(command)
+        command.set_defaults(action=action)
 
 
 def count(text: str) -> int:
@@ -58,44 +60,41 @@ def _answer(args: argparse.Namespace, value: object, *lines: str) -> None:
         print(printable("\n".join(lines), keep="\n\t"))
 
 
-def _save(shelf: SaveStore, args: argparse.Namespace) -> None:
-    from harness.sessions.save import save_by_hand
-
-    made, is_new = save_by_hand(shelf, " ".join(args.note), args.force)
+def _save(saves: SaveStore, args: argparse.Namespace) -> None:
+    made, is_new = save_by_hand(saves, " ".join(args.note), args.force)
     said = f"Saved {made.id}" if is_new else f"Nothing has changed since {made.id}. To save again, add --force."
-    _answer(args, {**shelf.facts(made), "new": is_new}, said)
+    _answer(args, {**saves.facts(made), "new": is_new}, said)
 
 
-def _list(shelf: SaveStore, args: argparse.Namespace) -> None:
-    saves = shelf.saves()
-    shown = saves if args.all else saves[: args.recent]
-    if args.json or not saves:
-        _answer(args, [shelf.facts(save) for save in shown], "No saved sessions here. One is saved as it ends.")
+def _list(saves: SaveStore, args: argparse.Namespace) -> None:
+    found = saves.listed()
+    shown = found if args.all else found[: args.recent]
+    if args.json or not found:
+        _answer(args, [saves.facts(save) for save in shown], "No saved sessions here. One is saved as it ends.")
         return
     print_table([(save.id, dated(save), save.branch, save.reason, title(save)) for save in shown])
-    if len(shown) < len(saves):
-        print(f"and {len(saves) - len(shown)} more: add --all")
+    if len(shown) < len(found):
+        print(f"and {len(found) - len(shown)} more: add --all")
 
 
-def _show(shelf: SaveStore, args: argparse.Namespace) -> None:
-    save = shelf.find(args.id)
-    _answer(args, shelf.facts(save), handover(save, shelf.workspace.cli))
+def _show(saves: SaveStore, args: argparse.Namespace) -> None:
+    save = saves.find(args.id)
+    _answer(args, saves.facts(save), handover(save, saves.workspace.cli))
 
 
-def _restore(shelf: SaveStore, args: argparse.Namespace) -> None:
-    from harness.sessions.restore import restore
+def _restore(saves: SaveStore, args: argparse.Namespace) -> None:
+    save = saves.find(args.id)
+    changes, file = restore(saves, save, args.full)
+    lines = [handover(save, saves.workspace.cli), "\n## Since this save", *(changes or ["Nothing has changed."])]
+    if args.full:
+        lines.append(f"\nThe conversation is in {file}")
+    _answer(args, {**saves.facts(save), "changes": changes, "conversation": file}, *lines)
 
-    save = shelf.find(args.id)
-    changes, file = restore(shelf, save, args.full)
-    lines = [handover(save, shelf.workspace.cli), "\n## Since this save", *(changes or ["Nothing has changed."])]
-    record = {**shelf.facts(save), "changes": changes, "conversation": file}
-    _answer(args, record, *lines, *[f"\nThe conversation is in {file}"] * args.full)
 
-
-def _cleanup(shelf: SaveStore, args: argparse.Namespace) -> None:
-    saves = shelf.surplus(args.keep, args.older_than, args.include_noted)
-    records = [shelf.facts(save) for save in saves]
+def _cleanup(saves: SaveStore, args: argparse.Namespace) -> None:
+    surplus = saves.surplus(args.keep, args.older_than, args.include_noted)
+    records = [saves.facts(save) for save in surplus]
     if not args.dry_run:
-        shelf.remove(saves)
-    lines = [f"{'Would remove' if args.dry_run else 'Removed'} {save.id}  {title(save)}" for save in saves]
+        saves.remove(surplus)
+    lines = [f"{'Would remove' if args.dry_run else 'Removed'} {save.id}  {title(save)}" for save in surplus]
     _answer(args, records, *(lines or ["Nothing to remove."]))

@@ -141,9 +141,9 @@ class Event:
         """Run another of our hooks for this session, and do not wait for it. It reads `request` with `requested`."""
         from harness.base import background
 
-        env = {"HOME": self.workspace.home, "PATH": self.workspace.env.get("PATH", "")}
+        env = self.workspace.env  # `gh` finds its login by it
         if project:
-            env[PROJECT_VARIABLE] = project
+            env = {"HOME": self.workspace.home, "PATH": env.get("PATH", ""), PROJECT_VARIABLE: project}
         payload = {"session_id": self.caller.session, "transcript_path": self.transcript_path, "cwd": cwd, **request}
         background.detach(hook, env, quickjson.dumps(payload).encode())
 

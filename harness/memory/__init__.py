@@ -9,9 +9,8 @@ from harness.workspace.projects import data_folder, repo_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
-
     from harness.clients import Event
+    from harness.memory.record import StreamEvent
 
 STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
 
@@ -22,7 +21,7 @@ def place_of(event: Event) -> tuple[str, str]:
     root, tree = workspace.session_root, workspace.work_tree(workspace.real(workspace.cwd))
     if tree and tree != root and repo_id(workspace, tree) == repo_id(workspace, root):
         root = tree
-    if workspace.config(root).is_off("memory.enable") or event.payload.get("harness_self_test"):
+    if workspace.config(root).is_off("memory.enable") or event.is_self_test:
         return "", ""
     return root, data_folder(workspace, root)
 
@@ -36,34 +35,43 @@ def pitfalls(folder: str) -> list[str]:
 
 def note(event: Event) -> None:
     """Record what the hook tells, and answer a failure that was solved before."""
-    if event.workspace.client != "codex" or event.hook != "post-tool":
-        _record(event, [(event.hook, {**event.payload, "cwd": event.workspace.real(event.workspace.cwd)}, time.time())])
-
-
-def note_turn(event: Event) -> None:
-    if event.workspace.client == "codex":
-        from harness.memory.turns import new_calls
-
-        _record(event, new_calls(event))
-
-
-def _record(event: Event, calls: Iterable[tuple[str, dict[str, Any], float]]) -> None:
-    from harness.memory.record import events_of, write
-
-    workspace = event.workspace
+    if event.hook == "post-tool" and not event.caller.client.reports_exit_codes:
+        return
     root, folder = place_of(event)
     if not root:
         return
-    repository = workspace.repository(root)
-    branch = repository.checkout().branch if repository else ""
-    events = [each for hook, payload, when in calls for each in events_of(hook, payload, root, branch, when)]
+    from harness.memory.record import Recorder
+
+    workspace = event.workspace
+    branch, cwd = _branch(event, root), workspace.real(workspace.cwd)
+    events = Recorder(workspace, root, event.caller.session, branch, cwd, time.time()).hook(event)
+    _write(event, root, events)
+    for recorded in events:
+        if signature := recorded.fields.get("signature"):
+            from harness.memory.known_fix import offer_fix
+
+            offer_fix(event, folder, signature)
+
+
+def note_turn(event: Event) -> None:
+    """Record the calls of a client whose hooks do not tell how they went."""
+    root = "" if event.caller.client.reports_exit_codes else place_of(event)[0]
+    if root:
+        from harness.memory.transcript_events import of_new_calls
+
+        _write(event, root, of_new_calls(event, root, _branch(event, root)))
+
+
+def _branch(event: Event, root: str) -> str:
+    repository = event.workspace.repository(root)
+    return repository.checkout().branch if repository else ""
+
+
+def _write(event: Event, root: str, events: list[StreamEvent]) -> None:
+    from harness.memory.record import write
+
     try:
         if events:
-            write(workspace, data_folder(workspace, root, create=True), events)
+            write(event.workspace, data_folder(event.workspace, root, create=True), events)
     except (OSError, UserError):  # a full disk or a read-only home is nothing that the agent could put right
         pass
-    for _, fields in events:
-        if fields.get("signature") and event.hook == "post-tool-failure":
-            from harness.memory.inject import offer_fix
-
-            offer_fix(event, folder, fields["signature"])

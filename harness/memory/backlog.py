@@ -5,21 +5,27 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from typing import Any, Dict, List, NamedTuple
 
 from harness.base import disk, quickjson
 from harness.base.store import Store, digest
 from harness.memory import STREAMS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Event = dict[str, Any]
-    Streams = dict[str, list[Event]]
+Event = Dict[str, Any]
+Streams = Dict[str, List[Event]]
 
 TEXT_FIELDS = ("session", "branch", "cwd", "text", "command", "path", "error", "signature")
 DAY = 86_400
 STATE = "/compaction.json"
+
+
+class Unread(NamedTuple):
+    """The whole lines that a stream's file has past an offset."""
+
+    stream: str
+    key: str  # the file's name among the offsets
+    offset: int  # the end of these lines
+    data: bytes
 
 
 def recorded(folder: str) -> dict[str, int]:
@@ -28,12 +34,12 @@ def recorded(folder: str) -> dict[str, int]:
 
 
 def pending(folder: str) -> int:
+    """How many events wait for a compaction."""
     offsets = Store(folder).record(folder + STATE, offsets=(dict, int)).get("offsets", {})
-    return sum(data.count(b"\n") for *_, data in unread(folder, offsets))
+    return sum(part.data.count(b"\n") for part in unread(folder, offsets))
 
 
-def unread(folder: str, offsets: dict[str, int]) -> Iterator[tuple[str, str, int, bytes]]:
-    """For each file: its stream, its key, its new offset, and the whole lines past the old one."""
+def unread(folder: str, offsets: dict[str, int]) -> Iterator[Unread]:
     for stream, path in _files(folder):
         try:
             with open(path, "rb") as file:
@@ -44,7 +50,7 @@ def unread(folder: str, offsets: dict[str, int]) -> Iterator[tuple[str, str, int
         except FileNotFoundError:  # a parallel compaction has set it aside
             continue
         end = data.rfind(b"\n") + 1  # the rest is still being written
-        yield stream, key, start + end, data[:end]
+        yield Unread(stream, key, start + end, data[:end])
 
 
 def _files(folder: str) -> list[tuple[str, str]]:
@@ -53,7 +59,7 @@ def _files(folder: str) -> list[tuple[str, str]]:
 
 
 def _key(stream: str, first_line: bytes) -> str:
-    """A file is known by its first line, which outlasts a rename and a copy."""
+    """A name for the file, from its first line, which outlasts a rename and a copy."""
     return f"{stream}:{digest(first_line.decode('utf-8', 'replace'))}"
 
 
@@ -68,7 +74,10 @@ def decode(data: bytes) -> Iterator[Event]:
 
 
 def age_out(folder: str, offsets: dict[str, int], keep_days: int) -> None:
-    """Writers take no lock, so a file is never rewritten: it is set aside, still read, and removed by a later run."""
+    """Remove the old events that have been compacted.
+
+    Writers take no lock, so a file is never rewritten: it is set aside, still read, and removed by a later run.
+    """
     now = time.time()
     limit = now - keep_days * DAY
     for stream, path in _files(folder):

@@ -4,28 +4,27 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Callable, List, NamedTuple, Tuple
 
 from harness import UserError
-from harness.base.atomic import locked
+from harness.base.lock import Lock
 from harness.base.store import Store
 from harness.memory import STREAMS, backlog
-from harness.memory.backlog import STATE
+from harness.memory.backlog import STATE, Streams
 from harness.memory.entries import BY_HAND, FAIR, PINNED, TOPICS, Entry
-from harness.memory.entry_store import EntryStore, one_line
+from harness.memory.entry_store import EntryStore, entry_text
+from harness.memory.known_fix import FIXES
 from harness.memory.learn import Lesson, commands, fixes, layout, prompts
 from harness.memory.learn.project_files import ProjectFiles
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 
-if TYPE_CHECKING:
-    from harness.memory.backlog import Streams
-
 LONGEST = 1000
 # Each keeps its notes under its name.
 RULES = {"prompts": prompts.learn, "commands": commands.learn, "fixes": fixes.learn, "layout": layout.learn}
+Proposer = Callable[[Streams], List[Tuple[str, str]]]  # a model's further entries, each a topic and a text
 
 
 class Report(NamedTuple):
@@ -41,61 +40,71 @@ class Report(NamedTuple):
         return f"{self.events:,} events read: {counts}.{mended}"
 
 
-def compact(
-    workspace: Workspace,
-    root: str,
-    extra: Callable[[Streams], list[tuple[str, str]]] | None = None,
-    dry_run: bool = False,
-) -> Report:
-    with _opened(workspace, root, dry_run) as (book, state):
-        events: Streams = {stream: [] for stream in STREAMS}
-        offsets = {}
-        for stream, key, offset, data in backlog.unread(book.folder, state.get("offsets", {})):
-            events[stream] += backlog.decode(data)
-            offsets[key] = offset
-        for stream_events in events.values():
-            stream_events.sort(key=lambda event: event["time"])
-        count = sum(map(len, events.values()))
-        presence = ProjectFiles(workspace, root)
+def compact(workspace: Workspace, root: str, propose: Proposer | None = None, dry_run: bool = False) -> Report:
+    """Learn from the pending events, and drop the entries that no longer hold."""
+    with _opened(workspace, root, dry_run) as (memory, state):
+        events, offsets = _pending(memory.folder, state.get("offsets", {}))
         notes = json.loads(json.dumps(state.get("notes", {})))  # a copy: notes and offsets are saved together
-        lessons = [*layout.stack(presence)]
+        lessons = [*layout.stack(root)]
         for name, rule in RULES.items():
             lessons += rule(events, notes.setdefault(name, {}))
-        if extra and count:
-            latest = max(each[-1]["time"] for each in events.values() if each)
-            lessons += [Lesson(topic, text, latest, "model", FAIR) for topic, text in extra(events) if topic in TOPICS]
-        for lesson in sorted(lessons, key=lambda each: each.time):
-            book.learn(lesson)
-        book.expire()
-        for entry in list(book.entries.values()):
-            known = book.known.get(entry.id, {})
-            if entry.weight < PINNED and not presence.holds(known.get("needs", ()), known.get("branch", "")):
-                book.drop(entry)
+        count = sum(map(len, events.values()))
+        if propose and count:
+            lessons += _proposed(events, propose)
+        for lesson in sorted(lessons, key=lambda lesson: lesson.time):
+            memory.learn(lesson)
+        memory.expire()
+        _drop_stale(memory, ProjectFiles(workspace, root))
         if not dry_run:
-            _save(book, state, offsets=offsets, notes=notes)
-            backlog.age_out(book.folder, offsets, workspace.config(root).number("memory.keep_days"))
-        return Report(count, book.added(), book.dropped, len(book.entries), book.mended)
+            _save(memory, state, offsets=offsets, notes=notes)
+            backlog.age_out(memory.folder, offsets, workspace.config(root).number("memory.keep_days"))
+        return Report(count, memory.added(), memory.dropped, len(memory.entries), memory.mended)
+
+
+def _pending(folder: str, read_so_far: dict[str, int]) -> tuple[Streams, dict[str, int]]:
+    """Each stream's unread events, oldest first, and the offsets that follow them."""
+    events: Streams = {stream: [] for stream in STREAMS}
+    offsets = {}
+    for part in backlog.unread(folder, read_so_far):
+        events[part.stream] += backlog.decode(part.data)
+        offsets[part.key] = part.offset
+    for stream_events in events.values():
+        stream_events.sort(key=lambda event: event["time"])
+    return events, offsets
+
+
+def _proposed(events: Streams, propose: Proposer) -> list[Lesson]:
+    latest = max(event["time"] for stream_events in events.values() for event in stream_events)
+    return [Lesson(topic, text, latest, "model", FAIR) for topic, text in propose(events) if topic in TOPICS]
+
+
+def _drop_stale(memory: EntryStore, files: ProjectFiles) -> None:
+    """Drop the entries about files and tasks that the project no longer has."""
+    for entry in list(memory.entries.values()):
+        known = memory.known.get(entry.id, {})
+        if entry.weight < PINNED and not files.holds(known.get("needs", ()), known.get("branch", "")):
+            memory.drop(entry)
 
 
 def add(workspace: Workspace, root: str, topic: str, text: str) -> Entry:
     if topic not in TOPICS:
         raise UserError(f"{topic!r} is not a topic. Choose one of: {', '.join(TOPICS)}.")
-    if not 0 < len(one_line(text)) <= LONGEST:
+    if not 0 < len(entry_text(text)) <= LONGEST:
         raise UserError(f"an entry needs from 1 to {LONGEST:,} characters of text.")
-    with _opened(workspace, root) as (book, state):
-        entry = book.learn(Lesson(topic, text, time.time(), "user", PINNED), revive=True)
+    with _opened(workspace, root) as (memory, state):
+        entry = memory.learn(Lesson(topic, text, time.time(), "user", PINNED), revive=True)
         assert entry
-        _save(book, state)
+        _save(memory, state)
         return entry
 
 
 def forget(workspace: Workspace, root: str, id: str) -> Entry:
-    with _opened(workspace, root) as (book, state):
-        entry = book.entries.get(id.strip().lower())
+    with _opened(workspace, root) as (memory, state):
+        entry = memory.entries.get(id.strip().lower())
         if not entry:
             raise UserError(f"no entry has the id {id}. See: harness memory show")
-        book.forget(entry)
-        _save(book, state)
+        memory.forget(entry)
+        _save(memory, state)
         return entry
 
 
@@ -104,21 +113,24 @@ def _opened(workspace: Workspace, root: str, read_only: bool = False) -> Iterato
     store, folder = Store(workspace.home), data_folder(workspace, root, create=not read_only)
     for name in () if read_only else ("events", "compaction.lock"):
         store.refuse_links(f"{folder}/{name}")
-    with nullcontext() if read_only else locked(folder + "/compaction.lock", create=True):
+    with nullcontext() if read_only else Lock(folder + "/compaction.lock", create=True):
         state = store.record(
             folder + STATE, offsets=(dict, int), notes=(dict, dict), known=(dict, dict), gone=(dict, str)
         )
         yield EntryStore(store, folder, state), state
 
 
-def _save(book: EntryStore, state: dict[str, Any], **progress: Any) -> None:
-    """The state never lists an entry that the files lack: after a kill, that would read as the user's deletion."""
+def _save(memory: EntryStore, state: dict[str, Any], **progress: Any) -> None:
+    """Write the entries and the state.
+
+    The state never lists an entry that the files lack: after a kill, that would read as the user's deletion.
+    """
 
     def put(name: str, value: object) -> None:
-        book.store.write(book.folder + name, json.dumps(value).encode() + b"\n")
+        memory.store.write(memory.folder + name, json.dumps(value).encode() + b"\n")
 
-    put(STATE, {**state, "known": {id: known for id, known in book.known.items() if id in book.before}})
-    book.write()
-    by_rank = sorted(book.entries.values(), key=lambda entry: (entry.source == BY_HAND, entry.date))
-    put("/fixes.json", {entry.signature: entry.text for entry in by_rank if entry.signature})
+    put(STATE, {**state, "known": {id: known for id, known in memory.known.items() if id in memory.before}})
+    memory.write()
+    by_rank = sorted(memory.entries.values(), key=lambda entry: (entry.source == BY_HAND, entry.date))
+    put(FIXES, {entry.signature: entry.text for entry in by_rank if entry.signature})
     put(STATE, {**state, **progress})

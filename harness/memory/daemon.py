@@ -6,7 +6,9 @@ import os
 import time
 
 from harness.base.store import DATA, Store
+from harness.guard import with_rules
 from harness.memory.backlog import pending
+from harness.memory.modes import compact_in
 from harness.text.redact import redact
 from harness.workspace import Workspace
 from harness.workspace.projects import current_folders
@@ -19,9 +21,7 @@ def waiting(store: Store) -> list[str]:
 
 
 def run_once(workspace: Workspace) -> tuple[list[str], int]:
-    """A line for each project that had work, as logged, and how many of them failed."""
-    from harness.memory.modes import compact_in
-
+    """Compact each project. Returns a line for each that had work, as logged, and how many of them failed."""
     store = Store(workspace.home)
     lines, failures = [], 0
     for folder in waiting(store):
@@ -29,7 +29,7 @@ def run_once(workspace: Workspace) -> tuple[list[str], int]:
         try:
             if not os.path.isdir(root) or workspace.config(root).is_off("memory.enable"):
                 continue
-            used, report = compact_in(Workspace(root, workspace.env), root)
+            used, report = compact_in(with_rules(Workspace(root, workspace.env)), root)
             outcome = f"{report} Mode: {used}"
         except Exception as error:  # one project must not hold up the others
             outcome = f"failed: {error}"

@@ -1,29 +1,28 @@
-"""The entries in a topic's file, one a line. Read at every session start, so it imports little."""
+"""The entries in a topic's file, one a line."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from harness.base.store import digest
+from harness.formats.saved_text import BOM
 
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
 WEAK, FAIR, STRONG, PINNED = 1, 2, 3, 4  # weights; the first two expire
 BY_HAND = "edited"  # the source of a line that the user wrote or changed
-SPACE = "\ufeff \t\r"
+SPACE = BOM + " \t\r"  # where two files were joined, a BOM starts a line
 NOTE = " <!-- id="
 
 
+@dataclass
 class Entry:
-    __slots__ = ("id", "topic", "text", "date", "source", "weight", "signature")
-
-    def __init__(
-        self, id: str, topic: str, text: str, date: str = "", source: str = "", weight: int = FAIR, signature: str = ""
-    ) -> None:
-        self.id = id
-        self.topic = topic
-        self.text = text
-        self.date = date
-        self.source = source
-        self.weight = weight
-        self.signature = signature
+    id: str
+    topic: str
+    text: str
+    date: str = ""
+    source: str = ""
+    weight: int = FAIR
+    signature: str = ""  # of the failure that it solves
 
     def line(self) -> str:
         signature = f" signature={self.signature}" if self.signature else ""
@@ -31,7 +30,7 @@ class Entry:
 
 
 def id_of(text: str) -> str:
-    """An id comes from the text as first written, so a text that no longer matches it has been edited."""
+    """The id of a new entry. One whose text no longer gives its id has been edited."""
     return digest(" ".join(text.lower().split()).rstrip(".!。"))[-8:]
 
 
@@ -76,9 +75,9 @@ def _block_end(lines: list[str], start: int, opener: str) -> int:
 
 
 def _closes_comment(line: str) -> bool:
-    """Neither an entry's note does, nor an arrow in the text before it."""
+    """Whether the line ends a comment. Neither an entry's note does, nor an arrow in the text before it."""
     _, note, rest = line.rpartition(NOTE)
-    return rest.count("-->") > bool(note)
+    return rest.count("-->") > (1 if note else 0)
 
 
 def _entry(topic: str, line: str) -> Entry | None:

@@ -6,11 +6,12 @@ import re
 import time
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Dict, Set
+from typing import Any, Dict, NamedTuple, Set
 
 from harness.base import disk, times
 from harness.base.atomic import read_if_present, write_atomic
 from harness.base.store import Store
+from harness.formats.saved_text import SavedText
 from harness.memory import pages
 from harness.memory.backlog import DAY
 from harness.memory.entries import BY_HAND, FAIR, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
@@ -27,78 +28,109 @@ DELETED = "/deleted.md"
 Index = Dict[object, Set[str]]  # the ids of entries, some of which may be dropped by now
 
 
-def one_line(text: str) -> str:
-    """Text that holds no secret and cannot pass for an entry's note."""
-    return re.sub("<!-+(?= id=)", "<!-", private_parts.one_line(text, limit=1 << 20)).strip()
+def entry_text(text: str) -> str:
+    """The text as an entry has it: one line that holds no secret and cannot pass for an entry's note."""
+    return re.sub("<!-+(?= id=)", "<!-", private_parts.excerpt(text, limit=1 << 20)).strip()
+
+
+def _entry_of(lesson: Lesson) -> Entry:
+    text = entry_text(lesson.text)
+    source = "-".join(re.findall(r"[\w:.]+", lesson.source))
+    signature = entry_text(lesson.signature).replace("-->", "")
+    return Entry(id_of(text), lesson.topic, text, times.day(lesson.time), source, lesson.weight, signature)
+
+
+class Page(NamedTuple):
+    """A topic's file. `saved` is None if there is none; `whole` is what it should hold."""
+
+    saved: bytes | None
+    whole: bytes
 
 
 class EntryStore:
-    """`known` has what we last saw in the files, so an entry that is missing from them was deleted by the user."""
+    """A project's entries. `known` has those last seen in the files, so one that is missing was deleted by the user."""
 
     def __init__(self, store: Store, folder: str, state: dict[str, Any]) -> None:
         self.store, self.folder = store, folder
         found = {topic: self._read(topic) for topic in TOPICS}
-        self.entries = {entry.id: entry for topic, (_, text) in found.items() for entry in entries_in(topic, text)}
-        self.mended = [topic for topic, (saved, text) in found.items() if saved not in (None, text)]
+        self.entries = {
+            entry.id: entry for topic, page in found.items() for entry in entries_in(topic, disk.decode(page.whole))
+        }
+        self.mended = [topic for topic, page in found.items() if page.saved not in (None, page.whole)]
         self.before = {id: entry.line() for id, entry in self.entries.items()}
         self.known: dict[str, dict[str, Any]] = state.setdefault("known", {})
         self.gone: dict[str, str] = state.setdefault("gone", {})  # id to subject
         self.forgotten: set[str] = set()
         self.dropped: list[Entry] = []
+        self._follow_deletions(list(found.values()))
+
+    def _follow_deletions(self, found: list[Page]) -> None:
+        """Note which entries the user has deleted from the files, and which they have put back."""
         # Before there are copies to mend it from, what a blank file held can at least be learned again.
-        has_blank = any(saved is not None and not text.strip() for saved, text in found.values())
-        is_lost = has_blank and not disk.kind(folder + pages.COPIES)
+        has_blank = any(page.saved is not None and not page.whole.strip() for page in found)
+        is_lost = has_blank and not disk.kind(self.folder + pages.COPIES)
         for id in self.known.keys() - self.entries.keys():
             subject = self.known.pop(id).get("subject", "")
             if not is_lost:
                 self.gone[id] = subject
-        for id in self.gone.keys() & self.entries.keys():  # the user has put it back
+        for id in self.gone.keys() & self.entries.keys():
             self.known[id] = {"subject": self.gone.pop(id)}
 
-    def _read(self, topic: str) -> tuple[str | None, str]:
-        """The file's text, if there is a file, and what it should be. One that cannot be read is an error."""
+    def _read(self, topic: str) -> Page:
+        """The topic's file, once an editor has had time to save it. One that cannot be read is an error."""
         path = Path(pages.path_of(self.folder, topic))
 
-        def look() -> tuple[str | None, str]:
-            data = read_if_present(path)
-            saved = None if data is None else pages.decode(data)
-            return saved, "" if saved is None else pages.mended(self.folder, topic, saved)
+        def look() -> Page:
+            saved = read_if_present(path)
+            return Page(saved, b"" if saved is None else pages.mended(self.folder, topic, saved))
 
-        saved, text = look()
-        if saved != text and disk.kind(pages.copy_of(self.folder, topic)):
-            age = time.time() - disk.modified(str(path.parent if saved is None else path)) / 1e9
+        page = look()
+        if page.saved != page.whole and disk.kind(pages.copy_of(self.folder, topic)):
+            age = time.time() - disk.modified(str(path.parent if page.saved is None else path)) / 1e9
             time.sleep(min(max(SAVING_SECONDS - age, 0), SAVING_SECONDS))
             return look()
-        return saved, text
+        return page
 
     def learn(self, lesson: Lesson, revive: bool = False) -> Entry | None:
-        text = one_line(lesson.text)
-        source = "-".join(re.findall(r"[\w:.]+", lesson.source))
-        signature = one_line(lesson.signature).replace("-->", "")
-        entry = Entry(id_of(text), lesson.topic, text, times.day(lesson.time), source, lesson.weight, signature)
+        """The entry that now stands for the lesson. None for one that the user has deleted, unless it is revived."""
+        entry = _entry_of(lesson)
         if revive:
             self.gone.pop(entry.id, None)
-        elif not text or entry.id in self.gone or (lesson.subject and lesson.subject in self.gone.values()):
+        elif not entry.text or self._was_deleted(entry, lesson.subject):
             return None
         rivals = [old for old in self._near(entry, lesson.subject) if self._meets(entry, lesson.subject, old)]
         for old in rivals:
-            if old.source == BY_HAND:
-                if old.id == entry.id or old.text == text or lesson.subject:
-                    return old
-            elif self.known.get(old.id, {}).get("time", 0) > lesson.time:
+            if self._prevails(old, entry, lesson):
                 return old
         for old in rivals:
-            if old.id == entry.id and old.weight > entry.weight:
-                entry.topic, entry.weight, entry.source = old.topic, old.weight, old.source
-            elif old.id != entry.id and old.source != BY_HAND:
-                if entry.source not in ("prompt", "user") and old.weight > entry.weight:
-                    continue  # a model's proposal does not overrule the user
-                entry.weight = max(entry.weight, old.weight)
-                self.drop(old)
+            self._supersede(old, entry)
         self.entries[entry.id] = entry
-        self.known[entry.id] = {name: getattr(lesson, name) for name in ("time", "subject", "needs", "branch")}
+        self.known[entry.id] = {
+            "time": lesson.time,
+            "subject": lesson.subject,
+            "needs": lesson.needs,
+            "branch": lesson.branch,
+        }
         self._file(self._index, entry)
         return entry
+
+    def _was_deleted(self, entry: Entry, subject: str) -> bool:
+        return entry.id in self.gone or (bool(subject) and subject in self.gone.values())
+
+    def _prevails(self, old: Entry, new: Entry, lesson: Lesson) -> bool:
+        """Whether the rival stands instead: it is the user's own line on the same thing, or it is later."""
+        if old.source == BY_HAND:
+            return old.id == new.id or old.text == new.text or bool(lesson.subject)
+        return bool(self.known.get(old.id, {}).get("time", 0) > lesson.time)
+
+    def _supersede(self, old: Entry, new: Entry) -> None:
+        """Let `new` take the rival's place and weight. A model's proposal does not overrule the user."""
+        if old.id == new.id:
+            if old.weight > new.weight:
+                new.topic, new.weight, new.source = old.topic, old.weight, old.source
+        elif old.source != BY_HAND and (new.source in ("prompt", "user") or old.weight <= new.weight):
+            new.weight = max(new.weight, old.weight)
+            self.drop(old)
 
     @cached_property
     def _index(self) -> Index:
@@ -143,11 +175,11 @@ class EntryStore:
         self.drop(entry)
 
     def expire(self) -> None:
-        """Age counts from the latest entry, so that a project left alone for months forgets nothing."""
-        latest = min(time.time(), max((each.get("time", 0) for each in self.known.values()), default=0))
+        """Drop old, weak entries. Age counts from the latest entry, so a project left alone forgets nothing."""
+        latest = min(time.time(), max((known.get("time", 0) for known in self.known.values()), default=0))
         for topic in TOPICS:
-            weak = [each for each in self.entries.values() if each.topic == topic and each.weight in LIFE_DAYS]
-            for rank, entry in enumerate(sorted(weak, key=lambda each: (each.weight, each.date), reverse=True)):
+            weak = [entry for entry in self.entries.values() if entry.topic == topic and entry.weight in LIFE_DAYS]
+            for rank, entry in enumerate(sorted(weak, key=lambda entry: (entry.weight, entry.date), reverse=True)):
                 if rank >= PER_TOPIC or entry.date < times.day(latest - LIFE_DAYS[entry.weight] * DAY):
                     self.drop(entry)
 
@@ -156,52 +188,59 @@ class EntryStore:
 
     def write(self) -> None:
         for topic in TOPICS:
-            saved, old = self._read(topic)  # again: it may have been edited
-            new = self._revised(topic, old)
-            if new != (saved or ""):
-                path = pages.path_of(self.folder, topic)
+            page, path = self._read(topic), pages.path_of(self.folder, topic)  # again: it may have been edited
+            old = SavedText(page.whole, path)
+            new = old.as_bytes(self._revised(topic, old))
+            if new != (page.saved or b""):
                 self.store.refuse_links(path)
                 self.store.folder(disk.parent(path))
-                write_atomic(Path(path), new.encode("utf-8", "surrogateescape"), 0o600)
+                write_atomic(Path(path), new, 0o600)
             self._keep_copy(topic, new)
 
-    def _keep_copy(self, topic: str, text: str) -> None:
-        """A file cut at a line's end looks like a deletion, so deleted lines are set aside for the user to put back."""
+    def _keep_copy(self, topic: str, data: bytes) -> None:
+        """Renew the copy. A cut at a line's end looks like a deletion, so deleted lines are set aside for the user."""
         path = pages.copy_of(self.folder, topic)
         copy = pages.read(path)
-        if copy == text:
+        if copy == data:
             return
-        deleted = [line for line, entry in read_lines(topic, copy) if entry and entry.id not in self.before]
+        lines = read_lines(topic, disk.decode(copy))
+        deleted = "\n".join(line for line, entry in lines if entry and entry.id not in self.before)
         if deleted:
             heading = f"## From {topic}.md, {times.day(time.time())}"
-            lines = redact(
-                private_parts.without_tag("\n".join(deleted), "private")
-            )  # a line may be deleted for its secret
-            self.store.log(self.folder + DELETED, f"{heading}\n\n{lines}\n")
-        if text:
-            self.store.write(path, text.encode("utf-8", "surrogateescape"))
+            safe = redact(private_parts.without_tag(deleted, "private"))  # a line may be deleted for its secret
+            self.store.log(self.folder + DELETED, f"{heading}\n\n{safe}\n")
+        if data:
+            self.store.write(path, data)
         else:
             self.store.refuse_links(path)
             Path(path).unlink()
 
-    def _revised(self, topic: str, content: str) -> str:
-        ending = "\r" * ("\r\n" in content)
-        changed = {
-            id: entry.line() + ending
-            for id, entry in self.entries.items()
-            if entry.topic == topic and entry.line() != self.before.get(id)
-        }
+    def _revised(self, topic: str, page: SavedText) -> str:
+        """The page's text, with changed entries in their places and new ones at the end."""
+        ending = page.newline[:-1]  # the lines are joined by the last character alone
+        changed = {id: line + ending for id, line in self._changed_lines(topic).items()}
         lines = []
-        for line, entry in read_lines(topic, content):
+        for line, entry in read_lines(topic, page.text):
             if not entry or (entry.source == BY_HAND and entry.id not in self.forgotten):
                 lines.append(line)
             elif entry.id in changed:
                 lines.append(changed.pop(entry.id))
-            elif entry.id in self.entries or entry.id not in self.before:
-                now = self.entries.get(entry.id, entry)
-                lines += [line] * (now.topic == topic or now.line() == self.before.get(entry.id))
+            elif self._stays(entry):
+                lines.append(line)
         kept = "\n".join(lines)
-        if not changed:
-            return kept
-        kept = kept or f"# {topic.title()}\n\n"
-        return kept + f"{ending}\n" * (not kept.endswith("\n")) + "\n".join(changed.values()) + "\n"
+        return _with_lines(kept or f"# {topic.title()}\n\n", page.newline, *changed.values()) if changed else kept
+
+    def _changed_lines(self, topic: str) -> dict[str, str]:
+        lines = {id: entry.line() for id, entry in self.entries.items() if entry.topic == topic}
+        return {id: line for id, line in lines.items() if line != self.before.get(id)}
+
+    def _stays(self, entry: Entry) -> bool:
+        """Whether a line of a file was neither dropped nor moved to another topic."""
+        now = self.entries.get(entry.id)
+        if not now:
+            return entry.id not in self.before  # it has been pasted in meanwhile
+        return now.topic == entry.topic or now.line() == self.before.get(entry.id)
+
+
+def _with_lines(text: str, newline: str, *lines: str) -> str:
+    return (text if text.endswith("\n") else text + newline) + "\n".join(lines) + "\n"

@@ -25,8 +25,7 @@ TEMP_FOLDERS = ("/tmp/", "/var/folders/")
 
 def summary(text: str) -> str:
     """The first lines that name a cause or, with none, a symptom. Other output is never kept."""
-    lines = [" ".join(line[: 4 * MAX_WIDTH].split()) for line in _plain(text).splitlines()]
-    lines = [line for line in dict.fromkeys(lines) if not line.lower().startswith(NOISE) and not _is_quoted(line)]
+    lines = _own_lines(text)
     for hints in (CAUSES, SYMPTOMS):
         telling = [line for line, lower in zip(lines, map(str.lower, lines)) if any(hint in lower for hint in hints)]
         if telling:
@@ -35,7 +34,7 @@ def summary(text: str) -> str:
 
 
 def signature(text: str) -> str:
-    """The same for an output and its summary. Empty if the words would fit any failure."""
+    """A name for the failure, the same for an output and its summary. Empty if the words would fit any failure."""
     for line in summary(text).splitlines():
         words = _steady_words(line)
         if len(set(words) - GENERAL_WORDS) >= 2 and ": *** [" not in line:  # make only says that a recipe failed
@@ -43,28 +42,38 @@ def signature(text: str) -> str:
     return ""
 
 
-def _plain(text: str) -> str:
-    """Without colours."""
+def _own_lines(text: str) -> list[str]:
+    """Each distinct line, but for those that quote source or only remark."""
+    lines = [" ".join(line[: 4 * MAX_WIDTH].split()) for line in _without_colours(text).splitlines()]
+    return [line for line in dict.fromkeys(lines) if not line.lower().startswith(NOISE) and not _is_quoted(line)]
+
+
+def _without_colours(text: str) -> str:
     first, *rest = text.split("\x1b[")
     return first + "".join([part.lstrip("0123456789;?")[1:] for part in rest])
 
 
 def _is_quoted(line: str) -> bool:
-    """A compiler's `12 | source`."""
+    """Whether it is a compiler's `12 | source`."""
     number, bar, _ = line.partition("|")
     return bool(bar) and (not number or number.strip().isdigit())
 
 
 def _steady_words(line: str) -> list[str]:
-    """Without what differs from run to run: numbers, hashes, temp paths, and the shell's name for itself."""
+    """The words, less what differs from run to run: numbers, hashes, temp paths, and the shell's name for itself."""
     words: list[str] = []
     for token in line.lower().split():
         if any(folder in token for folder in TEMP_FOLDERS):
-            token = "tmp"
-        elif token == "line" or token.rpartition("/")[2] in ("bash:", "sh:", "zsh:", "eval:"):
-            continue
-        for word in "".join([each if each.isalnum() else " " for each in token]).split():
-            is_hash = len(word) >= 7 and not word.strip("0123456789abcdef") and not word.isalpha()
-            if not word[0].isdigit() and not is_hash:
-                words += [word] if word < "\u2e80" else word  # Chinese has no spaces
+            words.append("tmp")
+        elif token != "line" and token.rpartition("/")[2] not in ("bash:", "sh:", "zsh:", "eval:"):
+            words += _words_in(token)
+    return words
+
+
+def _words_in(token: str) -> list[str]:
+    words: list[str] = []
+    for word in "".join([letter if letter.isalnum() else " " for letter in token]).split():
+        is_hash = len(word) >= 7 and not word.strip("0123456789abcdef") and not word.isalpha()
+        if not word[0].isdigit() and not is_hash:
+            words += [word] if word < "\u2e80" else word  # Chinese has no spaces
     return words

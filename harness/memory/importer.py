@@ -5,20 +5,21 @@ from __future__ import annotations
 import json
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Callable, Iterator, NamedTuple
+from typing import NamedTuple
 
 from harness import UserError
 from harness.base.store import Store
-from harness.clients.transcript import Call, Item, Prompt, Reader
-from harness.clients.transcript_files import find, find_rollouts
+from harness.clients.transcript import Reader
+from harness.clients.transcript_files import Transcript, find_all
 from harness.memory import backlog
 from harness.memory.compact import Report, compact
-from harness.memory.record import events_of, write_all
+from harness.memory.record import StreamEvent, write_all
+from harness.memory.transcript_events import of_item
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 
-HOOKS = {"ok": "post-tool", "failed": "post-tool-failure"}
 LEDGER = "/imported.json"
 HOOK_DELAY = 2  # seconds by which a hook may lag behind the transcript
 
@@ -30,22 +31,65 @@ class Imported(NamedTuple):
     report: Report
 
     def __str__(self) -> str:
-        skipped = f" Skipped {self.skipped_lines:,} bad or unknown lines." * bool(self.skipped_lines)
+        skipped = f" Skipped {self.skipped_lines:,} bad or unknown lines." if self.skipped_lines else ""
         return f"Read {self.transcripts:,} transcripts: {self.events:,} new events.{skipped}\n{self.report}"
 
 
+class Ledger:
+    """Up to what time each transcript was read, and how large it was then. The events cannot tell: they age out."""
+
+    def __init__(self, store: Store, folder: str) -> None:
+        self.store, self.path = store, folder + LEDGER
+        record = store.record(self.path, sizes=(dict, int))
+        self.sizes: dict[str, int] = record.pop("sizes", {})
+        self.times = {name: until for name, until in record.items() if isinstance(until, (int, float))}
+
+    def has_all_of(self, transcript: Transcript) -> bool:
+        name = os.path.basename(transcript.path)
+        return name in self.times and self.sizes.get(name) == transcript.size
+
+    def read_until(self, transcript: Transcript) -> float:
+        return self.times.get(os.path.basename(transcript.path), 0)
+
+    def note(self, transcript: Transcript, until: float) -> None:
+        name = os.path.basename(transcript.path)
+        self.times[name], self.sizes[name] = until, transcript.size
+
+    def save(self) -> None:
+        self.store.write(self.path, json.dumps({**self.times, "sizes": self.sizes}).encode())
+
+
+class Recorded:
+    """What the streams already have: the ids in each, and since when the hooks have recorded each session."""
+
+    def __init__(self, folder: str) -> None:
+        self.ids: set[tuple[str, str]] = set()
+        self.live_since: dict[str, float] = {}
+        for part in backlog.unread(folder, {}):
+            for fields in backlog.decode(part.data):
+                self.add(StreamEvent(part.stream, fields))
+
+    def add(self, event: StreamEvent) -> None:
+        fields = event.fields
+        if fields.get("id"):
+            self.ids.add((event.stream, str(fields["id"])))
+        if not fields.get("imported"):
+            session = fields.get("session", "")
+            self.live_since[session] = min(fields["time"], self.live_since.get(session, math.inf))
+
+    def lacks(self, event: StreamEvent) -> bool:
+        fields = event.fields
+        is_before_hooks = fields["time"] < self.live_since.get(fields["session"], math.inf) - HOOK_DELAY
+        return is_before_hooks and (event.stream, fields["id"]) not in self.ids
+
+
 def run(workspace: Workspace, root: str, progress: Callable[[int, int], object] | None = None) -> Imported:
-    """`progress` is told the bytes done and their total."""
+    """Import what is new in the project's transcripts, and compact. `progress` is told the bytes done and in all."""
     if workspace.config(root).is_off("memory.enable"):
         raise UserError("memory is off here. Set memory.enable = true to import.")
-    store, folder = Store(workspace.home), data_folder(workspace, root, create=True)
-    transcripts = [*find(workspace, root), *find_rollouts(workspace, root)]
-    known, live_since = _recorded(folder)
-    # Events age out, so this keeps up to what time each file was read, and how large it was then.
-    ledger = store.record(folder + LEDGER, sizes=(dict, int))
-    sizes = ledger.pop("sizes", {})
-    read_until = {name: until for name, until in ledger.items() if isinstance(until, (int, float))}
-    total, done, count = sum(each.size for each in transcripts), 0, 0
+    folder, transcripts = data_folder(workspace, root, create=True), find_all(workspace, root)
+    ledger, recorded = Ledger(Store(workspace.home), folder), Recorded(folder)
+    total, done, count = sum(transcript.size for transcript in transcripts), 0, 0
 
     def advance(size: int) -> None:
         nonlocal done
@@ -55,49 +99,29 @@ def run(workspace: Workspace, root: str, progress: Callable[[int, int], object] 
 
     reader = Reader(advance)
     for transcript in transcripts:
-        name = os.path.basename(transcript.path)
-        if name in read_until and sizes.get(name) == transcript.size:
+        if ledger.has_all_of(transcript):
             advance(transcript.size)
             continue
-        start = latest = read_until.get(name, 0)
-        events = []
-        with suppress(FileNotFoundError):
-            for item in reader.read(transcript.path):
-                for stream, event in _events(item, transcript.root) if item.at.time > start else ():
-                    latest = max(latest, item.at.time)
-                    is_before_hooks = item.at.time < live_since.get(item.at.session, math.inf) - HOOK_DELAY
-                    if is_before_hooks and (stream, event["id"]) not in known:
-                        events.append((stream, {**event, "imported": True}))
-        count += write_all(workspace, folder, events)
-        known.update((stream, event["id"]) for stream, event in events if event["id"])
-        read_until[name], sizes[name] = latest, transcript.size
-    store.write(folder + LEDGER, json.dumps({**read_until, "sizes": sizes}).encode())
+        events, until = _events_after(workspace, reader, transcript, ledger.read_until(transcript))
+        new = [
+            StreamEvent(event.stream, {**event.fields, "imported": True}) for event in filter(recorded.lacks, events)
+        ]
+        count += write_all(workspace, folder, new)
+        for event in new:
+            recorded.add(event)
+        ledger.note(transcript, until)
+    ledger.save()
     return Imported(len(transcripts), count, sum(reader.skipped.values()), compact(workspace, root))
 
 
-def _recorded(folder: str) -> tuple[set[tuple[str, str]], dict[str, float]]:
-    """The ids that each stream has, and since when the hooks have recorded each session."""
-    known: set[tuple[str, str]] = set()
-    live_since: dict[str, float] = {}
-    for stream, _, _, data in backlog.unread(folder, {}):
-        for event in backlog.decode(data):
-            if event.get("id"):
-                known.add((stream, str(event["id"])))
-            if not event.get("imported"):
-                session = event.get("session", "")
-                live_since[session] = min(event["time"], live_since.get(session, math.inf))
-    return known, live_since
-
-
-def _events(item: Item, root: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    payload: dict[str, Any] = {"session_id": item.at.session, "cwd": item.at.cwd or root}
-    if isinstance(item, Prompt) and item.text and item.kind != "command":
-        hook = "user-prompt"
-        payload.update(prompt=item.text, prompt_id=item.id)
-    elif isinstance(item, Call) and item.outcome in HOOKS:
-        hook = HOOKS[item.outcome]
-        payload.update(tool_name=item.tool, tool_input=item.input, tool_use_id=item.id)
-        payload.update({"tool_response": {"stdout": item.result}} if item.outcome == "ok" else {"error": item.result})
-    else:
-        return
-    yield from events_of(hook, payload, root, item.at.branch, item.at.time)
+def _events_after(
+    workspace: Workspace, reader: Reader, transcript: Transcript, start: float
+) -> tuple[list[StreamEvent], float]:
+    """The transcript's events that are later than `start`, and the time of the last."""
+    events, latest = [], start
+    with suppress(FileNotFoundError):
+        for item in reader.read(transcript.path):
+            if item.at.time > start and (found := of_item(workspace, transcript.root, item)):
+                events += found
+                latest = max(latest, item.at.time)
+    return events, latest

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import json
 import shutil
-import subprocess
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from harness import UserError
+from harness.base import processes
+from harness.memory.backlog import Streams
 from harness.memory.entries import TOPICS
 from harness.text.redact import redact
 
-if TYPE_CHECKING:
-    from harness.memory.backlog import Streams
-
 SECONDS = 120
+NOT_SIGNED_IN = 3  # mmx's exit code
 MAX_SENT = 120_000  # characters in one compaction
 MAX_ENTRIES = 30
 MAX_TEXT = 300
@@ -51,10 +50,15 @@ def propose(env: dict[str, str], events: Streams) -> list[tuple[str, str]]:
     messages = [{"role": "user", "content": json.dumps(log, ensure_ascii=False)}]
     chat = ["text", "chat", "--messages-file", "-", "--system", SYSTEM, "--max-tokens", "8192"]
     answer = _parse(_run(env, [*chat, "--timeout", str(SECONDS)], json.dumps(messages), SECONDS + 10))
-    pairs = [(each.get("topic"), each.get("text")) for each in answer if isinstance(each, dict)]
-    valid = [(topic, text.strip()) for topic, text in pairs if isinstance(topic, str) and isinstance(text, str)]
-    kept = [(topic, text) for topic, text in dict.fromkeys(valid) if _is_sound(topic, text, log)][:MAX_ENTRIES]
+    kept = [(topic, text) for topic, text in _entries_in(answer) if _is_sound(topic, text, log)][:MAX_ENTRIES]
     return [(topic, f"`{text}`" if topic == "commands" else text) for topic, text in kept]
+
+
+def _entries_in(answer: list[Any]) -> list[tuple[str, str]]:
+    """The topic and text of each item that has both, without repeats."""
+    pairs = [(item.get("topic"), item.get("text")) for item in answer if isinstance(item, dict)]
+    whole = [(topic, text.strip()) for topic, text in pairs if isinstance(topic, str) and isinstance(text, str)]
+    return list(dict.fromkeys(whole))
 
 
 def _log(events: Streams) -> dict[str, list[str]]:
@@ -62,7 +66,7 @@ def _log(events: Streams) -> dict[str, list[str]]:
     room = MAX_SENT
     for stream, field, name in SENT:
         log[name] = []
-        for text in dict.fromkeys(str(each[field]) for each in reversed(events.get(stream, [])) if each.get(field)):
+        for text in dict.fromkeys(str(event[field]) for event in reversed(events.get(stream, [])) if event.get(field)):
             if len(text) < room:
                 room -= len(text)
                 log[name].insert(0, redact(text))
@@ -78,7 +82,7 @@ def _is_sound(topic: str, text: str, log: dict[str, list[str]]) -> bool:
 
 
 def _starts_sentence(text: str, said: str) -> bool:
-    """Cut from the middle of "never push to main", a quotation would say the opposite."""
+    """Whether the quotation starts a sentence. Cut from inside "never push to main", it would say the opposite."""
     before, found, _ = said.partition(text)
     return bool(found) and before.rstrip(" \t-*")[-1:] in "\n.!?。\uff01\uff1f"
 
@@ -100,16 +104,12 @@ def _run(env: dict[str, str], args: list[str], stdin: str, seconds: int) -> str:
     if not program:
         raise UserError("mmx is not installed (npm install -g mmx-cli).")
     argv = [program, *args, "--output", "json", "--non-interactive"]
-    try:
-        done = subprocess.run(argv, input=stdin.encode(), env=env, capture_output=True, timeout=seconds, check=False)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        cause = error.strerror if isinstance(error, OSError) else f"no answer in {seconds} s"
-        raise UserError(f"mmx could not be run: {cause}.") from None
-    if done.returncode == 3:
+    done = processes.run(argv, env=env, stdin=stdin.encode(), seconds=seconds)
+    if done.code == NOT_SIGNED_IN:
         raise UserError("mmx is not signed in (mmx auth login).")
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace")
+    if done.code:
+        cause = done.errors
         with suppress(ValueError, KeyError, TypeError):
             cause = str(json.loads(cause[cause.index("{") :])["error"]["message"])
-        raise UserError(f"mmx failed with status {done.returncode}: {' '.join(redact(cause).split())[:200]}.")
-    return done.stdout.decode(errors="replace")
+        raise UserError(f"mmx failed with status {done.code}: {' '.join(redact(cause).split())[:200]}.")
+    return done.output

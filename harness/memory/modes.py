@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from harness import UserError
+from harness.memory import mmx
+from harness.memory.backlog import Streams
 from harness.memory.compact import Report, compact
 from harness.workspace import Workspace
-
-if TYPE_CHECKING:
-    from harness.memory.backlog import Streams
 
 MODES = ("auto", "mmx", "rules", "dry-run")
 
 
 def compact_in(workspace: Workspace, root: str, mode: str = "") -> tuple[str, Report]:
-    """What was used, in words, and the result. By default the mode is the configured one."""
+    """Compact, by default in the configured mode. Returns what was used, in words, and the result."""
     config = workspace.config(root)
     if config.is_off("memory.enable"):
         raise UserError("memory is off here. Set memory.enable = true to compact.")
     mode = mode or config.text("memory.mode")
-    if mode not in ("auto", "mmx"):
-        is_dry = mode == "dry-run"
-        return "rules" + " (dry run: nothing is written)" * is_dry, compact(workspace, root, dry_run=is_dry)
-    from harness.memory import mmx
+    if mode == "dry-run":
+        return "rules (dry run: nothing is written)", compact(workspace, root, dry_run=True)
+    if mode in ("auto", "mmx"):
+        return _compact_with_model(workspace, root, is_required=mode == "mmx")
+    return "rules", compact(workspace, root)
 
+
+def _compact_with_model(workspace: Workspace, root: str, is_required: bool) -> tuple[str, Report]:
     problem = mmx.unavailable(workspace.env)
 
-    def extra(events: Streams) -> list[tuple[str, str]]:
+    def propose(events: Streams) -> list[tuple[str, str]]:
         nonlocal problem
         if not problem:
             try:
@@ -38,9 +38,9 @@ def compact_in(workspace: Workspace, root: str, mode: str = "") -> tuple[str, Re
         return []
 
     def refuse_if_required() -> None:
-        if problem and mode == "mmx":
+        if problem and is_required:
             raise UserError(f"{problem} The events are still pending: try again, or run `harness compact rules`.")
 
     refuse_if_required()
-    report = compact(workspace, root, extra)
+    report = compact(workspace, root, propose)
     return f"rules, because {problem}" if problem else "mmx", report

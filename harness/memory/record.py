@@ -1,109 +1,142 @@
-"""A hook's payload to events, and the one place where events are written. It runs after every call."""
+"""What happened in a session as events, and the one place where events are written. It runs after every call."""
 
 from __future__ import annotations
 
 from harness.base import disk, quickjson
 from harness.base.store import Store
-from harness.text import private_parts
+from harness.clients.toolcall import SHELL_TOOL, Edit, Read, Shell, ToolCall, Upload
+from harness.text.private_parts import ELLIPSIS, without_tag
 from harness.text.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from harness.clients import Event
     from harness.workspace import Workspace
 
-    Events = list[tuple[str, dict[str, Any]]]
-
-EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 TEXT_FIELDS = ("text", "command", "error", "path", "branch", "cwd")
 MAX_TEXT, MAX_COMMAND, MAX_READ = 2000, 1000, 16_000
 
 
-def events_of(hook: str, payload: dict[str, Any], root: str, branch: str, when: float) -> Events:
-    """Each with its stream. They are fit to store only through `write` and `write_all`."""
-    common = {
-        "time": round(when, 3),
-        "session": _text(payload, "session_id"),
-        "id": _text(payload, "prompt_id" if hook == "user-prompt" else "tool_use_id"),
-        "branch": branch,
-        "cwd": _relative(_text(payload, "cwd") or root, root),
-    }
-    found: Events = []
-    if hook == "user-prompt":
-        text = _cut(_portable(private_parts.own_words(_text(payload, "prompt")), root), MAX_TEXT)
-        found = [("user-prompts", {"text": text})] if text else []
-    elif hook in ("session-start", "session-end"):
-        source = _text(payload, "source") or _text(payload, "reason")
-        found = [("session-events", {"event": "compact" if source == "compact" else hook[8:], "source": source})]
-    elif hook in ("post-tool", "post-tool-failure") and isinstance(payload.get("tool_input"), dict):
-        found = _of_call(payload, root, hook == "post-tool-failure")
-    return [(stream, {**common, **fields}) for stream, fields in found]
+class StreamEvent:
+    """A line for one of the streams."""
+
+    __slots__ = ("stream", "fields")
+
+    def __init__(self, stream: str, fields: dict[str, Any]) -> None:
+        self.stream = stream
+        self.fields = fields
 
 
-def write(workspace: Workspace, folder: str, events: Events) -> None:
+class Recorder:
+    """Makes the events of one moment in the work tree at `root`. `write` and `write_all` redact them."""
+
+    def __init__(self, workspace: Workspace, root: str, session: str, branch: str, cwd: str, moment: float) -> None:
+        self.workspace = workspace
+        self.root = root
+        self.session = session
+        self.branch = branch
+        self.cwd = cwd or root
+        self.moment = moment
+
+    def hook(self, event: Event) -> list[StreamEvent]:
+        if event.hook == "user-prompt":
+            return self.prompt(event.prompt_id, event.prompt)
+        if event.hook == "post-tool":
+            return self.success(event.call_id, event.call)
+        if event.hook == "post-tool-failure":
+            outcome = event.outcome
+            return [] if outcome.was_interrupted else self.failure(event.call_id, event.call, outcome.error)
+        source = event.source or event.cause
+        name = "start" if event.hook == "session-start" else "end"
+        return self._event("session-events", "", event="compact" if source == "compact" else name, source=source)
+
+    def prompt(self, prompt_id: str, prompt: str) -> list[StreamEvent]:
+        from harness.clients.user_words import own_words
+
+        text = _cut(_portable(own_words(prompt), self.root), MAX_TEXT)
+        return self._event("user-prompts", prompt_id, text=text) if text else []
+
+    def success(self, call_id: str, call: ToolCall) -> list[StreamEvent]:
+        if isinstance(call, (Edit, Read, Upload)):
+            path = _relative(disk.normal(disk.join(self.cwd, call.path)), self.root)
+            stream = "file-changes" if isinstance(call, Edit) else "tool-uses"
+            return self._event(stream, call_id, tool=call.tool, path=path)
+        if not _is_command(call) or (isinstance(call, Shell) and call.in_background):  # its outcome is not known yet
+            return []
+        return self._event("tool-uses", call_id, tool=call.tool, command=self._stored(_bare(call.command)))
+
+    def failure(self, call_id: str, call: ToolCall, output: str) -> list[StreamEvent]:
+        """The event of a failed command. Other calls have none: a failed edit's error quotes the file."""
+        if not _is_command(call):
+            return []
+        from harness.memory.errors import signature
+        from harness.workspace.secret_commands import reads_secret
+
+        command = _bare(call.command)
+        error = "" if reads_secret(self.workspace, call.command) else _error(command, output, self.root)
+        fields = {"tool": call.tool, "command": self._stored(command), "error": error, "signature": signature(error)}
+        return self._event("tool-failures", call_id, **fields)
+
+    def _stored(self, command: str) -> str:
+        return _cut(_portable(command, self.root), MAX_COMMAND)
+
+    def _event(self, stream: str, event_id: str, **fields: str) -> list[StreamEvent]:
+        when = {"time": round(self.moment, 3), "session": self.session, "id": event_id}
+        return [StreamEvent(stream, {**when, "branch": self.branch, "cwd": _relative(self.cwd, self.root), **fields})]
+
+
+def write(workspace: Workspace, folder: str, events: list[StreamEvent]) -> None:
     """Redact the events, in place, and append them."""
-    for stream, fields in events:
-        Store(workspace.home).append(f"{folder}/events/{stream}.jsonl", *_line(workspace, stream, fields))
+    for event in events:
+        Store(workspace.home).append(f"{folder}/events/{event.stream}.jsonl", *_line(event.fields))
 
 
-def write_all(workspace: Workspace, folder: str, events: Events) -> int:
-    """For many events, none of which is stored yet: one write for each stream. Returns how many were no repeats."""
+def write_all(workspace: Workspace, folder: str, events: list[StreamEvent]) -> int:
+    """Append many new events, in one write for each stream. Returns how many were no repeats."""
     streams: dict[str, dict[str, str]] = {}
-    for stream, fields in events:
-        line, once = _line(workspace, stream, fields)
-        streams.setdefault(stream, {}).setdefault(once or line, line)
+    for event in events:
+        line, once = _line(event.fields)
+        streams.setdefault(event.stream, {}).setdefault(once or line, line)
     for stream, lines in streams.items():
         Store(workspace.home).append(f"{folder}/events/{stream}.jsonl", "\n".join(lines.values()))
     return sum(map(len, streams.values()))
 
 
-def _line(workspace: Workspace, stream: str, fields: dict[str, Any]) -> tuple[str, str]:
+def _line(fields: dict[str, Any]) -> tuple[str, str]:
     """The event as it is stored, and the part of that by which a repeat is known."""
-    if stream == "tool-failures" and private_parts.reads_secret(
-        workspace, fields.pop("whole", fields.get("command", ""))
-    ):
-        fields.update(error="", signature="")
     fields.update({key: redact(fields[key]) for key in TEXT_FIELDS if fields.get(key)})
     # A prompt typed during a turn shares that turn's id, so a repeat is one that agrees in all but its time.
     line = quickjson.dumps(fields)
     return line, line.partition(",")[2] if fields.get("id") else ""
 
 
-def _of_call(payload: dict[str, Any], root: str, has_failed: bool) -> Events:
-    tool, given = _text(payload, "tool_name"), payload["tool_input"]
-    whole = _text(given, "command") if tool == "Bash" else ""
-    if whole and not payload.get("is_interrupt"):
-        command = private_parts.without_contents(private_parts.without_tag(whole, "private")[:MAX_READ].strip())
-        fields = {"tool": tool, "command": _cut(_portable(command, root), MAX_COMMAND)}
-        if has_failed:
-            return [("tool-failures", {**fields, **_failure(command, _text(payload, "error"), root), "whole": whole})]
-        return [] if given.get("run_in_background") else [("tool-uses", fields)]  # its outcome is not known yet
-    path = _text(given, "file_path") or _text(given, "notebook_path")
-    if not path or has_failed:  # a failed edit's error quotes the file
-        return []
-    fields = {"tool": tool, "path": _relative(disk.normal(disk.join(_text(payload, "cwd") or root, path)), root)}
-    return [("file-changes" if tool in EDITORS else "tool-uses", fields)]
+def _is_command(call: ToolCall) -> bool:
+    return call.tool == SHELL_TOOL and bool(call.command)
 
 
-def _failure(command: str, output: str, root: str) -> dict[str, str]:
-    from harness.memory.errors import signature, summary
+def _bare(command: str) -> str:
+    """The command without its private parts, and without the text that it puts into files."""
+    from harness.text.command_text import without_contents
 
-    output = private_parts.without_tag(output, "private")
+    return without_contents(without_tag(command, "private")[:MAX_READ].strip())
+
+
+def _error(command: str, output: str, root: str) -> str:
+    """The telling lines of a failed command's output."""
+    from harness.memory.errors import summary
+    from harness.text.command_text import own_output
+
+    output = without_tag(output, "private")
     if len(output) > MAX_READ:  # whole lines from both ends
         output = output[: MAX_READ // 2].rpartition("\n")[0] + "\n" + output[-MAX_READ // 2 :].partition("\n")[2]
-    error = summary(private_parts.own_output(command, redact(_portable(output, root))))
-    return {"error": error, "signature": signature(error)}
-
-
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""
+    return summary(own_output(command, redact(_portable(output, root))))
 
 
 def _cut(text: str, limit: int) -> str:
-    """Redacted first, since half a secret would not be known for one."""
-    return text if len(text) <= limit else redact(text[:MAX_READ])[: limit - 1] + private_parts.ELLIPSIS
+    """Cut the text to `limit`. It is redacted first, since half a secret would not be known for one."""
+    return text if len(text) <= limit else redact(text[:MAX_READ])[: limit - 1] + ELLIPSIS
 
 
 def _relative(path: str, root: str) -> str:
@@ -111,9 +144,9 @@ def _relative(path: str, root: str) -> str:
 
 
 def _portable(text: str, root: str) -> str:
-    """With `.` for the work tree's root, so that it holds in any worktree."""
+    """The text with `.` for the work tree's root, so that it holds in any worktree."""
     first, *parts = text.split(root) if len(root) > 1 else [text]
     for part in parts:
-        is_longer = any(each.isalnum() or each in "-_." for each in first[-1:] + part[:1])
+        is_longer = any(letter.isalnum() or letter in "-_." for letter in first[-1:] + part[:1])
         first += (root if is_longer else ".") + part
     return first

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import plistlib
-import subprocess
 import sys
 from pathlib import Path
 
 from harness import KIT, UserError
+from harness.base import processes
 from harness.base.atomic import write_atomic
+from harness.clients import default_client
 from harness.workspace import Workspace
 
 NAME = "claude-harness-memory"
@@ -23,7 +24,7 @@ class Schedule:
         self.is_launchd = platform == "darwin"
         self.service = f"gui/{os.getuid()}/{NAME}"
         # An installed kit outlives the checkout that this may be run from.
-        installed = workspace.client_folder + "/harness/bin/harness"
+        installed = default_client().folder(workspace) + "/harness/bin/harness"
         program = installed if os.path.isfile(installed) else os.path.abspath(KIT + "/bin/harness")
         self.argv = ["/usr/bin/env", "bash", program, "daemon", "run-once"]
         if self.is_launchd:
@@ -86,15 +87,13 @@ class Schedule:
         """Run the scheduler's own tool. Empty if that went well."""
         argv = ["launchctl", *args] if self.is_launchd else ["systemctl", "--user", *args]
         try:
-            done = subprocess.run(
-                argv, env=self.env, input="", capture_output=True, errors="replace", timeout=30, check=False
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            return f"{argv[0]} could not be run: {error}"
-        return f"`{' '.join(argv)}` failed: {done.stderr.strip() or done.returncode}" if done.returncode else ""
+            done = processes.run(argv, env=self.env, seconds=30)
+        except processes.ProgramError as error:
+            return str(error).rstrip(".")
+        return f"`{' '.join(argv)}` failed: {done.errors.strip() or done.code}" if done.code else ""
 
 
 def _quoted(word: str) -> str:
     """One word of a unit file, which reads C escapes and % specifiers even inside quotes."""
-    escaped = "".join(f"\\x{ord(each):02x}" if each < " " or each in '"\\' else each for each in word)
+    escaped = "".join(f"\\x{ord(letter):02x}" if letter < " " or letter in '"\\' else letter for letter in word)
     return '"' + escaped.replace("%", "%%") + '"'

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import re
 import shlex
-from typing import Any, Iterator
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from harness.base import disk, times
 from harness.base.store import digest
+from harness.clients.call_input import case_input, input_naming
 from harness.clients.transcript import Call, Origin
 from harness.clients.transcript_files import work_trees
 from harness.guard.overrides import stoplog
-from harness.retro.past import DETACHED, Calls, on_their_branches
+from harness.retro.past import DETACHED, Calls, Past, on_their_branches
+from harness.retro.stop_messages import PastStop, first_stop
 from harness.text.redact import redact
 from harness.workspace import Workspace
-from harness.workspace.repository import PROTECTED
+from harness.workspace.repository import PROTECTED, Repository
 
 ID = re.compile(r"[\w.-]{1,80}")
-# Only at the start of a result: further on, it is something that a command printed.
-STOP = re.compile(r"(?:PreToolUse:\S+ hook error: (?:\[.*?\]: )?)?(BLOCKED|ASK) \[([^\]\n]+)\]: (.*)")
-KEPT = ("command", "cmd", "sql", "query", "file_path", "notebook_path", "path", "glob", "output_mode")
-EMPTIED = ("content", "old_string", "new_string", "new_source")
 PLACE_OF_RULE = {"require-plan": "unplanned", "R05": "dirty", "R11": "dirty", "no-undo": "dirty"}
 HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([\w.-]+)""")
 COPIES_TEXT = re.compile(
@@ -32,30 +31,35 @@ PRINTED = re.compile(
 )
 
 
+class Logged(NamedTuple):
+    """An entry of the stop log, with the call as far as that tells it."""
+
+    call: Call
+    stop: PastStop
+
+
 def blocks(workspace: Workspace, root: str, calls: Calls, prefix: str) -> Iterator[dict[str, Any]]:
-    """One for each stopped call. Only the log knows of an ask that was approved; only a transcript, of the branch."""
-    trees = work_trees(workspace, root)
-    logged = dict(_logged(workspace))
-    for call, tree in on_their_branches(calls, workspace):
-        said = STOP.match(call.result) if call.outcome != "ok" else None
+    """A block for each stopped call. Only the log knows of an approved ask; only a transcript, of the branch."""
+    logged = {entry.call.id: entry for entry in _logged(workspace)}
+    for call, tree in on_their_branches(calls, Past(workspace)):
         entry = logged.pop(call.id, None)
-        if said:
-            entry = {"verdict": "ask" if said[1] == "ASK" else "deny", "rule": said[2], "message": said[3]}
-        if entry:
-            yield _block(workspace, call, entry, tree, prefix)
-    for key, entry in logged.items():
-        folder = workspace.real(entry["cwd"])
-        tree = next((each for each in trees if disk.within(folder, each)), "")
-        if tree and entry["seconds"] >= calls.since and not disk.below(workspace.work_tree(folder) or tree, tree):
-            given = {"command": entry["command"], "file_path": entry["path"]}
-            if entry["tool"] in ("Grep", "NotebookEdit"):
-                given["path" if entry["tool"] == "Grep" else "notebook_path"] = given.pop("file_path")
-            call = Call(Origin(str(entry["session"]), entry["seconds"], folder), key, str(entry["tool"]), given)
-            yield _block(workspace, call, entry, tree, prefix)
+        if stop := first_stop(call) or (entry and entry.stop):
+            yield _block(workspace, call, stop, tree, prefix)
+    trees = work_trees(workspace, root)
+    for call, stop in logged.values():
+        folder = workspace.real(call.at.cwd)
+        if (tree := _tree_of(workspace, folder, trees)) and call.at.time >= calls.since:
+            yield _block(workspace, call._replace(at=call.at._replace(cwd=folder)), stop, tree, prefix)
 
 
-def _logged(workspace: Workspace) -> Iterator[tuple[str, dict[str, Any]]]:
-    """By call, its deciding entry last."""
+def _tree_of(workspace: Workspace, folder: str, trees: list[str]) -> str:
+    """The one of `trees` that holds the folder, unless it is in another repository inside that."""
+    tree = next((tree for tree in trees if disk.within(folder, tree)), "")
+    return "" if not tree or disk.below(workspace.work_tree(folder) or tree, tree) else tree
+
+
+def _logged(workspace: Workspace) -> Iterator[Logged]:
+    """The stops in the log. Of those of one call, the deciding one comes last."""
     newest_first = stoplog.entries(workspace)[::-1]
     for entry in sorted(newest_first, key=lambda entry: entry["verdict"] == "deny"):
         try:
@@ -65,43 +69,45 @@ def _logged(workspace: Workspace) -> Iterator[tuple[str, dict[str, Any]]]:
         is_whole = str(entry.get("cwd")).startswith("/") and "tool" in entry
         if is_whole and entry["verdict"] in ("ask", "deny") and not entry["lifted"]:
             key = entry["tool_use_id"] or [entry[name] for name in ("time", "session", "command", "path")]
-            yield str(key), {**entry, "seconds": seconds}
+            at, tool = Origin(str(entry["session"]), seconds, entry["cwd"]), str(entry["tool"])
+            call = Call(at, str(key), tool, input_naming(tool, entry["command"], entry["path"]))
+            yield Logged(call, PastStop(entry["verdict"], str(entry["rule"]), str(entry.get("message", ""))))
 
 
-def _block(workspace: Workspace, call: Call, stop: dict[str, Any], tree: str, prefix: str) -> dict[str, Any]:
+def _block(workspace: Workspace, call: Call, stop: PastStop, tree: str, prefix: str) -> dict[str, Any]:
     repository = workspace.repository(tree)
     main = disk.parent(repository.common_dir) if repository and disk.name(repository.common_dir) == ".git" else tree
-    branch, rule = call.at.branch, str(stop["rule"])
-    if branch == DETACHED and repository:
-        place = "detached"
-    elif (repository.protects(branch) if repository else branch in PROTECTED) or (not branch and rule == "guard-main"):
-        place = "main"
-    elif not repository and branch in ("", DETACHED):
-        place = "norepo"
-    else:
-        place = PLACE_OF_RULE.get(rule, "feature" if main == tree else "worktree")
+    place = _place_by_branch(repository, call.at.branch, stop.rule)
+    place = place or PLACE_OF_RULE.get(stop.rule, "feature" if main == tree else "worktree")
     places = {workspace.home: "home", main: "main", tree: place}
+    move = f"cd {shlex.quote(call.at.cwd)}; " if call.at.cwd != tree and call.is_shell else ""
 
     def portable(text: str) -> str:
         return _with_placeholders(redact(text), places, workspace.home)
 
-    given = {key: value for key, value in call.input.items() if key in KEPT and isinstance(value, str)}
-    if "command" in given:
-        move = f"cd {shlex.quote(call.at.cwd)}; " if call.at.cwd != tree and call.tool == "Bash" else ""
-        given["command"] = move + without_contents(given["command"])
     return {
         "id": f"{prefix}-{digest(ascii(call.id))[-10:]}",
         "label": "",
-        "verdict": stop["verdict"],
-        "rule": rule,
+        "verdict": stop.verdict,
+        "rule": stop.rule,
         "at": place,
         "tool": call.tool,
-        "input": {**{key: portable(given[key]) for key in given}, **{key: "" for key in EMPTIED if key in call.input}},
-        "message": portable(str(stop.get("message", ""))),
-        "branch": redact(branch),
+        "input": case_input(call, portable, lambda command: move + without_contents(command)),
+        "message": portable(stop.message),
+        "branch": redact(call.at.branch),
         "session": call.at.session,
         "time": times.stamp(call.at.time),
     }
+
+
+def _place_by_branch(repository: Repository | None, branch: str, rule: str) -> str:
+    """The place in the corpus's sandbox that stands for the branch. Empty for a feature branch, which has several."""
+    if branch == DETACHED:
+        return "detached" if repository else "norepo"
+    is_protected = repository.protects(branch) if repository else branch in PROTECTED
+    if is_protected or (not branch and rule == "guard-main"):
+        return "main"
+    return "" if repository or branch else "norepo"
 
 
 def _with_placeholders(text: str, places: dict[str, str], home: str) -> str:

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from harness.workspace import merged
 from harness.workspace.branches import HEADS, bases, split, tips
-from harness.workspace.git_commands import PatientRepository
+from harness.workspace.repository import Repository
 
 OWN_WORK = ("commit", "cherry-pick", "revert", "am:")  # as the reflog calls it
 
 
-def landed(project: PatientRepository, pulled: set[str]) -> dict[str, str]:
+def landed(project: Repository, pulled: set[str]) -> dict[str, str]:
     """Each branch whose own work is all in a base, with that base. `pulled` have a merged pull request."""
+    found = merged.landed(project, _homes(project))
+    unused = _unused(project, [ref for ref, (_, how) in found.items() if how == merged.CONTAINED], pulled)
+    return {ref: base for ref, (base, how) in found.items() if how != merged.EMPTY and ref not in unused}
+
+
+def _homes(project: Repository) -> dict[str, list[str]]:
+    """For each branch, the bases that it may have landed on."""
     remote_of = {base: split(project, base)[0] for base in bases(project)}
     homes = {}
     for ref in tips(project):
@@ -18,18 +25,13 @@ def landed(project: PatientRepository, pulled: set[str]) -> dict[str, str]:
         if ref not in remote_of and (not remote or remote in project.remotes()):
             # A merge that was never pushed does not make the remote's branch a leftover.
             homes[ref] = [base for base in remote_of if remote in ("", remote_of[base])]
-    found = merged.landed(project, homes)
-    unused = _unused(project, [ref for ref, (_, how) in found.items() if how == merged.CONTAINED], pulled)
-    return {ref: base for ref, (base, how) in found.items() if how != merged.EMPTY and ref not in unused}
+    return homes
 
 
-def _unused(project: PatientRepository, refs: list[str], pulled: set[str]) -> set[str]:
+def _unused(project: Repository, refs: list[str], pulled: set[str]) -> set[str]:
     """Those that never had a commit of their own: git calls a branch merged from the moment that it is made."""
-    if not refs:
-        return set()
-    commit_of = tips(project)
     places = {ref: split(project, ref) for ref in refs}
-    reflogs = _reflogs(project, commit_of.keys() & {HEADS + name for _, name in places.values()})
+    reflogs = _reflogs(project, tips(project).keys() & {HEADS + name for _, name in places.values()})
     unused, unsure = set(), []
     for ref, (remote, name) in places.items():
         moves = reflogs.get(HEADS + name, [""])
@@ -39,11 +41,19 @@ def _unused(project: PatientRepository, refs: list[str], pulled: set[str]) -> se
             unused.add(ref)
         elif name not in pulled:
             unsure.append(ref)
-    mainline = set(project.line("rev-list", "--first-parent", *bases(project), "--").split()) if unsure else set()
-    return unused | {ref for ref in unsure if commit_of[ref] in mainline}
+    return unused | _on_mainline(project, unsure)
 
 
-def _reflogs(project: PatientRepository, refs: set[str]) -> dict[str, list[str]]:
+def _on_mainline(project: Repository, refs: list[str]) -> set[str]:
+    """Those whose tip was made on a base, or came there by a fast-forward."""
+    if not refs:
+        return set()
+    mainline = set(project.line("rev-list", "--first-parent", *bases(project), "--").split())
+    commit_of = tips(project)
+    return {ref for ref in refs if commit_of[ref] in mainline}
+
+
+def _reflogs(project: Repository, refs: set[str]) -> dict[str, list[str]]:
     """What moved each branch, the latest first."""
     moves: dict[str, list[str]] = {}
     options = ("--walk-reflogs", "--stdin", "--no-show-signature", "-z", "--format=%gD %gs")
@@ -53,7 +63,7 @@ def _reflogs(project: PatientRepository, refs: set[str]) -> dict[str, list[str]]
     return moves
 
 
-def deletable(project: PatientRepository) -> set[str]:
+def deletable(project: Repository) -> set[str]:
     """The branches that `git branch -d` takes: it looks at the upstream, or else at HEAD, and knows no squash."""
     in_head = project.line("for-each-ref", "--format=%(refname)", "--merged=HEAD", HEADS).split("\n")
     lines = project.line("for-each-ref", "--format=%(refname) %(upstream:trackshort)", HEADS).split("\n")

@@ -17,10 +17,11 @@ from harness.text.display import shell_line
 from harness.text.redact import redact
 from harness.workspace import Inquiry, history
 from harness.workspace.branches import HEADS, split, tips, trunk
-from harness.workspace.forge import ForgeError, Item, forge_of
-from harness.workspace.git_commands import Git, PatientRepository, run, worktrees
+from harness.workspace.forge import Forge, ForgeError, Item, forge_of
+from harness.workspace.git_commands import Git, run, worktrees
 from harness.workspace.only_copy import only_copies
 from harness.workspace.repository import Repository
+from harness.workspace.status import read_status
 
 OLD_STASH_DAYS = 14
 FETCH_SECONDS = 120
@@ -38,13 +39,16 @@ class Leftover(NamedTuple):
 
 
 class Survey:
-    """`found` is in an order in which its commands can be run. `notes` says what was kept or not looked at."""
+    """A repository's leftovers.
+
+    `found` is in an order in which its commands can be run. `notes` says what was kept or not looked at.
+    """
 
     def __init__(self, repository: Repository, fetch: bool = False) -> None:
         self.notes: list[str] = []
         if fetch:
             self._fetch(repository)
-        self.project = PatientRepository(repository)
+        self.project = repository.waiting()
         self.trunk = trunk(self.project)
         if not self.trunk:
             self.notes.append("There is no main branch to compare with. Name yours in guard.protected_branches.")
@@ -94,10 +98,14 @@ class Survey:
             yield Leftover("worktree", tree.path, why, self._git("worktree", "remove", tree.path))
 
     def _holds_work(self, path: str) -> bool:
-        """Ignored files count too: git removes them with the worktree, unasked."""
-        if self.project.git("-C", path, "status", "--porcelain", "-unormal") != "":
-            return True
+        """Whether the worktree may hold unsaved work. Ignored files count too: git removes them with it, unasked."""
         workspace = self.project.workspace
+        there = workspace.repository(workspace.real(path))
+        try:
+            if not there or there.root != workspace.real(path) or read_status(there.waiting()) != []:
+                return True
+        except UserError:  # git cannot tell
+            return True
         inquiry = Inquiry(workspace)
         return any(disk.name(file) != BOUNDED for file in only_copies(workspace, [path])) or bool(inquiry.trouble)
 
@@ -119,7 +127,7 @@ class Survey:
                 yield Leftover("branch", name, self._merged(ref), command)
 
     def _stashes(self) -> Iterator[Leftover]:
-        """Last first, since dropping one renumbers those after it."""
+        """The old stashes, last first, since dropping one renumbers those after it."""
         for entry in reversed(self.project.names("stash", "list", "-z", "--format=%gd %ct %gs")):
             name, made, subject = entry.split(" ", 2)
             days = int(time.time() - int(made)) // 86_400
@@ -136,10 +144,7 @@ class Survey:
             there = project.workspace.repository(tree.path)
             if tree.path in self.removed or not there or disk.kind(marker) != disk.FILE:
                 continue
-            refs = [HEADS + name for name in bounded_branches(disk.read_text(marker), there)]
-            if not refs and is_bounded(there.checkout()) and not there.checkout().is_protected:
-                refs = [tree.ref]
-            if any(project.has_ref(ref) and ref not in self.landed for ref in refs):
+            if any(project.has_ref(ref) and ref not in self.landed for ref in _marked(marker, there, tree.ref)):
                 continue
             command = shell_line(["rm", marker])
             if there.names("ls-files", "-z", "--", BOUNDED):
@@ -147,7 +152,7 @@ class Survey:
             yield Leftover("bounded", marker, "it marks no branch that is still open", command)
 
     def _chore(self, topic: str, *steps: list[str], root: str = "") -> str:
-        """Tracked files change only on a branch."""
+        """A command that takes these steps on a new branch, since tracked files change only on one."""
         branch = "chore/" + "-".join(re.findall(r"\w+", topic))
         start = ["git", "switch", "--no-track", "-c", branch, self.trunk or "HEAD"]
         return " && ".join(map(shell_line, [["cd", root or self.project.root], start, *steps]))
@@ -158,8 +163,11 @@ class Survey:
         texts = Git(self.project.root).texts(self.trunk, list(lists.values()))
         for name, path in lists.items():
             unticked = len(re.findall(r"^\W*[-*] \[ \]", texts[path], re.M))
-            why = "merged, but not archived" + f"; unticked tasks: {unticked}" * bool(unticked)
-            archive = ["openspec", "archive", "--yes", *["--"] * name.startswith("-"), name]
+            why = "merged, but not archived"
+            if unticked:
+                why += f"; unticked tasks: {unticked}"
+            operands = ["--", name] if name.startswith("-") else [name]
+            archive = ["openspec", "archive", "--yes", *operands]
             yield Leftover("openspec", name, why, self._chore(f"archive-{name}", archive))
 
     def _plans(self) -> Iterator[Leftover]:
@@ -186,21 +194,27 @@ class Survey:
         except ForgeError as error:
             self.notes.append(f"Issues were not checked: {error}")
             return [], []
-        finished = {
-            int(number): pull.number
-            for pull in pulls
-            for number in FINISHES.findall(f"{pull.title}\n{pull.body}") + NUMBERED_BRANCH.findall(pull.branch)
-        }
-        close = ["gh", "issue", "close", "--repo", f"{forge.host}/{forge.slug}"]
-        if forge.program == "tea":
-            close = ["tea", "issues", "close", "--login", forge.login, "--repo", forge.slug]
-        return pulls, [
-            Leftover(
-                "issue",
-                f"#{issue.number} {issue.title}",
-                f"still open after pull request #{finished[issue.number]} was merged",
-                shell_line([*close, str(issue.number)]),
-            )
-            for issue in issues
-            if issue.number in finished
-        ]
+        return pulls, list(_finished_issues(forge, pulls, issues))
+
+
+def _marked(marker: str, repository: Repository, own_ref: str) -> list[str]:
+    """The refs for which a work tree's `.bounded` counts."""
+    refs = [HEADS + name for name in bounded_branches(disk.read_text(marker), repository)]
+    if not refs and is_bounded(repository.checkout()) and not repository.checkout().is_protected:
+        return [own_ref]
+    return refs
+
+
+def _finished_issues(forge: Forge, pulls: list[Item], issues: list[Item]) -> Iterator[Leftover]:
+    finished_by = {
+        int(number): pull.number
+        for pull in pulls
+        for number in FINISHES.findall(f"{pull.title}\n{pull.body}") + NUMBERED_BRANCH.findall(pull.branch)
+    }
+    close = ["gh", "issue", "close", "--repo", f"{forge.host}/{forge.slug}"]
+    if forge.program == "tea":
+        close = ["tea", "issues", "close", "--login", forge.login, "--repo", forge.slug]
+    for issue in issues:
+        if issue.number in finished_by:
+            why = f"still open after pull request #{finished_by[issue.number]} was merged"
+            yield Leftover("issue", f"#{issue.number} {issue.title}", why, shell_line([*close, str(issue.number)]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter, defaultdict
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from harness import UserError
 from harness.clients.transcript import Call, Compaction, HookRun, Item, Prompt, Reader, Text, Usage
@@ -24,8 +24,8 @@ MOST_COMMANDS = 25
 
 
 def measure(files: list[Transcript], since: float, quotes: bool, progress: Callable[[int, int], None]) -> Metrics:
-    """`quotes` adds the list of corrections. A file that cannot be read is counted and skipped."""
-    total, done = sum(each.size for each in files), 0
+    """The metrics of these files. `quotes` adds the list of corrections. An unreadable file is counted and skipped."""
+    total, done = sum(file.size for file in files), 0
 
     def advance(size: int) -> None:
         nonlocal done
@@ -56,7 +56,7 @@ def change(now: Metrics, before: Metrics) -> Metrics:
         pairs = {name: (old.get(name, 0), new.get(name, 0)) for name in {**new, **old}}
         return {name: {"before": was, "now": got, "change": got - was} for name, (was, got) in pairs.items()}
 
-    rules = [{rule: row["count"] for rule, row in each["stops"].items()} for each in (now, before)]
+    rules = [{rule: row["count"] for rule, row in run["stops"].items()} for run in (now, before)]
     return {"totals": compare(now["totals"], before["totals"]), "stops": compare(*rules)}
 
 
@@ -71,11 +71,20 @@ def earlier(path: str) -> Metrics:
     return metrics
 
 
+class _Reply(NamedTuple):
+    day: str
+    model: str
+    input: int
+    output: int
+    cache_write: int
+    cache_read: int
+
+
 class _Tally:
     def __init__(self, since: float) -> None:
         self.since = since
         self.seen: set[int] = set()  # hashes, to keep memory small: a fork copies its parent's records
-        self.replies: dict[int, tuple[str, str, tuple[int, ...]]] = {}
+        self.replies: dict[int, _Reply] = {}
         self.places: dict[str, set[str]] = {"sessions": set(), "subagents": set(), "worktrees": set()}
         self.days: dict[str, Counter[str]] = defaultdict(Counter)
         self.tools: dict[str, Counter[str]] = defaultdict(Counter)
@@ -88,15 +97,28 @@ class _Tally:
     def take(self, item: Item, file: Transcript) -> None:
         if item.at.time < self.since or isinstance(item, Text):
             return
+        is_new = self._keep_reply(item) if isinstance(item, Usage) else self._count_once(item)
+        if is_new:
+            self.places["sessions"].add(item.at.session or file.path)
+            self.places["worktrees"].add(file.root)
+            if item.at.in_subagent:
+                self.places["subagents"].add(file.path)
+
+    def _keep_reply(self, usage: Usage) -> bool:
+        """Keep the fullest count of each reply. Returns whether this is it so far."""
+        key = hash(usage.id)
+        if key in self.replies and self.replies[key].output >= usage.output:
+            return False
+        counts = usage.input, usage.output, usage.cache_write, usage.cache_read
+        self.replies[key] = _Reply(day_of(usage.at.time), usage.model, *counts)
+        return True
+
+    def _count_once(self, item: Call | Prompt | HookRun | Compaction) -> bool:
+        """Count the item, unless it is a copy. Returns whether it was counted."""
+        if self._is_copy(item):
+            return False
         today = day_of(item.at.time)
-        if isinstance(item, Usage):
-            key, counts = hash(item.id), (item.input, item.output, item.cache_write, item.cache_read)
-            if key in self.replies and self.replies[key][2][1] >= item.output:
-                return
-            self.replies[key] = today, item.model, counts
-        elif self._is_copy(item):
-            return
-        elif isinstance(item, Call):
+        if isinstance(item, Call):
             self._call(item, self.days[today])
         elif isinstance(item, Prompt):
             self._prompt(item, self.days[today])
@@ -105,10 +127,7 @@ class _Tally:
         else:
             self.days[today]["compactions"] += 1
             self.counts["compactions"][item.trigger or "unknown"] += 1
-        self.places["sessions"].add(item.at.session or file.path)
-        self.places["worktrees"].add(file.root)
-        if item.at.in_subagent:
-            self.places["subagents"].add(file.path)
+        return True
 
     def _is_copy(self, item: Call | Prompt | HookRun | Compaction) -> bool:
         key = hash(item.id if isinstance(item, Call) else (item.at.time, *item[1:]))
@@ -134,10 +153,10 @@ class _Tally:
         if call.asked or call.decided_by == "user":
             day["permission_prompts"] += 1
             self.counts["permission_prompts"][call.tool] += 1
-        if call.tool == "Skill":
-            self.counts["skills"][str(call.input.get("skill") or call.input.get("command"))] += 1
-        if call.tool == "Bash" and call.outcome == "failed":
-            command = str(call.input.get("command", "")).strip()
+        if call.skill:
+            self.counts["skills"][call.skill] += 1
+        if call.is_shell and call.outcome == "failed":
+            command = call.command.strip()
             key = hash(command)
             self.failed[key] += 1
             if self.failed[key] == 2:
@@ -145,20 +164,12 @@ class _Tally:
                 self.repeats[key] = {"command": quoted(command), "session": quoted(call.at.session), "error": error}
 
     def result(self) -> Metrics:
-        models: dict[str, Counter[str]] = defaultdict(Counter)
-        for today, model, counts in self.replies.values():
-            self.days[today].update(tokens=sum(counts), replies=1)
-            models[model].update({"replies": 1, **dict(zip(TOKENS, counts))})
-        totals: Counter[str] = sum(self.days.values(), Counter())
-        totals.update({name: len(found - {""}) for name, found in self.places.items()})
-        for times in self.hooks.values():
-            times.sort()
-            totals.update(hook_runs=len(times), hook_ms=sum(times))
+        models = self._add_replies()
         repeated = sorted(self.repeats, key=lambda key: -self.failed[key])[:MOST_COMMANDS]
         return {
             "format": FORMAT,
             "since": day_of(self.since) or None,
-            "totals": {name: totals[name] for name in TOTALS},
+            "totals": self._totals(),
             "models": {quoted(model): dict(counts) for model, counts in sorted(models.items())},
             "tools": {
                 quoted(tool): {"calls": sum(outcomes.values()), **outcomes}
@@ -174,8 +185,25 @@ class _Tally:
             "days": {day: {name: self.days[day][name] for name in DAILY} for day in sorted(self.days) if day},
         }
 
+    def _add_replies(self) -> dict[str, Counter[str]]:
+        """Add the replies to their days, and give the sums of each model."""
+        models: dict[str, Counter[str]] = defaultdict(Counter)
+        for reply in self.replies.values():
+            tokens = {name: getattr(reply, name) for name in TOKENS}
+            self.days[reply.day].update(tokens=sum(tokens.values()), replies=1)
+            models[reply.model].update({"replies": 1, **tokens})
+        return models
 
-def _timing(ordered: list[int]) -> dict[str, int]:
+    def _totals(self) -> dict[str, int]:
+        totals: Counter[str] = sum(self.days.values(), Counter())
+        totals.update({name: len(found - {""}) for name, found in self.places.items()})
+        for times in self.hooks.values():
+            totals.update(hook_runs=len(times), hook_ms=sum(times))
+        return {name: totals[name] for name in TOTALS}
+
+
+def _timing(times: list[int]) -> dict[str, int]:
+    ordered = sorted(times)
     return {"runs": len(ordered), "ms": sum(ordered), "median_ms": ordered[len(ordered) // 2], "max_ms": ordered[-1]}
 
 

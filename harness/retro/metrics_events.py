@@ -8,13 +8,14 @@ from functools import lru_cache
 from typing import Any
 
 from harness.base import times
+from harness.clients.call_input import is_same_call
 from harness.clients.transcript import Call, Origin, Prompt
+from harness.retro.stop_messages import rules_behind
 from harness.text.private_parts import without_tag
 from harness.text.redact import redact
 
 DAY = 86_400
 LONGEST_QUOTE = 500
-STOP = re.compile(r"(?m)(?:^|: )(?:BLOCKED|ASK) \[([\w.:/-]+)\]: ")
 CORRECTS = re.compile(
     r"(?i)\W*(?:(?:no|nope|wait|stop|wrong|нет|стоп)\s*(?:[,.!:—-]|$)|no,? (?:i|we|you|use|don\W?t|not)\b"
     r"|(?:please )?(?:don\W?t|do not|revert|undo)\b(?! (?:forget|worry))|(?:that|this)(?:\Ws| is) (?:not|wrong)\b"
@@ -46,8 +47,7 @@ class Stops:
 
     def call(self, call: Call) -> bool:
         """Whether we stopped this one."""
-        refusal = call.result if call.outcome in ("blocked", "rejected") else ""
-        rules = set(STOP.findall(f"{refusal}\n{call.asked}")) if refusal or call.asked else set()
+        rules = rules_behind(call)
         if self.open and call.reply != self.open[0][0].reply:  # a parallel call was made before the stop was seen
             for stopped, its_rules in self.open:
                 self._count(its_rules, _reaction(stopped, call, bool(rules & its_rules)))
@@ -72,17 +72,15 @@ class Stops:
 
 
 def _reaction(stopped: Call, call: Call, is_same_rule: bool) -> str:
-    command = str(call.input.get("command", "")).strip()
-    was, now = ((each.tool, each.input.get("command", each.input)) for each in (stopped, call))
-    if was == now:
+    if is_same_call(stopped, call):
         return "tried the same call"
     if is_same_rule:
         return "stopped again"
-    if call.tool == "AskUserQuestion":
+    if call.asks_user:
         return "asked the user"
     for advice in re.findall(r"(?m)^Instead: (.+)", f"{stopped.result}\n{stopped.asked}"):
         start = re.split(r"<| {2}", advice)[0].strip()  # up to a placeholder or a remark
-        if " " in start and start in command:
+        if " " in start and start in call.command:
             return "took the advice"
     return "made another call"
 
@@ -124,5 +122,5 @@ class Corrections:
         return self.found[-1]
 
     def listed(self) -> list[dict[str, str]]:
-        ordered = sorted(self.found, key=lambda each: each["time"])
-        return [{**each, "session": quoted(each["session"]), "tool": quoted(each["tool"])} for each in ordered]
+        ordered = sorted(self.found, key=lambda entry: entry["time"])
+        return [{**entry, "session": quoted(entry["session"]), "tool": quoted(entry["tool"])} for entry in ordered]

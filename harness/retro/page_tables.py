@@ -9,6 +9,7 @@ from harness.text.display import markdown_text, printable
 
 OUTCOMES = ("calls", "failed", "misuse", "rejected", "blocked", "unanswered")
 COUNTS = ("prompts", "skills", "commands", "compactions", "permission_prompts")
+COMPARED = ("before", "now", "change")
 
 
 class Table(NamedTuple):
@@ -22,35 +23,45 @@ def label(name: str) -> str:
 
 
 def tables(metrics: Metrics) -> list[Table]:
-    """Those that have rows."""
-
-    def keyed(title: str, first: str, rows: Metrics, columns: tuple[str, ...]) -> Table:
-        cells = [[name, *(row.get(column, 0) for column in columns)] for name, row in rows.items()]
-        return Table(title, [first, *map(label, columns)], cells)
-
-    def listed(name: str, columns: tuple[str, ...]) -> Table:
-        cells = [[row[column] for column in columns] for row in metrics.get(name, [])]
-        return Table(label(name), [*map(label, columns)], cells)
-
-    stops = {
-        rule: {**row, "next": ", ".join(f"{what}: {count}" for what, count in row["next"].items())}
-        for rule, row in metrics["stops"].items()
-    }
-    change, compared = metrics.get("change", {}), ("before", "now", "change")
-    totals = change.get("totals") or {name: {"count": count} for name, count in metrics["totals"].items()}
+    """The tables that have rows."""
     found = [
-        keyed("Totals", "What", {label(name): row for name, row in totals.items()}, compared if change else ("count",)),
-        keyed("Tokens by model", "Model", metrics["models"], ("replies", *TOKENS)),
-        keyed("Tools", "Tool", metrics["tools"], OUTCOMES),
-        listed("repeated_failures", ("count", "command", "error")),
-        keyed("Stops", "Rule", stops, ("count", "next")),
-        keyed("Change in stops", "Rule", change.get("stops", {}), compared),
-        keyed("Hook time", "Event", metrics["hooks"], ("runs", "ms", "median_ms", "max_ms")),
+        _totals(metrics),
+        _keyed("Tokens by model", "Model", metrics["models"], ("replies", *TOKENS)),
+        _keyed("Tools", "Tool", metrics["tools"], OUTCOMES),
+        _listed(metrics, "repeated_failures", ("count", "command", "error")),
+        _stops(metrics),
+        _keyed("Change in stops", "Rule", metrics.get("change", {}).get("stops", {}), COMPARED),
+        _keyed("Hook time", "Event", metrics["hooks"], ("runs", "ms", "median_ms", "max_ms")),
         *(Table(label(name), ["Name", "Count"], [list(pair) for pair in metrics[name].items()]) for name in COUNTS),
-        listed("corrections", ("time", "session", "kind", "tool", "text")),
+        _listed(metrics, "corrections", ("time", "session", "kind", "tool", "text")),
         Table("Skipped", ["What", "Count"], [[label(name), n] for name, n in metrics["skipped"].items() if n]),
     ]
     return [table for table in found if table.rows]
+
+
+def _totals(metrics: Metrics) -> Table:
+    if "change" in metrics:
+        rows = {label(name): row for name, row in metrics["change"]["totals"].items()}
+        return _keyed("Totals", "What", rows, COMPARED)
+    return Table("Totals", ["What", "Count"], [[label(name), count] for name, count in metrics["totals"].items()])
+
+
+def _stops(metrics: Metrics) -> Table:
+    rows = [
+        [rule, row["count"], ", ".join(f"{what}: {count}" for what, count in row["next"].items())]
+        for rule, row in metrics["stops"].items()
+    ]
+    return Table("Stops", ["Rule", "Count", "Next"], rows)
+
+
+def _keyed(title: str, first: str, rows: Metrics, columns: tuple[str, ...]) -> Table:
+    cells = [[name, *(row.get(column, 0) for column in columns)] for name, row in rows.items()]
+    return Table(title, [first, *map(label, columns)], cells)
+
+
+def _listed(metrics: Metrics, name: str, columns: tuple[str, ...]) -> Table:
+    cells = [[row[column] for column in columns] for row in metrics.get(name, [])]
+    return Table(label(name), [*map(label, columns)], cells)
 
 
 def shown(cell: object) -> str:

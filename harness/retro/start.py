@@ -15,7 +15,7 @@ from harness.base.atomic import write_atomic
 from harness.text.display import shell_line
 from harness.workspace.branches import HEADS, tips, trunk
 from harness.workspace.exclude import exclude
-from harness.workspace.git_commands import Git, PatientRepository, worktrees
+from harness.workspace.git_commands import Git, worktrees
 from harness.workspace.repository import Repository
 
 FOLDER = "docs/retro"
@@ -53,14 +53,12 @@ class Retro(NamedTuple):
 
 
 def start(repository: Repository, since: str = "") -> Retro:
-    """Run again on the same day, it returns to the open retro and leaves its report alone."""
-    project = PatientRepository(repository)
+    """Open today's retro. Run again on the same day, it returns to the open retro and leaves its report alone."""
+    project = repository.waiting()
     base = trunk(project) or project.commit("HEAD")
     if not base:
         raise UserError(f"{project.root} has no commit to branch from. Make the first commit, then try again.")
-    today = time.strftime("%Y-%m-%d")
-    names = (today if turn == 1 else f"{today}-{turn}" for turn in count(1))
-    name = next(name for name in names if project.git("cat-file", "-e", f"{base}:{FOLDER}/{name}.md") is None)
+    name = _unused_name(project, base)
     branch = f"docs{'-' if project.has_ref(HEADS + 'docs') else '/'}retro-{name}"  # git cannot have docs and docs/x
     tree = _worktree(project, branch, base, name)
     report = tree / FOLDER / f"{name}.md"
@@ -83,10 +81,20 @@ def start(repository: Repository, since: str = "") -> Retro:
     )
 
 
+def _unused_name(project: Repository, base: str) -> str:
+    """Today's date, with a number if `base` already has a report of that name."""
+    today = time.strftime("%Y-%m-%d")
+    names = (today if turn == 1 else f"{today}-{turn}" for turn in count(1))
+    return next(name for name in names if project.git("cat-file", "-e", f"{base}:{FOLDER}/{name}.md") is None)
+
+
 def _fact_commands(root: str, since: str, previous: str, out: str) -> list[str]:
-    metrics = ["harness", "retro", "metrics", root, *["--since", since] * bool(since)]
+    metrics = ["harness", "retro", "metrics", root]
+    if since:
+        metrics += ["--since", since]
+    comparison = ["--prev", previous] if previous else []
     return [
-        shell_line([*metrics, *["--prev", previous] * bool(previous), "--out", out, "--markdown"]),
+        shell_line([*metrics, *comparison, "--out", out, "--markdown"]),
         shell_line([*metrics, "--corrections"]),
         shell_line(["harness", "retro", "leftovers", root, "--fetch", "--markdown"]),
     ]
@@ -97,8 +105,8 @@ def _commit_command(tree: str, *files: str) -> str:
     return " && ".join(shell_line(["git", "-C", tree, *step]) for step in steps)
 
 
-def _worktree(project: PatientRepository, branch: str, base: str, name: str) -> Path:
-    """The user's own checkout stays as it is, whatever it holds."""
+def _worktree(project: Repository, branch: str, base: str, name: str) -> Path:
+    """The branch's worktree, made if need be. The user's own checkout stays as it is, whatever it holds."""
     trees, git = worktrees(project), Git(project.root)
     for tree in trees:
         if tree.ref == HEADS + branch:
@@ -112,16 +120,16 @@ def _worktree(project: PatientRepository, branch: str, base: str, name: str) -> 
     return path
 
 
-def _last_finding(project: PatientRepository) -> int:
-    """Reports that are not merged or not committed count too, so that no number is given twice."""
+def _last_finding(project: Repository) -> int:
+    """The highest RT number. Reports that are not merged or committed count too, so that none is given twice."""
     texts = [project.line("grep", "-hIi", "RT-", *tips(project), "--", f"{FOLDER}/*.md")]
     for tree in worktrees(project):
         texts += [disk.read_text(str(path)) for path in Path(tree.path, FOLDER).glob("*.md")]
     return max(map(int, re.findall(r"\bRT-([0-9]+)", "\n".join(texts), re.I)), default=0)
 
 
-def _previous_metrics(project: PatientRepository, tree: Path, own: str) -> str:
-    """The latest on any branch. One that the worktree lacks is copied into git's own folder."""
+def _previous_metrics(project: Repository, tree: Path, own: str) -> str:
+    """The path of the latest on any branch. One that the worktree lacks is copied into git's own folder."""
     listed = project.names("grep", "-lz", "--no-color", "", *tips(project), "--", f"{FOLDER}/*.metrics.json")
     dated = [
         (found[1], int(found[2] or 1), name, ref)

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import time
 
-from harness.base import disk, quickjson
-from harness.clients.usage import usage
+from harness.base import disk
+from harness.base.session_notes import NoteKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.base.session_notes import SessionNotes
     from harness.clients import Event
 
 SESSION, TRANSCRIPT = "HARNESS_SESSION_ID", "HARNESS_TRANSCRIPT"  # variables in the agent's shell
-LEVELS = (90, 80)
-MARK = "session "
-COMPACTED = MARK + "compacted"
+LEVELS = (90, 80)  # percent of the context window
+WINDOW = NoteKind("context-window")  # its size in tokens, since not every hook is told it
+CLOCK = NoteKind("save-clock")  # when the interval between saves last began
+PASSED = NoteKind("context-passed")  # a level, or COMPACTED, after which each can be passed again
+COMPACTED = "compacted"
 
 
 def saves_itself(event: Event) -> bool:
-    transcript = event.text("transcript_path")
     return (
-        bool(event.text("session_id"))
-        and "\0" not in transcript
-        and disk.kind(transcript, follow=True) == disk.FILE
+        bool(event.caller.session)
+        and disk.kind(event.transcript_path, follow=True) == disk.FILE
         and not event.workspace.config().is_off("session.autoSave")
     )
 
@@ -31,28 +32,13 @@ def watch(event: Event) -> None:
     """Start a save when the context passes a level for the first time since a compaction, or when one is overdue."""
     if not saves_itself(event):
         return
-    config, marks, now = event.workspace.config(), event.marks, int(time.time())
-    kept = [mark for mark in marks.kept() if mark.startswith(MARK)]
-    window = event.payload.get("context_window")
-    tokens, written = usage(event.text("transcript_path"))
-    size = window.get("context_window_size") if isinstance(window, dict) else written
-    known, clock = _latest(kept, "window"), _latest(kept, "clock")
-    size = size if isinstance(size, int) and size > 0 else known  # a prompt's payload has none
-    new = [f"{MARK}window {size}"] if size != known else []
-    while COMPACTED in kept:
-        del kept[: kept.index(COMPACTED) + 1]
-    percent = tokens * 100 // size if size else 0
-    passed = [
-        f"{level}%"
-        for level in LEVELS
-        if percent >= level and f"{MARK}{level}%" not in kept and not config.is_off(f"session.tokenThreshold{level}")
-    ]
-    interval = config.number("session.saveIntervalMinutes") * 60
-    reason = passed[0] if passed else "interval" if clock and interval and now - clock >= interval else ""
-    new += [MARK + level for level in passed] + [f"{MARK}clock {now}"] * bool(reason or not clock)
-    if new:
-        marks.add(new)
-    if reason and new[-1] in marks.kept():  # with no mark kept, every call would start a save
+    notes, now = event.notes, int(time.time())
+    clock, interval = _latest(notes, CLOCK), event.workspace.config().number("session.saveIntervalMinutes") * 60
+    is_overdue = clock and interval and now - clock >= interval
+    reason = _pass_levels(event, notes) or ("interval" if is_overdue else "")
+    if reason or not clock:
+        notes.note(CLOCK, str(now))
+    if reason and str(now) in notes.of(CLOCK):  # with no note kept, every call would start a save
         _save_detached(event, reason)
 
 
@@ -61,15 +47,34 @@ def at_session_end(event: Event) -> None:
         _save_detached(event, "end")
 
 
-def _latest(marks: list[str], name: str) -> int:
-    values = [mark.rpartition(" ")[2] for mark in marks if mark.startswith(MARK + name)]
+def _pass_levels(event: Event, notes: SessionNotes) -> str:
+    """Note the levels that the context has newly passed, and give the highest, like `90%`."""
+    percent, config = _percent_used(event, notes), event.workspace.config()
+    levels = [level for level in LEVELS if percent >= level and not config.is_off(f"session.tokenThreshold{level}")]
+    if not levels:
+        return ""
+    earlier = notes.of(PASSED)
+    while COMPACTED in earlier:
+        del earlier[: earlier.index(COMPACTED) + 1]
+    passed = [f"{level}%" for level in levels if f"{level}%" not in earlier]
+    if not passed:
+        return ""
+    notes.note(PASSED, *passed)
+    return passed[0]
+
+
+def _percent_used(event: Event, notes: SessionNotes) -> int:
+    (tokens, size), known = event.context_use(), _latest(notes, WINDOW)
+    if size and size != known:
+        notes.note(WINDOW, str(size))
+    size = size or known
+    return tokens * 100 // size if size else 0
+
+
+def _latest(notes: SessionNotes, kind: NoteKind) -> int:
+    values = notes.of(kind)
     return int(values[-1]) if values and values[-1].isdecimal() else 0
 
 
 def _save_detached(event: Event, reason: str) -> None:
-    from harness.base.background import detach
-
-    workspace = event.workspace
-    env = {"HOME": workspace.home, "PATH": workspace.env.get("PATH", ""), "CLAUDE_PROJECT_DIR": workspace.session_root}
-    request = {key: event.text(key) for key in ("session_id", "transcript_path")}
-    detach("session-save", env, quickjson.dumps({**request, "cwd": workspace.cwd, "trigger": reason}).encode())
+    event.detach("session-save", event.workspace.cwd, project=event.workspace.session_root, trigger=reason)

@@ -50,7 +50,7 @@ class Save(NamedTuple):
 
     @property
     def is_finished(self) -> bool:
-        """Only on evidence: every todo was done, and nothing else is open."""
+        """Whether there is evidence of it: every todo was done, and nothing else is open."""
         is_open = self.todos or self.next_task or self.uncommitted or self.last_test.startswith("failed")
         return bool(self.todos_done) and not is_open
 
@@ -74,10 +74,13 @@ class SaveStore:
             data_folder(self.workspace, self.root, create=True)
         return self.store.folder(f"{self.folder}/{DRAFT}{name}")
 
-    def saves(self) -> list[Save]:
-        """Newest first. A damaged one is passed over."""
+    def listed(self) -> list[Save]:
+        """The saves, newest first. A damaged one is passed over."""
         found = [self._load(name) for name in disk.entries(self.folder) if ID.fullmatch(name)]
         return sorted(filter(None, found), key=lambda save: -save.time)
+
+    def latest_of(self, session: str) -> Save | None:
+        return next((save for save in self.listed() if save.session == session), None)
 
     def _load(self, name: str) -> Save | None:
         record: dict[str, Any] = {**self.store.record(f"{self.folder}/{name}/{HANDOVER}", **SHAPES), "id": name}
@@ -101,7 +104,7 @@ class SaveStore:
     def unfinished(self, asking: str) -> Save | None:
         """The latest on this branch that nobody has restored. Only its last save speaks for a session."""
         seen = {asking}
-        for save in self.saves():
+        for save in self.listed():
             is_here = save.branch == self.branch and (self.branch or save.root == self.root)
             if save.session not in seen and is_here:
                 seen.add(save.session)
@@ -114,7 +117,7 @@ class SaveStore:
         return sum(file.st_size for file in files if file)
 
     def facts(self, save: Save) -> dict[str, object]:
-        """For `--json`."""
+        """The save as `--json` prints it."""
         whereabouts = {"path": self.path(save), "bytes": self.size(save)}
         return {**save._asdict(), "uncommitted": list(save.uncommitted), **whereabouts}
 
@@ -125,7 +128,7 @@ class SaveStore:
             keep = max(1, self.config.number("session.keepRecentSessions"))
             hours = self.config.number("session.maxHistoryAgeDays") * 24
             room = self.config.number("session.maxStorageMB") << 20
-        saves, chosen = self.saves(), []
+        saves, chosen = self.listed(), []
         total = sum(map(self.size, saves))
         for save in reversed(saves[keep or 0 :]):
             if (noted or not save.note) and (not hours or time.time() - save.time > hours * 3600 or total > room):
@@ -134,7 +137,7 @@ class SaveStore:
         return chosen
 
     def remove(self, saves: list[Save]) -> None:
-        """Also what killed saves have left behind."""
+        """Remove these saves, and what killed ones have left behind."""
         self.store.refuse_links(self.folder)
         for name in disk.entries(self.folder):
             path = f"{self.folder}/{name}"
@@ -150,7 +153,7 @@ class SaveStore:
 
 
 def discard(folder: str) -> None:
-    """A save's folder holds only files. What cannot be removed is left for the next clean-up."""
+    """Remove a save's folder, which holds only files. What cannot be removed is left for the next clean-up."""
     with suppress(OSError):
         for name in disk.entries(folder) if disk.kind(folder) == disk.FOLDER else ():
             os.unlink(f"{folder}/{name}")

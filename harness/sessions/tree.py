@@ -5,39 +5,55 @@ from __future__ import annotations
 from harness.base import disk
 from harness.sessions.save_store import Save, SaveStore
 from harness.sessions.wording import some
+from harness.workspace.repository import Repository
+from harness.workspace.status import read_status
 
 MOST_FILES = 2000
 
 
-def commit_of(shelf: SaveStore) -> str:
-    return shelf.repository.line("rev-parse", "-q", "--verify", "HEAD") if shelf.repository else ""
+def commit_of(saves: SaveStore) -> str:
+    return saves.repository.line("rev-parse", "-q", "--verify", "HEAD") if saves.repository else ""
 
 
-def uncommitted_of(shelf: SaveStore) -> dict[str, str]:
-    entries = shelf.repository.names("status", "--porcelain", "-z", "--no-renames", "-uall") if shelf.repository else []
-    return {entry[3:]: _stamp(f"{shelf.root}/{entry[3:]}") for entry in entries[:MOST_FILES]}
+def uncommitted_of(saves: SaveStore) -> dict[str, str]:
+    """The stamp of each file that differs from HEAD."""
+    changes = read_status(saves.repository, untracked="all") if saves.repository else None
+    return {change.name: _stamp(f"{saves.root}/{change.name}") for change in (changes or [])[:MOST_FILES]}
 
 
-def changes_since(shelf: SaveStore, save: Save) -> list[str]:
-    changes, repository = [], shelf.repository
-    if save.root != shelf.root:
-        changes.append(f"Work tree: was {save.root}, is now {shelf.root}")
-    if save.branch != shelf.branch:
-        changes.append(f"Branch: was {save.branch or 'none'}, is now {shelf.branch or 'none'}")
-    commit, now = commit_of(shelf), uncommitted_of(shelf)
-    files = {name for name in {*now, *save.uncommitted} if save.uncommitted.get(name) != _stamp(f"{shelf.root}/{name}")}
-    if repository and commit != save.commit:
-        changes.append(f"Commit: was {save.commit[:10] or 'none'}, is now {commit[:10] or 'none'}")
+def changes_since(saves: SaveStore, save: Save) -> list[str]:
+    """A line for each thing that is no longer as the save found it."""
+    changes, commit = _moves(saves, save), commit_of(saves)
+    names = {*uncommitted_of(saves), *save.uncommitted}
+    files = {name for name in names if save.uncommitted.get(name) != _stamp(f"{saves.root}/{name}")}
+    if saves.repository and commit != save.commit:
         old = save.commit if save.commit.isalnum() else ""
-        spans = (
-            {"New commits": f"{old}..HEAD", "Commits no longer here": f"HEAD..{old}"} if old else {"Commits": "HEAD"}
-        )
-        for title, span in spans.items():
-            commits = repository.line("log", "--format=%h %s", span, "--").splitlines()
-            changes += [f"{title} ({len(commits)}): {some(commits, 10, '; ')}"] * bool(commits)
+        changes.append(f"Commit: was {_short(save.commit)}, is now {_short(commit)}")
+        changes += _commits_since(saves.repository, old)
         if old:
-            files.update(repository.names("diff-tree", "-r", "--name-only", "-z", old, "HEAD", "--"))
-    return changes + [f"Files changed: {some(sorted(files), 30)}"] * bool(files)
+            files.update(saves.repository.names("diff-tree", "-r", "--name-only", "-z", old, "HEAD", "--"))
+    if files:
+        changes.append(f"Files changed: {some(sorted(files), 30)}")
+    return changes
+
+
+def _moves(saves: SaveStore, save: Save) -> list[str]:
+    moves = []
+    if save.root != saves.root:
+        moves.append(f"Work tree: was {save.root}, is now {saves.root}")
+    if save.branch != saves.branch:
+        moves.append(f"Branch: was {save.branch or 'none'}, is now {saves.branch or 'none'}")
+    return moves
+
+
+def _commits_since(repository: Repository, old: str) -> list[str]:
+    spans = {"New commits": f"{old}..HEAD", "Commits no longer here": f"HEAD..{old}"} if old else {"Commits": "HEAD"}
+    found = {title: repository.line("log", "--format=%h %s", span, "--").splitlines() for title, span in spans.items()}
+    return [f"{title} ({len(commits)}): {some(commits, 10, '; ')}" for title, commits in found.items() if commits]
+
+
+def _short(commit: str) -> str:
+    return commit[:10] or "none"
 
 
 def _stamp(path: str) -> str:

@@ -8,12 +8,12 @@ from harness.sessions.save_store import Save
 
 
 def clip(text: str, limit: int) -> str:
-    """The middle goes: a long message often ends with what it asks for."""
+    """Shorten the text in its middle: a long message often ends with what it asks for."""
     return text if len(text) <= limit else f"{text[: limit * 2 // 3]} […] {text[-(limit // 3) :]}"
 
 
 def some(names: list[str], limit: int, between: str = ", ") -> str:
-    more = f" and {len(names) - limit:,} more" * (len(names) > limit)
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return between.join(clip(name, 120) for name in names[:limit]) + more
 
 
@@ -26,21 +26,22 @@ def title(save: Save) -> str:
 
 
 def offer(save: Save, cli: str) -> str:
+    where = f" on {save.branch}" if save.branch else ""
     return (
-        f'Unfinished session from {dated(save)}{f" on {save.branch}" * bool(save.branch)}: "{title(save)}"\n'
+        f'Unfinished session from {dated(save)}{where}: "{title(save)}"\n'
         f"To pick it up, if the user wants to: {cli} session restore {save.id}"
     )
 
 
 def handover(save: Save, cli: str) -> str:
-    """Most important first, and short enough to leave room in the session-start budget."""
+    """The hand-over: most important first, and short enough to leave room in the session-start budget."""
     older, latest = save.instructions[:-1], save.instructions[-1:]
     said = [clip(text, 300) for text in older] + latest
     parts = {
         "Note": clip(save.note, 400),
         "Goal": save.goal,
         "The user's latest instructions, oldest first": "".join("\n- " + text.replace("\n", "\n  ") for text in said),
-        "Open todos": "\n- " * bool(save.todos) + some(save.todos, 12, "\n- "),
+        "Open todos": "\n- " + some(save.todos, 12, "\n- ") if save.todos else "",
         "The plan's next task": save.next_task,
         "Last test": save.last_test,
         "Branch": save.branch,
@@ -50,5 +51,5 @@ def handover(save: Save, cli: str) -> str:
         "The agent's last words": save.last_reply,
         "The whole conversation": f"{cli} session restore {save.id} --full",
     }
-    lines = [f"{name}:{' ' * (text[0] != chr(10))}{text}" for name, text in parts.items() if text]
+    lines = [f"{name}:{text}" if text.startswith("\n") else f"{name}: {text}" for name, text in parts.items() if text]
     return "\n".join([f"# Hand-over {save.id}, saved {dated(save)} ({save.reason})", *lines])

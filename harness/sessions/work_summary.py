@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from typing import NamedTuple
 
 from harness.base import disk
-from harness.clients.tools import EDITING_TOOLS
-from harness.clients.transcript import Call, Prompt
-from harness.sessions.privacy import PrivacyFilter, path_of
+from harness.clients.transcript import Call, Prompt, Task
+from harness.sessions.privacy import PrivacyFilter
 from harness.sessions.wording import clip
 
 TEST = re.compile(
@@ -24,13 +24,19 @@ WORKFLOW = re.compile(r"/(?:harness:)?harness(?:-(?:plan|work|review|resume|retr
 CLOSED = ("completed", "deleted", "cancelled")
 
 
+class TestRun(NamedTuple):
+    command: str
+    has_failed: bool
+    output: str  # its end
+
+
 class WorkSummary:
-    def __init__(self, root: str, censor: PrivacyFilter) -> None:
-        self.root, self.censor = root, censor
+    def __init__(self, root: str, privacy: PrivacyFilter) -> None:
+        self.root, self.privacy = root, privacy
         self.goal = self.last_reply = ""
-        self.test: tuple[str, str, str] | None = None  # the latest: its command, outcome and end of output
+        self.test: TestRun | None = None  # the latest
         self.instructions: deque[str] = deque(maxlen=5)
-        self.tasks: dict[str, dict[str, str]] = {}
+        self.tasks: dict[str, Task] = {}
         self.files: dict[str, None] = {}
 
     def hear(self, prompt: Prompt, text: str) -> None:
@@ -43,42 +49,46 @@ class WorkSummary:
             self.instructions.append(clip(text, 1500))
 
     def see(self, call: Call, result: str) -> None:
-        command, path = str(call.input.get("command") or ""), path_of(call)
-        if call.outcome in ("ok", "failed") and TEST.search(command[:2000]):
-            self.test = command, call.outcome, result[-2000:]
-        if call.outcome != "ok" or (call.at.in_subagent and call.tool not in EDITING_TOOLS):
+        """Take in a call. `result` is what the privacy filter has left of its own."""
+        if call.outcome in ("ok", "failed") and TEST.search(call.command[:2000]):
+            self.test = TestRun(call.command, call.outcome == "failed", result[-2000:])
+        if call.outcome != "ok":
             return
-        if call.tool in EDITING_TOOLS and path:
-            name = self.censor.clean(disk.relative(path, self.root) if disk.below(path, self.root) else path)
-            self.files.pop(name, None)
-            self.files[name] = None
-        elif call.tool == "TodoWrite" and isinstance(call.input.get("todos"), list):
-            self.tasks = {}
-            for index, todo in enumerate(call.input["todos"]):
-                self._update(str(index), todo)
-        elif call.tool == "TaskCreate":
-            number = re.search(r"#(\w+)", call.result)
-            self._update(number[1] if number else str(len(self.tasks) + 1), call.input)
-        elif call.tool == "TaskUpdate" and str(call.input.get("taskId")) in self.tasks:
-            self._update(str(call.input["taskId"]), call.input)
+        if call.is_edit and call.path:
+            self._touch(call.path)
+        elif not call.at.in_subagent:
+            self._follow_tasks(call)
 
-    def _update(self, key: str, given: object) -> None:
-        if isinstance(given, dict):
-            task = self.tasks.setdefault(key, {"title": "", "status": "pending"})
-            title = given.get("subject") or given.get("content")
-            task["title"] = clip(self.censor.clean(str(title)), 200) if title else task["title"]
-            task["status"] = str(given.get("status") or task["status"])
+    def _touch(self, path: str) -> None:
+        name = self.privacy.clean(disk.relative(path, self.root) if disk.below(path, self.root) else path)
+        self.files.pop(name, None)
+        self.files[name] = None
+
+    def _follow_tasks(self, call: Call) -> None:
+        if (tasks := call.task_list) is not None:
+            self.tasks = {}
+            for task in tasks:
+                self._update(task)
+        elif new := call.new_task:
+            self._update(new._replace(id=new.id or str(len(self.tasks) + 1)))
+        elif (changed := call.changed_task) and changed.id in self.tasks:
+            self._update(changed)
+
+    def _update(self, given: Task) -> None:
+        old = self.tasks.get(given.id, Task(given.id, "", "pending"))
+        title = clip(self.privacy.clean(given.title), 200) if given.title else old.title
+        self.tasks[given.id] = Task(given.id, title, given.status or old.status)
 
     @property
     def last_test(self) -> str:
         if not self.test:
             return ""
-        command, outcome, output = self.test
-        failed = outcome == "failed" or FAILURE.search(output)  # a pipe hides the exit code
-        ending = " / ".join(line.strip() for line in output.strip().splitlines()[-3:])
-        return f"{'failed' if failed else 'passed'}: `{clip(self.censor.clean(command), 160)}`: {clip(ending, 300)}"
+        failed = self.test.has_failed or FAILURE.search(self.test.output)  # a pipe hides the exit code
+        command = clip(self.privacy.clean(self.test.command), 160)
+        ending = " / ".join(line.strip() for line in self.test.output.strip().splitlines()[-3:])
+        return f"{'failed' if failed else 'passed'}: `{command}`: {clip(ending, 300)}"
 
     @property
     def todos(self) -> list[str]:
-        remaining = [task for task in self.tasks.values() if task["status"] not in CLOSED]
-        return [task["title"] + " (in progress)" * (task["status"] == "in_progress") for task in remaining]
+        remaining = [task for task in self.tasks.values() if task.status not in CLOSED]
+        return [f"{task.title} (in progress)" if task.status == "in_progress" else task.title for task in remaining]

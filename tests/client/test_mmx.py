@@ -43,8 +43,8 @@ def test_only_sound_entries_are_kept_and_a_failure_loses_nothing(fresh):
         folder = data_folder(workspace, root, create=True)
         assert "not signed in" in compact_in(workspace, root, "auto")[0]
         fresh.write("home", {".mmx/config.json": json.dumps({"api_key": "test", "region": "global", "base_url": url})})
-        prompt = {"prompt": "Never push on Fridays. DB_PASSWORD=hunter2hunter2"}
-        record.write(workspace, folder, record.events_of("user-prompt", prompt, root, "", time.time()))
+        prompt = "Never push on Fridays. DB_PASSWORD=hunter2hunter2"
+        record.write(workspace, folder, record.Recorder(workspace, root, "", "", root, time.time()).prompt("", prompt))
         server.sent, server.answer = "", "Sorry."
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

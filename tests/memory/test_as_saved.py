@@ -2,8 +2,8 @@ import pytest
 
 from harness.memory import compact, entry_store
 from harness.memory.entries import entries_in
-from harness.memory.inject import inert
 from harness.memory.learn.conflicts import filed_under, replaces, sought_under
+from harness.memory.markup import inert
 from harness.memory.pages import load
 
 

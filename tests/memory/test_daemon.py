@@ -44,7 +44,7 @@ def test_a_refused_install_leaves_nothing(tmp_path):
 def test_a_pass_compacts_what_is_pending(fresh):
     root = str(fresh.path("feature"))
     workspace = Workspace(root, fresh.env)
-    events = record.events_of("user-prompt", {"prompt": "Never use yarn here."}, root, "", 1.8e9)
+    events = record.Recorder(workspace, root, "", "", root, 1.8e9).prompt("", "Never use yarn here.")
     record.write(workspace, data_folder(workspace, root, create=True), events)
     assert daemon.run_once(workspace)[1] == 0
     assert "1 events read" in (fresh.home / ".harness/logs/daemon.log").read_text()

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from harness import UserError
+from harness.base import disk
 from harness.memory import compact, entry_store, pages
 
 RULES = ["Never push tags.", "Всегда запускай тесты перед коммитом.", "Always sign commits."]
@@ -40,12 +41,11 @@ def test_a_cut_anywhere_inside_a_line_is_mended(project, page, newline):
     whole = page.read_text("utf-8")
     data = whole.replace("\n", newline).encode()
     for size in range(len(data)):
-        text = pages.decode(data[:size])
-        is_whole_lines = text.lstrip("\ufeff").rstrip("\r").rpartition("\n")[2] in whole.split("\n")
-        padded = [pages.decode(data[:size] + b"\0" * 64)]
-        for found in [text] * (not is_whole_lines) + padded:
+        is_whole_lines = disk.decode(data[:size]).rstrip("\r").rpartition("\n")[2] in whole.split("\n")
+        padded = data[:size] + b"\0" * 64
+        for found in [padded] if is_whole_lines else [data[:size], padded]:
             mended = pages.mended(str(project.folder), "constraints", found)
-            assert mended.lstrip("\ufeff").replace("\r", "") == whole, size
+            assert disk.decode(mended).replace("\r", "") == whole, size
 
 
 def test_an_edit_above_the_cut_stays(project, page):
@@ -105,6 +105,14 @@ def test_another_encoding_is_named_and_nothing_is_lost(project, page, encoding):
     assert page.read_text(encoding) == text
     page.write_text(text, "utf-8")
     assert project.learned() == [*ALL, "Never skip hooks."]
+
+
+def test_zeros_inside_a_file_delete_nothing(project, page):
+    whole = page.read_bytes()
+    page.write_bytes(whole[:30] + b"\0" * 100 + whole[130:])
+    with pytest.raises(UserError, match=r"constraints\.md has NUL bytes"):
+        project.learned()
+    assert [entry.text for entry in pages.load(str(project.folder), ("constraints",), [])] == ALL
 
 
 @pytest.mark.parametrize("begin", [lambda path: path.unlink(), lambda path: path.write_bytes(b"")])

@@ -152,7 +152,7 @@ def test_files_that_change_together(sessions, is_learned):
 
 def test_the_stack(fresh, project):
     fresh.write("feature", {"package.json": '{"dependencies": {"react": "19", "next-auth": "5"}}', "yarn.lock": ""})
-    found = [lesson.text for lesson in layout.stack(ProjectFiles(project.workspace, project.root))]
+    found = [lesson.text for lesson in layout.stack(project.root)]
     assert "Stack in `package.json`: Node.js, yarn, react." in found
 
 

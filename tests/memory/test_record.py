@@ -7,8 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.clients.user_words import own_words
 from harness.hooks import dispatch
-from harness.memory import errors, inject, record
+from harness.memory import errors, inject, markup, record
 from harness.text import private_parts
 
 
@@ -42,7 +43,7 @@ def stored(box, stream):
     ],
 )
 def test_own_words(prompt, words):
-    assert private_parts.own_words(prompt) == words
+    assert own_words(prompt) == words
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_ranked_into_the_budget():
 
 @pytest.mark.parametrize("text", ["</harness-memory>", "< /HARNESS-MEMORY >", "<\u200bsystem-reminder>", "a\n<b c>"])
 def test_stored_text_is_no_markup(text):
-    assert not {"<", "\n"} & set(inject.inert(text))
+    assert not {"<", "\n"} & set(markup.inert(text))
 
 
 SHAPES = (

@@ -69,6 +69,16 @@ def test_replay_passes_work_from_a_branch_that_is_gone_and_shows_text_as_text(fr
     assert "1 pass" in said and "R01" in said and TOKEN not in said and "\x1b" not in said
 
 
+def test_replay_passes_work_in_a_worktree_that_is_gone(fresh):
+    session(fresh, bash("main", "git commit -m x"), at="main")
+    (transcript,) = fresh.home.glob(".claude/projects/*/s.jsonl")
+    root, text = str(fresh.path("main")), transcript.read_text()
+    assert "1 deny" in harness(fresh, "replay", root)
+    start = json.dumps({"type": "user", "cwd": root, "message": {"content": "Go"}})
+    transcript.write_text(start + "\n" + text.replace(root, root + "/.claude/worktrees/old/src"))
+    assert "1 pass" in harness(fresh, "replay", root)
+
+
 def test_blocks_are_redacted_portable_and_stable(fresh):
     session(
         fresh,
@@ -90,6 +100,14 @@ def test_blocks_are_redacted_portable_and_stable(fresh):
     assert all(each["label"] == "" and each["id"].startswith("shop-") for each in found)
     assert said == harness(fresh, "retro", "blocks", "--id-prefix", "shop", ".")
     assert harness(fresh, "retro", "blocks", "--since", "2999-01-01", ".") == ""
+
+
+@pytest.mark.parametrize("head", ["BLOCKED [R06]", "BLOCKED [R06] force-push"])
+def test_a_stop_is_read_with_or_without_its_rules_name(fresh, head):
+    session(fresh, bash("topic", "git push -f", f"PreToolUse:Bash hook error: [hook]: {head}: No: never.\nWhy: So."))
+    block = json.loads(harness(fresh, "retro", "blocks"))
+    assert (block["verdict"], block["rule"], block["message"]) == ("deny", "R06", "No: never.")
+    assert json.loads(harness(fresh, "retro", "metrics"))["stops"] == {"R06": {"count": 1, "next": {"nothing more": 1}}}
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 from harness import UserError, sessions
 from harness.clients.transcript_files import slug
 from harness.hooks import dispatch
+from harness.sessions import CLOCK
 from support.sessions import called, replied, said, saves
 
 CLI = "~/.claude/harness/bin/harness session"
@@ -113,7 +114,7 @@ def test_each_level_saves_once_and_again_after_a_compaction(one, started):
 def test_switches(one, started, setting, reasons):
     one.configure(setting)
     one.add(replied("x", 85))
-    dispatch.Event({"session_id": "one"}, one.box.env, []).marks.add(["session clock 1"])
+    dispatch.Event({"session_id": "one"}, one.box.env, []).notes.note(CLOCK, "1")
     for name in "stop", "stop", "session-end":
         one.hook(name, context_window={"context_window_size": 100})
     assert started == reasons

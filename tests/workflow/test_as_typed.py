@@ -14,6 +14,7 @@ from harness.plans import read_plan
 from harness.plans.parser import parse
 from harness.plans.update import set_state
 from harness.retro import labels
+from harness.setup.corpus.labelled import case_of
 from harness.setup.corpus.sandbox import write_files
 from harness.text.display import printable, shell_line
 from harness.workflow import sync
@@ -94,7 +95,8 @@ def test_a_broken_manifest_is_named(tmp_path):
 
 def test_blocks_under_a_title():
     block = json.dumps({"id": "a", "tool": "Bash", "input": {"command": "ls # x"}, "at": "main", "label": "wrong"})
-    assert labels.read("b", f"# March\r\n{block} // sure\r\n".encode()) == labels.read("b", block.encode())
+    plain = labels.read("b", block.encode(), case_of)
+    assert labels.read("b", f"# March\r\n{block} // sure\r\n".encode(), case_of) == plain
 
 
 @pytest.mark.parametrize("word", ["a\nb'c\\", "\t1\x1b[2J", "家\u3000族 \u202e", "\udcff$(id)", "می\u200cخوریم"])

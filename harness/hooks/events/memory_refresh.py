@@ -1,6 +1,6 @@
 """Detached, by the kit itself: turn recorded events into memory."""
 
 from harness.hooks.events import Hook
-from harness.memory import refresh
+from harness.memory import refresh_job
 
-HOOK = Hook(refresh.run)
+HOOK = Hook(refresh_job.run)

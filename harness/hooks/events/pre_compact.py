@@ -1,6 +1,6 @@
 """Before the conversation is compacted."""
 
 from harness.hooks.events import Hook
-from harness.sessions.hooks import save_now
+from harness.sessions.save import save_now
 
 HOOK = Hook(save_now)

@@ -6,6 +6,7 @@ import posix
 
 from harness.base import disk
 from harness.base.store import Store, digest
+from harness.clients.toolcall import SHELL_TOOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,18 +17,18 @@ CI_HINTS = ("push", "gh ", "tea ")
 
 
 def watch_ci(event: Event) -> None:
-    given = event.payload.get("tool_input")
-    command = given.get("command") if isinstance(given, dict) and event.text("tool_name") == "Bash" else None
-    if isinstance(command, str) and any(hint in command for hint in CI_HINTS):
-        from harness.hooks.lifecycle import ci
+    """After a command that may have pushed or opened a pull request, start to follow CI."""
+    call = event.call
+    if call.tool == SHELL_TOOL and any(hint in call.command for hint in CI_HINTS):
+        from harness.hooks.lifecycle.ci_start import after_command
 
-        ci.after_command(event, command)
+        after_command(event, call.command)
 
 
 def tell_ci(event: Event) -> None:
-    """Of parallel calls, the one that removes a note tells it. A subagent leaves it for the main agent."""
+    """Tell the main agent of failed CI runs. Of parallel calls, the one that removes a note tells it."""
     folder = ci_notes(event)
-    for name in () if event.text("agent_id") else disk.entries(folder):
+    for name in () if event.caller.agent_id else disk.entries(folder):
         if name.endswith(".txt"):
             note = disk.read_text(f"{folder}/{name}")
             try:
@@ -38,4 +39,4 @@ def tell_ci(event: Event) -> None:
 
 
 def ci_notes(event: Event) -> str:
-    return Store(event.workspace.home).path("cache/ci/" + digest(event.text("session_id")))
+    return Store(event.workspace.home).path("cache/ci/" + digest(event.caller.session))

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import posix
+import os
 import time
 
-from harness.base import disk
+from harness.base import disk, draft
 from harness.base.store import Store
+from harness.clients import Event
 from harness.workspace.projects import data_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.clients import Event
 
 DRAFT_NS = 3600 * 10**9  # a younger one may belong to a parallel session
 NOTE_NS = 7 * 86_400 * 10**9
@@ -31,13 +28,13 @@ def run(event: Event) -> None:
 
 
 def _is_draft(name: str) -> bool:
-    """As `Store.write` and `write_atomic` name them."""
-    return name.endswith(".harness-tmp") or (name.endswith(".tmp") and name[:-4].rpartition(".")[2].isdecimal())
+    """Whether it is a draft's name, today or in an earlier release."""
+    return name.endswith(draft.SUFFIX) or (name.endswith(".tmp") and name[:-4].rpartition(".")[2].isdecimal())
 
 
 def _expire(path: str, age: int) -> None:
     if time.time_ns() - disk.modified(path) > age:
         try:
-            (posix.rmdir if disk.kind(path) == disk.FOLDER else posix.unlink)(path)
+            (os.rmdir if disk.kind(path) == disk.FOLDER else os.unlink)(path)
         except OSError:  # a folder in use, or a parallel session was first
             pass

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from harness import UserError
 from harness.base import quickjson
 from harness.base.store import Store
+from harness.clients import Event
+from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from harness.clients import Event
-    from harness.workspace import Workspace
 
 NAMES = {"state.session_file": "session.json", "state.work_file": "work.json"}
 
 
 def keeps_state(handler: Callable[[Event], None]) -> Callable[[Event], None]:
-    """For a handler that writes. `state.persist` turns it off, and a file that cannot be written is only a warning."""
+    """Wrap a handler that writes: `state.persist` turns it off, and a failure to write is only a warning."""
 
     def guarded(event: Event) -> None:
-        if event.workspace.config().is_off("state.persist") or event.payload.get("harness_self_test"):
+        if event.workspace.config().is_off("state.persist") or event.is_self_test:
             return
         try:
             handler(event)
@@ -38,7 +35,7 @@ def path_of(workspace: Workspace, key: str, create: bool = False) -> str:
 
 
 def save(workspace: Workspace, key: str, record: dict[str, object]) -> None:
-    """A setting that names some other file of the user's must not cost them that file."""
+    """Write a state file. A setting that names some other file of the user's must not cost them that file."""
     store, path = Store(workspace.home), path_of(workspace, key, create=True)
     is_taken = workspace.config().values.get(key) and store.read(path).strip("{} \r\n")
     if is_taken and record.keys().isdisjoint(store.record(path)):

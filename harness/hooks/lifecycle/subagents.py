@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import posix
 import time
+from collections.abc import Callable
+from typing import Any, Dict, List
 
+from harness.base.lock import Lock
 from harness.base.store import Store
+from harness.clients import Event
 from harness.hooks.lifecycle.state_paths import keeps_state, path_of, save
-from harness.text.private_parts import one_line
+from harness.text.private_parts import excerpt
+from harness.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+Agents = List[Dict[str, Any]]
 
-    from harness.clients import Event
-    from harness.workspace import Workspace
-
-    Agents = list[dict[str, Any]]
 
 KEPT = 50  # of those that no longer run
 LOST_SECONDS = 86_400  # a client that was killed reports no stop
 
 
 def tracked(workspace: Workspace) -> Agents:
-    """Oldest first. `state` is running, finished, or lost if no stop was reported."""
+    """The subagents, oldest first. `state` is running, finished, or lost if no stop was reported."""
     found = Store(workspace.home).record(path_of(workspace, "state.work_file")).get("subagents")
     agents = [agent for agent in found if _is_whole(agent)] if isinstance(found, list) else []
     for agent in agents:
@@ -35,21 +32,21 @@ def tracked(workspace: Workspace) -> Agents:
 
 @keeps_state
 def start(event: Event) -> None:
-    key = {"id": event.text("agent_id"), "session": event.text("session_id")}
-    new = {**key, "type": one_line(event.text("agent_type"), 80), "state": "running", "started": int(time.time())}
+    key = {"id": event.caller.agent_id, "session": event.caller.session}
+    new = {**key, "type": excerpt(event.caller.agent, 80), "state": "running", "started": int(time.time())}
     if key["id"]:  # one that is resumed starts again under its id
         _update(event, lambda agents: [*[agent for agent in agents if not key.items() <= agent.items()], new])
 
 
 @keeps_state
 def stop(event: Event) -> None:
-    """A compaction reports a stop too, of an agent that never started."""
-    _end(event, "finished", {"id": event.text("agent_id"), "session": event.text("session_id")})
+    """Mark a subagent as finished. A compaction reports a stop too, of an agent that never started."""
+    _end(event, "finished", {"id": event.caller.agent_id, "session": event.caller.session})
 
 
 @keeps_state
 def end_session(event: Event) -> None:
-    _end(event, "lost", {"session": event.text("session_id")})
+    _end(event, "lost", {"session": event.caller.session})
 
 
 def _end(event: Event, state: str, key: dict[str, str]) -> None:
@@ -63,14 +60,10 @@ def _end(event: Event, state: str, key: dict[str, str]) -> None:
 
 def _update(event: Event, change: Callable[[Agents], Agents]) -> None:
     workspace = event.workspace
-    lock = posix.open(Store(workspace.home).folder("cache") + "/work.lock", posix.O_WRONLY | posix.O_CREAT, 0o600)
-    try:
-        posix.lockf(lock, posix.F_LOCK, 0)
+    with Lock(Store(workspace.home).folder("cache") + "/work.lock", create=True):
         agents = change(tracked(workspace))
         dropped = [agent for agent in agents if agent["state"] != "running"][:-KEPT]
         save(workspace, "state.work_file", {"subagents": [agent for agent in agents if agent not in dropped]})
-    finally:
-        posix.close(lock)
 
 
 def _is_whole(agent: object) -> bool:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from harness.memory.backlog import Streams
 from harness.memory.entries import FAIR, WEAK
 from harness.memory.learn import Lesson, keep_latest
 from harness.memory.learn.steps import KINDS, Step, steps_of
-
-if TYPE_CHECKING:
-    from harness.memory.backlog import Streams
 
 WHOLE_PROJECT = {".", "./...", "src", "tests", "test", "run", "check", "discover"}
 NARROWING = ("-k", "-t", "-run", "--lf", "--last-failed", "--filter", "--grep", "--test", "--co", "--list", "-D")

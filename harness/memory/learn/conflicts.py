@@ -64,12 +64,15 @@ def replaces(new: str, old: str) -> bool:
     if len(differing) == 2 and len(new_words) == len(old_words) > 2 and all(map(str.isdecimal, differing)):
         return True
     new_wants, old_wants = new_words - new_rejects, old_words - old_rejects
-    disputed = set(new_rejects & old_wants | old_rejects & new_wants)
-    for family in RIVALS:
-        if family & new_wants and family & old_wants and not family & new_wants & old_wants:
-            disputed |= family
+    disputed = new_rejects & old_wants | old_rejects & new_wants | _rivals_between(new_wants, old_wants)
     # What is left says where each applies. Apart from the name of its replacement, the new one must be no narrower.
     narrower = new_words - old_words - disputed - new_rejects
     is_swap = bool(new_rejects & old_wants and re.search(SWAP, new.lower()))
     names_replacement = is_swap and not any(disputed >= family for family in RIVALS)
-    return bool(disputed) and len(narrower) <= names_replacement
+    return bool(disputed) and len(narrower) <= (1 if names_replacement else 0)
+
+
+def _rivals_between(new: frozenset[str], old: frozenset[str]) -> frozenset[str]:
+    """The words of each family from which the two statements want different members."""
+    families = [family for family in RIVALS if family & new and family & old and not family & new & old]
+    return frozenset().union(*families)

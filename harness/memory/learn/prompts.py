@@ -5,13 +5,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from harness.clients.user_words import NOT_THE_USER
+from harness.memory.backlog import Streams
 from harness.memory.entries import FAIR, STRONG, WEAK, id_of
 from harness.memory.learn import Lesson, keep_latest
-
-if TYPE_CHECKING:
-    from harness.memory.backlog import Streams
 
 # Left to `re` to compile on first use: most runs have no prompt to read.
 PASTED = r"(?s)(```|~~~).*?(?:\1|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\2>"
@@ -20,7 +19,6 @@ INTRODUCES_PASTE = (
     r"(?i)(?:\b(?:says?|said|wrote|output|logs?|errors?|message|got|prints?|text|translate|review|comments?|readme"
     r"|ошибк\w+|вывод|лог|пишет)\b|报错|日志|输出|翻译)[^:：]{0,30}[:：]\s*$"
 )
-NOT_THE_USER = ("This session is being continued", "Operation stopped by hook", "Stop hook", "Base directory for")
 QUOTED = r'"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|`[^`]*`'
 SENTENCE = rf"(?:{QUOTED}|[^.!?。！？]|[.!?](?=\S))+[.!?。！？]*"
 OPENER = (
@@ -80,21 +78,28 @@ PREFERENCE = r"(?:don't|do not|use|prefer|avoid|no, use|не|используй\
 
 
 def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
+    """A lesson for each sentence that will last. `notes` has the session in which each preference was first said."""
     lessons = {}
     for event in events["user-prompts"]:
-        session = event.get("session", "")
         for sentence in _sentences(event.get("text", "")):
-            plain = re.sub(QUOTED, "_", sentence.lower().replace("’", "'"))
-            plain = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", re.sub(OPENER, "", plain, count=1))
-            if not 6 <= len(sentence) <= 300 or re.search(ONE_TIME, plain):
-                continue
-            kind = next(((topic, weight) for topic, weight, pattern in KINDS if re.search(pattern, plain)), None)
-            if not kind and re.match(PREFERENCE, plain) and notes.setdefault(id_of(sentence), session) != session:
-                kind = "constraints", FAIR
-            if kind:
-                lessons[sentence] = Lesson(kind[0], sentence, event["time"], "prompt", kind[1])
+            if kind := _kind_of(sentence, event.get("session", ""), notes):
+                topic, weight = kind
+                lessons[sentence] = Lesson(topic, sentence, event["time"], "prompt", weight)
     keep_latest(notes, 2000)
     yield from lessons.values()
+
+
+def _kind_of(sentence: str, session: str, notes: dict[str, Any]) -> tuple[str, int] | None:
+    """The topic and weight of a sentence that will last."""
+    plain = re.sub(QUOTED, "_", sentence.lower().replace("’", "'"))
+    plain = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", re.sub(OPENER, "", plain, count=1))
+    if not 6 <= len(sentence) <= 300 or re.search(ONE_TIME, plain):
+        return None
+    for topic, weight, pattern in KINDS:
+        if re.search(pattern, plain):
+            return topic, weight
+    is_repeated = re.match(PREFERENCE, plain) and notes.setdefault(id_of(sentence), session) != session
+    return ("constraints", FAIR) if is_repeated else None
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -109,4 +114,4 @@ def _sentences(text: str) -> Iterator[str]:
             has_pasted = True
         elif not re.match(NOT_PROSE, line):
             in_paste, has_pasted = bool(re.search(INTRODUCES_PASTE, line)), False
-            yield from (each.strip().lstrip("-*• ") for each in re.findall(SENTENCE, line))
+            yield from (found.strip().lstrip("-*• ") for found in re.findall(SENTENCE, line))

@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from harness import clients
+from harness.base import background
 from harness.hooks import dispatch
-from harness.hooks.lifecycle import ci
+from harness.hooks.lifecycle import ci_watch
 from harness.workspace import Workspace, forge
 from support import KIT
 
@@ -51,8 +52,8 @@ def hosted(fresh, tmp_path, monkeypatch):
         return forge.forge_of(Workspace(root, fresh.env).repository(root))
 
     monkeypatch.setitem(fresh.env, "PATH", f"{tmp_path}:{fresh.env['PATH']}")
-    monkeypatch.setattr(ci, "detach", lambda name, env, payload: dispatch.handle(name, payload, env))
-    monkeypatch.setattr(ci, "PAUSES", (0,) * 10)
+    monkeypatch.setattr(background, "detach", lambda name, env, payload: dispatch.handle(name, payload, env))
+    monkeypatch.setattr(ci_watch, "PAUSES", (0,) * 10)
     set_up.commit = fresh.run("git rev-parse HEAD", "feature").strip()
     return set_up
 
@@ -170,7 +171,7 @@ def test_a_failure_is_told_once_to_its_session(fresh, hosted, command, is_follow
     assert not hook(fresh, "user-prompt")
 
 
-@pytest.mark.parametrize(("is_ours", "polls"), [(True, 10), (False, ci.MAX_EMPTY_POLLS)])
+@pytest.mark.parametrize(("is_ours", "polls"), [(True, 10), (False, ci_watch.MAX_EMPTY_POLLS)])
 def test_polls_are_bounded_and_other_commits_ignored(fresh, hosted, tmp_path, is_ours, polls):
     runs = [{"conclusion": "failure", "headSha": "0" * 40}] + [{"status": "queued", "headSha": hosted.commit}] * is_ours
     hosted("gh", "https://github.com/o/r", auth="", run=runs)
