@@ -15,7 +15,7 @@ off() {
 }
 trap 'off "its launcher failed"' EXIT
 
-# cold ARG...: have a new Python answer. Not by `exec`, after which nobody could tell of one that fails.
+# cold ARG...: have a new Python answer, and wait for it, so as to tell of one that fails.
 cold() {
   local said code=0
   # Two execs: with one, bash 3.2 leaves a copy of stdout open in the helper, and the client waits for it to close.
@@ -85,12 +85,21 @@ warm() {
   [[ -z $writer ]] || { kill -9 "$writer" && wait "$writer"; } || true # a blocked builtin sleeps through TERM
 }
 
-if [[ $# == 1 && ${HARNESS_WARM-} != 0 ]]; then
-  case $1 in pre-tool | post-tool | post-tool-failure | user-prompt) warm "$1" 6>&2 2>/dev/null ;; esac
+case $#:${1-} in 1:pre-tool | 1:post-tool | 1:post-tool-failure | 1:user-prompt) per_call=yes ;; *) per_call='' ;; esac
+if [[ -n $per_call && ${HARNESS_WARM-} != 0 ]]; then
+  warm "$1" 6>&2 2>/dev/null
   exec 4<&- 5>&-
 fi
 
+entry=$kit/hooks/harness_hook.py
 [[ -x $python && -s $python ]] || python=$(command -v python3) || off "Python 3 is missing"
-[[ -s $kit/hooks/harness_hook.py ]] || off "the kit is missing"
+[[ -s $entry && -r $entry ]] || off "the kit is missing"
 [[ -z $payload ]] || { exec 3<&0 && exec < <({ printf %s "$payload" && cat <&3; } 2>/dev/null) 3<&-; }
-cold "$kit/hooks/harness_hook.py" --client "$client" "$@"
+
+# Waiting costs a fork. A call is spared it if this Python worked at a session's start, and nothing has changed since.
+note=$kit/harness/__pycache__/working-python
+if [[ -n $per_call && $python -ef $note/program && -s $note/library && ! $python -nt $note && ! $entry -nt $note ]]; then
+  shopt -s execfail && set +e # so that a program which cannot be started goes on to the warning below
+  exec "$python" -I -S -X utf8 "$entry" --client "$client" "$1"
+fi
+cold "$entry" --client "$client" "$@"

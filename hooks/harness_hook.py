@@ -23,5 +23,5 @@ try:
         from harness.hooks import dispatch
 
         dispatch.main(sys.argv[1:])
-except Exception:
+except BaseException:  # the launcher may no longer be there to tell of it
     print('{"systemMessage":"harness: the guard is OFF, because the kit is damaged. Run install.sh again."}')

@@ -95,9 +95,9 @@ def main(argv: list[str], data: bytes = b"") -> None:
     env, is_per_call = environment(), name in PER_CALL_HOOKS
     seen = {key: env[key] for key in VARIABLES if env.get(key)} if is_per_call else env
     reply = handle(name, data or disk.read_all(0, MAX_PAYLOAD), seen, args, _steps_left(env), client)
-    disk.write_all(1, reply.out.encode("utf-8", "replace"))
-    disk.write_all(2, reply.err.encode("utf-8", "replace"))
     try:
+        disk.write_all(1, reply.out.encode("utf-8", "replace"))
+        disk.write_all(2, reply.err.encode("utf-8", "replace"))
         if is_per_call and not args and env.get("HARNESS_WARM") != "0":
             from harness.hooks import helper
 

@@ -3,7 +3,7 @@
 from harness import KIT, memory, undo
 from harness.base import bundle, disk
 from harness.clients import Event
-from harness.hooks import helper, lifecycle
+from harness.hooks import helper, lifecycle, working_python
 from harness.hooks.events import Hook
 from harness.hooks.lifecycle import state
 from harness.memory import inject, refresh
@@ -29,6 +29,7 @@ def put_cli_on_path(event: Event) -> None:
 
 HOOK = Hook(
     bundle.renew,
+    working_python.note,
     renew_records,
     helper.start,
     put_cli_on_path,

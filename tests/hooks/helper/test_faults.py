@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -100,7 +101,7 @@ def test_it_leaves_when_its_library_does(session, tmp_path):
     until(session.is_gone)
 
 
-@pytest.mark.parametrize("module", ["effects/inline/__init__.py", "consent/lifting.py", "consent/stoplog.py"])
+@pytest.mark.parametrize("module", ["guard/effects/languages/inline/__init__.py", "guard/overrides/apply.py", "guard/overrides/stoplog.py"])
 def test_a_fault_of_the_helper_alone_costs_no_verdict(session, module):
     change_module(session, module, IN_THE_HELPER)
     served(session)
@@ -112,7 +113,7 @@ def test_a_fault_of_the_helper_alone_costs_no_verdict(session, module):
 
 
 def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
-    change_module(session, "consent/lifting.py", "raise ImportError")
+    change_module(session, "guard/overrides/apply.py", "raise ImportError")
     pid = served(session)
     assert "failed (ImportError" in session.call("touch a")[1]
     logged = len(log(session, "errors"))
@@ -129,7 +130,7 @@ def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
 
 
 def test_a_helper_that_cannot_warm_up_is_not_started_again(session):
-    change_module(session, "guard.py", IN_THE_HELPER)
+    change_module(session, "guard/verdict.py", IN_THE_HELPER)
     assert session.call("ls") == (0, "")
     assert "ImportError" in until(lambda: helper_state.recent_fault(str(session.folder)))
     (session.folder / "starting").unlink()
@@ -139,8 +140,9 @@ def test_a_helper_that_cannot_warm_up_is_not_started_again(session):
 
 def test_what_the_helper_did_before_its_fault_is_done_and_told_once(session):
     tell = "def tell_ci(event):\n    import sys\n    event.tell('CI, by ' + sys.argv[1])\n"
-    change_module(session, "lifecycle/__init__.py", tell)
-    change_module(session, "roles/__init__.py", IN_THE_HELPER + "def hint(event):\n    event.tell('A role')\n")
+    change_module(session, "hooks/lifecycle/__init__.py", tell)
+    hint = "def hint(event):\n" + textwrap.indent(IN_THE_HELPER + "event.tell('A role')\n", "    ")
+    change_module(session, "workflow/roles/__init__.py", hint)
     served(session)
     prompt = {"session_id": "s", "cwd": str(session.box.path("feature")), "prompt": "Mend the checkout page"}
     code, said = session.finish(session.launch("user-prompt"), json.dumps(prompt).encode())
@@ -154,7 +156,7 @@ def test_what_the_helper_did_before_its_fault_is_done_and_told_once(session):
 
 
 def test_a_helper_that_cannot_be_started_costs_no_verdict(session):
-    change_module(session, "background.py", "raise ImportError")
+    change_module(session, "base/background.py", "raise ImportError")
     assert session.call("touch a")[0] == 2
 
 
@@ -172,8 +174,57 @@ def test_a_python_that_does_not_start_warns_and_fails_the_doctor(session, tmp_pa
     assert f"fail pins: the hook's Python, {python}, does not start" in doctor(session)
 
 
-def test_a_crash_outside_every_handler_warns(session):
-    change_module(session, "clients/__init__.py", "def reply_to(*_): raise MemoryError")
+def start_without_helper(session):
+    session.finish(session.launch("session-start", HARNESS_WARM="0"), b"{}")
+
+
+def python_has_replaced_the_launcher(session):
+    launcher = session.launch(HARNESS_WARM="0")
+    session.finish(launcher, session.data("ls"))
+    return (session.box.home / "pid").read_text() == str(launcher.pid)
+
+
+def test_only_a_python_that_has_worked_is_not_waited_for(session):
+    note_pid = "import os\nwith open(os.environ['HOME'] + '/pid', 'w') as file: file.write(str(os.getpid()))"
+    change_module(session, "hooks/dispatch.py", note_pid)
+    shutil.rmtree(session.kit / "harness/__pycache__/working-python", ignore_errors=True)
+    assert not python_has_replaced_the_launcher(session)
+    start_without_helper(session)
+    assert python_has_replaced_the_launcher(session)
+    assert session.call(FORCE_PUSH, HARNESS_WARM="0")[0] == 2
+
+
+def overwrite(path, content, seconds_later):
+    """Change a file in place, and move its time: bash 3.2 compares whole seconds."""
+    changed = path.stat().st_mtime + seconds_later
+    path.write_bytes(content)
+    os.utime(path, (changed, changed))
+
+
+DAMAGES = {
+    "its library is gone": lambda python, library, entry: shutil.rmtree(library),
+    "it was replaced": lambda python, library, entry: overwrite(python, b"#!/bin/sh\nexit 2\n", 3600),
+    "it cannot be started": lambda python, library, entry: overwrite(python, b"\x7fELF\0\0", -3600),
+    "the entry is damaged": lambda python, library, entry: overwrite(entry, b"if then (", 86_400),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_python_that_breaks_during_a_session_warns(session, tmp_path, damage):
+    library = copy_python(tmp_path)
+    pin(session, python=tmp_path / "bin/python3")
+    start_without_helper(session)
+    assert session.box.verdict("touch a", "main") == "deny"
+    DAMAGES[damage](tmp_path / "bin/python3", library, session.kit / "hooks/harness_hook.py")
+    outcome = session.box.bash("touch a", "main")
+    assert (outcome.verdict, "guard is OFF, because its Python failed" in outcome.warning) == ("pass", True)
+
+
+@pytest.mark.parametrize("has_started", [False, True])
+def test_a_crash_outside_every_handler_warns(session, has_started):
+    if has_started:
+        start_without_helper(session)
+    change_module(session, "clients/model.py", "def crash(*_): raise MemoryError\nClient.reply = crash")
     assert "guard is OFF" in session.box.bash("touch a", "main").warning
 
 
