@@ -202,7 +202,7 @@ def overwrite(path, content, seconds_later):
 
 
 DAMAGES = {
-    "its library is gone": lambda python, library, entry: shutil.rmtree(library),
+    "its library is gone": lambda python, library, entry: shutil.rmtree(library / "encodings"),
     "it was replaced": lambda python, library, entry: overwrite(python, b"#!/bin/sh\nexit 2\n", 3600),
     "it cannot be started": lambda python, library, entry: overwrite(python, b"\x7fELF\0\0", -3600),
     "the entry is damaged": lambda python, library, entry: overwrite(entry, b"if then (", 86_400),
