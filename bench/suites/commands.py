@@ -8,7 +8,7 @@ import shlex
 from suites.retro import session
 from timing import Bench
 
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 from harness.hooks.dispatch import handle
 
 COMMANDS = """

@@ -1,5 +1,192 @@
-"""What a transcript holds, whichever client wrote it."""
+"""What a transcript holds, whichever client wrote it, and what a client must tell of its own."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from typing import Any, Iterable, Iterator, NamedTuple, Union
+
+from harness.clients.toolcall import SHELL_TOOL, ToolCall
+from harness.clients.tools import EDITING_TOOLS, parse_call
+from harness.workspace import Workspace
+
+Record = Any  # an object from a format that drifts
 
 
-class Transcripts:
+class Origin(NamedTuple):
+    session: str = ""
+    time: float = 0.0
+    cwd: str = ""
+    branch: str = ""
+    in_subagent: bool = False
+
+
+class Prompt(NamedTuple):
+    """The user's words. `kind` is typed, queued, correction, answer, interrupt (no text) or command (`/name args`)."""
+
+    at: Origin
+    kind: str
+    text: str
+    id: str = ""
+
+
+class Text(NamedTuple):
+    """What the model said."""
+
+    at: Origin
+    text: str
+
+
+class Call(NamedTuple):
+    """`outcome` is ok, failed, misuse, fallout (of a parallel call), rejected, blocked (by a hook) or unanswered."""
+
+    at: Origin
+    id: str
+    tool: str
+    input: dict[str, Any]
+    outcome: str = "unanswered"
+    result: str = ""
+    reply: str = ""  # parallel calls share it
+    decided_by: str = ""  # config, hook or user, where the record says
+    asked: str = ""  # a hook's reason to ask; read only with `hooks`
+
+    @property
+    def parsed(self) -> ToolCall:
+        """The call as the guard sees it. `input` is only for keeping or showing it as it was."""
+        return parse_call(self.tool, self.input)
+
+    @property
+    def command(self) -> str:
+        return str(self.input.get("command") or "")
+
+    @property
+    def path(self) -> str:
+        """The one file that the call reads or edits."""
+        return str(self.input.get("file_path") or self.input.get("notebook_path") or "")
+
+    @property
+    def place(self) -> str:
+        """The file, or else the folder that a search looks in."""
+        return self.path or str(self.input.get("path") or "")
+
+    @property
+    def is_shell(self) -> bool:
+        return self.tool == SHELL_TOOL
+
+    @property
+    def is_edit(self) -> bool:
+        return self.tool in EDITING_TOOLS
+
+    @property
+    def is_search(self) -> bool:
+        return self.tool == "Grep"
+
+    @property
+    def is_mcp(self) -> bool:
+        return self.tool.startswith("mcp__")
+
+    @property
+    def asks_user(self) -> bool:
+        return self.tool == "AskUserQuestion"
+
+    @property
+    def skill(self) -> str:
+        """The skill that the call loads."""
+        return str(self.input.get("skill") or self.input.get("command")) if self.tool == "Skill" else ""
+
+    @property
+    def task_list(self) -> list[Task] | None:
+        """The whole of the agent's to-do list, if the call writes it anew."""
+        todos = self.input.get("todos")
+        if self.tool != "TodoWrite" or not isinstance(todos, list):
+            return None
+        return [_task(str(number), todo) for number, todo in enumerate(todos) if isinstance(todo, dict)]
+
+    @property
+    def new_task(self) -> Task | None:
+        """The task that the call adds to that list. Its id is empty if the result does not tell it."""
+        if self.tool != "TaskCreate":
+            return None
+        number = re.search(r"#(\w+)", self.result)
+        return _task(number[1] if number else "", self.input)
+
+    @property
+    def changed_task(self) -> Task | None:
+        return _task(str(self.input.get("taskId")), self.input) if self.tool == "TaskUpdate" else None
+
+
+class Task(NamedTuple):
+    """An entry of the agent's own to-do list. What the call does not set is empty."""
+
+    id: str
+    title: str
+    status: str
+
+
+def _task(task_id: str, fields: dict[str, Any]) -> Task:
+    return Task(task_id, str(fields.get("subject") or fields.get("content") or ""), str(fields.get("status") or ""))
+
+
+class HookRun(NamedTuple):
+    """A run that the client recorded with its time. It leaves out most of those that print nothing."""
+
+    at: Origin
+    id: str
+    event: str
+    milliseconds: int
+
+
+class Compaction(NamedTuple):
+    at: Origin
+    trigger: str
+    tokens_before: int
+
+
+class Usage(NamedTuple):
+    """One per reply in a file, some time after its text. A forked session copies replies: tell those by `id`."""
+
+    at: Origin
+    id: str
+    model: str
+    input: int
+    output: int
+    cache_write: int
+    cache_read: int
+
+
+Item = Union[Prompt, Text, Call, Compaction, Usage, HookRun]
+
+
+class Start(NamedTuple):
+    """Where a transcript's session started. The folder is empty if the file does not tell."""
+
+    folder: str = ""
+    is_subagent: bool = False
+
+
+class Transcripts(ABC):
     """How to find and read one client's transcripts."""
+
+    @abstractmethod
+    def files(self, workspace: Workspace, trees: list[str], with_archived: bool = True) -> list[str]:
+        """The transcripts that may be of sessions in these work trees. `start` tells which of them are."""
+
+    @abstractmethod
+    def start(self, workspace: Workspace, path: str) -> Start: ...
+
+    @abstractmethod
+    def items(self, lines: Iterable[bytes], skipped: Counter[str], with_hooks: bool) -> Iterator[Item]:
+        """The items of one file. Lines that cannot be read are counted in `skipped`, as `bad` or `unknown`."""
+
+    def is_own(self, first_line: bytes) -> bool:
+        """Whether a file that starts so has this client's format. One that no client claims has the default one's."""
+        return False
+
+    def subagent_files(self, path: str) -> list[str]:
+        """The transcripts of a session's subagents, where `files` does not give them."""
+        return []
+
+    def session_of(self, path: str) -> str:
+        """The session's id, if the file's name is of this client's kind and is not simply the id."""
+        return ""

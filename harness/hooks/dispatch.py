@@ -7,7 +7,9 @@ import posix
 from harness.base import disk
 from harness.clients import Event, Reply
 from harness.clients.event import MAX_PAYLOAD, PROJECT_VARIABLE, SHARED_VARIABLES, is_self_test, read_payload
+from harness.guard import with_rules
 from harness.hooks.events import Hook, log_fault, run_safely
+from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +56,7 @@ def handle(
     if is_self_test(payload):  # no config or grant may sway it, and it is no stop to log
         env = {**env, "HOME": "/dev/null", PROJECT_VARIABLE: "/"}
     event = Event(payload, env, args or [], name, client)
+    with_rules(event.workspace)
     try:
         hook = _hook_for(event)
     except Exception as error:
@@ -101,7 +104,7 @@ def main(argv: list[str], data: bytes = b"") -> None:
         if is_per_call and not args and env.get("HARNESS_WARM") != "0":
             from harness.hooks import helper
 
-            helper.start(Event({}, env, [], client=client))
+            helper.start(with_rules(Workspace(env.get("PWD", "/"), env)))
     finally:  # the reply stands, whether or not a helper can be started
         posix._exit(reply.code)  # tearing the interpreter down would take a millisecond, and there is nothing to flush
 

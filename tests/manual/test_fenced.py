@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 from support import KIT
 from support.manual import claimed_by, filled, forms
 from support.sessions import said

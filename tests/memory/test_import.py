@@ -1,7 +1,7 @@
 import json
 
+from harness.clients.claude.transcripts import slug
 from harness.clients.transcript import Call, Compaction, Prompt, Reader, Usage
-from harness.clients.transcript_files import slug
 from support import KIT
 
 HARNESS = f"bash '{KIT}/bin/harness'"

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from harness import KIT
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 from harness.retro.blocks import without_contents
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.cli import main
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 
 BLOCK = "PreToolUse:Bash hook error: [h.sh]: BLOCKED [R06]: no.\nWhy: x\nInstead: git push --force-with-lease <remote>"
 REFUSAL = "The user doesn't want to proceed with this tool use. "

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import UserError, sessions
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 from harness.hooks import dispatch
 from harness.sessions import CLOCK
 from support.sessions import called, replied, said, saves

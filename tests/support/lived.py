@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from harness.clients.transcript_files import slug
+from harness.clients.claude.transcripts import slug
 from harness.setup.corpus.runner import SESSION, payload
 from support.sessions import called, said
 

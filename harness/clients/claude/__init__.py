@@ -10,6 +10,7 @@ from harness.workspace import SANDBOXED
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.event import Event
+    from harness.clients.transcript_model import Transcripts
     from harness.workspace import Workspace
 
 COUNTED_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -43,6 +44,11 @@ class ClaudeCode(Client):
     project_settings = (".mcp.json",)
     variables = ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR")
     exports_variable = "CLAUDE_ENV_FILE"
+
+    def transcripts(self) -> Transcripts:
+        from harness.clients.claude.transcripts import ClaudeTranscripts
+
+        return ClaudeTranscripts(self)
 
     def tokens_in(self, line: bytes) -> tuple[int, int] | None:
         if b'"usage"' not in line and b'"compact_boundary"' not in line:

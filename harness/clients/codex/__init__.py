@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.model import Payload
     from harness.clients.stops import Stop
+    from harness.clients.transcript_model import Transcripts
     from harness.workspace import Workspace
 
 ROLLOUT = "rollout-"  # how a transcript's file name starts; then come the time and the session's id
@@ -43,6 +44,11 @@ class Codex(Client):
     def project_folder(self, payload: Payload, env: dict[str, str]) -> str:
         """Where the hook runs. The payload's `cwd` follows a call's workdir."""
         return env.get("PWD", "")
+
+    def transcripts(self) -> Transcripts:
+        from harness.clients.codex.transcripts import CodexTranscripts
+
+        return CodexTranscripts(self, ROLLOUT)
 
     def tokens_in(self, line: bytes) -> tuple[int, int] | None:
         if b'"token_count"' not in line and b'"compacted"' not in line:

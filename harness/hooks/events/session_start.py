@@ -18,6 +18,10 @@ def renew_records(event: Event) -> None:
     projects.renew_records(event.workspace)
 
 
+def start_helper(event: Event) -> None:
+    helper.start(event.workspace)
+
+
 def put_cli_on_path(event: Event) -> None:
     """Let the agent's commands find `harness`."""
     workspace, file = event.workspace, event.exports_file
@@ -31,7 +35,7 @@ HOOK = Hook(
     bundle.renew,
     working_python.note,
     renew_records,
-    helper.start,
+    start_helper,
     put_cli_on_path,
     doctor.stamp,
     plugin.tell_process,

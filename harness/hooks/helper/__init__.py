@@ -10,14 +10,13 @@ from harness.base.helper_state import is_private, is_running, recent_fault, run_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.clients import Event
+    from harness.workspace import Workspace
 
 START_NS = 5 * 10**9  # a start that has not ended by then has failed, and may be tried again
 
 
-def start(event: Event) -> None:
+def start(workspace: Workspace) -> None:
     """Start the helper, unless it runs, is starting, has just failed or is not wanted. Nothing waits for it."""
-    workspace = event.workspace
     folder = run_folder() if workspace.env.get("HARNESS_WARM") != "0" else ""
     if not folder or is_running(folder) or workspace.config().is_off("hooks.warm"):
         return

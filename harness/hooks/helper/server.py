@@ -15,6 +15,7 @@ import time
 
 from harness import KIT
 from harness.base import bundle, crashlog, disk, helper_state, pins
+from harness.guard import with_rules
 from harness.hooks import dispatch
 from harness.hooks.helper.handover import Handover, HelperFault
 from harness.workspace import Workspace
@@ -105,7 +106,7 @@ class Helper:
             return True
         handover = Handover(tag.decode())
         try:
-            if Workspace(env.get("PWD", "/"), env).config().is_off("hooks.warm"):
+            if with_rules(Workspace(env.get("PWD", "/"), env)).config().is_off("hooks.warm"):
                 return False
             posix.write(replies, tag)  # fails if the launcher has given up, and then the call is none of ours
             reply = dispatch.handle(name.decode(), payload, env, steps=handover.attempt, client=client.decode())

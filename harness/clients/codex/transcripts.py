@@ -1,0 +1,123 @@
+"""Codex's transcripts, which it calls rollouts. A finished call is one record, also when JavaScript made it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import Iterable, Iterator
+from urllib.parse import unquote
+
+from harness.base import disk, times
+from harness.clients.model import Client
+from harness.clients.toolcall import SHELL_TOOL
+from harness.clients.transcript_model import (
+    Call,
+    Compaction,
+    Item,
+    Origin,
+    Prompt,
+    Record,
+    Start,
+    Text,
+    Transcripts,
+    Usage,
+)
+from harness.clients.transcript_search import files_below
+from harness.workspace import Workspace
+
+ID_LENGTH = 36
+OTHER_SHAPE = (AttributeError, KeyError, IndexError, OverflowError, RecursionError, TypeError, ValueError)
+WANTED = (b'"session_meta"', b'"item_completed"', b'"token_usage_record"', b'"compacted"')
+TOKENS = ("input_tokens", "output_tokens", "cache_write_input_tokens", "cached_input_tokens")
+
+
+class CodexTranscripts(Transcripts):
+    """A file's name is `prefix`, the time and the session's id."""
+
+    def __init__(self, client: Client, prefix: str) -> None:
+        self.client = client
+        self.prefix = prefix
+
+    def files(self, workspace: Workspace, trees: list[str], with_archived: bool = True) -> list[str]:
+        """All of them, the subagents' too: neither folder nor name tells the project."""
+        folders = ("sessions", "archived_sessions") if with_archived else ("sessions",)
+        paths = [path for name in folders for path in files_below(f"{self.client.folder(workspace)}/{name}")]
+        return [path for path in paths if disk.name(path).startswith(self.prefix)]
+
+    def start(self, workspace: Workspace, path: str) -> Start:
+        with suppress(OSError, *OTHER_SHAPE), open(path, "rb") as file:
+            meta = json.loads(next((line for line in file if line.strip()), b""))["payload"]
+            if os.path.isabs(meta["cwd"]):
+                return Start(workspace.real(meta["cwd"]), _is_subagents(meta))
+        return Start()
+
+    def is_own(self, first_line: bytes) -> bool:
+        return bool(re.search(rb'^[^{]*\{[^{]*"type": ?"session_meta"', first_line[:300]))
+
+    def session_of(self, path: str) -> str:
+        name = disk.name(path).rpartition(".")[0]
+        return name[-ID_LENGTH:] if name.startswith(self.prefix) else ""
+
+    def items(self, lines: Iterable[bytes], skipped: Counter[str], with_hooks: bool) -> Iterator[Item]:
+        at = Origin()
+        for line in lines:
+            if not any(word in line[:300] for word in WANTED):
+                continue
+            try:
+                record = json.loads(disk.decode(line, "replace"))
+                kind, body = record["type"], record["payload"]
+                if kind == "session_meta":
+                    branch = str((body.get("git") or {}).get("branch") or "")
+                    at = Origin(str(body["id"]), 0, str(body["cwd"]), branch, _is_subagents(body))
+                at = at._replace(time=times.from_stamp(record["timestamp"]))
+                yield from _items_of(at, kind, body)
+            except OTHER_SHAPE:
+                skipped["bad"] += 1
+
+
+def _is_subagents(meta: Record) -> bool:
+    return isinstance(meta.get("source"), dict)
+
+
+def _items_of(at: Origin, kind: str, body: Record) -> Iterator[Item]:
+    if kind == "compacted":
+        yield Compaction(at, "", 0)
+    elif kind == "token_usage_record":
+        given, output, written, read = (int(body["usage"].get(name) or 0) for name in TOKENS)
+        yield Usage(at, body["response_id"], body.get("model", ""), given - read, output, written, read)
+    elif body.get("type") == "item_completed":
+        yield from _finished(at, body["item"])
+
+
+def _finished(at: Origin, item: Record) -> Iterator[Item]:
+    kind, item_id = item["type"], str(item["id"])
+    outcome = {"completed": "ok", "failed": "failed"}.get(item.get("status"), "rejected")
+    if kind in ("UserMessage", "AgentMessage"):
+        yield from _said(at, item)
+    elif kind == "CommandExecution":
+        yield _command(at, item, outcome)
+    elif kind == "FileChange":
+        for path, change in item["changes"].items():
+            tool = "Write" if change["type"] == "add" else "Edit"
+            yield Call(at, item_id, tool, {"file_path": change.get("move_path") or path}, outcome)
+
+
+def _said(at: Origin, message: Record) -> Iterator[Item]:
+    text = "\n".join(part["text"] for part in message["content"] if "text" in part).strip()
+    if text and message["type"] == "AgentMessage":
+        yield Text(at, text)
+    elif text and not at.in_subagent:
+        yield Prompt(at, "typed", text, str(message["id"]))
+
+
+def _command(at: Origin, item: Record, outcome: str) -> Call:
+    code, output = item.get("exit_code"), str(item.get("aggregated_output") or "")
+    if code is None:
+        outcome = "rejected"
+    elif code:
+        outcome, output = "failed", f"Exit code {code}\n{output}"
+    at = at._replace(cwd=unquote(str(item.get("cwd", "")).partition("file://")[2]) or at.cwd)
+    return Call(at, str(item["id"]), SHELL_TOOL, {"command": str(item["command"][-1])}, outcome, output)
