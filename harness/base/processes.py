@@ -12,11 +12,16 @@ from typing import IO, Callable, Union
 from harness import UserError
 
 PIPE, NOWHERE = subprocess.PIPE, subprocess.DEVNULL
+Process = subprocess.Popen
 Stream = Union[int, IO[bytes], None]  # None is this process's own
 
 
 class ProgramError(UserError):
-    """A program could not be started, took too long or failed."""
+    """A program could not be started, took too long or failed. `reason` is the system's, if it would not start."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 class ProgramMissingError(ProgramError):
@@ -71,7 +76,7 @@ def start(
             raise
         if isinstance(error, FileNotFoundError):
             raise ProgramMissingError(f"{argv[0]} was not found. Install it, or put its folder on PATH.") from None
-        raise ProgramError(f"{argv[0]} could not be run: {error.strerror}.") from None
+        raise ProgramError(f"{argv[0]} could not be run: {error.strerror}.", error.strerror or "") from None
 
 
 def run(

@@ -26,7 +26,7 @@ class CodePaths:
         if "\0" in text or is_closed:
             self.problem, text = f"{CODE_PATHS} cannot be read as UTF-8 text", ""
         lines = disk.folded("\n".join([text, *config.strings("plan.code_folders")])).splitlines()
-        self.entries = [entry for entry in map(_entry, lines) if entry]
+        self.entries = [entry for entry in map(entry_of, lines) if entry]
 
     def include(self, name: str) -> bool:
         """Whether `name`, relative to the root, is code. A folder's own name ends in a slash."""
@@ -42,7 +42,7 @@ def is_in_src(name: str) -> bool:
     return "/src/" in f"/{name}".lower()
 
 
-def _entry(line: str) -> str:
+def entry_of(line: str) -> str:
     """A line without its comment. A pattern with no slash fits at any depth, as in .gitignore."""
     text = f" {line}".partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/")
     if not text:
