@@ -25,9 +25,9 @@ class SessionNotes:
         self.store = Store(home)
         self.path = self.store.path("cache/marks/" + digest(session))
 
-    def of(self, kind: NoteKind) -> list[str]:
+    def of(self, kind: NoteKind, limit: int = disk.MAX_READ) -> list[str]:
         """The notes of one kind, oldest first."""
-        pairs = (line.partition(" ") for line in disk.read_text(self.path).split("\n"))
+        pairs = (line.partition(" ") for line in disk.read_text(self.path, limit).split("\n"))
         return [note for name, _, note in pairs if name == kind.name]
 
     def note(self, kind: NoteKind, *notes: str) -> None:

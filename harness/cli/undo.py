@@ -10,8 +10,8 @@ from harness.base import disk
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.cli.common import add_json, print_json, printable, root_at, warn, workspace_at
 from harness.undo.restore import restore
-from harness.undo.snapshot_store import SnapshotStore, paths_in
-from harness.undo.steps import choose, diff
+from harness.undo.snapshot_store import Record, SnapshotStore, paths_in
+from harness.undo.steps import Step, choose, diff
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, earlier_data_folders
 
@@ -38,50 +38,68 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     root = root_at(workspace)
-    vault = _vault(workspace, root, args.id or "", args.earlier)
-    if disk.kind(vault.folder) and os.access(vault.folder, os.W_OK):
-        vault.prune()
+    archive = _snapshot_store(workspace, root, args.id or "", args.earlier)
+    if disk.kind(archive.folder) and os.access(archive.folder, os.W_OK):
+        archive.prune()
     if args.list:
-        return _list(vault, args.json)
+        return _list(archive, args.json)
     only = [workspace.real(disk.join(workspace.cwd, path), follow=False) for path in args.path]
-    snapshot, steps = choose(vault, args.id or "", root, only)
+    snapshot, steps = choose(archive, args.id or "", root, only)
     if not steps:
-        which = "that snapshot does not differ" if args.id else "no snapshot of this work tree differs"
-        print(f"Nothing to undo: {which} from the disk{' at that path' * bool(only)}.")
-        print(
-            "`harness undo --list` has the snapshots of all the project's work trees, and `harness undo ID` takes one."
-        )
+        _say_nothing_differs(args)
         return 0
-    print(f"{snapshot['id']}, before: {printable(snapshot['command'])}")
-    for step in [step for index, step in enumerate(steps) if index < SHOWN or step.obstacle]:
-        remark = f"  (cannot: {step.obstacle})" if step.obstacle else "  (edited again since)" * step.edited_again
-        print(f"  restore {printable(step.label)}{remark}")
-    if len(steps) > SHOWN:
-        print(f"  and {len(steps) - SHOWN:,} more")
+    _show(snapshot, steps)
     if args.diff:
-        sys.stdout.writelines(
-            printable(line, keep="\t") + "\n" for step in steps for line in map(str.rstrip, diff(vault, step))
-        )
+        _show_diff(archive, steps)
         if not args.yes:
             return 0
+    return _restore(args, archive, snapshot, steps)
+
+
+def _say_nothing_differs(args: argparse.Namespace) -> None:
+    which = "that snapshot does not differ" if args.id else "no snapshot of this work tree differs"
+    where = " at that path" if args.path else ""
+    print(f"Nothing to undo: {which} from the disk{where}.")
+    print("`harness undo --list` has the snapshots of all the project's work trees, and `harness undo ID` takes one.")
+
+
+def _show(snapshot: Record, steps: list[Step]) -> None:
+    print(f"{snapshot['id']}, before: {printable(snapshot['command'])}")
+    for index, step in enumerate(steps):
+        if step.obstacle:
+            print(f"  restore {printable(step.label)}  (cannot: {step.obstacle})")
+        elif index < SHOWN:
+            print(f"  restore {printable(step.label)}" + ("  (edited again since)" if step.edited_again else ""))
+    if len(steps) > SHOWN:
+        print(f"  and {len(steps) - SHOWN:,} more")
+
+
+def _show_diff(archive: SnapshotStore, steps: list[Step]) -> None:
+    for step in steps:
+        for line in diff(archive, step):
+            print(printable(line.rstrip(), keep="\t"))
+
+
+def _restore(args: argparse.Namespace, archive: SnapshotStore, snapshot: Record, steps: list[Step]) -> int:
     possible = [step for step in steps if not step.obstacle]
     edited = [step.label for step in possible if step.edited_again]
     if edited and not args.force:
         raise UserError(
             f"{printable(edited[0])} was edited again after that call. To replace it all the same, add --force."
         )
-    if not possible or not (args.yes or _confirmed()):
-        raise UserError("nothing was restored." + " To restore, add --yes." * bool(possible))
-    opposite, notes = restore(vault, snapshot, possible)
+    if not possible:
+        raise UserError("nothing was restored.")
+    if not (args.yes or _confirmed()):
+        raise UserError("nothing was restored. To restore, add --yes.")
+    opposite, notes = restore(archive, snapshot, possible)
     print(f"Restored {len(possible)} of {len(steps)}. To take that back: harness undo {opposite}", *notes, sep="\n")
-    return int(len(possible) < len(steps))
+    return 0 if len(possible) == len(steps) else 1
 
 
-def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool) -> SnapshotStore:
+def _snapshot_store(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool) -> SnapshotStore:
     """The project's snapshots, or those of a repository that was here before, as after `rm -rf .git`."""
     own = SnapshotStore(workspace, data_folder(workspace, root))
-    vaults = [SnapshotStore(workspace, folder) for folder in earlier_data_folders(workspace, root)]
-    earlier = next((vault for vault in vaults if _has_snapshot(vault, wanted_id)), None)
+    earlier = _earlier_store(workspace, root, wanted_id)
     if wants_earlier and not earlier:
         raise UserError("no earlier repository at this path has left such a snapshot. Leave out --earlier.")
     if not earlier or (not wants_earlier and _has_snapshot(own, wanted_id)):
@@ -93,8 +111,13 @@ def _vault(workspace: Workspace, root: str, wanted_id: str, wants_earlier: bool)
     return own
 
 
-def _has_snapshot(vault: SnapshotStore, id_start: str) -> bool:
-    return any(name.startswith(id_start) and name.endswith(".json") for name in disk.entries(vault.folder))
+def _earlier_store(workspace: Workspace, root: str, wanted_id: str) -> SnapshotStore | None:
+    older = [SnapshotStore(workspace, folder) for folder in earlier_data_folders(workspace, root)]
+    return next((archive for archive in older if _has_snapshot(archive, wanted_id)), None)
+
+
+def _has_snapshot(archive: SnapshotStore, id_start: str) -> bool:
+    return any(name.startswith(id_start) and name.endswith(".json") for name in disk.entries(archive.folder))
 
 
 def _confirmed() -> bool:
@@ -104,23 +127,23 @@ def _confirmed() -> bool:
         return False
 
 
-def _list(vault: SnapshotStore, as_json: bool) -> int:
+def _list(archive: SnapshotStore, as_json: bool) -> int:
     rows = [
         {
-            "id": each["id"],
-            "time": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(each["time"] // 10**9)),
-            "command": each["command"],
-            "files": paths_in(each),
-            "refs": [f"{ref['name']} {ref['commit']}" for ref in each["refs"]],
+            "id": snapshot["id"],
+            "time": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(snapshot["time"] // 10**9)),
+            "command": snapshot["command"],
+            "files": paths_in(snapshot),
+            "refs": [f"{ref['name']} {ref['commit']}" for ref in snapshot["refs"]],
         }
-        for each in vault.snapshots()
+        for snapshot in archive.snapshots()
     ]
     if as_json:
         print_json(rows)
         return 0
     for row in rows:
-        names = [*map(vault.workspace.show, row["files"]), *row["refs"]]
-        more = f" and {len(names) - 5:,} more" * (len(names) > 5)
+        names = [*map(archive.workspace.show, row["files"]), *row["refs"]]
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         print(f"{row['id']}  {row['time']}  {printable(row['command'])}\n    {printable(', '.join(names[:5]))}{more}")
     if not rows:
         print("No snapshots in this project yet.")

@@ -39,6 +39,8 @@ class Client:
     instructions_file = ""  # in that folder: what every session reads
     home_settings: tuple[str, ...] = ()  # further settings, from the user's home folder
     project_settings: tuple[str, ...] = ()  # from a project's root
+    worktree_folder = ""  # from a project's root: where it makes worktrees
+    worktree_lock = ""  # how the reason starts with which a session locks one
 
     # Its hooks.
     variables: tuple[str, ...] = ()  # those of its own that the per-call hooks see, as do the agent's commands

@@ -7,6 +7,7 @@ from harness.config.file import ConfigFile
 from harness.config.schema import CUSTOM
 from harness.guard.effects import command_effects
 from harness.guard.rules.custom import custom_rule
+from harness.guard.rules.model import JudgedCall
 from harness.workspace import Workspace
 
 
@@ -18,7 +19,7 @@ def check_examples(file: ConfigFile, workspace: Workspace) -> None:
             for number, command in enumerate(entry[kind]):
                 place = (CUSTOM, index, kind, number)
                 try:
-                    if any(rule.check(command_effects(command, workspace), workspace)) != (kind == "stops"):
+                    if any(rule.check(JudgedCall(command_effects(command, workspace), workspace))) != (kind == "stops"):
                         file.reject(place, f"the rule {rule.id} {wrong} `{command}`")
                 except LimitError as error:
                     file.reject(place, f"this example cannot be judged: {error}")

@@ -13,27 +13,33 @@ from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from harness.clients import Caller
+    from harness.clients.stops import Stop
     from harness.clients.toolcall import ToolCall
     from harness.config import Config
     from harness.guard.effects.model import Effect
-    from harness.guard.rules.model import Finding, Rule
+    from harness.guard.rules.model import AtRisk, Finding, JudgedCall, Rule
     from harness.workspace import Workspace
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
 LONG_COMMAND = 50_000  # characters; a longer one gets twice the time
+RISKY_KINDS = ("write", "delete", "discard", "move-branch")  # the effects that can destroy something
 
 
 class Verdict:
-    """`decision` is pass, ask or deny. `findings` has the strictest first. `faults` are the guard's own errors.
+    """What the guard makes of a call. `findings` has the strictest first. `faults` are the guard's own errors.
 
+    `at_risk` is what the call would destroy; None if it can destroy nothing, or undo is turned off.
     `noted` has the findings that stop nothing, each with what lifted it; with no reason if it is only to be logged.
-    `on_approval` has the marks that spare the session this ask from now on, should the user approve it.
+    `on_approval` has the notes that spare the session this ask from now on, should the user approve it.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, caller: Caller) -> None:
         self.workspace = workspace
+        self.caller = caller
         self.effects: list[Effect] = []
         self.findings: list[Finding] = []
+        self.at_risk: AtRisk | None = None
         self.noted: list[tuple[Finding, str]] = []
         self.on_approval: list[str] = []
         self.faults: list[tuple[str, Exception]] = []
@@ -42,34 +48,23 @@ class Verdict:
     def decision(self) -> str:
         return self.findings[0].verdict if self.findings else "pass"
 
-    @property
-    def message(self) -> str:
-        from harness.guard.rules.messages import message
+    def stops(self) -> list[Stop]:
+        """What the agent or the user is to be told; empty for a pass."""
+        if not self.findings:
+            return []
+        from harness.guard.messages import stops
 
-        return message(self.findings, self.workspace)
+        return stops(self.findings, self.workspace)
 
 
 def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
-    """The verdict on one tool call, by every rule or by `only` one. It changes nothing but our own caches."""
-    verdict, trouble = Verdict(workspace), ""
-    seconds = SECONDS * (2 if len(call.command) > LONG_COMMAND else 1)
+    """The verdict on one tool call, by every rule or by the one with `only` as its id or name.
 
-    def out_of_time(*_: object) -> None:
-        _signal.setitimer(_signal.ITIMER_REAL, 1, 1)  # again, since Python drops an error that lands in a finalizer
-        raise LimitError(f"judging it takes more than {seconds:g} seconds")
-
-    earlier = _signal.signal(_signal.SIGALRM, out_of_time)
-    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+    It changes nothing but our own caches.
+    """
+    verdict, trouble = Verdict(workspace, call.caller), ""
     try:
-        try:
-            inquiry = Inquiry(workspace)
-            verdict.effects = effects_of(call, workspace)
-            if inquiry.trouble and not only:
-                verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.trouble, None))
-            _apply_rules(verdict, verdict.effects, workspace, only)
-        finally:
-            _signal.setitimer(_signal.ITIMER_REAL, 0)
-            _signal.signal(_signal.SIGALRM, earlier)
+        _judge_in_time(verdict, call, only)
     except LimitError as error:
         trouble = f"run without being judged: {error}"
     except (RecursionError, MemoryError):
@@ -84,18 +79,45 @@ def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
         unread.by, unread.site = call.tool, Site(workspace.cwd, {})
         _apply_rules(verdict, [unread], workspace, "")
     if verdict.findings:
-        try:
-            from harness.guard.overrides.apply import Overrides
-
-            overrides = Overrides(verdict.effects, workspace, workspace.session)
-            overrides.apply(verdict.findings)
-            verdict.findings, verdict.noted = overrides.standing, overrides.noted
-            verdict.on_approval = overrides.on_approval
-        except Exception as error:  # then nothing is lifted
-            verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
-            verdict.faults.append(("lifting", error))
+        _apply_overrides(verdict)
     verdict.findings.sort(key=lambda finding: finding.verdict != "deny")
     return verdict
+
+
+def _judge_in_time(verdict: Verdict, call: ToolCall, only: str) -> None:
+    """Fill in the effects and the findings, or raise LimitError with those found so far."""
+    workspace = verdict.workspace
+    seconds = 2 * SECONDS if len(call.command) > LONG_COMMAND else SECONDS
+
+    def out_of_time(*_: object) -> None:
+        _signal.setitimer(_signal.ITIMER_REAL, 1, 1)  # again, since Python drops an error that lands in a finalizer
+        raise LimitError(f"judging it takes more than {seconds:g} seconds")
+
+    earlier = _signal.signal(_signal.SIGALRM, out_of_time)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+    try:
+        inquiry = Inquiry(workspace)
+        verdict.effects = effects_of(call, workspace)
+        if inquiry.trouble and not only:
+            verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.trouble, None))
+        _apply_rules(verdict, verdict.effects, workspace, only)
+    finally:
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        _signal.signal(_signal.SIGALRM, earlier)
+
+
+def _apply_overrides(verdict: Verdict) -> None:
+    """Give the user's config, grants and approvals their say. If that fails, nothing is lifted."""
+    try:
+        from harness.guard.overrides.apply import Overrides
+
+        overrides = Overrides(verdict.effects, verdict.workspace, verdict.caller.session)
+        overrides.apply(verdict.findings)
+        verdict.findings, verdict.noted = overrides.standing, overrides.noted
+        verdict.on_approval = overrides.on_approval
+    except Exception as error:
+        verdict.findings = [finding for finding in verdict.findings if finding.verdict != "pass"]
+        verdict.faults.append(("lifting", error))
 
 
 def rules_at(config: Config) -> list[Rule]:
@@ -105,19 +127,30 @@ def rules_at(config: Config) -> list[Rule]:
 
 
 def _apply_rules(verdict: Verdict, effects: list[Effect], workspace: Workspace, only: str) -> None:
-    rules = [*rules_for({effect.kind for effect in effects}), *_custom_rules(_configs(effects, workspace))]
+    """Add the findings of the rules that look at these effects, and what the effects put at risk."""
+    kinds = {effect.kind for effect in effects}
+    rules = [*rules_for(kinds), *_custom_rules(_configs(effects, workspace))]
     if only:
         chosen = find_rule(only, rules)
         rules = [chosen] if chosen else []
+    if not rules:
+        return
+    from harness.guard.rules.model import JudgedCall
+
+    call = JudgedCall(effects, workspace, verdict.caller)
     for rule in rules:
-        _apply_rule(rule, verdict, effects, workspace)
+        _apply_rule(rule, verdict, call)
+    if not only and not kinds.isdisjoint(RISKY_KINDS):
+        from harness.guard.rules.at_risk import what_is_at_risk
+
+        verdict.at_risk = what_is_at_risk(call)
 
 
-def _apply_rule(rule: Rule, verdict: Verdict, effects: list[Effect], workspace: Workspace) -> None:
+def _apply_rule(rule: Rule, verdict: Verdict, call: JudgedCall) -> None:
     """Add the rule's findings. If it lacked a fact, or crashed, an ask that says so goes before them."""
-    inquiry, first = Inquiry(workspace), len(verdict.findings)
+    inquiry, first = Inquiry(call.workspace), len(verdict.findings)
     try:
-        for finding in rule.check(effects, workspace):
+        for finding in rule.check(call):
             finding.rule = rule
             finding.verdict = finding.verdict or rule.verdict
             verdict.findings.append(finding)
@@ -128,7 +161,7 @@ def _apply_rule(rule: Rule, verdict: Verdict, effects: list[Effect], workspace: 
         verdict.faults.append((f"rule {rule.id}", error))
         trouble = "the rule crashed"
     if trouble:
-        verdict.findings.insert(first, _unchecked(effects, workspace, trouble, rule))
+        verdict.findings.insert(first, _unchecked(call.effects, call.workspace, trouble, rule))
 
 
 def _unchecked(effects: list[Effect], workspace: Workspace, cause: str, rule: Rule | None) -> Finding:
@@ -138,7 +171,7 @@ def _unchecked(effects: list[Effect], workspace: Workspace, cause: str, rule: Ru
 
 
 def _configs(effects: list[Effect], workspace: Workspace) -> list[Config]:
-    """The session's, and that of each work tree in which the call runs or changes something."""
+    """The session's config, and that of each work tree in which the call runs or changes something."""
     places = {effect.site.cwd for effect in effects if isinstance(effect, Run) and not effect.site.host}
     places.update([effect.path for effect in effects if isinstance(effect, (Write, Delete))])
     roots = {workspace.work_tree(disk.join("/", place)) for place in places}

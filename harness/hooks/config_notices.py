@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base.store import digest
-from harness.guard.rules.messages import one_line
+from harness.text.display import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from typing import Any
 
 from harness import KIT
 from harness.clients.transcript import Call
-from harness.guard.rules.messages import headline
 from harness.guard.rules.model import Finding
 from harness.guard.verdict import judge
 from harness.retro.past import Calls, Past, Scene, as_it_went, on_their_branches
@@ -57,7 +56,7 @@ def _add(rules: dict[tuple[str, str], dict[str, Any]], call: Call, finding: Find
     shown = one_line(f"{call.tool} {call.command or call.place}", 160)
     if len(row["examples"]) < EXAMPLES and all(example["call"] != shown for example in row["examples"]):
         where = {"session": call.at.session, "time": call.at.time, "branch": call.at.branch}
-        row["examples"].append({"call": shown, "message": headline(finding), **where, "depends_on_disk": on_disk})
+        row["examples"].append({"call": shown, "message": finding.headline, **where, "depends_on_disk": on_disk})
 
 
 def _depends_on_disk(finding: Finding, call: Call, scene: Scene) -> bool:

@@ -7,37 +7,44 @@ from harness.base import disk
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
+    from harness.guard.effects.model import Effect, Write
+    from harness.guard.verdict import Verdict
+    from harness.undo.capture import Unsaved
+    from harness.workspace import Workspace
 
 MAX_MADE = 100
 
 
-def before_call(event: Event) -> None:
-    stakes = event.workspace.stakes
-    if stakes is None or event.verdict is None or event.decision == "deny" or event.args:
-        return
-    if stakes.files or stakes.staged or stakes.refs:
+def before_call(event: Event, verdict: Verdict) -> Unsaved | None:
+    """Save what the verdict has at risk, and note what the call makes. Returns what could not be saved, if any."""
+    risk, unsaved = verdict.at_risk, None
+    if risk and (risk.files or risk.staged or risk.refs):
         from harness.undo.capture import save_call
 
-        save_call(event, stakes)
-    made = [f"made {path}" for path in _made(event)[:MAX_MADE]]
-    if made and event.text("tool_use_id"):
-        event.marks.hold(event.text("tool_use_id"), made)
+        unsaved = save_call(event, risk, verdict.effects)
+    made = _made(verdict.effects, event.workspace)[:MAX_MADE]
+    if made and event.call_id:
+        from harness.guard.rules.made import MADE
+
+        event.notes.note_once_run(event.call_id, MADE, *made)
+    return unsaved
 
 
-def _made(event: Event) -> list[str]:
-    """The outermost folders that the call creates, and its new files outside the project. See `Workspace.made_here`."""
+def _made(effects: list[Effect], workspace: Workspace) -> list[str]:
+    """The outermost folders that the call creates, and its new files outside the project."""
     from harness.guard.effects.model import UNKNOWN, Write
 
-    workspace, made = event.workspace, {}
-    for effect in event.verdict.effects if event.verdict else ():
-        if isinstance(effect, Write) and UNKNOWN not in effect.path and "\n" not in effect.path:
-            new, place = "", effect.path
-            while place != "/" and not disk.kind(place):
-                new, place = place, disk.parent(place)
-            is_folder = new != effect.path or effect.tree or effect.how == "mkdir"
-            if new and (is_folder or not workspace.in_project(new)) and not workspace.is_scratch(new):
-                made[new] = True
-    return list(made)
+    writes = [effect for effect in effects if isinstance(effect, Write)]
+    made = [_made_by(write, workspace) for write in writes if UNKNOWN not in write.path and "\n" not in write.path]
+    return list(dict.fromkeys(filter(None, made)))
+
+
+def _made_by(write: Write, workspace: Workspace) -> str:
+    new, place = "", write.path
+    while place != "/" and not disk.kind(place):
+        new, place = place, disk.parent(place)
+    is_folder = new != write.path or write.tree or write.how == "mkdir"
+    return new if new and (is_folder or not workspace.in_project(new)) and not workspace.is_scratch(new) else ""
 
 
 def pending_name(call: str) -> str:
@@ -48,7 +55,7 @@ def pending_name(call: str) -> str:
 
 
 def after_call(event: Event) -> None:
-    note = f"{event.workspace.home}/.harness/{pending_name(event.text('tool_use_id'))}"
+    note = f"{event.workspace.home}/.harness/{pending_name(event.call_id)}"
     if disk.kind(note):
         from harness.undo.capture import note_outcome
 
@@ -56,7 +63,7 @@ def after_call(event: Event) -> None:
 
 
 def tidy(event: Event) -> None:
-    """At the start of a session, so that a secret's copy expires even where nothing new is saved."""
+    """Prune old snapshots at the start of a session, so that a secret's copy expires even if nothing is saved."""
     from harness.undo.snapshot_store import SnapshotStore
     from harness.workspace.projects import data_folder
 

@@ -8,7 +8,8 @@ from harness import UserError
 from harness.base import disk, quickjson
 from harness.base.store import Store
 from harness.clients.toolcall import Patch, RemoveWorktree
-from harness.guard.effects.model import Git
+from harness.formats.patches import ENVELOPE_START
+from harness.guard.effects.model import Delete, GitEffect, Read, Run
 from harness.text.redact import redact
 from harness.undo import pending_name
 from harness.undo.snapshot_store import SnapshotStore, state_of
@@ -19,7 +20,8 @@ from harness.workspace.secrets import is_secret
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
-    from harness.guard.rules.at_risk import AtRisk
+    from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import AtRisk
     from harness.undo.snapshot_store import Record
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
@@ -27,92 +29,119 @@ if TYPE_CHECKING:
 MAX_COMMAND = 300
 
 
-def save_call(event: Event, stakes: AtRisk) -> None:
+class Unsaved:
+    """Why there will be no undo. An ask for every overwrite would stop all work for as long as the disk is full."""
+
+    def __init__(self, message: str, is_worth_asking: bool) -> None:
+        self.message = message
+        self.is_worth_asking = is_worth_asking
+
+
+def save_call(event: Event, risk: AtRisk, effects: list[Effect]) -> Unsaved | None:
     inquiry = Inquiry(event.workspace)
     try:
-        _save(event, stakes)
+        _save(event, risk, effects)
     except (OSError, UserError) as error:
         cause = getattr(error, "strerror", None) or error
-        trouble = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
-        _tell(event, trouble, bool(stakes.deleted))
-        return
-    if inquiry.trouble and (stakes.staged or stakes.refs):  # files are saved without git
-        trouble = f"What only git holds could not be saved ({inquiry.trouble}), so there will be no undo for that."
-        _tell(event, trouble, bool(stakes.staged))
+        message = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
+        return Unsaved(message, is_worth_asking=bool(risk.deleted))
+    if inquiry.trouble and (risk.staged or risk.refs):  # files are saved without git
+        message = f"What only git holds could not be saved ({inquiry.trouble}), so there will be no undo for that."
+        return Unsaved(message, is_worth_asking=bool(risk.staged))
+    return None
 
 
-def _tell(event: Event, trouble: str, is_worth_asking: bool) -> None:
-    if event.decision == "ask":
-        event.reason += f"\n{trouble}"
-    elif is_worth_asking and not _is_granted(event.workspace):
-        allow = f"the user can run this in their own terminal: {event.workspace.cli} allow no-undo --for 1h"
-        event.decision, event.reason = "ask", f"ASK [no-undo]: {trouble}\nTo stop being asked, {allow}"
-    else:  # an ask for every overwrite would stop all work for as long as the disk is full
-        event.warnings.append(f"harness: {trouble}")
-
-
-def _is_granted(workspace: Workspace) -> bool:
-    from harness.guard.overrides.grants import in_force
-
-    return any(grant.covers("no-undo") for grant in in_force(workspace, workspace.session_root))
-
-
-def _save(event: Event, stakes: AtRisk) -> None:
+def _save(event: Event, risk: AtRisk, effects: list[Effect]) -> None:
     workspace = event.workspace
-    store, call = Store(workspace.home), event.text("tool_use_id")
-    files = [] if stakes.excess(workspace) else sorted(stakes.files)
-    staged = [change for repository, specs in stakes.staged for change in staged_changes(repository, specs)]
-    refs = [ref for ref in (_ref(*each) for each in stakes.refs) if ref["commit"]]
+    files = [] if risk.excess else sorted(risk.files)
+    staged, refs = _held_by_git(risk)
     if not (files or staged or refs):
         return
-    # It can be undone from where the command ran, and from each work tree that it reaches into.
-    places = [*[disk.parent(path) for path in files], *[each["root"] for each in staged + refs]]
-    roots = {workspace.current_root}
-    roots.update(filter(None, map(workspace.work_tree, set(places))))
-    effects = event.verdict.effects if event.verdict else []
-    if isinstance(event.call, RemoveWorktree):  # the session ends up in the work tree that the removal runs from
-        roots.update([effect.checkout.root for effect in effects if isinstance(effect, Git) and effect.checkout])
-    subject = event.call.command or f"{event.call.tool} {event.call.path}".rstrip()
-    command = redact(subject[: MAX_COMMAND * 20])[:MAX_COMMAND]
-    earlier = store.read(pending_name(call)).splitlines() if call else []
-    # Codex shows a patch in a heredoc twice, under two ids: as a command, and then as a patch.
-    turn, is_patch = event.text("turn_id"), isinstance(event.call, Patch)
-    if turn and is_patch and (shown := store.read(pending_name(turn))):
-        earlier += shown.splitlines()
-        disk.remove(store.path(pending_name(turn)))
+    roots = _roots(event, effects, files, staged + refs)
+    command = redact(_subject(event)[: MAX_COMMAND * 20])[:MAX_COMMAND]
     # Then a file that is there again is a later edit, even if the end of the call is never seen.
-    only_deletes = all(
-        each.kind in ("delete", "read", "run") and not getattr(each, "opaque", False) for each in effects
-    )
-    taken = []
+    deleted = sorted(risk.deleted) if all(map(_writes_nothing, effects)) else []
+    earlier, taken = _taken_before(event), []
     for folder in sorted({data_folder(workspace, root, create=True) for root in roots}):
-        vault = SnapshotStore(workspace, folder)
-        snapshot = {"command": command, "roots": sorted(roots), "refs": refs, **keep(vault, files, staged)}
-        snapshot["deleted"] = sorted(stakes.deleted) if only_deletes else []
-        keys = snapshot.keys() - {"command", "deleted"}
-        twins = [path for path in earlier if all(store.record(path).get(key) == snapshot[key] for key in keys)]
-        taken.append(twins[0] if twins else vault.path(vault.add(snapshot)))  # a hook may run twice for one call
-    for name in filter(None, (call, turn if not is_patch and "*** Begin Patch" in subject else "")):
-        store.write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
+        archive = SnapshotStore(workspace, folder)
+        snapshot = {"command": command, "roots": roots, "refs": refs, **keep(archive, files, staged)}
+        taken.append(_twin(archive, snapshot, earlier) or archive.path(archive.add({**snapshot, "deleted": deleted})))
+    _note_pending(event, taken)
 
 
-def keep(vault: SnapshotStore, paths: list[str], staged: list[Record]) -> Record:
+def _held_by_git(risk: AtRisk) -> tuple[list[Record], list[Record]]:
+    """The records of the staged changes and of the refs that are at risk."""
+    staged = [change for repository, specs in risk.staged for change in staged_changes(repository, specs)]
+    refs = [_ref(repository, way, name) for repository, way, name in risk.refs]
+    return staged, [ref for ref in refs if ref["commit"]]
+
+
+def _roots(event: Event, effects: list[Effect], files: list[str], in_git: list[Record]) -> list[str]:
+    """Where the call can be undone from: where it ran, and each work tree that it reaches into."""
+    workspace = event.workspace
+    places = {*map(disk.parent, files), *[record["root"] for record in in_git]}
+    roots = {workspace.current_root, *filter(None, map(workspace.work_tree, places))}
+    if isinstance(event.call, RemoveWorktree):  # the session ends up in the work tree that the removal runs from
+        roots.update([effect.checkout.root for effect in effects if isinstance(effect, GitEffect) and effect.checkout])
+    return sorted(roots)
+
+
+def _subject(event: Event) -> str:
+    return event.call.command or f"{event.call.tool} {event.call.path}".rstrip()
+
+
+def _writes_nothing(effect: Effect) -> bool:
+    if isinstance(effect, Run):
+        return not effect.opaque
+    return isinstance(effect, Delete) or (isinstance(effect, Read) and effect.kind == "read")
+
+
+def _taken_before(event: Event) -> list[str]:
+    """The snapshots that an earlier run of the hook took for this call.
+
+    A client may show a patch in a heredoc twice in one turn, under two ids: as a command, and then as a patch.
+    """
+    store = Store(event.workspace.home)
+    taken = store.read(pending_name(event.call_id)).splitlines() if event.call_id else []
+    if event.turn_id and isinstance(event.call, Patch) and (shown := store.read(pending_name(event.turn_id))):
+        taken += shown.splitlines()
+        disk.remove(store.path(pending_name(event.turn_id)))
+    return taken
+
+
+def _twin(archive: SnapshotStore, snapshot: Record, earlier: list[str]) -> str:
+    """The one of the `earlier` snapshots that holds the same; empty if none."""
+    keys = snapshot.keys() - {"command"}
+    records = {path: archive.store.record(path) for path in earlier}
+    return next((path for path, record in records.items() if all(record.get(key) == snapshot[key] for key in keys)), "")
+
+
+def _note_pending(event: Event, taken: list[str]) -> None:
+    comes_again = not isinstance(event.call, Patch) and ENVELOPE_START in _subject(event)
+    for name in filter(None, (event.call_id, event.turn_id if comes_again else "")):
+        Store(event.workspace.home).write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
+
+
+def keep(archive: SnapshotStore, paths: list[str], staged: list[Record]) -> Record:
     """Store these files and staged contents, and give the parts of a snapshot that describe them."""
-    workspace = vault.workspace
-    files = [vault.keep_file(path, is_secret(workspace, path)) for path in paths if _is_readable(path)]
-    folders = {disk.parent(path) for path in paths}
+    files = [archive.keep_file(path, is_secret(archive.workspace, path)) for path in paths if _is_readable(path)]
     kept = []
     for root in sorted({change["root"] for change in staged}):
-        repository = workspace.repository(root)
-        changes = [change for change in staged if change["root"] == root]
-        blobs = _blobs(repository, [change["blob"] for change in changes if change["blob"]]) if repository else {}
-        for change in changes:
-            secret = is_secret(workspace, disk.join(root, change["name"]))
-            kept.append(
-                {**change, **vault.keep_bytes(blobs[change["blob"]], secret)} if change["blob"] in blobs else change
-            )
-    modes = {folder: found.st_mode & 0o7777 for folder in sorted(folders) if (found := disk.status(folder))}
+        kept += _keep_staged(archive, root, [change for change in staged if change["root"] == root])
+    folders = sorted(set(map(disk.parent, paths)))
+    modes = {folder: found.st_mode & 0o7777 for folder in folders if (found := disk.status(folder))}
     return {"files": files, "staged": kept, "folders": modes}
+
+
+def _keep_staged(archive: SnapshotStore, root: str, changes: list[Record]) -> list[Record]:
+    repository = archive.workspace.repository(root)
+    blobs = _blobs(repository, [change["blob"] for change in changes if change["blob"]]) if repository else {}
+    kept = []
+    for change in changes:
+        secret = is_secret(archive.workspace, disk.join(root, change["name"]))
+        content = archive.keep_bytes(blobs[change["blob"]], secret) if change["blob"] in blobs else {}
+        kept.append({**change, **content})
+    return kept
 
 
 def _is_readable(path: str) -> bool:

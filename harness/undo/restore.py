@@ -5,57 +5,70 @@ from __future__ import annotations
 import os
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harness import UserError
 from harness.base import disk
-from harness.base.atomic import TEMP_SUFFIX
+from harness.base.draft import SUFFIX
 from harness.base.store import digest
 from harness.undo.capture import keep, record_outcome
-from harness.undo.snapshot_store import LINK_MARK, SnapshotStore, state_of
+from harness.undo.snapshot_store import LINK_MARK, Record, SnapshotStore, state_of
 from harness.undo.steps import Step, git, index_of
 
-if TYPE_CHECKING:
-    from harness.undo.snapshot_store import Record
 
-
-def restore(vault: SnapshotStore, snapshot: Record, steps: list[Step]) -> tuple[str, list[str]]:
-    """Gives the id of the snapshot that undoes this one, and what else the user should know."""
-    staged = [step.entry for step in steps if step.kind == "staged"]
-    indexes = {root: index_of(root) for root in {entry["root"] for entry in staged}}
-    replaced = [
-        {"root": entry["root"], "name": entry["name"], "mode": mode, "blob": blob}
-        for entry in staged
-        for mode, blob in [indexes[entry["root"]].get(entry["name"], ("", ""))]
-    ]
-    files = [step.entry for step in steps if step.kind == "file"]
+def restore(archive: SnapshotStore, snapshot: Record, steps: list[Step]) -> tuple[str, list[str]]:
+    """Carry out the steps. Returns the id of the snapshot that undoes this one, and what else the user should know."""
+    staged, files, refs = (_entries(steps, kind) for kind in ("staged", "file", "ref"))
+    replaced = _staged_now(staged)
     try:
         # All is read and checked before the first change, and the opposite snapshot may prune the one being restored.
-        drafts = [_draft(vault, snapshot, entry) for entry in files]
-        blobs = [_blob(vault, entry) for entry in staged]
+        drafts = [_draft(archive, snapshot, entry) for entry in files]
+        blobs = [_blob(archive, entry) for entry in staged]
         opposite = {"command": f"harness undo {snapshot['id']}", "roots": snapshot["roots"], "refs": []}
-        name = vault.add({**opposite, **keep(vault, [entry["path"] for entry in files], replaced)})
-        notes = [_restore_ref(step.entry) for step in reversed(steps) if step.kind == "ref"]
+        name = archive.add({**opposite, **keep(archive, [entry["path"] for entry in files], replaced)})
+        notes = [_restore_ref(ref) for ref in reversed(refs)]
         for entry, draft in zip(files, drafts):
-            if draft:
-                os.replace(draft, entry["path"])
-            else:
-                Path(entry["path"]).unlink(missing_ok=True)
+            _put_in_place(draft, entry["path"])
     finally:
         disk.remove(*map(_draft_path, files))
-    for entry, blob in zip(staged, blobs):
-        change = ("--add", "--cacheinfo", entry["mode"], blob) if blob else ("--force-remove", "--")
-        if git(entry["root"], "update-index", *change, entry["name"]) is None:
-            notes.append(f"git could not stage {entry['name']}; its content is in the blob {blob}.")
-    record_outcome(vault.store, vault.path(name))
+    notes += [_stage(entry, blob) for entry, blob in zip(staged, blobs)]
+    record_outcome(archive.store, archive.path(name))
     return name, [note for note in notes if note]
 
 
+def _entries(steps: list[Step], kind: str) -> list[Record]:
+    return [step.entry for step in steps if step.kind == kind]
+
+
+def _staged_now(staged: list[Record]) -> list[Record]:
+    """What the index holds now under the names that are to be staged."""
+    indexes = {root: index_of(root) for root in {entry["root"] for entry in staged}}
+    replaced = []
+    for entry in staged:
+        mode, blob = indexes[entry["root"]].get(entry["name"], ("", ""))
+        replaced.append({"root": entry["root"], "name": entry["name"], "mode": mode, "blob": blob})
+    return replaced
+
+
+def _put_in_place(draft: str, path: str) -> None:
+    if draft:
+        os.replace(draft, path)
+    else:
+        Path(path).unlink(missing_ok=True)
+
+
+def _stage(entry: Record, blob: str) -> str:
+    """Put the blob into the index, or with none remove the name. Returns a note if git refuses."""
+    change = ("--add", "--cacheinfo", entry["mode"], blob) if blob else ("--force-remove", "--")
+    if git(entry["root"], "update-index", *change, entry["name"]) is None:
+        return f"git could not stage {entry['name']}; its content is in the blob {blob}."
+    return ""
+
+
 def _draft_path(entry: Record) -> str:
-    return f"{disk.parent(entry['path'])}/.{digest(entry['path'])}{TEMP_SUFFIX}"
+    return f"{disk.parent(entry['path'])}/.{digest(entry['path'])}{SUFFIX}"
 
 
-def _draft(vault: SnapshotStore, snapshot: Record, entry: Record) -> str:
+def _draft(archive: SnapshotStore, snapshot: Record, entry: Record) -> str:
     """The saved file, beside its place. It is renamed into place, so a symlink there is replaced and not followed."""
     if not entry["state"]:
         return ""
@@ -66,22 +79,22 @@ def _draft(vault: SnapshotStore, snapshot: Record, entry: Record) -> str:
     if "mode" not in entry:
         os.symlink(entry["state"][len(LINK_MARK) :], draft)
         return draft
-    if state_of(vault.content_path(entry)) != entry["state"]:
+    if state_of(archive.content_path(entry)) != entry["state"]:
         raise UserError(
             f"the saved copy of {entry['path']} is damaged, so nothing was restored. Name the others with --path."
         )
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    with open(descriptor, "wb") as file, open(vault.content_path(entry), "rb") as saved:
+    with open(descriptor, "wb") as file, open(archive.content_path(entry), "rb") as saved:
         shutil.copyfileobj(saved, file)
     os.chmod(draft, entry["mode"])
     return draft
 
 
-def _blob(vault: SnapshotStore, entry: Record) -> str:
+def _blob(archive: SnapshotStore, entry: Record) -> str:
     """The id of the staged content, once git has it again. Empty for a staged removal."""
     if "state" not in entry:
         return str(entry["blob"])
-    blob = git(entry["root"], "hash-object", "-w", "--stdin", data=Path(vault.content_path(entry)).read_bytes())
+    blob = git(entry["root"], "hash-object", "-w", "--stdin", data=Path(archive.content_path(entry)).read_bytes())
     if not blob:
         raise UserError(f"git could not store {entry['name']}, so nothing was restored. Is the disk full or read-only?")
     return blob

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
 
     Record = Dict[str, Any]
+else:
+    Record = dict
 
 HOUR_NS = 3600 * 10**9
 SECRET_NS = 24 * HOUR_NS
@@ -31,7 +33,7 @@ FIELDS = {
 
 
 def hash_of(path: str, copy_to: int | None = None) -> str:
-    """Hashed as it is copied, so that the name fits the content even if the file is being written."""
+    """A file's hash. It is copied on the way, so that the two agree even if the file is being written."""
     digest = blake2b(digest_size=20)
     source = posix.open(path, posix.O_RDONLY | posix.O_NOFOLLOW | posix.O_NONBLOCK)
     try:
@@ -96,7 +98,7 @@ class SnapshotStore:
         return entry
 
     def add(self, snapshot: Record) -> str:
-        """Written last and in one step: a snapshot that can be seen is whole."""
+        """Store a snapshot and return its id. It is written last and in one step, so one that is seen is whole."""
         now = time.time_ns()
         name = time.strftime("%Y%m%d-%H%M%S", time.localtime(now // 10**9)) + "-" + posix.urandom(3).hex()
         record = {"id": name, "time": now, "main": self._main_tree(), **snapshot}
@@ -113,7 +115,7 @@ class SnapshotStore:
         return str(self.store.record(disk.parent(self.folder) + "/repo.json", root=str).get("root", ""))
 
     def snapshots(self) -> list[Record]:
-        """Newest first. `after` has each file's state when the call ended, if that was seen."""
+        """The snapshots, newest first. `after` has each file's state when the call ended, if that was seen."""
         found = []
         main = self._main_tree()
         for name in self.store.entries(self.folder):
@@ -125,7 +127,7 @@ class SnapshotStore:
         return sorted(found, key=lambda snapshot: -snapshot["time"])
 
     def prune_if_due(self) -> None:
-        """`usage` sums up what was added since the last time, so most calls need not look at the rest."""
+        """Prune once an hour, or when `usage`, which sums up what was added since the last time, is past the limit."""
         usage = self.store.read(self.folder + "/usage").split()
         if not usage:
             return
@@ -145,9 +147,7 @@ class SnapshotStore:
         unclaimed_before = now - HOUR_NS
         for index, snapshot in enumerate(self.snapshots()):
             taken = disk.modified(self.path(snapshot["id"]))
-            entries = [each for each in snapshot["files"] + snapshot["staged"] if "secret" in each]
-            is_young = now - taken < SECRET_NS
-            paths = {self.content_path(each) for each in entries if is_young or not each["secret"]} - kept
+            paths = self._contents(snapshot, with_secrets=now - taken < SECRET_NS) - kept
             size = sum(map(disk.size, paths))
             if taken < oldest or (index and total + size > limit):
                 disk.remove(self.path(snapshot["id"]), f"{self.folder}/{snapshot['id']}.after")
@@ -155,15 +155,23 @@ class SnapshotStore:
             else:
                 kept |= paths
                 total += size
-        for folder in (self.folder + "/objects", self.folder + "/secrets", self.store.path("cache/undo")):
-            before = unclaimed_before if folder.startswith(self.folder) else now - SECRET_NS
-            paths = {f"{folder}/{name}" for name in self.store.entries(folder)}
-            disk.remove(*[path for path in paths - kept if disk.modified(path) <= before])
+        self._remove_unclaimed(kept, unclaimed_before, now)
         try:
             self.store.write(self.folder + "/usage", b"%d\n" % total)
             self.store.write(self.folder + "/pruned", b"")
         except OSError:  # on a full disk, it is only due again sooner
             pass
+
+    def _contents(self, snapshot: Record, with_secrets: bool) -> set[str]:
+        entries = [entry for entry in snapshot["files"] + snapshot["staged"] if "secret" in entry]
+        return {self.content_path(entry) for entry in entries if with_secrets or not entry["secret"]}
+
+    def _remove_unclaimed(self, kept: set[str], unclaimed_before: int, now: int) -> None:
+        """Remove the contents that no snapshot needs, and the notes of calls that ended long ago."""
+        for folder in (self.folder + "/objects", self.folder + "/secrets", self.store.path("cache/undo")):
+            before = unclaimed_before if folder.startswith(self.folder) else now - SECRET_NS
+            paths = {f"{folder}/{name}" for name in self.store.entries(folder)}
+            disk.remove(*[path for path in paths - kept if disk.modified(path) <= before])
 
 
 def _moved(value: Any, old: str, new: str) -> Any:

@@ -104,7 +104,7 @@ def test_a_bad_grant_is_refused(fresh, cli, args, error):
 )
 def test_what_is_never_lifted(fresh, mine, monkeypatch, rule, finding, granted, expected):
     mine('rules.guard-main = "ask"')
-    record = Rule(rule, "", "deny", lambda effects, _: [Finding(effects[0], "do it", **finding)], "Because.")
+    record = Rule(rule, "", "deny", lambda call: [Finding(call.effects[0], "do it", **finding)], "Because.")
     monkeypatch.setattr(verdict, "rules_for", lambda kinds: [record])
     fresh.write("home", {f".harness/grants/{granted}.json": '{"until": 0}'})
     assert fresh.verdict("ls") == expected

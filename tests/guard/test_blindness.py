@@ -171,7 +171,7 @@ def test_a_slow_disk_does_not_end_the_reading_of_a_script(fresh, monkeypatch, se
 
 
 def test_a_crash_while_wording_a_verdict_asks(fresh, monkeypatch):
-    monkeypatch.setattr("harness.guard.rules.messages.message", lambda *_: 1 / 0)
+    monkeypatch.setattr("harness.guard.messages.stops", lambda *_: 1 / 0)
     found = fresh.bash("git push -f")
     assert (found.verdict, "ZeroDivisionError" in found.warning) == ("ask", True)
 

@@ -66,8 +66,8 @@ def test_a_ref_that_is_yet_to_be_fetched_keeps_no_commit(fresh):
 def failing_at(monkeypatch, command):
     ask = git.ask_git
 
-    def ask_or_fail(workspace, folder, args, stdin=""):
-        return git.Answer(None, "git broke") if command in args else ask(workspace, folder, args, stdin)
+    def ask_or_fail(workspace, folder, args, *rest):
+        return git.Answer(None, "git broke") if command in args else ask(workspace, folder, args, *rest)
 
     monkeypatch.setattr(git, "ask_git", ask_or_fail)
 

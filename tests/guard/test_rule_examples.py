@@ -5,6 +5,7 @@ import pytest
 from harness.guard import verdict
 from harness.guard.rules import rules_for
 from harness.guard.rules.__main__ import PAGE, page
+from harness.guard.rules.model import JudgedCall
 
 
 def examples(kind):
@@ -40,9 +41,9 @@ def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch
     missed = []
 
     def apply_all(verdict, effects, workspace, only):
-        for each in rules_for():
-            kinds = {finding.effect.kind for finding in each.check(effects, workspace)}
-            missed.append([(each.id, kind) for kind in kinds if each not in rules_for([kind])])
+        for candidate in rules_for():
+            kinds = {finding.effect.kind for finding in candidate.check(JudgedCall(effects, workspace, verdict.caller))}
+            missed.append([(candidate.id, kind) for kind in kinds if candidate not in rules_for([kind])])
 
     monkeypatch.setattr(verdict, "_apply_rules", apply_all)
     assert not outcome(fresh, at, command, setup).warning

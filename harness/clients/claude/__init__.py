@@ -42,6 +42,8 @@ class ClaudeCode(Client):
     instructions_file = "CLAUDE.md"
     home_settings = (".claude.json",)
     project_settings = (".mcp.json",)
+    worktree_folder = ".claude/worktrees"
+    worktree_lock = "claude session"
     variables = ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR")
     exports_variable = "CLAUDE_ENV_FILE"
 

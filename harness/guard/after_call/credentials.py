@@ -37,7 +37,11 @@ def _looks_real(value: str) -> bool:
         return False
     if value.endswith("SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c"):  # the JWT that every tutorial shows
         return False
-    # Words with a number change between digits, capitals and small letters far less often than random text.
-    classes = [(each.isdigit(), each.isupper()) for each in value[:200] if each.isalnum()]
+    return value.startswith(("AKIA", "ASIA")) or _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    """Whether it often changes between digits, capitals and small letters, as words with a number do not."""
+    classes = [(sign.isdigit(), sign.isupper()) for sign in value[:200] if sign.isalnum()]
     changes = sum(one != other for one, other in zip(classes, classes[1:]))
-    return value.startswith(("AKIA", "ASIA")) or (changes >= 6 and changes * 4 >= len(classes))
+    return changes >= 6 and changes * 4 >= len(classes)

@@ -7,9 +7,8 @@ from harness.clients import toolcall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from harness.clients import Event
+    from harness.clients.outcome import Outcome
 
 CODE = "py js jsx ts tsx mjs cjs mts cts vue svelte go rs java kt sh bash bats".split()
 TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e"}
@@ -39,13 +38,7 @@ class Edit:
 
 
 def check(event: Event) -> None:
-    call, workspace = event.call, event.workspace
-    if isinstance(call, toolcall.Patch):
-        edits = _patched(_plain(call.command))
-    elif isinstance(call, toolcall.Edit) and (call.content is not None or call.replacements):
-        edits = [_edited(call, event.payload.get("tool_response"))]
-    else:
-        return
+    edits, workspace = _edits(event), event.workspace
     for edit in edits:
         edit.path = workspace.stored(disk.join(workspace.cwd, edit.path.replace("\0", "")))
         root = workspace.session_root  # a project may itself lie in a folder named `tests`
@@ -61,6 +54,15 @@ def check(event: Event) -> None:
         tampering.check(event, [edit for edit in edits if edit.kind])
 
 
+def _edits(event: Event) -> list[Edit]:
+    call = event.call
+    if isinstance(call, toolcall.Patch):
+        return _patched(_plain(call.command))
+    if isinstance(call, toolcall.Edit) and (call.content is not None or call.replacements):
+        return [_edited(call, event.outcome)]
+    return []
+
+
 def warn(event: Event, rule: str, edit: Edit, found: str, advice: str) -> None:
     from harness.guard.overrides import stoplog
 
@@ -70,61 +72,57 @@ def warn(event: Event, rule: str, edit: Edit, found: str, advice: str) -> None:
 
 def kind_of(edit: Edit, path: str) -> str:
     """`config`, `test`, `source` with more suppression markers than before, or empty for nothing to check."""
-    *folders, name = path.lower().split("/")
-    is_ci = edit.suffix in ("yml", "yaml") and any(part in "/" + path.lower() for part in CI_NAMES)
-    if is_ci or (name.lstrip(".").startswith(CONFIG_NAMES) and edit.suffix != "md"):
+    if _is_config(edit, path.lower()):
         return "config"
     if edit.suffix not in CODE:
         return ""
-    words = name.replace("-", "_").replace(".", "_").split("_")
-    if (
-        TEST_FOLDERS.intersection(folders)
-        or {"test", "tests", "conftest", "bats"}.intersection(words)
-        or words[-2:-1] in (["spec"], ["cy"])
-        or path.rpartition(".")[0].endswith(("Test", "Tests", "IT"))
-        or (edit.suffix == "rs" and ("test]" in edit.old or "assert" in edit.old))
-    ):
+    if _is_test(edit, path):
         return "test"
     old, new = edit.old.lower(), edit.new.lower()
     return "source" if any(mark in new and new.count(mark) > old.count(mark) for mark in SUPPRESSIONS) else ""
 
 
+def _is_config(edit: Edit, path: str) -> bool:
+    is_ci = edit.suffix in ("yml", "yaml") and any(part in "/" + path for part in CI_NAMES)
+    return is_ci or (path.rpartition("/")[2].lstrip(".").startswith(CONFIG_NAMES) and edit.suffix != "md")
+
+
+def _is_test(edit: Edit, path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    words = name.replace("-", "_").replace(".", "_").split("_")
+    return bool(
+        TEST_FOLDERS.intersection(folders)
+        or {"test", "tests", "conftest", "bats"}.intersection(words)
+        or words[-2:-1] in (["spec"], ["cy"])
+        or path.rpartition(".")[0].endswith(("Test", "Tests", "IT"))
+        or (edit.suffix == "rs" and ("test]" in edit.old or "assert" in edit.old))
+    )
+
+
 def _plain(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\n", "\n")
+    """A file's text from a payload as we would read it from the disk, and with plain line ends."""
+    return disk.decode(text.encode("utf-8", "surrogatepass"), "replace").replace("\r\n", "\n")
 
 
-def _text(fields: Any, key: str) -> str:
-    value = fields.get(key) if isinstance(fields, dict) else None
-    return _plain(value) if isinstance(value, str) else ""
-
-
-def _edited(call: toolcall.Edit, response: Any) -> Edit:
-    old = _text(response, "originalFile")
+def _edited(call: toolcall.Edit, outcome: Outcome) -> Edit:
+    old = _plain(outcome.original_text)
     if call.content is not None:
-        return Edit(call.path, old, _plain(call.content), not old and _text(response, "type") != "update")
-    steps = [(_plain(before), _plain(after), everywhere) for before, after, everywhere in call.replacements]
-    new = old
-    for before, after, everywhere in steps:
-        if not before or before not in new:  # the whole file is not known, so compare the pieces
-            olds, news, _ = zip(*steps)
-            return Edit(call.path, "\n".join(olds), "\n".join(news), not old and not olds[0])
-        new = new.replace(before, after, -1 if everywhere else 1)
-    return Edit(call.path, old, new)
+        return Edit(call.path, old, _plain(call.content), is_new=not old and not outcome.replaced_file)
+    steps = [toolcall.Replacement(_plain(step.old), _plain(step.new), step.everywhere) for step in call.replacements]
+    new, is_exact = toolcall.Edit(call.tool, call.path, replacements=steps).applied_to(old)
+    if is_exact:
+        return Edit(call.path, old, new)
+    # The whole file is not known, so compare the pieces.
+    olds, news = "\n".join([step.old for step in steps]), "\n".join([step.new for step in steps])
+    return Edit(call.path, olds, news, is_new=not old and not steps[0].old)
 
 
 def _patched(patch: str) -> list[Edit]:
-    files: list[tuple[str, str, list[str]]] = []
-    for line in patch.split("\n"):
-        marker, _, name = line.rstrip().partition(": ")
-        if marker in ("*** Add File", "*** Update File", "*** Delete File"):
-            files.append((marker, name, []))
-        elif files and marker == "*** Move to":
-            files[-1] = (files[-1][0], name, files[-1][2])
-        elif files:
-            files[-1][2].append(line)
+    from harness.formats.patches import ADD, DELETE, read_envelope
+
     edits = []
-    for marker, name, lines in files:
-        old, new = ("\n".join([line[1:] for line in lines if line[:1] in signs]) for signs in (" -", " +"))
-        edits.append(Edit(name, old, new, marker == "*** Add File"))
-        edits[-1].is_deleted = marker == "*** Delete File"
+    for file in read_envelope(patch):
+        edit = Edit(file.moved_to or file.name, file.old_text, file.new_text, is_new=file.action == ADD)
+        edit.is_deleted = file.action == DELETE
+        edits.append(edit)
     return edits

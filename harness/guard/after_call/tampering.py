@@ -83,7 +83,7 @@ def check(event: Event, edits: list[Edit]) -> None:
 
 
 def findings(edit: Edit, arrived: str = "") -> list[str]:
-    """`arrived` is the new text of the call's other files, where a test may have gone."""
+    """How the edit weakens a check. `arrived` is the new text of the call's other files, where a test may have gone."""
     if edit.kind == "config":
         return [] if edit.is_new else weakenings(edit.old, edit.new)
     if edit.is_deleted:  # a patch does not show what the file held
@@ -91,40 +91,55 @@ def findings(edit: Edit, arrived: str = "") -> list[str]:
         return ["a test file was deleted"] if is_lost and not Source(arrived, edit.suffix).count(TEST) else []
     old, new = Source(edit.old, edit.suffix), Source(edit.new, edit.suffix)
     is_test = edit.kind == "test"
-    # Tests pass wrong types on purpose, so there only a marker that names no rule counts.
-    marker = "(?:" + "|".join(map(re.escape, SUPPRESSIONS)) + ")" + (f"(?!{NAMED_RULE})" if is_test else "")
-    is_silenced = len(re.findall(marker, new.directives)) > len(re.findall(marker, old.directives))
-    found = ["a lint or type check was switched off"] if is_silenced else []
-    if not is_test:
-        return found
-
-    def gain(pattern: str) -> int:
-        return new.count(pattern) - old.count(pattern)
-
-    tests, assertions = gain(TEST), gain(ASSERTION)
-    has_replacement = gain(TABLE) > 0
-    signs = {
-        "a test is now skipped": gain(f"{SKIP}|{CONDITIONAL_SKIP}") > 0
-        and (gain(SKIP) > 0 or (tests <= 0 and not edit.is_new)),
-        "a test is now focused, so the others do not run": gain(FOCUS) > 0,
-        "an assertion was made trivial": gain(TRIVIAL) > 0,
-        "a failure is now ignored": edit.suffix in ("sh", "bash", "bats") and gain(r"\|\| *true|\bset \+e") > 0,
-    }
-    found += [what for what, is_seen in signs.items() if is_seen]
-    if assertions < 0 and len(re.findall(ASSERTION, new.comments)) > len(re.findall(ASSERTION, old.comments)):
-        found.append("an assertion was commented out")
-    elif tests < 0 and not has_replacement and (assertions < 0 or not _adds_calls(old, new)):
-        if not _was_moved(edit, arrived):
-            found.append("a test was deleted")
-    elif assertions < 0 and not has_replacement and not _adds_calls(old, new) and not _was_moved(edit, arrived):
-        found.append("an assertion was removed")
+    found = ["a lint or type check was switched off"] if _is_silenced(old, new, is_test) else []
+    if is_test:
+        found += _disabled_tests(edit, old, new)
+        found += filter(None, [_removed_check(edit, old, new, arrived)])
     return found
 
 
+def _is_silenced(old: Source, new: Source, is_test: bool) -> bool:
+    # Tests pass wrong types on purpose, so there only a marker that names no rule counts.
+    marker = "(?:" + "|".join(map(re.escape, SUPPRESSIONS)) + ")" + (f"(?!{NAMED_RULE})" if is_test else "")
+    return len(re.findall(marker, new.directives)) > len(re.findall(marker, old.directives))
+
+
+def _disabled_tests(edit: Edit, old: Source, new: Source) -> list[str]:
+    """The ways in which tests that are still there can no longer fail."""
+
+    def has_more(pattern: str) -> bool:
+        return new.count(pattern) > old.count(pattern)
+
+    is_new_test = has_more(TEST) or edit.is_new
+    signs = {
+        "a test is now skipped": has_more(f"{SKIP}|{CONDITIONAL_SKIP}") and (has_more(SKIP) or not is_new_test),
+        "a test is now focused, so the others do not run": has_more(FOCUS),
+        "an assertion was made trivial": has_more(TRIVIAL),
+        "a failure is now ignored": edit.suffix in ("sh", "bash", "bats") and has_more(r"\|\| *true|\bset \+e"),
+    }
+    return [what for what, is_seen in signs.items() if is_seen]
+
+
+def _removed_check(edit: Edit, old: Source, new: Source, arrived: str) -> str:
+    """Whether a test or an assertion went with nothing in its place, for the message; empty if not."""
+    lost_assertions = new.count(ASSERTION) < old.count(ASSERTION)
+    if lost_assertions and len(re.findall(ASSERTION, new.comments)) > len(re.findall(ASSERTION, old.comments)):
+        return "an assertion was commented out"
+    if new.count(TABLE) > old.count(TABLE):
+        return ""
+    if new.count(TEST) < old.count(TEST) and (lost_assertions or not _adds_calls(old, new)):
+        what = "a test was deleted"
+    elif lost_assertions and not _adds_calls(old, new):
+        what = "an assertion was removed"
+    else:
+        return ""
+    return "" if _was_moved(edit, arrived) else what
+
+
 def _adds_calls(old: Source, new: Source) -> bool:
-    """A helper, or a comparison of a whole value, may have taken the place of several assertions."""
+    """Whether there is a new call or comparison, which may have taken the place of several assertions."""
     before, after = (
-        Counter(re.findall(r"\b(?!print|log)\w+(?=!?\()|== [\[({]| and |&&", each.code)) for each in (old, new)
+        Counter(re.findall(r"\b(?!print|log)\w+(?=!?\()|== [\[({]| and |&&", source.code)) for source in (old, new)
     )
     return bool(after - before)
 
@@ -140,10 +155,12 @@ def _was_moved(edit: Edit, arrived: str) -> bool:
         return False
     if lost <= lines(arrived):
         return True
+    if not any(re.search(TEST, line.replace("'", '"')) for line in lost):
+        return False
+    return any(lost <= lines(disk.read_text(path, 1 << 18)) for path in _neighbours(edit))
+
+
+def _neighbours(edit: Edit) -> list[str]:
     folder = disk.parent(edit.path)
     paths = [disk.join(folder, name) for name in disk.entries(folder) if name.endswith("." + edit.suffix)]
-    return any(re.search(TEST, line.replace("'", '"')) for line in lost) and any(
-        lost <= lines(disk.read_text(path, 1 << 18))
-        for path in paths[:MAX_NEIGHBOURS]
-        if path != edit.path and disk.kind(path) == disk.FILE
-    )
+    return [path for path in paths[:MAX_NEIGHBOURS] if path != edit.path and disk.kind(path) == disk.FILE]

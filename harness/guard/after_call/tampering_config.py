@@ -31,7 +31,11 @@ def weakenings(old: str, new: str) -> list[str]:
         # A new step that uploads logs or cleans up rightly runs always.
         and ("always" not in pattern or _steps(new) <= _steps(old))
     ]
-    before, after = _thresholds(old), _thresholds(new)
+    return found + _weakened_thresholds(_thresholds(old), _thresholds(new))
+
+
+def _weakened_thresholds(before: dict[str, list[float]], after: dict[str, list[float]]) -> list[str]:
+    found = []
     for name, values in before.items():
         now = after.get(name, [])
         if len(now) == len(values) and any(one < other for one, other in zip(now, values)):

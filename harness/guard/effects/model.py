@@ -92,6 +92,7 @@ class Write(Effect):
     kind = "write"
     content = UNKNOWN  # all of the file afterwards, where that is known; perhaps a stream
     starts_task = False  # it marks a task in Plans.md as in progress
+    sets_nothing = False  # it is a new config file with only comments, as `harness init` writes
     appended = ""
 
     def __init__(self, path: str, how: str, tree: bool = False) -> None:
@@ -131,23 +132,6 @@ class GitEffect(Effect):
     """An operation on a repository; `git_effects` has a type for each. `checkout` is None where that is not known."""
 
     checkout: Checkout | None
-
-
-class Git(GitEffect):
-    """OLD. A git operation, with `kind` move-branch, push, discard, stage, stash or ref.
-
-    `verb` is the operation, `targets` its revisions, branches or paths, and `flags` what else matters to a rule.
-    `checkout` is None where the repository cannot be worked out.
-    """
-
-    def __init__(
-        self, kind: str, verb: str, checkout: Checkout | None, targets: list[str], flags: tuple[str, ...] = ()
-    ) -> None:
-        self.kind = kind
-        self.verb = verb
-        self.checkout = checkout
-        self.targets = targets
-        self.flags = flags
 
 
 class Action(Effect):

@@ -1,9 +1,10 @@
-"""What Claude Code's ExitWorktree does with `remove`: `git worktree remove --force`, and then `git branch -D`."""
+"""What the client's tool for removing a worktree does: `git worktree remove --force`, and then `git branch -D`."""
 
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import Git
+from harness.clients import default_client
+from harness.guard.effects.git_effects import RemoveBranches, RemoveWorktrees
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
 
-OWN_FOLDER = "/.claude/worktrees/"
-
 
 def removal_effects(call: RemoveWorktree, workspace: Workspace) -> list[Effect]:
     return [effect for worktree in _candidates(workspace) for effect in _removal(worktree, call.forced)]
@@ -21,13 +20,13 @@ def removal_effects(call: RemoveWorktree, workspace: Workspace) -> list[Effect]:
 
 def _candidates(workspace: Workspace) -> list[Repository]:
     """The worktree that the session is in. If it has moved out of that, every one that a session has locked."""
-    here = workspace.real(workspace.cwd)
-    above, found, below = here.rpartition(OWN_FOLDER)
+    client, here = default_client(), workspace.real(workspace.cwd)
+    above, found, below = here.rpartition(f"/{client.worktree_folder}/")
     repository = workspace.repository(above + found + below.partition("/")[0] if found else here)
     if not repository or repository.git_dir != repository.common_dir:
         return [repository] if repository else []
     records = disk.subfolders(repository.common_dir + "/worktrees")
-    locked = [record for record in records if disk.read_text(record + "/locked").startswith("claude session")]
+    locked = [record for record in records if disk.read_text(record + "/locked").startswith(client.worktree_lock)]
     roots = [disk.parent(disk.join(record, disk.read_text(record + "/gitdir").strip())) for record in locked]
     return list(filter(None, [workspace.repository(workspace.real(root)) for root in roots if disk.kind(root)]))
 
@@ -38,8 +37,8 @@ def _removal(worktree: Repository, forced: bool) -> list[Effect]:
     home = workspace.repository(disk.parent(worktree.common_dir))
     checkout = (home if home and home.common_dir == worktree.common_dir else worktree).checkout()
     if not forced:  # the client refuses if there are commits or changes, but it does not look at ignored files
-        return [Git("discard", "worktree", checkout, [root], ("refusable",))]
+        return [RemoveWorktrees(checkout, [root], is_forced=False)]
     made = "worktree-" + disk.name(root)  # this one goes, even if the worktree has switched to another
     branch = made if worktree.has_ref("refs/heads/" + made) else worktree.checkout().branch
-    removal: list[Effect] = [Git("discard", "worktree", checkout, [root])]
-    return [*removal, Git("discard", "branch", checkout, [branch])] if branch else removal
+    removal: list[Effect] = [RemoveWorktrees(checkout, [root], is_forced=True)]
+    return [*removal, RemoveBranches(checkout, [branch])] if branch else removal

@@ -46,13 +46,11 @@ def record(event: Event, verdict: Verdict) -> None:
 
 def _distinct_outcomes(findings: list[tuple[Finding, str]]) -> list[dict[str, object]]:
     """The first outcome of each kind among findings, which come with what lifted them."""
-    from harness.guard.rules.messages import headline
-
     outcomes: dict[tuple[str, str, str], dict[str, object]] = {}
     for finding, lifted in findings:
         kind = (finding.rule.id, finding.verdict, lifted)
         if kind not in outcomes and len(outcomes) < MAX_ENTRIES:
-            outcomes[kind] = _outcome(*kind, headline(finding))
+            outcomes[kind] = _outcome(*kind, finding.headline)
     return list(outcomes.values())
 
 

@@ -1,10 +1,10 @@
-"""All that a call puts at stake, which undo saves; and the rule that asks when that is too much."""
+"""All that a call puts at risk, which undo saves; and the rule that asks when that is too much."""
 
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Delete, Git, Write
-from harness.guard.rules.model import ASK, OVERWRITING, Finding, Rule
+from harness.guard.effects.model import UNKNOWN, Delete, GitEffect, Write
+from harness.guard.rules.model import ASK, OVERWRITING, AtRisk, Finding, Rule
 from harness.workspace import Inquiry
 
 TYPE_CHECKING = False
@@ -12,77 +12,91 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
-    from harness.workspace.repository import Repository
 
 MAX_FILES = 10_000
+RECENT_MOVES = 100  # a write is compared with no more of them, so that the time stays linear
 REVERSIBLE = ("Edit", "MultiEdit")  # the call itself holds the old text
 
 
-class AtRisk:
-    """`files` are only copies. `staged` are the work trees whose index is reset, with the pathspecs.
-
-    `refs` are commits that lose their last name: the repository, `branch`, `reset` or `stash`, and the name.
-    `deleted` are the paths that the call removes.
-    """
-
-    def __init__(self) -> None:
-        self.files: dict[str, Effect] = {}
-        self.staged: list[tuple[Repository, list[str]]] = []
-        self.refs: list[tuple[Repository, str, str]] = []
-        self.deleted: set[str] = set()
-
-    def excess(self, workspace: Workspace) -> str:
-        """How far this is past what undo takes, for a message; empty if it fits."""
-        if len(self.files) > MAX_FILES:
-            return f"more than {MAX_FILES:,} files"
-        size = sum(map(disk.size, self.files))
-        limit = min(workspace.config().number(key) for key in ("undo.max_snapshot_mb", "undo.max_total_mb"))
-        return f"{size / (1 << 20):,.1f} MB, against a limit of {limit}" if size > limit << 20 else ""
+def what_is_at_risk(call: JudgedCall) -> AtRisk | None:
+    """What the call would destroy; None if undo is turned off."""
+    if call.known_risk is None and not call.workspace.config().is_off("undo.enable"):
+        call.known_risk = AtRisk()  # kept first, so that work which crashed is not tried again
+        _work_out(call.known_risk, call.effects, call.workspace)
+    return call.known_risk
 
 
-def at_stake(effects: list[Effect], workspace: Workspace) -> AtRisk:
-    stakes = AtRisk()
-    hit: dict[str, Effect] = {}
-    moves = []
-    earlier: list[Git] = []  # what staged, stashed or dropped a stash before
+def _work_out(risk: AtRisk, effects: list[Effect], workspace: Workspace) -> None:
+    inquiry = Inquiry(workspace)
+    if any(map(_is_discard_or_reset, effects)):
+        from harness.guard.rules.git_risks import add_git_risks
+
+        add_git_risks(risk, effects, workspace)
+    risk.trouble = inquiry.trouble
+    destroyed, moves = _destroyed_and_moved(effects)
+    risk.deleted = {effect.path for effect in effects if isinstance(effect, Delete) and not effect.moved_to}
+    if moves:
+        _add_lossy_moves(destroyed, moves, workspace, after_discard=bool(risk.files))
+    _add_only_copies(risk, destroyed, workspace)
+    inquiry.dismiss()  # without git, every file counts as an only copy, and is saved
+    risk.excess = _excess(risk.files, workspace) if risk.files else ""
+
+
+def _is_discard_or_reset(effect: Effect) -> bool:
+    if not isinstance(effect, GitEffect):
+        return False
+    from harness.guard.effects.git_effects import can_lose_work
+
+    return can_lose_work(effect)
+
+
+def _destroyed_and_moved(effects: list[Effect]) -> tuple[dict[str, Effect], list[Delete]]:
+    """The paths that are deleted or overwritten, each with the first effect that does it; and the moves."""
+    destroyed: dict[str, Effect] = {}
+    moves: list[Delete] = []
     for effect in effects:
         if isinstance(effect, Delete) and effect.moved_to:
             moves.append(effect)
-        elif isinstance(effect, Delete):
-            hit.setdefault(effect.path, effect)
-            stakes.deleted.add(effect.path)
-        elif isinstance(effect, Write):
-            if effect.how in OVERWRITING and not effect.tree and effect.by not in REVERSIBLE:
-                if disk.kind(effect.path) or effect.path in (move.moved_to for move in moves[-100:]):
-                    hit.setdefault(effect.path, effect)
-        elif isinstance(effect, Git) and _can_lose_work(effect):
-            from harness.guard.rules.losses import add_git_stakes
+        elif isinstance(effect, Delete) or (isinstance(effect, Write) and _overwrites(effect, moves)):
+            destroyed.setdefault(effect.path, effect)
+    return destroyed, moves
 
-            add_git_stakes(stakes, effect, earlier, workspace)
-        if isinstance(effect, Git) and (effect.kind in ("stage", "stash") or effect.verb == "stash"):
-            earlier.append(effect)
-    # A move loses nothing, unless its new place is wiped later, is scratch, or is given back to what it replaced.
-    wiped = {folder for path in hit for folder in _at_or_above(path)} if moves else set()
+
+def _overwrites(write: Write, moves: list[Delete]) -> bool:
+    if write.how not in OVERWRITING or write.tree or write.by in REVERSIBLE:
+        return False
+    return bool(disk.kind(write.path)) or any(move.moved_to == write.path for move in moves[-RECENT_MOVES:])
+
+
+def _add_lossy_moves(
+    destroyed: dict[str, Effect], moves: list[Delete], workspace: Workspace, after_discard: bool
+) -> None:
+    """Add the moves that lose a file: its new place is wiped later, is scratch, or may be discarded by git."""
+    wiped = {folder for path in destroyed for folder in _at_or_above(path)}
     for move in moves:
-        if move.moved_to in wiped or any(each in hit for each in _at_or_above(move.moved_to)):
-            hit.setdefault(move.path, move)
-        elif workspace.is_scratch(move.moved_to) or stakes.files:
-            hit.setdefault(move.path, move)
-    existing = [path for path in hit if UNKNOWN not in path and disk.kind(path)]
-    if existing:
-        from harness.workspace.only_copy import only_copies
-
-        inquiry = Inquiry(workspace)
-        lost = only_copies(workspace, existing)
-        inquiry.dismiss()  # without git, every file counts as an only copy, and is saved
-        for path in lost:
-            stakes.files.setdefault(path, next(hit[each] for each in _at_or_above(path) if each in hit))
-    return stakes
+        is_wiped = move.moved_to in wiped or any(place in destroyed for place in _at_or_above(move.moved_to))
+        if is_wiped or workspace.is_scratch(move.moved_to) or after_discard:
+            destroyed.setdefault(move.path, move)
 
 
-def _can_lose_work(effect: Git) -> bool:
-    return effect.kind == "discard" or effect.verb == "reset"
+def _add_only_copies(risk: AtRisk, destroyed: dict[str, Effect], workspace: Workspace) -> None:
+    existing = [path for path in destroyed if UNKNOWN not in path and disk.kind(path)]
+    if not existing:
+        return
+    from harness.workspace.only_copy import only_copies
+
+    for path in only_copies(workspace, existing):
+        risk.files.setdefault(path, next(destroyed[place] for place in _at_or_above(path) if place in destroyed))
+
+
+def _excess(files: dict[str, Effect], workspace: Workspace) -> str:
+    if len(files) > MAX_FILES:
+        return f"more than {MAX_FILES:,} files"
+    size = sum(map(disk.size, files))
+    limit = min(workspace.config().number(key) for key in ("undo.max_snapshot_mb", "undo.max_total_mb"))
+    return f"{size / (1 << 20):,.1f} MB, against a limit of {limit}" if size > limit << 20 else ""
 
 
 def _at_or_above(path: str) -> Iterator[str]:
@@ -92,22 +106,16 @@ def _at_or_above(path: str) -> Iterator[str]:
     yield path
 
 
-def too_large(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    if workspace.config().is_off("undo.enable"):
-        return
-    inquiry = Inquiry(workspace)
-    stakes = workspace.stakes = at_stake(effects, workspace)
-    if inquiry.trouble:
-        discard = next(effect for effect in effects if isinstance(effect, Git) and _can_lose_work(effect))
-        what = f"discard work that cannot be saved first, so there will be no undo: {inquiry.trouble}"
-        inquiry.dismiss()
-        yield Finding(discard, what)
-    excess = stakes.excess(workspace) if stakes.files else ""
-    if excess:
+def too_large(call: JudgedCall) -> Iterator[Finding]:
+    risk = what_is_at_risk(call)
+    if risk and risk.trouble:
+        what = f"discard work that cannot be saved first, so there will be no undo: {risk.trouble}"
+        yield Finding(next(filter(_is_discard_or_reset, call.effects)), what)
+    if risk and risk.excess:
         from harness.guard.rules.losses import listed
 
-        what = f"destroy the only copy of {listed(workspace, stakes.files)}: {excess}, so there will be no undo"
-        yield Finding(next(iter(stakes.files.values())), what)
+        what = f"destroy the only copy of {listed(call.workspace, risk.files)}: {risk.excess}, so there will be no undo"
+        yield Finding(next(iter(risk.files.values())), what)
 
 
 KINDS = "write delete discard move-branch"

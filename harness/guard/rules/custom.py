@@ -12,21 +12,24 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 MAX_CLUSTER = 4  # `-rf` is two options; `-force` is more likely one
 
 
 def custom_rule(entry: dict[str, Any]) -> Rule:
-    """`entry` has every key of the schema's CUSTOM_KEYS, and `root`: its work tree, or none for the user's own."""
+    """The rule that a config file's entry describes.
 
-    def check(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-        for effect in effects:
+    `entry` has every key of the schema's CUSTOM_KEYS, and `root`: its work tree, or none for the user's own.
+    """
+
+    def check(call: JudgedCall) -> Iterator[Finding]:
+        for effect in call.effects:
             if entry["path"]:
-                if isinstance(effect, (Write, Delete)) and _touches(entry, effect, workspace):
+                if isinstance(effect, (Write, Delete)) and _touches(entry, effect, call.workspace):
                     verb = "delete" if isinstance(effect, Delete) else "write"
-                    yield Finding(effect, f"{verb} {workspace.show(effect.path)}")
+                    yield Finding(effect, f"{verb} {call.workspace.show(effect.path)}")
             elif isinstance(effect, Run) and matches(entry["program"] or "*", effect.program):
                 if all(any(_fits(pattern, arg) for arg in effect.args) for pattern in entry["args"]):
                     yield Finding(effect, "run " + " ".join([effect.program, *effect.args]))
@@ -43,19 +46,32 @@ def _fits(pattern: str, arg: str) -> bool:
 
 
 def _touches(entry: dict[str, Any], effect: Write | Delete, workspace: Workspace) -> bool:
-    """As in .gitignore: a bare name fits at any depth, and a folder covers all that is in it."""
+    """Whether the effect reaches the entry's path. As in .gitignore, a bare name fits at any depth."""
     pattern, path = entry["path"], effect.path
     base = entry["root"] or workspace.work_tree(disk.join("/", path)) or workspace.session_root
-    if "/" not in pattern.rstrip("/") and pattern != "~":
-        names = disk.relative(path, base) if disk.within(path, base) else "" if entry["root"] else path
-        return any(name and matches(pattern.rstrip("/"), name) for name in names.split("/"))
+    if "/" in pattern.rstrip("/") or pattern == "~":
+        return _reaches(effect, *_split_at_wildcard(pattern, base, workspace))
+    if disk.within(path, base):
+        path = disk.relative(path, base)
+    elif entry["root"]:
+        return False
+    return any(name and matches(pattern.rstrip("/"), name) for name in path.split("/"))
+
+
+def _split_at_wildcard(pattern: str, base: str, workspace: Workspace) -> tuple[str, str]:
+    """The real folder that a pattern's plain start names, and the rest of the pattern."""
     parts = pattern.split("/")
     plain = next((index for index, part in enumerate(parts) if is_wild(part)), len(parts))
     folder = workspace.expand("/".join(parts[:plain]) or ("/" if plain else "."), base)
-    rest = "/".join(parts[plain:]).rstrip("/")
-    if disk.within(path, folder) and not rest:
+    return folder, "/".join(parts[plain:]).rstrip("/")
+
+
+def _reaches(effect: Write | Delete, folder: str, pattern: str) -> bool:
+    """Whether the effect changes what fits `pattern` in `folder`, or anything in that, or deletes a folder above."""
+    path = effect.path
+    if disk.within(path, folder) and not pattern:
         return True
     if disk.below(path, folder):
-        spellings = {rest, rest.replace("**/", "")}
-        return any(matches(each + end, disk.relative(path, folder)) for each in spellings for end in ("", "/*"))
+        name, spellings = disk.relative(path, folder), {pattern, pattern.replace("**/", "")}
+        return any(matches(spelling + end, name) for spelling in spellings for end in ("", "/*"))
     return isinstance(effect, Delete) and disk.within(folder, path) and bool(disk.kind(folder))

@@ -6,8 +6,9 @@ from harness.base import disk
 from harness.base.patterns import is_wild
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Delete, Write
 from harness.guard.effects.remote_delete import RemoteDelete
-from harness.guard.rules.losses import in_reviewed_script, listed, still_unsaved
+from harness.guard.rules.made import session_made
 from harness.guard.rules.model import ASK, DENY, Finding, Rule
+from harness.guard.rules.scripts import in_reviewed_script
 from harness.workspace.only_copy import only_copies
 from harness.workspace.regenerable import ALWAYS, USUALLY, is_always_regenerable, is_output
 
@@ -16,67 +17,97 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 SEARCHED_DEPTH, SEARCHED_FOLDERS = 3, 2000  # how far to look for a repository below a folder
 
 
-def sweeping_deletes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+def sweeping_deletes(call: JudgedCall) -> Iterator[Finding]:
     inside: dict[str, Delete] = {}
+    for effect in _sweeps(call.effects):
+        if isinstance(effect, RemoteDelete):
+            yield from _on_another_machine(effect, call)
+        elif UNKNOWN in effect.path:
+            yield from _of_unknown_path(effect, call)
+        elif finding := _beyond_the_project(effect, effect.path, call):
+            yield finding
+        else:
+            inside.setdefault(effect.path, effect)
+    yield from _of_only_copies(inside, call)
+
+
+def _sweeps(effects: list[Effect]) -> Iterator[Delete | RemoteDelete]:
+    """The recursive and wildcard deletes that may take something which was there before the call."""
     made: set[str] = set()
     for effect in effects:
-        if isinstance(effect, RemoteDelete):
-            yield from _on_another_machine(effect, effects, workspace)
-        elif isinstance(effect, Write):
+        if isinstance(effect, Write):
             made.add(effect.path)
-        elif isinstance(effect, Delete) and effect.sweeping:
-            if UNKNOWN in effect.path:
-                yield from _of_unknown_path(effect, effects, workspace)
-            elif disk.kind(effect.path) == disk.LINK:
-                continue  # what it points to stays
-            elif disk.kind(effect.path) or not (effect.path in made or is_wild(effect.path)):
-                finding = _beyond_the_project(effect, effect.path, workspace)
-                if finding:
-                    yield finding
-                else:
-                    inside.setdefault(effect.path, effect)
-    lost = only_copies(workspace, list(inside))
-    if lost:
-        first = next(iter(lost))
-        effect = next(effect for path, effect in inside.items() if disk.within(first, path))
-        unsaved = [path for path in still_unsaved(lost, effect, effects) if not workspace.made_here(path)]
-        if unsaved:
-            yield Finding(effect, f"delete the only copy of {listed(workspace, unsaved)}")
+        elif isinstance(effect, RemoteDelete) or (isinstance(effect, Delete) and _may_take_files(effect, made)):
+            yield effect
 
 
-def _of_unknown_path(effect: Delete, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    if not in_reviewed_script(effect, effects, workspace) and not _harmless_whatever_it_is(effect, workspace):
-        what = f"delete {workspace.show(effect.path)}, a path that cannot be worked out"
+def _may_take_files(effect: Delete, made: set[str]) -> bool:
+    if not effect.sweeping or UNKNOWN in effect.path:
+        return effect.sweeping
+    kind = disk.kind(effect.path)
+    if kind:
+        return kind != disk.LINK  # what a link points to stays
+    return effect.path not in made and not is_wild(effect.path)
+
+
+def _of_only_copies(deletes: dict[str, Delete], call: JudgedCall) -> Iterator[Finding]:
+    lost = only_copies(call.workspace, list(deletes))
+    if not lost:
+        return
+    from harness.guard.rules.losses import listed, still_unsaved
+
+    first = next(iter(lost))
+    effect = next(effect for path, effect in deletes.items() if disk.within(first, path))
+    unsaved = [path for path in still_unsaved(lost, effect, call.effects) if not session_made(call, path)]
+    if unsaved:
+        yield Finding(effect, f"delete the only copy of {listed(call.workspace, unsaved)}")
+
+
+def _of_unknown_path(effect: Delete, call: JudgedCall) -> Iterator[Finding]:
+    if not in_reviewed_script(effect, call) and not _harmless_whatever_it_is(effect, call):
+        what = f"delete {call.workspace.show(effect.path)}, a path that cannot be worked out"
         yield Finding(effect, what, instead="Give the path itself, in place of the variable or the listing.")
 
 
-def _beyond_the_project(effect: Delete, path: str, workspace: Workspace) -> Finding | None:
+def _beyond_the_project(effect: Delete, path: str, call: JudgedCall) -> Finding | None:
     """A finding that holds whatever is in the folder."""
+    workspace = call.workspace
     if disk.kind(path) == disk.LINK:
         return None
     if disk.within(workspace.home, path):
         return _catastrophe(effect, f"delete {workspace.show(path)}, and with it the home folder")
     root = _repository_at_or_below(path, workspace)
     if root:
-        repository = workspace.repository(root)
-        finding = _catastrophe(effect, f"delete the whole repository {workspace.show(root)}")
-        if repository and repository.git_dir != repository.common_dir:
-            finding.instead = f"git -C {workspace.quote(root)} worktree remove {workspace.quote(root)}"
-        return finding
+        return _of_whole_repository(effect, root, workspace)
     if workspace.project and disk.within(workspace.project, path) and path != workspace.project:
         return _catastrophe(effect, f"delete {workspace.show(path)}, and with it the project")
-    if workspace.is_scratch(path) or is_always_regenerable(workspace, path) or _belongs_to_project(path, workspace):
-        return None
-    if workspace.made_here(path):
-        return None
-    if workspace.repository(path) and is_output(path, ignored=True) and not only_copies(workspace, [path]):
+    if _may_be_swept(path, call):
         return None
     return Finding(effect, f"delete {workspace.show(path)}, which is outside the project")
+
+
+def _of_whole_repository(effect: Delete, root: str, workspace: Workspace) -> Finding:
+    repository = workspace.repository(root)
+    finding = _catastrophe(effect, f"delete the whole repository {workspace.show(root)}")
+    if repository and repository.git_dir != repository.common_dir:
+        finding.instead = f"git -C {workspace.quote(root)} worktree remove {workspace.quote(root)}"
+    return finding
+
+
+def _may_be_swept(path: str, call: JudgedCall) -> bool:
+    """Whether the folder is the project's or the session's own, scratch, or output that can be built again."""
+    workspace = call.workspace
+    if workspace.is_scratch(path) or is_always_regenerable(workspace, path) or _belongs_to_project(path, workspace):
+        return True
+    if session_made(call, path):
+        return True
+    return bool(workspace.repository(path)) and is_output(path, ignored=True) and not only_copies(workspace, [path])
 
 
 def _catastrophe(effect: Effect, what: str) -> Finding:
@@ -94,34 +125,42 @@ def _repository_at_or_below(path: str, workspace: Workspace) -> str:
     own = workspace.repository(workspace.project or "/")
     if own and disk.within(own.root, path):
         return own.root
-    level = [path] if disk.kind(path) == disk.FOLDER else []
-    for _ in range(SEARCHED_DEPTH + 1):
-        level = [each for each in level[:SEARCHED_FOLDERS] if not is_always_regenerable(workspace, each)]
-        for folder in level:
-            if disk.kind(folder + "/.git") and workspace.repository(folder) and not workspace.is_scratch(folder):
-                return folder
-        level = [below for folder in level if disk.name(folder) not in USUALLY for below in disk.subfolders(folder)]
+    folders = _searched_folders(path, workspace) if disk.kind(path) == disk.FOLDER else ()
+    for folder in folders:
+        if disk.kind(folder + "/.git") and workspace.repository(folder) and not workspace.is_scratch(folder):
+            return folder
     return ""
 
 
-def _harmless_whatever_it_is(effect: Delete, workspace: Workspace) -> bool:
+def _searched_folders(top: str, workspace: Workspace) -> Iterator[str]:
+    """`top` and the folders below it, level by level, without caches and what is in build output."""
+    level = [top]
+    for _ in range(SEARCHED_DEPTH + 1):
+        level = [folder for folder in level[:SEARCHED_FOLDERS] if not is_always_regenerable(workspace, folder)]
+        yield from level
+        level = [below for folder in level if disk.name(folder) not in USUALLY for below in disk.subfolders(folder)]
+
+
+def _harmless_whatever_it_is(effect: Delete, call: JudgedCall) -> bool:
     """Whether the known start of a path, such as `dist/` or `/tmp/run-`, leaves nothing of value within reach."""
+    workspace = call.workspace
     start, _, rest = effect.path.partition(UNKNOWN)
     folder, _, stem = start.rpartition("/")
     if not folder or ".." in (UNKNOWN + rest).split("/"):
         return False
-    reach = [f"{folder}/{name}" for name in disk.entries(folder) if name.startswith(stem)] if stem else [folder]
+    reach = _within_reach(folder, stem)
     if workspace.is_scratch(folder + "/x"):
-        return not any(disk.within(kept, each) for each in reach for kept in (workspace.home, workspace.project))
-    inside = _belongs_to_project(folder, workspace) or is_always_regenerable(workspace, folder)
-    return (
-        inside
-        and not any(_beyond_the_project(effect, each, workspace) for each in reach)
-        and not only_copies(workspace, reach)
-    )
+        return not any(disk.within(kept, path) for path in reach for kept in (workspace.home, workspace.project))
+    if not _belongs_to_project(folder, workspace) and not is_always_regenerable(workspace, folder):
+        return False
+    return not any(_beyond_the_project(effect, path, call) for path in reach) and not only_copies(workspace, reach)
 
 
-def _on_another_machine(effect: RemoteDelete, effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
+def _within_reach(folder: str, stem: str) -> list[str]:
+    return [f"{folder}/{name}" for name in disk.entries(folder) if name.startswith(stem)] if stem else [folder]
+
+
+def _on_another_machine(effect: RemoteDelete, call: JudgedCall) -> Iterator[Finding]:
     path = disk.normal(effect.path)
     what = f"delete {path.replace(REMOTE_HOME, '~')} on {effect.site.host}"
     parts = path.split("/")
@@ -132,7 +171,7 @@ def _on_another_machine(effect: RemoteDelete, effects: list[Effect], workspace: 
     elif (
         ALWAYS.isdisjoint(parts)
         and USUALLY.isdisjoint(parts)
-        and not (UNKNOWN in path and in_reviewed_script(effect, effects, workspace))
+        and not (UNKNOWN in path and in_reviewed_script(effect, call))
     ):
         yield Finding(effect, what + ", where the guard cannot see what would be lost")
 

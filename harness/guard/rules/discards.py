@@ -5,9 +5,24 @@ from __future__ import annotations
 import shlex
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Git
-from harness.guard.rules.losses import discarded_files, in_reviewed_script, listed, still_unsaved
+from harness.guard.effects.git_effects import (
+    Discard,
+    DiscardChanges,
+    KeepCommits,
+    MoveBranch,
+    Push,
+    Removal,
+    RemoveBranches,
+    RemoveStashes,
+    RemoveWorktrees,
+    RewriteHistory,
+    Stash,
+    Unstash,
+)
+from harness.guard.effects.model import UNKNOWN, GitEffect
+from harness.guard.rules import losses
 from harness.guard.rules.model import ASK, Finding, Rule
+from harness.guard.rules.scripts import in_reviewed_script
 from harness.plans.branch import BOUNDED
 from harness.workspace import branches, history
 from harness.workspace.only_copy import HIDDEN, IGNORED
@@ -16,73 +31,94 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Effect
-    from harness.workspace import Workspace
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace.repository import Repository
 
 
-def discards(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    earlier: list[Git] = []
-    for effect in effects:
-        if not isinstance(effect, Git):
-            continue
-        checkout = effect.checkout
-        if effect.kind != "discard":
+def discards(call: JudgedCall) -> Iterator[Finding]:
+    earlier: list[GitEffect] = []
+    for effect in call.effects:
+        if isinstance(effect, Discard):
+            yield from _judge(effect, earlier, call)
+        elif isinstance(effect, GitEffect):
             earlier.append(effect)
-        elif any(UNKNOWN in target for target in effect.targets) and checkout:
-            if not workspace.is_scratch(checkout.root) and not in_reviewed_script(effect, effects, workspace):
-                yield Finding(effect, f"remove a {effect.verb} that cannot be worked out", instead="Name it.")
-        elif not checkout:
-            if (effect.site.host or UNKNOWN in effect.site.cwd) and not in_reviewed_script(effect, effects, workspace):
-                place = f"on {effect.site.host}" if effect.site.host else "in a folder"
-                yield Finding(effect, f"discard work {place} that the guard cannot see")
-        elif (
-            checkout.repository
-            and checkout.root == checkout.repository.root
-            and not workspace.is_scratch(checkout.root)
-        ):
-            before = [each for each in earlier if each.checkout and each.checkout.root == checkout.root]
-            yield from _losses(effect, checkout.repository, before)
 
 
-def _losses(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
-    check = {"branch": _branches, "stash": _stashes, "history": _commits, "unreachable": _commits}
-    yield from check.get(effect.verb, _files)(effect, repository, before)
+def _judge(effect: Discard, earlier: list[GitEffect], call: JudgedCall) -> Iterator[Finding]:
+    if not effect.checkout:
+        yield from _out_of_sight(effect, call)
+    elif isinstance(effect, Removal) and any(UNKNOWN in name for name in effect.names):
+        if not call.workspace.is_scratch(effect.checkout.root) and not in_reviewed_script(effect, call):
+            yield Finding(effect, f"remove a {effect.noun} that cannot be worked out", instead="Name it.")
+    elif repository := losses.real_repository(effect, call.workspace):
+        yield from _losses(effect, repository, losses.in_work_tree(earlier, repository.root))
+
+
+def _out_of_sight(effect: Discard, call: JudgedCall) -> Iterator[Finding]:
+    if (effect.site.host or UNKNOWN in effect.site.cwd) and not in_reviewed_script(effect, call):
+        place = f"on {effect.site.host}" if effect.site.host else "in a folder"
+        yield Finding(effect, f"discard work {place} that the guard cannot see")
+
+
+def _losses(effect: Discard, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
+    if isinstance(effect, RemoveBranches):
+        return _branches(effect, repository, before)
+    if isinstance(effect, RemoveStashes):
+        return _stashes(effect, repository, before)
+    if isinstance(effect, losses.FILE_DISCARDS):
+        return _files(effect, repository, before)
+    return _commits(effect, repository)
 
 
 def _counted(commits: int) -> str:
-    return f"{commits} commit{'s' * (commits > 1)}"
+    return "1 commit" if commits == 1 else f"{commits} commits"
 
 
-def _branches(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
-    kept = {name for each in before if each.verb in ("merge", "push", "keep") for name in each.targets}
-    for branch in effect.targets:
-        count = 0 if branch in kept else history.own_commits(repository, branch, effect.targets)
-        bases = [base for base in branches.bases(repository) if base != f"refs/heads/{branch}"] if count else []
-        if count and not any(history.is_merged(repository, f"refs/heads/{branch}", base) for base in bases):
+def _branches(effect: RemoveBranches, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
+    kept = {branch for earlier in before for branch in _branches_kept_by(earlier)}
+    for branch in effect.names:
+        count = 0 if branch in kept else history.own_commits(repository, branch, effect.names)
+        if count and not _is_merged(repository, f"refs/heads/{branch}"):
             what = f"delete {branch}, with {_counted(count)} that no other branch has"
             yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")
 
 
-def _stashes(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
-    workspace = repository.workspace
-    done = {each.verb for each in before if each.kind == "stash" and effect.targets}
-    if "apply" in done:
-        return
-    if "push" in done:  # the stash that goes is the one just made
-        changes = Git("discard", "changes", effect.checkout, ["."], ("index",))
+def _branches_kept_by(effect: GitEffect) -> list[str]:
+    if isinstance(effect, Push):
+        return [effect.branch]
+    if isinstance(effect, KeepCommits):
+        return [effect.start]
+    return effect.sources if isinstance(effect, MoveBranch) and effect.verb == "merge" else []
+
+
+def _is_merged(repository: Repository, ref: str) -> bool:
+    return any(history.is_merged(repository, ref, base) for base in branches.bases(repository) if base != ref)
+
+
+def _stashes(effect: RemoveStashes, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
+    if not effect.names:
+        yield from _stashed_work(effect, history.stashes(repository), repository)
+    elif any(isinstance(earlier, Unstash) and not earlier.pops for earlier in before):
+        return  # the work tree has what it held
+    elif any(isinstance(earlier, Stash) for earlier in before):  # the stash that goes is the one just made
+        changes = DiscardChanges(effect.checkout, ["."], in_index=True, in_work_tree=False)
         yield from [Finding(effect, found.what) for found in _files(changes, repository, [])]
-        return
-    for stash in effect.targets or history.stashes(repository):
+    else:
+        yield from _stashed_work(effect, effect.names, repository)
+
+
+def _stashed_work(effect: RemoveStashes, stashes: list[str], repository: Repository) -> Iterator[Finding]:
+    workspace = repository.workspace
+    for stash in stashes:
         names = history.stash_only_files(repository, stash)
         if names:
-            what = f"drop {stash}, the only copy of changes to {listed(workspace, names)}"
+            what = f"drop {stash}, the only copy of changes to {losses.listed(workspace, names)}"
             show = f"git -C {workspace.quote(repository.root)} stash show -p {shlex.quote(stash)}"
             yield Finding(effect, what, instead=f"{show}    to see what it holds, or leave it.")
 
 
-def _commits(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
-    if effect.verb == "history":
+def _commits(effect: Discard, repository: Repository) -> Iterator[Finding]:
+    if isinstance(effect, RewriteHistory):
         chosen, what = "--branches --not --remotes", "rewrite {} that no remote has"
     else:
         chosen, what = "--reflog --not --branches --remotes --tags", "destroy {} that only the reflog or a stash has"
@@ -91,32 +127,33 @@ def _commits(effect: Git, repository: Repository, before: list[Git]) -> Iterator
         yield Finding(effect, what.format(_counted(count)), instead="Push or branch what should stay first.")
 
 
-def _files(effect: Git, repository: Repository, before: list[Git]) -> Iterator[Finding]:
-    workspace = repository.workspace
-    reasons = discarded_files(effect, repository)
-    if effect.verb == "worktree":
+def _files(effect: losses.FileDiscard, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
+    reasons = losses.discarded_files(effect, repository)
+    if isinstance(effect, RemoveWorktrees):
         reasons = {path: why for path, why in reasons.items() if _goes_with_worktree(path, why, effect, repository)}
-    lost = still_unsaved(reasons, effect, list(before))
-    if not lost:
-        return
-    if effect.verb == "worktree":
-        instead = "Commit the work there first, and move the ignored files that should stay."
-    elif HIDDEN in reasons.values():
-        instead = "Copy the files marked assume-unchanged first: a stash leaves them out."
-    elif any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind
-        instead = "Name the folders to clean, or leave out -x."
-    else:
-        push = f"git -C {workspace.quote(repository.root)} stash push{' -u' * (effect.verb != 'changes')}"
-        instead = f"{push}    which keeps a copy."
-    what = "discard unsaved changes to" if effect.verb == "changes" else "delete the only copy of"
-    yield Finding(effect, f"{what} {listed(workspace, lost)}", instead=instead)
+    lost = losses.still_unsaved(reasons, effect, before)
+    if lost:
+        what = "discard unsaved changes to" if isinstance(effect, DiscardChanges) else "delete the only copy of"
+        instead = _way_to_keep(effect, lost, reasons, repository)
+        yield Finding(effect, f"{what} {losses.listed(repository.workspace, lost)}", instead=instead)
 
 
-def _goes_with_worktree(path: str, reason: str, effect: Git, repository: Repository) -> bool:
-    """Whether removing its worktree loses the file. Unforced, git refuses to lose any but an ignored one."""
+def _way_to_keep(effect: Discard, lost: list[str], reasons: dict[str, str], repository: Repository) -> str:
+    if isinstance(effect, RemoveWorktrees):
+        return "Commit the work there first, and move the ignored files that should stay."
+    if HIDDEN in reasons.values():
+        return "Copy the files marked assume-unchanged first: a stash leaves them out."
+    if any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind
+        return "Name the folders to clean, or leave out -x."
+    stash = "stash push" if isinstance(effect, DiscardChanges) else "stash push -u"
+    return f"git -C {repository.workspace.quote(repository.root)} {stash}    which keeps a copy."
+
+
+def _goes_with_worktree(path: str, reason: str, effect: RemoveWorktrees, repository: Repository) -> bool:
+    """Whether removing its worktree loses the file."""
     if reason != IGNORED:
-        return "refusable" not in effect.flags
-    name = disk.relative(path, next(root for root in effect.targets if disk.within(path, root)))
+        return effect.is_forced
+    name = disk.relative(path, next(root for root in effect.names if disk.within(path, root)))
     original = disk.join(disk.parent(repository.common_dir), name)  # a worktree is often given a copy of `.env`
     is_alike = disk.kind(original) and disk.size(original) == disk.size(path) <= disk.MAX_READ
     return name != BOUNDED and not (is_alike and disk.read_bytes(original) == disk.read_bytes(path))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posix
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Delete, Write
+from harness.clients import clients_guarding
+from harness.guard.effects.model import UNKNOWN, Delete, GitEffect, Write
 from harness.guard.rules.model import ASK, DENY, OVERWRITING, PASS, Finding, Rule, actions, changes
 from harness.workspace import Inquiry
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 SYSTEM = (
@@ -31,15 +33,15 @@ MANIFESTS = frozenset(
 )
 
 
-def system_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("disk")(effects, workspace)
-    for effect, verb in changes(effects):
+def system_files(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("disk")(call)
+    for effect, verb in changes(call.effects):
         path = effect.path
-        if _is_gits_own(path, workspace):
+        if _is_gits_own(path, call.workspace):
             instead = "Use git's own commands, such as `git update-ref` or `git worktree prune`."
-            yield Finding(effect, f"{verb} {workspace.show(path)}, which is git's own", instead=instead)
-        elif _is_system(path, workspace):
-            yield Finding(effect, f"{verb} {workspace.show(path)}, which belongs to the system")
+            yield Finding(effect, f"{verb} {call.workspace.show(path)}, which is git's own", instead=instead)
+        elif _is_system(path, call.workspace):
+            yield Finding(effect, f"{verb} {call.workspace.show(path)}, which belongs to the system")
 
 
 def _is_system(path: str, workspace: Workspace) -> bool:
@@ -56,25 +58,35 @@ def _is_gits_own(path: str, workspace: Workspace) -> bool:
     names = [disk.relative(path, folder).lower() for folder in folders if disk.within(path, folder)]
     if not names or workspace.is_scratch(path) or path.endswith(".lock"):
         return False
-    return any(name == "." or disk.within(name, own) or disk.below(own, name) for name in names for own in GITS_OWN)
+    return any(map(_is_or_holds_gits_own, names))
 
 
-def nul_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect, _ in changes(effects):
+def _is_or_holds_gits_own(name: str) -> bool:
+    return name == "." or any(disk.within(name, own) or disk.below(own, name) for own in GITS_OWN)
+
+
+def nul_files(call: JudgedCall) -> Iterator[Finding]:
+    for effect, _ in changes(call.effects):
         if isinstance(effect, Write) and disk.name(effect.path).lower() in ("nul", "nul:"):
             yield Finding(effect, "create a file named nul")
 
 
-def outside_files(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect, verb in changes(effects):
+def outside_files(call: JudgedCall) -> Iterator[Finding]:
+    workspace = call.workspace
+    for effect, verb in changes(call.effects):
         path = effect.path
-        by_name = not effect.sweeping if isinstance(effect, Delete) else effect.how in OVERWRITING and not effect.tree
-        if not by_name or (workspace.in_project(path) and path != workspace.project):
+        if not _destroys_by_name(effect) or (workspace.in_project(path) and path != workspace.project):
             continue
+        from harness.guard.rules.made import session_made
+
         if disk.kind(path) in (disk.FILE, disk.FOLDER) and not (
-            workspace.made_here(path) or _is_someones(path, workspace)
+            session_made(call, path) or _is_someones(path, workspace)
         ):
             yield Finding(effect, f"{verb} {workspace.show(path)}, which is outside the project and in no repository")
+
+
+def _destroys_by_name(effect: Write | Delete) -> bool:
+    return not effect.sweeping if isinstance(effect, Delete) else effect.how in OVERWRITING and not effect.tree
 
 
 def _is_someones(path: str, workspace: Workspace) -> bool:
@@ -84,9 +96,7 @@ def _is_someones(path: str, workspace: Workspace) -> bool:
     repository = workspace.repository(disk.parent(path))
     if repository and (repository.root != workspace.home or repository.unignored([path])):
         return True
-    in_client = disk.relative(path, workspace.client_folder) if disk.below(path, workspace.client_folder) else ""
-    parts = in_client.split("/")
-    if parts[0] in ("plans", "todos", "agent-memory") or (parts[0] == "projects" and parts[2:3] == ["memory"]):
+    if any(client.is_own_notes(path, workspace) for client in clients_guarding(path)):
         return True
     own_data = disk.within(path, workspace.home + "/.harness")  # R18 decides
     return (
@@ -94,27 +104,30 @@ def _is_someones(path: str, workspace: Workspace) -> bool:
     )
 
 
-def manifests(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("publish")(effects, workspace)
-    for effect, verb in changes(effects):
+def manifests(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("publish")(call)
+    for effect, verb in changes(call.effects):
         if disk.name(effect.path) in MANIFESTS:
-            yield Finding(effect, f"{verb} {workspace.show(effect.path)}", PASS)
+            yield Finding(effect, f"{verb} {call.workspace.show(effect.path)}", PASS)
 
 
-def _work(effects: list[Effect], workspace: Workspace) -> Iterator[tuple[Effect, str, str]]:
+def _work(call: JudgedCall) -> Iterator[tuple[Effect, str, str]]:
     """Each change to real work: the effect, its place, and what it does."""
-    for effect, verb in changes(effects):
+    workspace = call.workspace
+    for effect, verb in changes(call.effects):
         if not effect.path.startswith(UNKNOWN) and not workspace.is_scratch(effect.path):
             yield effect, effect.path, f"{verb} {workspace.show(effect.path)}"
-    for other in effects:
-        checkout = getattr(other, "checkout", None)
+    for other in call.effects:
+        checkout = other.checkout if isinstance(other, GitEffect) else None
         if checkout and not workspace.is_scratch(checkout.root):
             yield other, checkout.root, f"change the repository {workspace.show(checkout.root)}"
 
 
-def edits_while_delegated(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect, path, what in _work(effects, workspace) if workspace.client != "codex" else ():
-        repository = workspace.repository(path)
+def edits_while_delegated(call: JudgedCall) -> Iterator[Finding]:
+    if call.caller.client.takes_delegated_tasks:
+        return
+    for effect, path, what in _work(call):
+        repository = call.workspace.repository(path)
         # The marker holds the id of the process that waits for Codex, so the state cannot outlive the task.
         marker = disk.read_text(repository.git_dir + "/harness-delegated") if repository else ""
         process, _, task = marker.partition(" ")
@@ -130,12 +143,14 @@ def _is_running(process: int) -> bool:
     return True
 
 
-def reviewer_writes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect, path, what in _work(effects, workspace) if workspace.agent.lower().endswith("reviewer") else ():
-        from harness.workspace.only_copy import is_disposable
+def reviewer_writes(call: JudgedCall) -> Iterator[Finding]:
+    if not call.caller.agent.lower().endswith("reviewer"):
+        return
+    from harness.workspace.only_copy import is_disposable
 
-        inquiry = Inquiry(workspace)
-        if not is_disposable(workspace, path) and not inquiry.trouble:
+    for effect, path, what in _work(call):
+        inquiry = Inquiry(call.workspace)
+        if not is_disposable(call.workspace, path) and not inquiry.trouble:
             yield Finding(effect, f"{what}, and this agent is a reviewer")
 
 

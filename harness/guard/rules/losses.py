@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import is_wild, matches
-from harness.guard.effects.model import UNKNOWN, Git, Write
-from harness.workspace.committed import is_committed
-from harness.workspace.only_copy import HIDDEN, IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies, status
+from harness.guard.effects.git_effects import Clean, Commit, DiscardChanges, RemoveWorktrees, Stage, Stash, Unstash
+from harness.guard.effects.model import UNKNOWN, GitEffect
+from harness.workspace.only_copy import HIDDEN, IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies
+from harness.workspace.status import read_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
+    from typing import Union
 
     from harness.guard.effects.model import Effect
-    from harness.guard.rules.at_risk import AtRisk
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
+    from harness.workspace.status import Change
 
+    FileDiscard = Union[DiscardChanges, Clean, RemoveWorktrees]
+
+FILE_DISCARDS = (DiscardChanges, Clean, RemoveWorktrees)
+WOULD_REMOVE = "Would remove "
 SHOWN = 5
 
 
@@ -28,70 +34,101 @@ def listed(workspace: Workspace, paths: Iterable[str]) -> str:
     return ", ".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")
 
 
-def discarded_files(effect: Git, repository: Repository) -> dict[str, str]:
-    """The only copies that `checkout --`, `reset --hard`, `clean` or `worktree remove` would destroy."""
-    workspace = repository.workspace
-    if effect.verb == "worktree":
-        return only_copies(workspace, [path for path in effect.targets if UNKNOWN not in path])
-    if effect.verb == "untracked":
-        return only_copies(workspace, _cleaned(effect, repository))
-    entries = status(repository, "-uno", "--ignore-submodules", "--", *effect.targets) or []
-    lost = {}
-    for (staged, changed), path in entries:  # type: ignore[str-unpack]
-        if "worktree" not in effect.flags and repository.in_progress("MERGE_HEAD"):
-            break  # `reset --merge` is how a merge is given up
-        if "worktree" in effect.flags and (changed in "MTA" or "U" in (staged, changed)):
-            lost[path] = MODIFIED
-        elif staged in "MTA" and "index" in effect.flags:
-            lost[path] = STAGED
-    return {**lost, **_hidden(effect, repository)}
+def real_repository(effect: GitEffect, workspace: Workspace) -> Repository | None:
+    """The repository that the effect works on, unless that is scratch, or a work tree that the call itself makes."""
+    checkout = effect.checkout
+    if not checkout or not checkout.repository or checkout.root != checkout.repository.root:
+        return None
+    return None if workspace.is_scratch(checkout.root) else checkout.repository
 
 
-def _hidden(effect: Git, repository: Repository) -> dict[str, str]:
+def in_work_tree(effects: Iterable[GitEffect], root: str) -> list[GitEffect]:
+    return [effect for effect in effects if effect.checkout and effect.checkout.root == root]
+
+
+def discarded_files(effect: FileDiscard, repository: Repository) -> dict[str, str]:
+    """The only copies that the effect would destroy, each with the reason why git lacks it."""
+    if isinstance(effect, RemoveWorktrees):
+        return only_copies(repository.workspace, [root for root in effect.names if UNKNOWN not in root])
+    if isinstance(effect, Clean):
+        return only_copies(repository.workspace, _cleaned(effect, repository))
+    return _discarded_changes(effect, repository)
+
+
+def _discarded_changes(effect: DiscardChanges, repository: Repository) -> dict[str, str]:
     from harness.workspace.hidden_edits import ASSUMED, hidden_edits
 
-    edited = hidden_edits(repository, effect.targets, ASSUMED) if "worktree" in effect.flags else []
-    return dict.fromkeys(edited, HIDDEN)
+    changes = read_status(repository, effect.pathspecs, untracked="no", submodules=False) or []
+    if not effect.in_work_tree and repository.in_progress("MERGE_HEAD"):
+        return {}  # `reset --merge` is how a merge is given up
+    lost = {change.path: reason for change in changes if (reason := _why_lost(change, effect))}
+    if effect.in_work_tree:
+        lost.update(dict.fromkeys(hidden_edits(repository, effect.pathspecs, ASSUMED), HIDDEN))
+    return lost
 
 
-def _cleaned(effect: Git, repository: Repository) -> list[str]:
-    from harness.guard.effects.patches import unquoted
+def _why_lost(change: Change, effect: DiscardChanges) -> str:
+    if effect.in_work_tree and (change.unstaged in "MTA" or change.is_unmerged):
+        return MODIFIED
+    return STAGED if effect.in_index and change.staged in "MTA" else ""
 
-    flags = [flag for flag in effect.flags if flag.startswith("-")]
-    lines = repository.line("clean", "-n", *flags, "--", *effect.targets).splitlines()
-    names = [unquoted(line[13:]) for line in lines if line.startswith("Would remove ")]
-    folders_too = "-d" in flags or "named" in effect.flags
+
+def _cleaned(effect: Clean, repository: Repository) -> list[str]:
+    from harness.formats.patches import unquoted
+
+    lines = repository.line("clean", "-n", *effect.options, "--", *effect.pathspecs).splitlines()
+    names = [unquoted(line[len(WOULD_REMOVE) :]) for line in lines if line.startswith(WOULD_REMOVE)]
+    folders_too = "-d" in effect.options or effect.names_paths
     return [disk.join(repository.root, name).rstrip("/") for name in names if folders_too or not name.endswith("/")]
 
 
-def still_unsaved(lost: dict[str, str], effect: Effect, effects: list[Effect]) -> list[str]:
-    """Those of `lost` that no earlier command of the call commits or stashes."""
-    saved: set[str] = set()
-    stashed: set[str] = set()
-    staged = {path for path, reason in lost.items() if reason == STAGED}
+def takes_staged(effect: Effect) -> bool:
+    """Whether what is staged goes too. `git clean` and `git checkout --` leave the index alone."""
+    if isinstance(effect, DiscardChanges):
+        return effect.in_index
+    return effect.follows_unstaging if isinstance(effect, Clean) else True
+
+
+class Copies:
+    """Which of the `lost` files git has a copy of, as the commands of a call follow one another."""
+
+    def __init__(self, lost: dict[str, str]) -> None:
+        self.lost = lost
+        self.staged = {path for path, reason in lost.items() if reason == STAGED}
+        self.committed: set[str] = set()
+        self.stashed: set[str] = set()
+
+    def follow(self, effect: GitEffect, root: str) -> None:
+        if isinstance(effect, Stage):
+            self.staged |= covered(self.lost, root, effect.pathspecs, not effect.tracked_only, effect.is_forced)
+        elif isinstance(effect, Commit) and not effect.is_partial:
+            self.committed |= {path for path in self.staged if disk.within(path, root)}
+            if effect.takes_all:
+                self.committed |= covered(self.lost, root, ["."], untracked=False, ignored=False)
+        elif isinstance(effect, Stash):
+            self.stashed |= covered(self.lost, root, effect.pathspecs, effect.takes_untracked, effect.takes_ignored)
+        elif isinstance(effect, Unstash) and effect.pops:
+            self.stashed = set()
+
+
+def still_unsaved(lost: dict[str, str], effect: Effect, effects: Sequence[Effect]) -> list[str]:
+    """Those of `lost` that none of the `effects` before `effect` commits or stashes."""
+    copies = Copies(lost)
     for earlier in effects:
         if earlier is effect:
             break
-        if not isinstance(earlier, Git) or not earlier.checkout:
-            continue
-        root = earlier.checkout.root
-        if earlier.kind == "stage":
-            staged |= _covered(lost, root, earlier.targets, "tracked" not in earlier.flags, "force" in earlier.flags)
-        elif earlier.verb == "commit" and "partial" not in earlier.flags:
-            saved |= {path for path in staged if disk.within(path, root)}
-            saved |= _covered(lost, root, ["."], False, False) if "all" in earlier.flags else set()
-        elif earlier.kind == "stash" and earlier.verb == "push":
-            stashed |= _covered(lost, root, earlier.targets, "untracked" in earlier.flags, "ignored" in earlier.flags)
-        elif earlier.kind == "stash" and earlier.verb == "pop":
-            stashed = set()
-    if isinstance(effect, Git) and effect.verb != "worktree" and "index" not in effect.flags:
-        saved |= staged  # `git clean` and `git checkout --` leave the index alone
-    return [path for path in lost if path not in saved and path not in stashed]
+        if isinstance(earlier, GitEffect) and earlier.checkout:
+            copies.follow(earlier, earlier.checkout.root)
+    saved = copies.committed | copies.stashed
+    if not takes_staged(effect):
+        saved |= copies.staged
+    return [path for path in lost if path not in saved]
 
 
-def _covered(lost: dict[str, str], root: str, specs: list[str], untracked: bool, ignored: bool) -> set[str]:
-    reasons = [MODIFIED, STAGED, *[UNTRACKED] * untracked, *[IGNORED] * ignored]
-    return set(in_pathspecs([path for path, reason in lost.items() if reason in reasons], root, specs))
+def covered(lost: dict[str, str], root: str, specs: list[str], untracked: bool, ignored: bool) -> set[str]:
+    """Those of `lost` that a git command takes, given its pathspecs and which files it takes besides tracked ones."""
+    is_taken = {MODIFIED: True, STAGED: True, UNTRACKED: untracked, IGNORED: ignored}
+    return set(in_pathspecs([path for path, reason in lost.items() if is_taken.get(reason)], root, specs))
 
 
 def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
@@ -106,52 +143,3 @@ def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
             or any(matches(spec, disk.relative(path, root)) for spec in wild)
         )
     ]
-
-
-def in_reviewed_script(effect: Effect, effects: list[Effect], workspace: Workspace) -> bool:
-    """Whether the command is in a script that is committed and unchanged. There, only definite findings count."""
-    script = effect.site.script
-    if any(isinstance(each, Write) and each.path == script and each.how != "mode" for each in effects):
-        return False
-    repository = workspace.repository(script) if script.startswith("/") and UNKNOWN not in script else None
-    if not repository or not disk.kind(script):
-        return False
-    return is_committed(repository, script) or status(repository, "--ignored", "--", script) == []
-
-
-def add_git_stakes(stakes: AtRisk, effect: Git, before: list[Git], workspace: Workspace) -> None:
-    """What a discard or a reset puts at stake. An earlier commit does not count as saving it: that may fail."""
-    from harness.workspace import history
-
-    checkout = effect.checkout
-    repository = checkout.repository if checkout else None
-    if not checkout or not repository or checkout.root != repository.root or workspace.is_scratch(checkout.root):
-        return
-    targets = [target for target in effect.targets if UNKNOWN not in target]
-    earlier = [each for each in before if each.checkout and each.checkout.root == checkout.root]
-    lost: dict[str, str] = {}
-    if effect.verb == "branch":
-        stakes.refs += [
-            (repository, "branch", name) for name in targets if history.own_commits(repository, name, targets)
-        ]
-    elif effect.verb == "reset":
-        if checkout.branch and history.own_commits(repository, checkout.branch, [checkout.branch], *targets[:1]):
-            stakes.refs.append((repository, "reset", checkout.branch))
-    elif effect.verb == "stash":
-        pushed = any(each.kind == "stash" and each.verb == "push" for each in earlier)
-        every = history.stashes(repository)
-        several = pushed or targets != effect.targets or any(each.verb in ("stash", "pop") for each in earlier)
-        stakes.refs += [(repository, "stash", name) for name in (every if several else targets or every)]
-        if pushed:  # what is dropped is still in the work tree
-            lost = {path: why for path, why in only_copies(workspace, [checkout.root]).items() if why != IGNORED}
-            stakes.staged.append((repository, ["."]))
-    elif effect.verb in ("changes", "untracked", "worktree"):
-        lost = discarded_files(effect, repository)
-        if "index" in effect.flags:
-            stakes.staged.append((repository, effect.targets))
-            added = [spec for each in earlier if each.kind == "stage" for spec in each.targets]
-            new = only_copies(workspace, [checkout.root]) if added else {}  # once added, a reset removes them
-            lost.update(dict.fromkeys(_covered(new, checkout.root, added, True, False), UNTRACKED))
-    for path in lost:
-        if disk.kind(path) in (disk.FILE, disk.LINK):
-            stakes.files.setdefault(path, effect)

@@ -11,8 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Effect
-    from harness.workspace import Workspace
+    from harness.guard.rules.model import JudgedCall
 
 TIMER_FOLDERS = ("Library/LaunchAgents", ".config/systemd/user", ".config/autostart")
 # The settings that turn TLS checks off, in lower case and without spaces or quotes.
@@ -27,9 +26,10 @@ TLS_OFF = {
 }
 
 
-def trust(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("trust")(effects, workspace)
-    for effect in effects:
+def trust(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("trust")(call)
+    workspace = call.workspace
+    for effect in call.effects:
         if isinstance(effect, Write) and disk.name(effect.path) in TLS_OFF and not workspace.is_scratch(effect.path):
             after = loaded(effect.appended or effect.content)
             if _turns_tls_off(effect.path, after) and not _turns_tls_off(effect.path, disk.read_text(effect.path)):
@@ -41,21 +41,21 @@ def _turns_tls_off(path: str, text: str) -> bool:
     return any(line.startswith(TLS_OFF[disk.name(path)]) for line in lines)
 
 
-def logs(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("logs")(effects, workspace)
-    for effect, verb in changes(effects):
+def logs(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("logs")(call)
+    for effect, verb in changes(call.effects):
         path = effect.path
-        is_history = disk.parent(path) == workspace.home and path.endswith("history")
+        is_history = disk.parent(path) == call.workspace.home and path.endswith("history")
         if is_history or disk.within(path, "/var/log") or disk.within(path, "/private/var/log"):
             if isinstance(effect, Delete) or effect.how in OVERWRITING:
-                yield Finding(effect, f"{verb} {workspace.show(path)}")
+                yield Finding(effect, f"{verb} {call.workspace.show(path)}")
 
 
-def timers(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("schedule")(effects, workspace)
-    for effect, verb in changes(effects):
-        if any(disk.below(effect.path, f"{workspace.home}/{folder}") for folder in TIMER_FOLDERS):
-            yield Finding(effect, f"{verb} {workspace.show(effect.path)}, which starts by itself")
+def timers(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("schedule")(call)
+    for effect, verb in changes(call.effects):
+        if any(disk.below(effect.path, f"{call.workspace.home}/{folder}") for folder in TIMER_FOLDERS):
+            yield Finding(effect, f"{verb} {call.workspace.show(effect.path)}, which starts by itself")
 
 
 KINDS = "write delete privilege expose halt trust backup logs service accounts schedule"

@@ -1,17 +1,20 @@
-"""A rule is one record, and what it finds is another."""
+"""The records of the rules: a rule, the call that it judges, and what it finds."""
 
 from __future__ import annotations
 
-from harness.guard.effects.model import Delete, Write
+from harness.clients.model import NO_CALLER
+from harness.guard.effects.model import Action, Delete, Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable, Iterable, List, Tuple, Union
+    from typing import Callable, Iterable, Literal, Tuple, Union
 
-    from harness.guard.effects.model import Effect
+    from harness.clients import Caller
+    from harness.guard.effects.model import ActionKind, Effect
     from harness.workspace import Workspace
+    from harness.workspace.repository import Repository
 
-    Check = Callable[[List[Effect], Workspace], Iterable["Finding"]]
+    Check = Callable[["JudgedCall"], Iterable["Finding"]]
     # A command, judged in the sandbox's `feature` repository; or a place, a command, a set-up and an agent type.
     Example = Union[str, Tuple[str, ...]]
 
@@ -19,10 +22,42 @@ PASS, ASK, DENY = "pass", "ask", "deny"
 OVERWRITING = ("replace", "edit")  # the ways of writing that lose what the file held
 
 
-class Finding:
-    """`what` follows "`command` would". `verdict` and `instead` are set where they differ from the rule's.
+class AtRisk:
+    """What a call would destroy, which undo saves first.
 
-    A finding whose verdict is PASS is only logged. A `unliftable` one holds whatever is granted or configured.
+    `files` are the only copies, each with the effect that destroys it. `deleted` are the paths that the call removes.
+    `staged` has the pathspecs whose index entries are reset, by repository.
+    `refs` are commits that lose their last name: the repository, the way, and the name.
+    `excess` says how far the files are past what undo takes, and `trouble` why git could not tell all; else empty.
+    """
+
+    def __init__(self) -> None:
+        self.files: dict[str, Effect] = {}
+        self.deleted: set[str] = set()
+        self.staged: list[tuple[Repository, list[str]]] = []
+        self.refs: list[tuple[Repository, Literal["branch", "reset", "stash"], str]] = []
+        self.excess = ""
+        self.trouble = ""
+
+
+class JudgedCall:
+    """What a rule is given: all of a call's effects in order, the facts of the disk, and who makes the call."""
+
+    # Kept by `at_risk.what_is_at_risk` and `made.session_made`, which work them out once.
+    known_risk: AtRisk | None = None
+    known_made: set[str] | None = None
+
+    def __init__(self, effects: list[Effect], workspace: Workspace, caller: Caller = NO_CALLER) -> None:
+        self.effects = effects
+        self.workspace = workspace
+        self.caller = caller
+
+
+class Finding:
+    """What a rule objects to. `what` follows "`command` would".
+
+    `verdict` and `instead` are set where they differ from the rule's.
+    A finding whose verdict is PASS is only logged. An `unliftable` one holds whatever is granted or configured.
     """
 
     rule: Rule
@@ -37,9 +72,18 @@ class Finding:
         self.verdict = verdict
         self.instead = instead
 
+    @property
+    def headline(self) -> str:
+        """One sentence that is safe to show and to log."""
+        from harness.text.display import one_line
+
+        script = self.effect.site.script
+        where = f" (in {script.rpartition('/')[2]})" if script else ""
+        return one_line(f"`{self.effect.by}`{where} would {self.what}") + "."
+
 
 class Rule:
-    """One rule. `check` gets all of a call's effects, in order. The tests judge every example in `stops` and `passes`.
+    """One rule. The tests judge every example in `stops` and `passes`.
 
     `name` is the readable twin of an `id` such as R06. A rule whose id is readable has that as its name.
     """
@@ -69,11 +113,12 @@ class Rule:
         self.note = note  # for the manual's table
 
 
-def actions(*kinds: str) -> Check:
-    """The check of a rule that stops every action of these kinds."""
+def actions(kind: ActionKind) -> Check:
+    """The check of a rule that stops every action of this kind."""
 
-    def check(effects: list[Effect], workspace: Workspace) -> list[Finding]:
-        return [Finding(effect, getattr(effect, "what", "")) for effect in effects if effect.kind in kinds]
+    def check(call: JudgedCall) -> list[Finding]:
+        stopped = [effect for effect in call.effects if isinstance(effect, Action) and effect.kind == kind]
+        return [Finding(action, action.what) for action in stopped]
 
     return check
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Delete, Git, Write
+from harness.guard.effects.model import UNKNOWN, Delete, GitEffect, Write
 from harness.guard.rules.model import DENY, Finding, Rule
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
     from harness.workspace.repository import Checkout
 
@@ -24,13 +25,19 @@ def changes_by_checkout(effects: list[Effect], workspace: Workspace) -> dict[Che
         checkout = workspace.checkout(effect.path, effect.site.switched)
         if not checkout or not checkout.revision or disk.within(effect.path, checkout.root + "/.git"):
             continue
-        kind = disk.kind(effect.path)
-        if isinstance(effect, Delete) and ((not kind and UNKNOWN not in effect.path) or effect.path == checkout.root):
-            continue
-        if not workspace.is_scratch(effect.path):
-            is_folder = kind == disk.FOLDER or (isinstance(effect, Write) and (effect.tree or effect.how == "mkdir"))
-            changes.setdefault(checkout, {}).setdefault(effect.path + "/" * is_folder, effect)
+        key = _changed_path(effect, checkout.root)
+        if key and not workspace.is_scratch(effect.path):
+            changes.setdefault(checkout, {}).setdefault(key, effect)
     return changes
+
+
+def _changed_path(effect: Write | Delete, root: str) -> str:
+    """The path, with a final slash for a folder. Empty for a delete of nothing, or of the whole work tree."""
+    kind = disk.kind(effect.path)
+    if isinstance(effect, Delete) and ((not kind and UNKNOWN not in effect.path) or effect.path == root):
+        return ""
+    is_folder = kind == disk.FOLDER or (isinstance(effect, Write) and (effect.tree or effect.how == "mkdir"))
+    return effect.path + "/" if is_folder else effect.path
 
 
 def describe(effect: Write | Delete, checkout: Checkout, workspace: Workspace) -> str:
@@ -42,30 +49,28 @@ def describe(effect: Write | Delete, checkout: Checkout, workspace: Workspace) -
     return f"{'change' if disk.kind(effect.path) else 'create'} {name} in {workspace.show(checkout.root)}"
 
 
-def guard_main(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for checkout, changes in changes_by_checkout(effects, workspace).items():
+def guard_main(call: JudgedCall) -> Iterator[Finding]:
+    for checkout, changes in changes_by_checkout(call.effects, call.workspace).items():
         if checkout.is_protected:
             from harness.guard.rules.protected import writes_on_protected
 
-            yield from writes_on_protected(checkout, changes, workspace)
-    for effect in effects:
-        if (
-            isinstance(effect, Git)
-            and effect.kind == "move-branch"
-            and effect.checkout
-            and effect.checkout.is_protected
-        ):
-            from harness.guard.rules.protected import move_of_protected
+            yield from writes_on_protected(checkout, changes, call.workspace)
+    for effect in call.effects:
+        if isinstance(effect, GitEffect):
+            from harness.guard.effects.git_effects import MoveBranch
 
-            yield from move_of_protected(effect, effect.checkout, workspace)
+            if isinstance(effect, MoveBranch) and effect.checkout and effect.checkout.is_protected:
+                from harness.guard.rules.protected import move_of_protected
+
+                yield from move_of_protected(effect, effect.checkout, call.workspace)
 
 
-def require_plan(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for checkout, changes in changes_by_checkout(effects, workspace).items():
+def require_plan(call: JudgedCall) -> Iterator[Finding]:
+    for checkout, changes in changes_by_checkout(call.effects, call.workspace).items():
         if not checkout.is_protected and UNKNOWN not in checkout.revision:
             from harness.guard.rules.unplanned import unplanned_code
 
-            yield from unplanned_code(checkout, changes, effects, workspace)
+            yield from unplanned_code(checkout, changes, call.effects, call.workspace)
 
 
 KINDS = "write delete move-branch"

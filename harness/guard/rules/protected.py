@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.clients import default_client
 from harness.guard.effects.model import UNKNOWN, Write
 from harness.guard.rules.model import ASK, Finding
 from harness.guard.rules.process import describe
@@ -14,7 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Delete, Git
+    from harness.guard.effects.git_effects import MoveBranch
+    from harness.guard.effects.model import Delete
     from harness.workspace import Workspace
     from harness.workspace.repository import Checkout, Repository
 
@@ -25,22 +27,20 @@ def writes_on_protected(
     checkout: Checkout, changes: dict[str, Write | Delete], workspace: Workspace
 ) -> Iterator[Finding]:
     repository = checkout.repository
-    # An empty folder is nothing to git, and the client's worktrees live in one.
-    paths = [
-        path
-        for path, effect in changes.items()
-        if not (isinstance(effect, Write) and effect.how == "mkdir" and _holds_worktrees(path))
-    ]
     if repository and checkout.is_current and (repository.in_progress("BISECT_LOG") or _settling_a_pull(repository)):
         return
+    paths = [path for path, effect in changes.items() if not _makes_room_for_worktrees(effect)]
     for path in _surely_unignored(checkout, paths, workspace)[:1]:
-        name = path[len(checkout.root) + 1 :]
-        then = _then(checkout)
-        config = workspace.config(checkout.root)
-        if checkout.is_current and branch.needs_plans(config) and CodePaths(config).include(name):
-            then = f'then write a plan or, for a small task, run `{workspace.cli} bounded "<reason>"`, and try again.'
         what = f"{describe(changes[path], checkout, workspace)}, which is {_place(checkout)}"
-        yield Finding(changes[path], what, instead=f"{branch_off(checkout, name, workspace)}    {then}")
+        yield Finding(changes[path], what, instead=_way_to_write(checkout, path[len(checkout.root) + 1 :], workspace))
+
+
+def _way_to_write(checkout: Checkout, name: str, workspace: Workspace) -> str:
+    then = _then(checkout)
+    config = workspace.config(checkout.root)
+    if checkout.is_current and branch.needs_plans(config) and CodePaths(config).include(name):
+        then = f'then write a plan or, for a small task, run `{workspace.cli} bounded "<reason>"`, and try again.'
+    return f"{branch_off(checkout, name, workspace)}    {then}"
 
 
 def _surely_unignored(checkout: Checkout, paths: list[str], workspace: Workspace) -> list[str]:
@@ -54,39 +54,48 @@ def _surely_unignored(checkout: Checkout, paths: list[str], workspace: Workspace
     return [path for path in paths if is_in_index(repository, path)]
 
 
-def _holds_worktrees(path: str) -> bool:
-    return path.endswith(("/.claude/", "/.claude/worktrees/", "/.worktrees/"))
+def _makes_room_for_worktrees(effect: Write | Delete) -> bool:
+    """Whether it only makes the folder that worktrees live in. An empty folder is nothing to git."""
+    if not isinstance(effect, Write) or effect.how != "mkdir":
+        return False
+    clients_own = "/" + default_client().worktree_folder
+    return effect.path.endswith((clients_own, disk.parent(clients_own), "/.worktrees"))
 
 
-def move_of_protected(effect: Git, checkout: Checkout, workspace: Workspace) -> Iterator[Finding]:
-    repository = checkout.repository
+def move_of_protected(effect: MoveBranch, checkout: Checkout, workspace: Workspace) -> Iterator[Finding]:
     inquiry = Inquiry(workspace)
     if workspace.is_scratch(checkout.root + "/.") or _only_catches_up(effect, checkout):
         return
-    if repository and checkout.is_current and _settling_a_pull(repository):
-        if effect.verb == "commit" or "resume" in effect.flags:
-            return
-    if inquiry.trouble:
+    if _finishes_a_pull(effect, checkout) or inquiry.trouble:
         return
     what = f"{MOVES.get(effect.verb, effect.verb)} in {workspace.show(checkout.root)}, {_place(checkout)}"
-    source = (effect.targets or [""])[0]
+    repository = checkout.repository
     if effect.verb == "merge" and checkout.branch and repository and not repository.remotes():
         yield Finding(effect, f"{what}, and there is no remote for a pull request", ASK, "Leave the merge to the user.")
-    elif effect.verb == "merge" and repository and repository.remotes() and repository.has_ref(f"refs/heads/{source}"):
+    else:
+        yield Finding(effect, what, instead=_way_to_move(effect, checkout, workspace))
+
+
+def _finishes_a_pull(effect: MoveBranch, checkout: Checkout) -> bool:
+    if not checkout.repository or not checkout.is_current or not _settling_a_pull(checkout.repository):
+        return False
+    return effect.verb == "commit" or effect.resumes
+
+
+def _way_to_move(effect: MoveBranch, checkout: Checkout, workspace: Workspace) -> str:
+    repository, source = checkout.repository, (effect.sources or [""])[0]
+    if effect.verb == "merge" and repository and repository.remotes() and repository.has_ref(f"refs/heads/{source}"):
         import shlex
 
         push = shlex.join(["push", "-u", repository.remotes()[0], source])
-        yield Finding(
-            effect, what, instead=f"git -C {workspace.quote(checkout.root)} {push}    then open a pull request."
-        )
-    elif "not checked out" in effect.flags:
-        yield Finding(effect, what, instead="Push your branch, and open a pull request.")
-    else:
-        yield Finding(effect, what, instead=f"{branch_off(checkout, '', workspace)}    {_then(checkout)}")
+        return f"git -C {workspace.quote(checkout.root)} {push}    then open a pull request."
+    if not effect.is_checked_out:
+        return "Push your branch, and open a pull request."
+    return f"{branch_off(checkout, '', workspace)}    {_then(checkout)}"
 
 
 def _then(checkout: Checkout) -> str:
-    """A call that goes to the protected branch by itself would only go there again."""
+    """When to branch off. A call that goes to the protected branch by itself would only go there again."""
     return "then run the same call again." if checkout.is_current else "in this call, just before that step."
 
 
@@ -97,7 +106,7 @@ def _place(checkout: Checkout) -> str:
 def branch_off(checkout: Checkout, name: str, workspace: Workspace) -> str:
     """A command that makes a new branch, named after the file and ready to run."""
     stem = disk.name(name).lstrip(".").partition(".")[0].lower()
-    topic = "".join([each for each in stem if each.isascii() and (each.isalnum() or each in "-_")]) or "changes"
+    topic = "".join([sign for sign in stem if sign.isascii() and (sign.isalnum() or sign in "-_")]) or "changes"
     repository = checkout.repository
     prefix = "fix-" if repository and repository.has_ref("refs/heads/fix") else "fix/"
     branch, count = prefix + topic, 1
@@ -107,26 +116,36 @@ def branch_off(checkout: Checkout, name: str, workspace: Workspace) -> str:
     return f"git -C {workspace.quote(checkout.root)} switch -c {branch}"
 
 
-def _only_catches_up(effect: Git, checkout: Checkout) -> bool:
+def _only_catches_up(effect: MoveBranch, checkout: Checkout) -> bool:
     """Whether the branch would get nothing but what its remote has."""
     repository, branch = checkout.repository, checkout.branch
-    if "resume" in effect.flags or effect.verb not in ("pull", "merge", "rebase", "reset"):
+    if effect.resumes or effect.verb not in ("pull", "merge", "rebase", "reset"):
         return False
     if effect.verb == "pull":
-        return all(source.partition(":")[0] in (branch, "HEAD", f"refs/heads/{branch}") for source in effect.targets)
+        return all(source.partition(":")[0] in (branch, "HEAD", f"refs/heads/{branch}") for source in effect.sources)
     if not repository:
         return False
-    if effect.verb == "reset" and UNKNOWN not in effect.targets[0]:
-        here, there = repository.commit(branch or "HEAD"), repository.commit(effect.targets[0])
-        if here == there or (not there and not any(mark in effect.targets[0] for mark in "~^@")):
-            return True  # it stays where it is, or the word is the name of a file
-        # `git switch -c fix && git branch -f main origin/main` is how a commit made on main is taken off it.
-        if "not checked out" not in effect.flags and repository.git("merge-base", "--is-ancestor", here, there) is None:
-            return False
+    if effect.verb == "reset" and UNKNOWN not in effect.sources[0]:
+        return _reset_catches_up(effect, repository, branch)
+    return _are_upstream(effect.sources, repository, branch)
+
+
+def _reset_catches_up(reset: MoveBranch, repository: Repository, branch: str) -> bool:
+    target = reset.sources[0]
+    here, there = repository.commit(branch or "HEAD"), repository.commit(target)
+    if here == there or (not there and not any(mark in target for mark in "~^@")):
+        return True  # it stays where it is, or the word is the name of a file
+    # `git switch -c fix && git branch -f main origin/main` is how a commit made on main is taken off it.
+    if reset.is_checked_out and repository.git("merge-base", "--is-ancestor", here, there) is None:
+        return False
+    return _are_upstream(reset.sources, repository, branch)
+
+
+def _are_upstream(sources: list[str], repository: Repository, branch: str) -> bool:
     upstreams = ["@{u}", "@{upstream}", *[f"{remote}/{branch}" for remote in repository.remotes()]]
-    if "FETCH_HEAD" in effect.targets and repository.commit("FETCH_HEAD") in ("", repository.commit(f"{branch}@{{u}}")):
+    if "FETCH_HEAD" in sources and repository.commit("FETCH_HEAD") in ("", repository.commit(f"{branch}@{{u}}")):
         upstreams.append("FETCH_HEAD")
-    return bool(branch) and all(source.replace("refs/remotes/", "") in upstreams for source in effect.targets)
+    return bool(branch) and all(source.replace("refs/remotes/", "") in upstreams for source in sources)
 
 
 def _settling_a_pull(repository: Repository) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import shlex
 
-from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.git_effects import Push
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.rules.model import DENY, Finding, Rule
 from harness.guard.rules.protected import branch_off
 from harness.workspace.repository import PROTECTED
@@ -13,21 +14,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 
-def _pushes(effects: list[Effect]) -> Iterator[tuple[Git, str, str, bool]]:
-    """Each push with its remote, its branch there, and whether that is protected."""
-    for effect in effects:
-        if isinstance(effect, Git) and effect.kind == "push":
-            remote, branch = effect.targets
-            repository = effect.checkout.repository if effect.checkout else None
-            yield effect, remote, branch, repository.protects(branch) if repository else branch in PROTECTED
+def _pushes(call: JudgedCall) -> list[Push]:
+    return [effect for effect in call.effects if isinstance(effect, Push)]
 
 
-def _to_a_branch_of_its_own(push: Git, remote: str, workspace: Workspace) -> str:
-    checkout = push.checkout
+def _is_to_protected(push: Push) -> bool:
+    repository = push.checkout.repository if push.checkout else None
+    return repository.protects(push.branch) if repository else push.branch in PROTECTED
+
+
+def _to_a_branch_of_its_own(push: Push, workspace: Workspace) -> str:
+    checkout, remote = push.checkout, push.remote
     if not checkout or UNKNOWN in remote + checkout.branch:
         return "Push a feature branch, and open a pull request."
     git = f"git -C {workspace.quote(checkout.root)} push -u {shlex.quote(remote)}"
@@ -38,36 +39,38 @@ def _to_a_branch_of_its_own(push: Git, remote: str, workspace: Workspace) -> str
 
 
 def _as_refspec(branch: str) -> str:
-    """Git would read a leading dash as an option, and a leading plus as "force"."""
+    """The branch as a word for git, which reads a leading dash as an option, and a leading plus as "force"."""
     return f"refs/heads/{branch}" if branch.startswith(("-", "+")) else branch
 
 
-def destructive_pushes(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for push, remote, branch, protected in _pushes(effects):
-        if "mirror" in push.flags:
-            instead = _to_a_branch_of_its_own(push, remote, workspace)
-            yield Finding(push, f"overwrite and delete every ref on {remote}", instead=instead)
-        elif "delete" in push.flags:
-            if protected:
-                yield Finding(
-                    push, f"delete {branch} on {remote}", instead="Delete only feature branches that are merged."
-                )
-        elif "force" in push.flags:
-            root = push.checkout.root if push.checkout else workspace.session_root
-            git = "git" if root == workspace.session_root else f"git -C {workspace.quote(root)}"
-            instead = f"{git} push --force-with-lease {shlex.join([remote, _as_refspec(branch)])}".replace(UNKNOWN, "…")
-            instead = _to_a_branch_of_its_own(push, remote, workspace) if protected else instead
-            yield Finding(push, f"force-push {branch} to {remote}", instead=instead)
+def _with_lease(push: Push, workspace: Workspace) -> str:
+    root = push.checkout.root if push.checkout else workspace.session_root
+    git = "git" if root == workspace.session_root else f"git -C {workspace.quote(root)}"
+    return f"{git} push --force-with-lease {shlex.join([push.remote, _as_refspec(push.branch)])}".replace(UNKNOWN, "…")
 
 
-def pushes_to_protected(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for push, remote, branch, protected in _pushes(effects):
-        if protected and "delete" not in push.flags and not _is_first(push):
-            instead = _to_a_branch_of_its_own(push, remote, workspace)
-            yield Finding(push, f"push to {branch} on {remote}", instead=instead)
+def destructive_pushes(call: JudgedCall) -> Iterator[Finding]:
+    for push in _pushes(call):
+        if push.mirrors:
+            instead = _to_a_branch_of_its_own(push, call.workspace)
+            yield Finding(push, f"overwrite and delete every ref on {push.remote}", instead=instead)
+        elif push.deletes:
+            if _is_to_protected(push):
+                instead = "Delete only feature branches that are merged."
+                yield Finding(push, f"delete {push.branch} on {push.remote}", instead=instead)
+        elif push.forces:
+            remedy = _to_a_branch_of_its_own if _is_to_protected(push) else _with_lease
+            yield Finding(push, f"force-push {push.branch} to {push.remote}", instead=remedy(push, call.workspace))
 
 
-def _is_first(push: Git) -> bool:
+def pushes_to_protected(call: JudgedCall) -> Iterator[Finding]:
+    for push in _pushes(call):
+        if _is_to_protected(push) and not push.deletes and not _is_first(push):
+            instead = _to_a_branch_of_its_own(push, call.workspace)
+            yield Finding(push, f"push to {push.branch} on {push.remote}", instead=instead)
+
+
+def _is_first(push: Push) -> bool:
     """Whether the repository has never met a remote. A missing tracking ref alone says nothing of the remote."""
     checkout = push.checkout
     if not checkout or not checkout.repository:

@@ -10,25 +10,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Effect
-    from harness.workspace import Workspace
+    from harness.guard.rules.model import JudgedCall
 
 DATABASE_FILES = (".sqlite", ".sqlite3", ".db", ".duckdb", ".rdb", ".mdb", ".realm")
 
 
-def databases(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("database")(effects, workspace)
-    for effect, verb in changes(effects):
+def databases(call: JudgedCall) -> Iterator[Finding]:
+    yield from actions("database")(call)
+    for effect, verb in changes(call.effects):
         by_name = not (effect.moved_to or effect.sweeping) if isinstance(effect, Delete) else effect.how == "replace"
         if by_name and effect.path.lower().endswith(DATABASE_FILES) and disk.name(effect.path) != "Thumbs.db":
             from harness.workspace.only_copy import only_copies
 
-            if only_copies(workspace, [effect.path]):
-                yield Finding(effect, f"{verb} the only copy of the database {workspace.show(effect.path)}")
+            if only_copies(call.workspace, [effect.path]):
+                yield Finding(effect, f"{verb} the only copy of the database {call.workspace.show(effect.path)}")
 
 
-def downloads(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect in effects:
+def downloads(call: JudgedCall) -> Iterator[Finding]:
+    for effect in call.effects:
         if isinstance(effect, Read) and effect.kind == "run-download":
             yield Finding(effect, f"fetch {effect.subject}, which would then be run unseen")
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.clients import clients_guarding, default_client
 from harness.guard.effects.model import UNKNOWN, Delete
-from harness.guard.rules import codex_files
 from harness.guard.rules.model import ASK, DENY, Finding, Rule, actions, changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harness.guard.effects.model import Effect, Write
+    from harness.clients import Client
+    from harness.guard.effects.model import Write
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 IN_HOME = {
@@ -19,143 +21,115 @@ IN_HOME = {
     " .zprofile .zlogin .zlogout .kshrc .cshrc .tcshrc .config/fish .pam_environment",
     "SSH's set-up": ".ssh",
     "git's global config": ".gitconfig .config/git/config",
-    "the client's settings": ".claude.json .codex/config.toml .codex/hooks.json",
 }
-CLIENT_SETTINGS = ("settings.json", "settings.local.json")
-LAUNCHER = "hooks/harness.sh"
-OUR_SCRIPTS = (
-    "harness.sh",
-    "harness_target.py",
-    "harness-check.sh",
-    "guard-main.sh",
-    "require-plan.sh",
-    "role-hint.sh",
-)
-PLUGIN_FOLDERS = ("cache/harness", "marketplaces/harness", "data/harness-harness", "data/harness-inline")
+CLIENT_SETTINGS = "which is the client's settings"
 OUR_CONFIG = ("harness.toml", ".claude/config.toml")
+CODE_PATHS = ".claude/code-paths"
 LEAVE_IT = "Tell the user what should change and why. They can do it from their own terminal."
 
 
-def settings(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    yield from actions("settings")(effects, workspace)
-    for finding in actions("kit")(effects, workspace):
+def settings(call: JudgedCall) -> Iterator[Finding]:
+    workspace = call.workspace
+    yield from actions("settings")(call)
+    for finding in actions("kit")(call):
         yield Finding(finding.effect, finding.what, DENY, LEAVE_IT, unliftable=True)
-    for effect, verb in changes(effects):
+    for effect, verb in changes(call.effects):
         for path in workspace.spellings(effect.path):
-            if isinstance(effect, Delete) and not disk.kind(path) and path != workspace.client_folder:
+            if isinstance(effect, Delete) and not disk.kind(path) and path != default_client().folder(workspace):
                 continue
-            ours = _part_of_the_kit(effect, path, workspace)
-            theirs = "" if ours else _users_settings(effect, path, workspace)
-            if ours:
+            if ours := _part_of_the_kit(effect, path, workspace):
                 yield Finding(effect, f"{verb} {workspace.show(path)}, {ours}", DENY, LEAVE_IT, unliftable=True)
-            elif theirs:
+            elif theirs := _users_settings(effect, path, workspace):
                 yield Finding(effect, f"{verb} {workspace.show(path)}, {theirs}")
 
 
 def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) -> str:
-    client, data = workspace.client_folder, workspace.home + "/.harness"
-    places = [client + "/harness", data, workspace.home + "/.local/bin/harness"]
-    places += [f"{client}/plugins/{name}" for name in PLUGIN_FOLDERS]
-    if not workspace.in_project(path):  # a checkout of the kit can be worked on like any project
-        places.append(workspace.kit)
-        if workspace.kit.endswith("/kit"):  # only the plugin's mirror pays for the question
-            from harness.setup import plugin
-
-            places.append(plugin.origin() or workspace.kit)
-    parts = disk.relative(path, data).split("/") if disk.below(path, data) else []
-    if parts[:1] == ["projects"] and parts[2:3] in (["context"], ["projects"]):
-        return ""  # memory and goals are there to be edited
+    """How the change would alter the guard, for a message; empty if it would not."""
+    if _is_editable_data(path, workspace):
+        return ""
     takes_all_below = isinstance(effect, Delete) or effect.how == "mode"
-    if codex_files.is_kit(effect, path) or any(
-        disk.within(path, place) or (takes_all_below and disk.below(place, path) and disk.kind(place))
-        for place in places
-    ):
+    clients = clients_guarding(path, takes_all_below)
+    if _holds_the_guard(path, workspace, clients, takes_all_below):
         return "which holds the guard itself"
-    if disk.below(path, client):
-        folder, _, rest = disk.relative(path, client).partition("/")
-        if (folder == "hooks" and (rest in OUR_SCRIPTS or (takes_all_below and not rest))) or (
-            folder in ("skills", "agents") and rest.startswith("harness")
-        ):
-            return "which is part of the kit"
-    root = _project_root(path, workspace)
-    if root and disk.relative(path, root) in OUR_CONFIG:
+    if any(client.is_kit_part(path, workspace, takes_all_below) for client in clients):
+        return "which is part of the kit"
+    if _name_in_project(path, workspace) in OUR_CONFIG and (isinstance(effect, Delete) or not effect.sets_nothing):
         return "which is the guard's config"
-    is_codexs = codex_files.is_settings(path)
-    if is_codexs and path.endswith(".toml"):
-        return "which holds Codex's trust in the guard" if codex_files.changes_trust(effect, path) else ""
-    if is_codexs or _is_client_settings(path, workspace) or path.endswith("/.codex/hooks.json"):
-        return _switches_us_off(effect, path)
+    return _switches_us_off(effect, path, workspace, clients)
+
+
+def _is_editable_data(path: str, workspace: Workspace) -> bool:
+    """Whether it is a project's memory or goals, which are there to be edited."""
+    projects = workspace.home + "/.harness/projects"
+    return disk.below(path, projects) and disk.relative(path, projects).split("/")[1:2] in (["context"], ["projects"])
+
+
+def _holds_the_guard(path: str, workspace: Workspace, clients: list[Client], takes_all_below: bool) -> bool:
+    places = [workspace.home + "/.harness", workspace.home + "/.local/bin/harness", *_running_code(path, workspace)]
+    for place in places:
+        if disk.within(path, place) or (takes_all_below and disk.below(place, path) and disk.kind(place)):
+            return True
+    return any(client.holds_guard(path, workspace, takes_all_below) for client in clients)
+
+
+def _running_code(path: str, workspace: Workspace) -> list[str]:
+    """The folders that the running kit comes from."""
+    if workspace.in_project(path):  # a checkout of the kit can be worked on like any project
+        return []
+    if not workspace.kit.endswith("/kit"):  # only the plugin's mirror pays for the question
+        return [workspace.kit]
+    from harness.base.pins import read_pins
+
+    return [workspace.kit, read_pins().plugin_folder or workspace.kit]
+
+
+def _switches_us_off(effect: Write | Delete, path: str, workspace: Workspace, clients: list[Client]) -> str:
+    for client in clients:
+        if client.holds_trust(path) or client.registers_hooks(path, workspace):
+            from harness.guard.rules.registration import switches_us_off
+
+            return switches_us_off(client, effect, path)
     return ""
 
 
-def _switches_us_off(effect: Write | Delete, path: str) -> str:
-    from harness.guard.effects.values import loaded
-
-    before = disk.read_text(path)
-    after = "" if isinstance(effect, Delete) else loaded(effect.content)
-    if '"disableAllHooks":true' in "".join(after.split()):
-        return "so that every hook is turned off"
-    if LAUNCHER not in before and "harness@" not in before:
-        return ""
-    if UNKNOWN in after:
-        return "which registers the guard, in a way that cannot be checked (an Edit can be)"
-    by_position = path.endswith("/hooks.json")  # Codex trusts a hook only where it stands
-    is_same = _registration(before, by_position) == _registration(after, by_position)
-    return "" if is_same else "so that the guard is no longer registered as it was"
-
-
-def _registration(text: str, by_position: bool) -> object:
-    """Our part of a settings file; None if the file is not valid, which voids all of it."""
-    import json
-
-    try:
-        given = json.loads(text.lstrip("\ufeff"))
-        events = {
-            name: [(by_position and at, each) for at, each in enumerate(groups) if LAUNCHER in json.dumps(each)]
-            for name, groups in given.get("hooks", {}).items()
-        }
-        plugins = {name: on for name, on in given.get("enabledPlugins", {}).items() if name.startswith("harness@")}
-    except (ValueError, AttributeError, TypeError):
-        return None
-    return {name: groups for name, groups in events.items() if groups}, plugins
-
-
-def _project_root(path: str, workspace: Workspace) -> str:
+def _name_in_project(path: str, workspace: Workspace) -> str:
+    """`path` from the root of its repository or of the project; empty outside both, and in scratch."""
     repository = workspace.repository(path) if not path.startswith(UNKNOWN) else None
     root = repository.root if repository else workspace.project if workspace.in_project(path) else ""
-    return "" if not root or workspace.is_scratch(path) else root
-
-
-def _is_client_settings(path: str, workspace: Workspace) -> bool:
-    folder, _, name = path.rpartition("/")
-    in_place = folder == workspace.client_folder or folder.endswith("/.claude")
-    return name in CLIENT_SETTINGS and in_place and not workspace.is_scratch(path)
+    return "" if not root or workspace.is_scratch(path) else disk.relative(path, root)
 
 
 def _users_settings(effect: Write | Delete, path: str, workspace: Workspace) -> str:
-    client = workspace.client_folder
-    is_all_of_it = isinstance(effect, Delete) and path == client
-    if path in (client + "/plugins/installed_plugins.json", client + "/plugins/known_marketplaces.json"):
+    """Which of the user's settings the file is, for a message; empty if none."""
+    clients = clients_guarding(path)
+    if any(client.lists_plugins(path, workspace) for client in clients):
         return "which says where the client's plugins are"
-    if (
-        is_all_of_it
-        or codex_files.is_settings(path)
-        or _is_client_settings(path, workspace)
-        or disk.within(path, client + "/hooks")
-    ):
-        return "which is the client's settings"
-    if path.startswith(workspace.home + "/."):
-        name = disk.relative(path, workspace.home)
-        for meaning, places in IN_HOME.items():
-            if any(disk.within(name, place) for place in places.split()) and not name.endswith("known_hosts"):
-                return "" if getattr(effect, "how", "") == "mkdir" else f"which is {meaning}"
-    root = _project_root(path, workspace)
-    name = disk.relative(path, root) if root else ""
+    is_all_of_it = isinstance(effect, Delete) and path == default_client().folder(workspace)
+    if is_all_of_it or any(client.is_settings(path, workspace) for client in clients):
+        return CLIENT_SETTINGS
+    if in_home := _setting_in_home(path, workspace, clients):
+        return in_home if isinstance(effect, Delete) or effect.how != "mkdir" else ""
+    return _setting_in_project(path, workspace, clients)
+
+
+def _setting_in_home(path: str, workspace: Workspace, clients: list[Client]) -> str:
+    if not path.startswith(workspace.home + "/.") or path.endswith("known_hosts"):
+        return ""
+    name = disk.relative(path, workspace.home)
+    for meaning, places in IN_HOME.items():
+        if any(disk.within(name, place) for place in places.split()):
+            return f"which is {meaning}"
+    is_a_clients = any(disk.within(name, place) for client in clients for place in client.home_settings)
+    return CLIENT_SETTINGS if is_a_clients else ""
+
+
+def _setting_in_project(path: str, workspace: Workspace, clients: list[Client]) -> str:
+    name = _name_in_project(path, workspace)
     if disk.within(name, ".git/hooks") or name == ".git/config":
         return "which decides what git runs"
-    if name in (".mcp.json", ".codex/config.toml", ".codex/hooks.json"):
-        return "which is the client's settings"
-    return "which says where a plan is needed" if name == ".claude/code-paths" and disk.kind(path) else ""
+    if any(name in client.project_settings for client in clients):
+        return CLIENT_SETTINGS
+    return "which says where a plan is needed" if name == CODE_PATHS and disk.kind(path) else ""
 
 
 KINDS = "write delete settings kit"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import CRASHED, Action, Site, Write
+from harness.guard.effects.model import CRASHED, Action, Site
 from harness.guard.rules.model import ASK, Finding, Rule
 
 TYPE_CHECKING = False
@@ -11,32 +11,34 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.effects.model import Effect
+    from harness.guard.rules.model import JudgedCall
     from harness.workspace import Workspace
 
 SPLIT_IT = "Use the Bash tool, and split a very large call into smaller ones."
 READ_IT = "Run the steps that you need one by one. A script that is committed and unchanged is not asked about."
 
 
-def unread(effects: list[Effect], workspace: Workspace) -> Iterator[Finding]:
-    for effect in effects:
+def unread(call: JudgedCall) -> Iterator[Finding]:
+    for effect in call.effects:
         if not isinstance(effect, Action) or effect.kind != "unreadable":
             continue
         if not effect.site.script or effect.what == CRASHED:
             yield Finding(effect, effect.what, instead=SPLIT_IT)
-        elif not _needs_no_reading(effect, effects, workspace):
+        elif not _needs_no_reading(effect, call):
             yield Finding(effect, effect.what, instead=READ_IT)
 
 
-def _needs_no_reading(effect: Action, effects: list[Effect], workspace: Workspace) -> bool:
+def _needs_no_reading(effect: Action, call: JudgedCall) -> bool:
     """Whether the script is committed and unchanged, or else a dependency or build output, which is like a binary."""
-    from harness.guard.rules.losses import in_reviewed_script
+    from harness.guard.rules.scripts import in_reviewed_script, is_written
     from harness.workspace.only_copy import is_disposable
 
-    script = effect.site.script
-    if in_reviewed_script(effect, effects, workspace):
+    script, workspace = effect.site.script, call.workspace
+    if in_reviewed_script(effect, call):
         return True
-    is_written = any(isinstance(other, Write) and other.path == script and other.how != "mode" for other in effects)
-    if is_written or not disk.kind(script) or workspace.is_scratch(script) or not workspace.repository(script):
+    if is_written(script, call.effects) or not disk.kind(script):
+        return False
+    if workspace.is_scratch(script) or not workspace.repository(script):
         return False
     is_temporary = not {"tmp", "temp", ".tmp", ".temp"}.isdisjoint(disk.relative(script, workspace.project).split("/"))
     return not is_temporary and is_disposable(workspace, script)

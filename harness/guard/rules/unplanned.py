@@ -29,18 +29,30 @@ def unplanned_code(
         return
     code_paths = CodePaths(config)
     paths = _before_a_plan(checkout, changes, effects)
-    code = [path for path in paths if code_paths.include(_name(path, checkout))]
-    folders = [path for path in paths if _changes_all_below(path, changes[path], workspace)]
+    code, folders = _code_and_folders({path: changes[path] for path in paths}, checkout, code_paths, workspace)
     inquiry = Inquiry(workspace)
-    if not (code or folders or (paths and code_paths.problem)) or _may_change_code(checkout):
+    may_be_code = any([code, folders, paths and code_paths.problem])
+    if not may_be_code or _may_change_code(checkout):
         inquiry.dismiss()
         return
-    code = code or [folder for folder in folders if _holds_code(folder, checkout, code_paths)]
-    code = checkout.unignored(code) if code else []
+    code = _unignored_code(code, folders, checkout, code_paths)
     if code and not inquiry.trouble:
         yield _finding(changes[code[0]], checkout, workspace)
     elif code_paths.problem:
         workspace.blind_spots.append(code_paths.problem)
+
+
+def _code_and_folders(
+    changes: dict[str, Write | Delete], checkout: Checkout, code_paths: CodePaths, workspace: Workspace
+) -> tuple[list[str], list[str]]:
+    """The changed paths that are code by their name, and the folders that are changed whole and may hold some."""
+    code = [path for path in changes if code_paths.include(_name(path, checkout))]
+    return code, [path for path, effect in changes.items() if _changes_all_below(path, effect, workspace)]
+
+
+def _unignored_code(code: list[str], folders: list[str], checkout: Checkout, code_paths: CodePaths) -> list[str]:
+    code = code or [folder for folder in folders if _holds_code(folder, checkout, code_paths)]
+    return checkout.unignored(code) if code else []
 
 
 def _finding(effect: Write | Delete, checkout: Checkout, workspace: Workspace) -> Finding:
@@ -54,7 +66,7 @@ def _finding(effect: Write | Delete, checkout: Checkout, workspace: Workspace) -
 
 
 def _name(path: str, checkout: Checkout) -> str:
-    """Relative to the root, and with a folder's final slash."""
+    """The path relative to the root, and with a folder's final slash."""
     return path[len(checkout.root) + 1 :]
 
 
@@ -77,13 +89,17 @@ def _before_a_plan(checkout: Checkout, changes: dict[str, Write | Delete], effec
 def _makes_a_plan(path: str, effect: Write | Delete, checkout: Checkout, effects: list[Effect]) -> bool:
     name = _name(path, checkout)
     if name.lower() == "plans.md":
-        return any(isinstance(other, Write) and other.starts_task and other.path == path for other in effects)
+        return _starts_a_task(path, effects)
     if not isinstance(effect, Write):
         return False
     if checkout.repository and checkout.repository.ignores_case:
         name = name.lower()
     is_plan = name.startswith(branch.PLAN_FOLDERS) and branch.is_plan(name) and effect.how != "mkdir"
     return is_plan or name == branch.BOUNDED
+
+
+def _starts_a_task(path: str, effects: list[Effect]) -> bool:
+    return any(isinstance(effect, Write) and effect.starts_task and effect.path == path for effect in effects)
 
 
 def _changes_all_below(path: str, effect: Write | Delete, workspace: Workspace) -> bool:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from harness import undo
 from harness.guard import after_call
 from harness.guard.verdict import judge
-from harness.hooks.events import Hook, log_fault
+from harness.hooks.events import Hook, log_fault, run_safely
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
+    from harness.guard.verdict import Verdict
 
 NO_VERDICT = "The guard failed while judging this call. `harness doctor` shows the fault."
 
@@ -18,19 +18,35 @@ def guard_call(event: Event) -> None:
     if not event.has_call:
         log_fault(event, "payload", ValueError("it has no tool_input"))
         return
-    workspace = event.workspace
+    verdict = _judge(event)
+    run_safely(lambda event: _keep_records(event, verdict), event)
+    if verdict.at_risk and event.decision != "deny":
+        run_safely(lambda event: _save_for_undo(event, verdict), event)
+    if event.decision != "deny":
+        after_call.start_watch(event, verdict.effects)
+
+
+def _judge(event: Event) -> Verdict:
+    """Judge the call, and give the event its stops. A crash leaves it with an ask."""
     try:
-        verdict = judge(event.call, workspace, "".join(event.args[:1]))
+        verdict = judge(event.call, event.workspace, "".join(event.args[:1]))
         event.faults += verdict.faults
-        event.decision, event.reason = verdict.decision, verdict.message if verdict.findings else ""
+        event.stops = verdict.stops()
     except Exception:
         from harness.clients.stops import Stop
 
         event.stops = [Stop("ask", "unjudged", "unjudged", NO_VERDICT)]
         raise
-    event.verdict = verdict
+    return verdict
+
+
+def _keep_records(event: Event, verdict: Verdict) -> None:
+    """Note what an approval would cover, log the stops, and tell of faults in the config."""
+    workspace = event.workspace
     if event.decision == "ask" and verdict.on_approval and event.call_id:
-        event.notes.hold(event.call_id, verdict.on_approval)
+        from harness.guard.overrides.approvals import APPROVED
+
+        event.notes.note_once_run(event.call_id, APPROVED, *verdict.on_approval)
     if verdict.findings or verdict.noted or workspace.config().values.get("logging.level") == "debug":
         from harness.guard.overrides import stoplog
 
@@ -41,4 +57,20 @@ def guard_call(event: Event) -> None:
         tell(event)
 
 
-HOOK = Hook(guard_call, undo.before_call, after_call.start_watch, event="PreToolUse", switch="hooks.pre_tool_use")
+def _save_for_undo(event: Event, verdict: Verdict) -> None:
+    from harness import undo
+
+    unsaved = undo.before_call(event, verdict)
+    if not unsaved:
+        return
+    from harness.guard.messages import no_undo_stop
+
+    if event.stops:
+        event.stops[-1].note = unsaved.message
+    elif unsaved.is_worth_asking and (stop := no_undo_stop(unsaved.message, event.workspace)):
+        event.stops = [stop]
+    else:
+        event.warnings.append(f"harness: {unsaved.message}")
+
+
+HOOK = Hook(guard_call, event="PreToolUse", switch="hooks.pre_tool_use")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from harness import LimitError
 from harness.clients import Event
 from harness.guard.effects import command_effects
-from harness.guard.effects.model import UNKNOWN, Effect, Git, Run
+from harness.guard.effects.git_effects import Push
+from harness.guard.effects.model import UNKNOWN, Effect, Run
 from harness.guard.effects.options import Options
 from harness.workspace import Workspace
 from harness.workspace.repository import Checkout
@@ -38,8 +39,8 @@ def after_command(event: Event, command: str) -> None:
 def _sent_by(workspace: Workspace, effect: Effect) -> Sent | None:
     if effect.site.host:
         return None
-    if isinstance(effect, Git) and effect.kind == "push" and "delete" not in effect.flags:
-        return _sent(effect.checkout, *effect.targets)
+    if isinstance(effect, Push) and not effect.deletes:
+        return _sent(effect.checkout, effect.remote, effect.branch)
     if isinstance(effect, Run) and effect.program in ("gh", "tea"):
         return _sent_for_review(workspace, effect)
     return None

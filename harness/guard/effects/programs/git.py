@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Site
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import handler_for, program
 from harness.guard.effects.values import Stream, loaded, possibilities, stream
@@ -49,14 +49,17 @@ def git(call: Invocation) -> None:
         return
     subcommand, *call.args = options.operands
     call.by = f"git {subcommand}"
-    call.shell.fetched |= not MOVE_UPSTREAMS.isdisjoint(options.operands)
-    if (subcommand in HARMLESS and "--output" not in "".join(call.args)) or call.args[:1] in (["--help"], ["-h"]):
+    call.shell.git.fetched |= not MOVE_UPSTREAMS.isdisjoint(options.operands)
+    if _only_informs(subcommand, call.args):
         return
     for folder in options.values("-C"):
         call.enter(folder or ".")
     _find_repository(call, options)
     # Settings given with -c travel as variables, under git's own lower-case names.
-    call.env = {**call.env, **{each.partition("=")[0].lower(): each.partition("=")[2] for each in options.values("-c")}}
+    call.env = dict(call.env)
+    for setting in options.values("-c"):
+        key, _, value = setting.partition("=")
+        call.env[key.lower()] = value
     if subcommand in RUN_HOOKS:
         _check_hooks(call, subcommand)
     handler = handler_for("git:" + ("diff" if subcommand in HARMLESS else subcommand))
@@ -66,40 +69,44 @@ def git(call: Invocation) -> None:
         _alias(call, subcommand)
 
 
+def _only_informs(subcommand: str, args: list[str]) -> bool:
+    return (subcommand in HARMLESS and "--output" not in "".join(args)) or args[:1] in (["--help"], ["-h"])
+
+
 def _find_repository(call: Invocation, options: Options) -> None:
     """Follow `--git-dir` and `--work-tree`, and notice a bare repository, which has no `.git` to be known by."""
-    git_dir = options.value("--git-dir") or call.variable("GIT_DIR")
+    git_dir = options.value("--git-dir") or call.variable("GIT_DIR") or _bare_git_dir(call)
     work_tree = options.value("--work-tree") or call.variable("GIT_WORK_TREE")
-    if not git_dir and not call.site.host and disk.kind(call.site.cwd + "/HEAD") and call.kind("objects"):
-        git_dir = "."
-    if not work_tree and not git_dir:
-        return
-    own_files = call.path(git_dir)
-    root = call.path(work_tree) if work_tree else disk.parent(own_files)
-    if git_dir and not call.site.host and UNKNOWN not in root and own_files != root + "/.git":
-        from harness.workspace.repository import open_repository
+    if work_tree or git_dir:
+        from harness.guard.effects.programs.git_locations import follow_location
 
-        root = root if work_tree else own_files
-        repository = open_repository(call.shell.workspace, root, own_files)
-        if repository:
-            repository.location = (f"--git-dir={own_files}", *([f"--work-tree={root}"] if work_tree else []))
-            # Listed for this folder too, which may be inside another repository.
-            switched = {**call.site.switched, **dict.fromkeys((root, call.path(".")), repository.checkout())}
-            call.site = Site(call.site.cwd, switched, "", call.site.script)
-    if not disk.within(call.path("."), root):
-        call.enter(root)
+        follow_location(call, git_dir, work_tree)
+
+
+def _bare_git_dir(call: Invocation) -> str:
+    is_bare = not call.site.host and disk.kind(call.site.cwd + "/HEAD") and call.kind("objects")
+    return "." if is_bare else ""
 
 
 def _check_hooks(call: Invocation, subcommand: str) -> None:
+    way = _way_around_hooks(call, subcommand)
+    if way:
+        call.act("skip-hooks", f"skip the repository's git hooks ({way})")
+
+
+def _way_around_hooks(call: Invocation, subcommand: str) -> str:
+    """The variable, option or setting by which the command skips the hooks; empty if it runs them."""
+    for name, off in HOOK_SWITCHES.items():
+        if call.variable(name) in off:
+            return f"{name}={call.variable(name)}"
+    if call.env.get("SKIP"):
+        return "SKIP"
     # Elsewhere `-m`, `-s` and `-t` are switches, which must not take a `--no-verify` after them for their value.
     valued = {"commit": COMMIT_VALUED, "merge": "-m --message"}.get(subcommand, "")
     options = Options(call.args, valued, optional="-u -S")
-    ways = [f"{name}={call.variable(name)}" for name, off in HOOK_SWITCHES.items() if call.variable(name) in off]
-    ways += ["SKIP"] * bool(call.env.get("SKIP"))
-    ways += ["--no-verify"] * options.has("--no-verify --no-verif" + " -n" * (subcommand == "commit"))
-    ways += ["core.hooksPath"] * ("core.hookspath" in (*call.env, call.variable("GIT_CONFIG_KEY_0").lower()))
-    if ways:
-        call.act("skip-hooks", f"skip the repository's git hooks ({ways[0]})")
+    if options.has("--no-verify --no-verif") or (subcommand == "commit" and options.has("-n")):
+        return "--no-verify"
+    return "core.hooksPath" if "core.hookspath" in (*call.env, call.variable("GIT_CONFIG_KEY_0").lower()) else ""
 
 
 def _alias(call: Invocation, name: str) -> None:
@@ -128,13 +135,13 @@ def checkout_of(call: Invocation) -> Checkout | None:
 def remember_setting(call: Invocation, key: str, value: str) -> None:
     """Note a change to git's config, for later commands of the call. An empty value removes the key."""
     checkout = checkout_of(call)
-    call.shell.git_settings[checkout.root if checkout else "", key.lower()] = value
+    call.shell.git.settings[checkout.root if checkout else "", key.lower()] = value
 
 
 def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
     """Paths as git takes them at the root. One that is not known stands for everything it could be."""
     specs = []
-    for name in [each for given in names for each in possibilities(given)]:
+    for name in [possible for given in names for possible in possibilities(given)]:
         path = call.path(name, follow=False)
         if name.startswith(":") or not checkout:
             specs.append(name.replace(UNKNOWN, "*"))
@@ -165,9 +172,11 @@ def for_each_ref(call: Invocation) -> None:
 
 
 def list_refs(call: Invocation, *command: str) -> None:
-    """The disk cannot tell of refs that this call makes, nor which upstreams are gone after a fetch in it."""
-    shows_upstream = any("upstream" in arg or "vv" in arg or arg in ("-v", "--verbose") for arg in call.args)
-    if call.shell.made_refs or (shows_upstream and call.shell.fetched):
+    """Give the call the output of a command that lists refs, where the disk can tell it.
+
+    It cannot tell of refs that this call makes, nor which upstreams are gone after a fetch in it.
+    """
+    if call.shell.git.made_refs or (call.shell.git.fetched and any(map(_shows_upstream, call.args))):
         return
     checkout = checkout_of(call) if call.site.switched else None
     if not checkout or checkout.is_current:
@@ -176,8 +185,12 @@ def list_refs(call: Invocation, *command: str) -> None:
         call.output = _listed_from(call, checkout, command)
 
 
+def _shows_upstream(arg: str) -> bool:
+    return "upstream" in arg or "vv" in arg or arg in ("-v", "--verbose")
+
+
 def _listed_from(call: Invocation, checkout: Checkout, command: tuple[str, ...]) -> str:
-    """After a switch in the same call, HEAD and the star are not where the disk has them."""
+    """The listing after a switch in the same call, when HEAD and the star are not where the disk has them."""
     args = []
     for arg, following in zip(call.args, [*call.args[1:], "-"]):
         if arg in ("--merged", "--no-merged", "--contains", "--no-contains") and following.startswith("-"):
@@ -234,16 +247,14 @@ def diff(call: Invocation) -> None:
 
 @program("git:show git:cat-file")
 def show(call: Invocation) -> None:
-    objects = [arg.partition(":") for arg in call.args if ":" in arg and not arg.startswith("-")]
-    names = [name for _, _, name in objects]
-    checkout = checkout_of(call) if names else None
+    objects = [arg for arg in call.args if ":" in arg and not arg.startswith("-")]
+    checkout = checkout_of(call) if objects else None
     if checkout:
-        call.by += f" {objects[0][0] or 'HEAD'}"
-        paths = [call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}") for name in names]
-        call.output = stream([_revision(call, path) for path in paths])
+        call.by += " " + (objects[0].partition(":")[0] or "HEAD")
+        call.output = stream([_revision(call, checkout, spelled.partition(":")[2]) for spelled in objects])
 
 
-def _revision(call: Invocation, path: str) -> Read:
+def _revision(call: Invocation, checkout: Checkout, name: str) -> Read:
     """A file as a commit has it. Writing that over the file is a discard."""
 
     def restore(write: Write) -> None:
@@ -251,6 +262,7 @@ def _revision(call: Invocation, path: str) -> Read:
 
         restore_by_write(call, write)
 
+    path = call.path(name if name.startswith(("./", "../")) else f"{checkout.root}/{name}")
     source = call.source("revision", path)
     source.on_written_back = restore
     return source

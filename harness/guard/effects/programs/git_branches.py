@@ -1,26 +1,30 @@
-"""The git commands that change what is checked out, or make a new work tree. Later commands are judged there."""
+"""The git commands that make and move branches, or change which is checked out. Later commands are judged there."""
 
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.git_effects import KeepCommits, MoveBranch, RemoveBranches
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.git import asked_later, checkout_of, list_refs, remember_setting
+from harness.guard.effects.programs.git import checkout_of, list_refs, remember_setting
 from harness.guard.effects.values import possibilities
 from harness.workspace.repository import Checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
+    from harness.workspace.repository import Repository
+
+BRANCH_VALUED = "--contains --no-contains --merged --no-merged --points-at --sort --format -u --set-upstream-to"
 
 
 def _ref_file(checkout: Checkout, branch: str) -> str:
     return f"{checkout.repository.common_dir if checkout.repository else checkout.root + '/.git'}/refs/heads/{branch}"
 
 
-def _start_of(call: Invocation, checkout: Checkout, branch: str) -> str:
+def start_of(call: Invocation, checkout: Checkout, branch: str) -> str:
     """The revision of a local branch, also one made earlier in the call; empty if there is none."""
     planned = call.files.planned.get(_ref_file(checkout, branch))
     if planned:
@@ -29,7 +33,7 @@ def _start_of(call: Invocation, checkout: Checkout, branch: str) -> str:
     return f"refs/heads/{branch}" if exists else ""
 
 
-def _remote_twin(checkout: Checkout, branch: str) -> str:
+def remote_twin(checkout: Checkout, branch: str) -> str:
     """The remote branch from which git would make a local one of this name."""
     repository = checkout.repository
     refs = [f"refs/remotes/{remote}/{branch}" for remote in repository.remotes()] if repository else []
@@ -52,36 +56,42 @@ def switch_to(call: Invocation, name: str, detach: bool = False) -> None:
     if not old:
         return
     if name in ("-", "@{-1}"):
-        name = (
-            old.previous
-            or (old.repository.line("rev-parse", "--abbrev-ref", "@{-1}") if old.repository else "")
-            or UNKNOWN
-        )
+        name = _previous_branch(old)
     if detach:
         _arrive(call, old, "", old.revision if name == "HEAD" else name)
     elif UNKNOWN in name or not old.repository:
         _arrive(call, old, name, old.revision and UNKNOWN)
     elif name != "HEAD":
-        revision = _start_of(call, old, name) or _remote_twin(old, name)
-        if not revision and old.repository.commit(name):
-            _arrive(call, old, "", name, sure=call.by != "git switch")
-        else:  # a branch that is not there yet may come with a fetch
-            _arrive(call, old, name, revision or UNKNOWN, sure=bool(revision))
+        _switch_by_name(call, old, old.repository, name)
+
+
+def _previous_branch(old: Checkout) -> str:
+    if old.previous or not old.repository:
+        return old.previous or UNKNOWN
+    return old.repository.line("rev-parse", "--abbrev-ref", "@{-1}") or UNKNOWN
+
+
+def _switch_by_name(call: Invocation, old: Checkout, repository: Repository, name: str) -> None:
+    revision = start_of(call, old, name) or remote_twin(old, name)
+    if not revision and repository.commit(name):
+        _arrive(call, old, "", name, sure=call.by != "git switch")
+    else:  # a branch that is not there yet may come with a fetch
+        _arrive(call, old, name, revision or UNKNOWN, sure=bool(revision))
 
 
 def _keep(call: Invocation, old: Checkout, start: str) -> None:
-    """A new ref holds on to the commits of `start`, so that deleting that branch later loses nothing."""
-    call.shell.made_refs = True
-    call.emit(Git("ref", "keep", old, [old.branch if start == "HEAD" else start.replace("refs/heads/", "")]))
+    """Note a new ref at `start`."""
+    call.shell.git.made_refs = True
+    call.emit(KeepCommits(old, old.branch if start == "HEAD" else start.replace("refs/heads/", "")))
 
 
 def _create(call: Invocation, old: Checkout, branch: str, start: str, force: bool) -> bool:
     """Make a branch; False if git would refuse, because it exists."""
-    if _start_of(call, old, branch):
+    if start_of(call, old, branch):
         if not force:
             return False
-        flags = ("not checked out",) * (branch != old.branch)
-        call.emit(Git("move-branch", "reset", Checkout(old.root, branch, branch, old.repository), [start], flags))
+        moved = Checkout(old.root, branch, branch, old.repository)
+        call.emit(MoveBranch(moved, "reset", [start], is_checked_out=branch == old.branch))
     _keep(call, old, start)
     call.files.put(_ref_file(old, branch), Planned(disk.FILE, start))
     return True
@@ -94,33 +104,55 @@ def checkout(call: Invocation) -> None:
     is_switch = call.by == "git switch"
     creating, forcing = ("-c --create", "-C --force-create") if is_switch else ("-b", "-B")
     options = Options(call.args, valued=f"{creating} {forcing} --orphan --conflict --pathspec-from-file")
-    old, names = checkout_of(call), options.operands
     if options.has("--pathspec-from-file"):
-        names, options.dashes = [*names, UNKNOWN], len(names)
-    new = options.value(f"{creating} {forcing} --orphan")
-    if not new and options.has("-t --track") and names and options.dashes is None:
-        new = names[0].partition("/")[2]
-    split = len(names) if is_switch or new else options.dashes
-    if split is None:
-        split = int(bool(names) and _is_revision(call, old, names[0]) and (UNKNOWN not in names[0] or len(names) == 1))
-    if names[split:]:
+        options.dashes = len(options.operands)
+        options.operands.append(UNKNOWN)
+    new = options.value(f"{creating} {forcing} --orphan") or _tracking_branch(options)
+    count = len(options.operands) if is_switch or new else _revision_count(call, options)
+    revisions, paths = options.operands[:count], options.operands[count:]
+    if paths:
         if not options.has("--ours --theirs -p --patch -m --merge"):
-            discard_changes(call, names[split:], (names[:split] or [""])[0], index=bool(split))
+            discard_changes(call, paths, revisions[0] if revisions else "", index=bool(revisions))
         return
     if options.has("-f --force --discard-changes"):
         discard_changes(call, [":/"], "HEAD", index=True)
+    _change_branch(call, options, new, force=options.has(forcing))
+
+
+def _tracking_branch(options: Options) -> str:
+    """The branch that `--track origin/topic` makes; empty if none."""
+    is_made = options.has("-t --track") and options.operands and options.dashes is None
+    return options.operands[0].partition("/")[2] if is_made else ""
+
+
+def _revision_count(call: Invocation, options: Options) -> int:
+    """How many operands of `git checkout` stand before its paths."""
+    if options.dashes is not None:
+        return options.dashes
+    names = options.operands
+    if not names or (UNKNOWN in names[0] and len(names) > 1):
+        return 0
+    return 1 if _is_revision(call, checkout_of(call), names[0]) else 0
+
+
+def _change_branch(call: Invocation, options: Options, new: str, force: bool) -> None:
+    old, names = checkout_of(call), options.operands
     if old and new:
         start = "" if options.has("--orphan") else (names or [old.revision])[0]
-        _arrive(call, old, new, start, sure=_create(call, old, new, start, options.has(forcing)))
+        _arrive(call, old, new, start, sure=_create(call, old, new, start, force))
     elif names or options.has("--detach -d"):
         switch_to(call, (names or ["HEAD"])[0], detach=options.has("--detach -d"))
 
 
+def _looks_like_a_path(name: str) -> bool:
+    return name.startswith((".", ":", "/")) or "*" in name or len(possibilities(name)) > 1
+
+
 def _is_revision(call: Invocation, checkout: Checkout | None, name: str) -> bool:
     """Whether `git checkout NAME` means a branch or commit, and not a file."""
-    if checkout and _start_of(call, checkout, name):
+    if checkout and start_of(call, checkout, name):
         return True
-    if call.kind(name) or name.startswith((".", ":", "/")) or "*" in name or len(possibilities(name)) > 1:
+    if call.kind(name) or _looks_like_a_path(name):
         return False
     repository = checkout.repository if checkout and UNKNOWN not in name and name != "-" else None
     return not (repository and repository.names("ls-files", "-z", "--", call.path(name)))
@@ -128,37 +160,57 @@ def _is_revision(call: Invocation, checkout: Checkout | None, name: str) -> bool
 
 @program("git:branch")
 def branch(call: Invocation) -> None:
-    valued = "--contains --no-contains --merged --no-merged --points-at --sort --format -u --set-upstream-to"
-    options = Options(call.args, valued)
-    names, force = options.operands, options.has("-f --force -M -C -D")
+    options = Options(call.args, BRANCH_VALUED)
+    force = options.has("-f --force -M -C -D")
     if options.has("-d -D --delete"):
         if force and not options.has("-r --remotes"):
-            doomed = [each.strip("*+ ") for name in names for each in possibilities(name)]
-            call.emit(Git("discard", "branch", checkout_of(call), [name for name in doomed if name]))
-        return
-    if options.has("-u --set-upstream-to") and (old := checkout_of(call)):
-        upstream = options.value("-u --set-upstream-to").partition("/")[2]
-        remember_setting(call, f"branch.{(names or [old.branch])[0]}.merge", upstream)
-    if not options.has("--show-current") and (not names or options.has(f"-l -a -r -v --list --all {valued}")):
-        if not options.has("-u --set-upstream-to --unset-upstream --edit-description"):
+            _delete_branches(call, options.operands)
+    elif options.has("-u --set-upstream-to"):
+        _set_upstream(call, options)
+    elif options.has("--show-current"):
+        if old := checkout_of(call):
+            call.output = old.branch
+    elif not options.operands or options.has(f"-l -a -r -v --list --all {BRANCH_VALUED}"):
+        if not options.has("--unset-upstream --edit-description"):
             list_refs(call, "branch", "--list")
-        return
+    else:
+        _make_branch(call, options, force)
+
+
+def _delete_branches(call: Invocation, given: list[str]) -> None:
+    names = [possible.strip("*+ ") for word in given for possible in possibilities(word)]  # marks from a listing
+    call.emit(RemoveBranches(checkout_of(call), [name for name in names if name]))
+
+
+def _set_upstream(call: Invocation, options: Options) -> None:
     old = checkout_of(call)
+    if old:
+        upstream = options.value("-u --set-upstream-to").partition("/")[2]
+        remember_setting(call, f"branch.{(options.operands or [old.branch])[0]}.merge", upstream)
+
+
+def _make_branch(call: Invocation, options: Options, force: bool) -> None:
+    """Follow a `git branch` that renames, copies or creates one."""
+    old, names = checkout_of(call), options.operands
     if not old:
         return
-    if options.has("--show-current"):
-        call.output = old.branch
-    elif options.has("-m -M --move"):
-        if names[-1] != old.branch:
-            if force and _start_of(call, old, names[-1]):  # its reflog goes too, unlike with a reset
-                call.emit(Git("discard", "branch", old, names[-1:]))
-            _create(call, old, names[-1], old.revision if len(names) == 1 else names[0], force)
+    original = old.revision if len(names) == 1 else names[0]
+    if options.has("-m -M --move"):
+        _rename(call, old, original, names[-1], force)
         if names[:-1] in ([], [old.branch]):
             _arrive(call, old, names[-1], old.revision)
     elif options.has("-c -C --copy"):
-        _create(call, old, names[-1], old.revision if len(names) == 1 else names[0], force)
+        _create(call, old, names[-1], original, force)
     elif not options.has("--unset-upstream --edit-description"):
         _create(call, old, names[0], [*names[1:], old.revision][0], force)
+
+
+def _rename(call: Invocation, old: Checkout, original: str, name: str, force: bool) -> None:
+    if name == old.branch:
+        return
+    if force and start_of(call, old, name):  # its reflog goes too, unlike with a reset
+        call.emit(RemoveBranches(old, [name]))
+    _create(call, old, name, original, force)
 
 
 @program("git:tag")
@@ -189,14 +241,14 @@ def bisect(call: Invocation) -> None:
 
 @program("git:fetch")
 def fetch(call: Invocation) -> None:
-    """`git fetch . topic:main` moves a local branch."""
+    """Follow a fetch into a local branch, such as `git fetch . topic:main`."""
     for refspec in Options(call.args, valued="--depth -j --filter").operands[1:]:
         source, colon, target = refspec.lstrip("+").replace("refs/heads/", "").partition(":")
         old = checkout_of(call) if colon and not target.startswith("refs/") else None
         if old:
-            if _start_of(call, old, target):
+            if start_of(call, old, target):
                 moved = Checkout(old.root, target, target, old.repository)
-                call.emit(Git("move-branch", "pull", moved, [source], ("not checked out",)))
+                call.emit(MoveBranch(moved, "pull", [source], is_checked_out=False))
             else:
                 _create(call, old, target, UNKNOWN, force=False)
 
@@ -208,56 +260,6 @@ def update_ref(call: Invocation) -> None:
     old = checkout_of(call)
     name = old.branch if old and ref == "HEAD" else ref.partition("refs/heads/")[2]
     if name and options.has("-d --delete"):
-        call.emit(Git("discard", "branch", old, [name]))
+        call.emit(RemoveBranches(old, [name]))
     elif name and old:
         _create(call, old, name, revision, force=True)
-
-
-@program("git:worktree")
-def worktree(call: Invocation) -> None:
-    options = Options(call.args, valued="-b -B --reason")
-    verb, folder, start, *_ = [*options.operands, "", "", ""]
-    old = checkout_of(call) if verb in ("add", "remove") else None
-    if verb == "list" and not call.site.switched:
-        call.output = asked_later(call, "worktree", *call.args)
-    if verb == "remove":  # unforced, git refuses to lose any but ignored files
-        flags = () if options.has("-f --force") else ("refusable",)
-        call.emit(Git("discard", "worktree", old, [call.path(each) for each in possibilities(folder)], flags))
-    if verb != "add" or not old or not folder:
-        return
-    root = call.path(folder)
-    name = options.value("-b -B") or ("" if options.has("--detach -d") else start or disk.name(root))
-    if (
-        start
-        and not options.has("-b -B")
-        and UNKNOWN not in start
-        and not (_start_of(call, old, start) or _remote_twin(old, start))
-    ):
-        name = ""
-    call.files.make_folder(disk.parent(root))
-    call.files.put(root, Planned(disk.FOLDER, origin=old.root))
-    revision = start or (name and _start_of(call, old, name)) or old.revision
-    call.shell.site = call.shell.site.with_checkout(Checkout(root, name, revision, old.repository))
-
-
-@program("git:init")
-def init(call: Invocation) -> None:
-    options = Options(call.args, valued="-b --initial-branch --template --separate-git-dir")
-    root = call.path((options.operands or ["."])[0])
-    if not call.site.host and not call.kind(root + "/.git"):
-        call.files.make_folder(root)
-        fresh = Checkout(root, options.value("-b --initial-branch", "main"), "", None)
-        call.shell.site = call.shell.site.with_checkout(fresh)
-
-
-@program("git:clone")
-def clone(call: Invocation) -> None:
-    options = Options(
-        call.args, valued="-b -o -c -j --branch --origin --depth --filter --reference --config --template"
-    )
-    if options.operands and not call.site.host:
-        named = disk.name(options.operands[0].replace(":", "/"))
-        folder = [*options.operands[1:], named[:-4] if named.endswith(".git") else named][0]
-        call.write(folder, "touch", tree=True)
-        cloned = Checkout(call.path(folder), options.value("-b --branch", "main"), UNKNOWN, None)
-        call.shell.site = call.shell.site.with_checkout(cloned)

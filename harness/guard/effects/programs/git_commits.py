@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.git_effects import Commit, MoveBranch, Stage
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import COMMIT_VALUED, Archive, checkout_of, pathspecs
@@ -19,16 +20,15 @@ def add(call: Invocation) -> None:
     options = Options(call.args, valued="--chmod")
     if not options.has("-n --dry-run") and (options.operands or options.has("-A -u --all --update")):
         checkout = checkout_of(call)
-        flags = ("force",) * options.has("-f --force") + ("tracked",) * options.has("-u --update")
-        call.emit(Git("stage", "add", checkout, pathspecs(call, checkout, options.operands) or ["."], flags))
+        specs = pathspecs(call, checkout, options.operands) or ["."]
+        call.emit(Stage(checkout, specs, is_forced=options.has("-f --force"), tracked_only=options.has("-u --update")))
 
 
 @program("git:commit")
 def commit(call: Invocation) -> None:
     options = Options(call.args, COMMIT_VALUED, optional="-u -S")
     if not options.has("--dry-run --short --porcelain"):
-        flags = ("all",) * options.has("-a --all") + ("partial",) * bool(options.operands)
-        call.emit(Git("move-branch", "commit", checkout_of(call), [], flags))
+        call.emit(Commit(checkout_of(call), takes_all=options.has("-a --all"), is_partial=bool(options.operands)))
 
 
 @program("git:merge git:rebase git:cherry-pick git:revert git:am git:pull")
@@ -45,16 +45,17 @@ def integrate(call: Invocation) -> None:
             switch_to(call, options.operands[1])
         for command in options.values("-x --exec"):
             call.run_shell(command)
-        sources += options.values("--onto") + [UNKNOWN] * options.has("--root -i --interactive")
-    flags = ("resume",) * options.has("--continue --skip --resolved")
-    call.emit(Git("move-branch", verb, checkout_of(call), sources, flags))
+        sources += options.values("--onto")
+        if options.has("--root -i --interactive"):
+            sources.append(UNKNOWN)
+    call.emit(MoveBranch(checkout_of(call), verb, sources, resumes=options.has("--continue --skip --resolved")))
 
 
 @program("git:subtree")
 def subtree(call: Invocation) -> None:
     verb, *rest = Options(call.args, valued="-P -m -b --prefix --message --branch").operands or [""]
     if verb in ("add", "merge", "pull"):
-        call.emit(Git("move-branch", "commit", checkout_of(call), [], ("partial",)))
+        call.emit(Commit(checkout_of(call), is_partial=True))
     elif verb == "push" and len(rest) == 2:
         call.run(["git", "push", rest[0], rest[1] if ":" in rest[1] else f"HEAD:{rest[1]}"])
 
@@ -68,14 +69,16 @@ def apply(call: Invocation) -> None:
     if options.has("--check --stat --numstat --summary") and not options.has("--apply"):
         return
     checkout = checkout_of(call)
-    call.emit(Git("move-branch", "apply", checkout, []))
+    call.emit(MoveBranch(checkout, "apply"))
     diffs = [call.read(name) for name in options.operands or ["-"]]
-    for diff in diffs if not options.has("--cached") else ():
+    if options.has("--cached"):
+        return
+    for diff in diffs:
         discard_by_patch(call, diff, options)
     if checkout:
         call.enter(f"{checkout.root}/{options.value('--directory')}")
     strip = options.value("-p", "1")
-    for diff in diffs if not options.has("--cached") else ():
+    for diff in diffs:
         apply_diff(call, diff, int(strip) if strip.isdecimal() else 1, options.has("-R --reverse"))
 
 
@@ -94,7 +97,8 @@ def export(call: Invocation) -> None:
     if call.by == "git format-patch" and not options.has("--stdout --output"):
         call.write(f"{options.value('-o --output-directory', '.')}/{UNKNOWN}.patch")
     else:
-        for name in options.values("-o --output") + options.operands[1:2] * (options.operands[:1] == ["create"]):
+        bundles = options.operands[1:2] if options.operands[:1] == ["create"] else []
+        for name in options.values("-o --output") + bundles:
             call.write(name)
     if call.by == "git archive" and options.operands and not options.has("-o --output --prefix --remote"):
         call.output = packed = Archive(UNKNOWN)

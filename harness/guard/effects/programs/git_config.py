@@ -24,17 +24,21 @@ def config(call: Invocation) -> None:
         return
     key, value, *_ = [*(words[1:] if words[:1] in (["set"], ["unset"]) else words), "", ""]
     remember_setting(call, key, value)
-    if key.lower() == "core.hookspath" and value:
-        if call.kind(value) == disk.FOLDER and call.files.entries(call.path(value)):
-            call.act("settings", f"make git run the hooks in {value}")
-        else:
-            call.act("skip-hooks", f"skip the repository's git hooks (core.hooksPath={value})")
-    elif key.lower().endswith(".sslverify") and value.lower() in ("false", "no", "off", "0"):
-        call.act("trust", "turn off git's certificate checks")
+    _judge_setting(call, key.lower(), value)
     if options.has("--global --system"):
         call.write(call.variable("HOME") + "/.gitconfig" if options.has("--global") else "/etc/gitconfig", "edit")
     for name in options.values("-f --file"):
         call.write(name, "edit")
+
+
+def _judge_setting(call: Invocation, key: str, value: str) -> None:
+    if key == "core.hookspath" and value:
+        if call.kind(value) == disk.FOLDER and call.files.entries(call.path(value)):
+            call.act("settings", f"make git run the hooks in {value}")
+        else:
+            call.act("skip-hooks", f"skip the repository's git hooks (core.hooksPath={value})")
+    elif key.endswith(".sslverify") and value.lower() in ("false", "no", "off", "0"):
+        call.act("trust", "turn off git's certificate checks")
 
 
 HELPERS = ("", "-store", "-cache", "-osxkeychain", "-libsecret", "-manager", "-manager-core")

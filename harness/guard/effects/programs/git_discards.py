@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import is_wild
-from harness.guard.effects.model import UNKNOWN, Git, Write
+from harness.guard.effects.git_effects import (
+    Clean,
+    DiscardChanges,
+    MoveBranch,
+    PruneUnreachable,
+    RemoveStashes,
+    RewriteHistory,
+    Stash,
+    Unstash,
+)
+from harness.guard.effects.model import UNKNOWN, Write
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import STREAMS
 from harness.guard.effects.programs import program
@@ -20,24 +30,24 @@ def discard_changes(call: Invocation, names: list[str], source: str, index: bool
     """Put `names` back as they are in `source`, or with no source in the index."""
     checkout = checkout_of(call)
     specs = pathspecs(call, checkout, names)
-    if checkout and any(
-        disk.within(one, other) or disk.within(other, one)
-        for one in _paths(checkout, specs)
-        for other in call.shell.unstaged
-    ):
-        index = True  # what is staged now will by then be in the work tree alone
-    flags = ("index",) * index + ("worktree",) * worktree
     if specs:
-        call.emit(Git("discard", "changes", checkout, specs, flags))
+        index = index or _was_unstaged(call, checkout, specs)
+        call.emit(DiscardChanges(checkout, specs, in_index=index, in_work_tree=worktree))
     if worktree and source not in ("", "HEAD", "@"):  # content from elsewhere is a write like any other
         for name in names:
             call.write("." if name.startswith(":") else name, "touch", tree=call.kind(name) == disk.FOLDER)
 
 
+def _was_unstaged(call: Invocation, checkout: Checkout | None, specs: list[str]) -> bool:
+    """Whether the call has unstaged any of these, so that what is staged now will by then be in the work tree alone."""
+    paths = _paths(checkout, specs) if checkout else []
+    return any(disk.within(one, other) or disk.within(other, one) for one in paths for other in call.shell.git.unstaged)
+
+
 def _unstage(call: Invocation, names: list[str]) -> None:
     checkout = checkout_of(call)
     if checkout:
-        call.shell.unstaged.update(_paths(checkout, pathspecs(call, checkout, names)))
+        call.shell.git.unstaged.update(_paths(checkout, pathspecs(call, checkout, names)))
 
 
 def _paths(checkout: Checkout, specs: list[str]) -> list[str]:
@@ -54,35 +64,41 @@ def restore_by_write(show: Invocation, write: Write) -> None:
     discard_changes(show, [write.path], show.by.split(" ", 2)[2], index=False)
 
 
-def restore_by_redirect(call: Invocation, write: Write, command: str) -> None:
-    """OLD. `git show REV:f > f` is `git restore --source REV f`."""
-    effects = call.shell.effects
-    del effects[next(at for at in reversed(range(len(effects))) if effects[at] is write)]
-    call.by = command
-    discard_changes(call, [write.path], command.split(" ", 2)[2], index=False)
-
-
 def discard_by_patch(call: Invocation, diff: str, applied: Options) -> None:
-    """`git diff | git apply -R` is `git restore .`, unless the call also keeps the diff in a file."""
-    if not isinstance(diff, Diff):
+    """Add the discard in `git diff | git apply -R`, which is `git restore .` unless the call keeps the diff."""
+    if not isinstance(diff, Diff) or _is_kept(call, diff) or _root(call) != _root(diff.call):
         return
     made = Options(diff.call.args, valued="-S -G -O -I")
-    ours, theirs = checkout_of(call), checkout_of(diff.call)
-    if made.has("-R") == applied.has("-R --reverse") or (ours and ours.root) != (theirs and theirs.root):
-        return
-    if any(file.content is diff and not path.startswith(STREAMS) for path, file in call.files.planned.items()):
-        return
-    count = made.dashes
-    if count is None:
-        is_path = [bool(diff.call.kind(word)) or is_wild(word) or word[:1] in (":", UNKNOWN) for word in made.operands]
-        count = [*is_path, True].index(True)
+    count = _revision_count(diff.call, made)
     revisions, names = made.operands[:count], made.operands[count:]
-    if revisions[1:] or any(".." in each or each.endswith("^!") for each in revisions):
-        return  # between two commits, so git has both sides
+    if made.has("-R") == applied.has("-R --reverse") or _are_two_commits(revisions):
+        return
     index, worktree = applied.has("--index -3 --3way"), not made.has("--cached --staged")
     if index or worktree:
         diff.call.by = call.by
         discard_changes(diff.call, applied.values("--include") or names or ["."], "", index, worktree)
+
+
+def _is_kept(call: Invocation, diff: Diff) -> bool:
+    return any(file.content is diff and not path.startswith(STREAMS) for path, file in call.files.planned.items())
+
+
+def _root(call: Invocation) -> str:
+    checkout = checkout_of(call)
+    return checkout.root if checkout else ""
+
+
+def _revision_count(call: Invocation, options: Options) -> int:
+    """How many operands of `git diff` stand before its first path."""
+    if options.dashes is not None:
+        return options.dashes
+    is_path = [bool(call.kind(word)) or is_wild(word) or word[:1] in (":", UNKNOWN) for word in options.operands]
+    return [*is_path, True].index(True)
+
+
+def _are_two_commits(revisions: list[str]) -> bool:
+    """Whether a diff is between two commits, so that git has both of its sides."""
+    return len(revisions) > 1 or any(".." in revision or revision.endswith("^!") for revision in revisions)
 
 
 def discard_by_archive(call: Invocation, archive: str, folder: str) -> None:
@@ -94,7 +110,7 @@ def discard_by_archive(call: Invocation, archive: str, folder: str) -> None:
 @program("git:restore")
 def restore(call: Invocation) -> None:
     options = Options(call.args, valued="-s --source --pathspec-from-file --conflict")
-    names = options.operands + [UNKNOWN] * options.has("--pathspec-from-file")
+    names = [*options.operands, UNKNOWN] if options.has("--pathspec-from-file") else options.operands
     staged = options.has("-S --staged")
     if staged and not options.has("-W --worktree"):
         _unstage(call, names)
@@ -106,16 +122,22 @@ def restore(call: Invocation) -> None:
 def reset(call: Invocation) -> None:
     options = Options(call.args)
     names = options.operands
-    has_paths = len(names) > 1 or (options.dashes is not None and bool(names[options.dashes :]))
     if options.has("--hard"):
         discard_changes(call, [":/"], "HEAD", index=True)
     elif options.has("--merge"):  # keeps unstaged changes, and drops staged ones
         discard_changes(call, [":/"], "HEAD", index=True, worktree=False)
     elif not options.has("--soft --keep"):
         _unstage(call, [name for name in names if call.kind(name)] or [":/"])
-    if names and not has_paths and not options.has("-p --patch") and names[0] not in ("HEAD", "@"):
-        if options.has("--hard --soft --mixed --keep --merge") or not call.kind(names[0]):
-            call.emit(Git("move-branch", "reset", checkout_of(call), names))
+    if _moves_the_branch(call, options):
+        call.emit(MoveBranch(checkout_of(call), "reset", names))
+
+
+def _moves_the_branch(call: Invocation, reset: Options) -> bool:
+    """Whether a reset names another commit, and no path."""
+    if len(reset.operands) != 1 or reset.dashes == 0 or reset.has("-p --patch"):
+        return False
+    (name,) = reset.operands
+    return name not in ("HEAD", "@") and (reset.has("--hard --soft --mixed --keep --merge") or not call.kind(name))
 
 
 @program("git:checkout-index git:read-tree")
@@ -134,14 +156,20 @@ def plumbing(call: Invocation) -> None:
 def clean(call: Invocation) -> None:
     options = Options(call.args, valued="-e --exclude")
     forced = options.has("-f --force") or call.env.get("clean.requireforce") == "false"
-    if forced and not options.has("-n --dry-run -i --interactive"):
-        checkout = checkout_of(call)
-        flags = [flag for flag in ("-d", "-x", "-X") if options.has(flag)]
-        flags += ["-ff"] * (len(options.values("-f --force")) > 1)
-        flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude") if UNKNOWN not in pattern]
-        specs = pathspecs(call, checkout, options.operands or ["."])
-        flags += ["named"] * bool(options.operands) + ["index"] * bool(call.shell.unstaged)
-        call.emit(Git("discard", "untracked", checkout, specs, tuple(flags)))
+    if not forced or options.has("-n --dry-run -i --interactive"):
+        return
+    checkout = checkout_of(call)
+    specs = pathspecs(call, checkout, options.operands or ["."])
+    names_paths, follows_unstaging = bool(options.operands), bool(call.shell.git.unstaged)
+    call.emit(Clean(checkout, specs, _choosing_options(options), names_paths, follows_unstaging))
+
+
+def _choosing_options(clean: Options) -> list[str]:
+    """The options that decide which files `git clean` takes."""
+    chosen = [option for option in ("-d", "-x", "-X") if clean.has(option)]
+    if len(clean.values("-f --force")) > 1:
+        chosen.append("-ff")
+    return chosen + [f"--exclude={pattern}" for pattern in clean.values("-e --exclude") if UNKNOWN not in pattern]
 
 
 @program("git:rm")
@@ -162,15 +190,26 @@ def stash(call: Invocation) -> None:
     options = Options(call.args, valued="-m --message")
     verb, *rest = options.operands if options.operands and options.dashes != 0 else ["push", *options.operands]
     if verb in ("drop", "clear"):
-        names = [f"stash@{{{name}}}" if name.isdecimal() else name for name in rest or ["0"]]
-        call.emit(Git("discard", "stash", checkout_of(call), names if verb == "drop" else []))
-    elif verb in ("pop", "apply") or (verb in ("push", "save") and not options.has("-p --patch -S --staged")):
-        checkout = checkout_of(call)
-        flags = ("untracked",) * options.has("-u -a --include-untracked --all") + ("ignored",) * options.has("-a --all")
-        specs = pathspecs(call, checkout, rest) if verb == "push" else []
-        call.emit(Git("stash", "push" if verb == "save" else verb, checkout, specs or ["."], flags))
+        call.emit(RemoveStashes(checkout_of(call), _stash_names(rest) if verb == "drop" else []))
+    elif verb in ("pop", "apply"):
+        call.emit(Unstash(checkout_of(call), pops=verb == "pop"))
+    elif verb in ("push", "save"):
+        _push_stash(call, options, rest if verb == "push" else [])
     elif verb == "branch" and rest:
         call.run(["git", "switch", "-c", rest[0]])
+
+
+def _stash_names(given: list[str]) -> list[str]:
+    return [f"stash@{{{name}}}" if name.isdecimal() else name for name in given or ["0"]]
+
+
+def _push_stash(call: Invocation, options: Options, names: list[str]) -> None:
+    if options.has("-p --patch -S --staged"):  # it takes only a part, so nothing counts as saved
+        return
+    checkout = checkout_of(call)
+    takes_ignored = options.has("-a --all")
+    takes_untracked = takes_ignored or options.has("-u --include-untracked")
+    call.emit(Stash(checkout, pathspecs(call, checkout, names) or ["."], takes_untracked, takes_ignored))
 
 
 @program("git:reflog git:gc git:prune git:filter-branch git:filter-repo")
@@ -181,9 +220,9 @@ def history(call: Invocation) -> None:
         return
     expiries = [*options.values("--prune"), *[value for name, value in call.env.items() if name.startswith("gc.")]]
     if verb.startswith("filter"):
-        call.emit(Git("discard", "history", checkout_of(call), []))
+        call.emit(RewriteHistory(checkout_of(call)))
     elif verb == "prune" or options.operands[:1] in (["expire"], ["delete"]) or {"now", "all", "0"} & set(expiries):
-        call.emit(Git("discard", "unreachable", checkout_of(call), []))
+        call.emit(PruneUnreachable(checkout_of(call)))
 
 
 @program("git:submodule")
@@ -193,9 +232,16 @@ def submodule(call: Invocation) -> None:
     checkout = checkout_of(call)
     if verb == "add":
         call.write(f"{checkout.root if checkout else '.'}/.gitmodules", "append")
-    elif verb == "foreach" or (verb in ("deinit", "update") and options.has("-f --force")):
-        command = " ".join(Options(rest, ordered=True).operands) if verb == "foreach" else "git reset --hard"
-        for name in checkout.repository.submodules() if checkout and checkout.repository else ():
-            call.enter(f"{checkout.root if checkout else '.'}/{name}")
-            if call.kind(".git"):
-                call.run_shell(command)
+    elif verb == "foreach":
+        _run_in_submodules(call, checkout, " ".join(Options(rest, ordered=True).operands))
+    elif verb in ("deinit", "update") and options.has("-f --force"):
+        _run_in_submodules(call, checkout, "git reset --hard")
+
+
+def _run_in_submodules(call: Invocation, checkout: Checkout | None, command: str) -> None:
+    if not checkout or not checkout.repository:
+        return
+    for name in checkout.repository.submodules():
+        call.enter(f"{checkout.root}/{name}")
+        if call.kind(".git"):
+            call.run_shell(command)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import UNKNOWN, Git
+from harness.guard.effects.git_effects import Push
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
@@ -29,7 +30,7 @@ class PushCommand:
     def settings(self, key: str) -> list[str]:
         """The values of a config key: those on the disk, then one set earlier in the call, then one given with -c."""
         values = self.repository.push_settings().get(key.lower(), []) if self.repository else []
-        earlier = self.call.shell.git_settings.get((self.checkout.root if self.checkout else "", key.lower()))
+        earlier = self.call.shell.git.settings.get((self.checkout.root if self.checkout else "", key.lower()))
         if earlier is not None:
             values = [earlier] if earlier else []
         return [*values, self.call.env[key.lower()]] if key.lower() in self.call.env else values
@@ -41,12 +42,9 @@ class PushCommand:
         keys = (f"branch.{self.branch}.pushRemote", "remote.pushDefault", f"branch.{self.branch}.remote")
         return next(filter(None, map(self.setting, keys)), "origin")
 
-    def flags(self) -> tuple[str, ...]:
-        flags = ["force"] if self.options.has("-f --force") else []
+    def mirrors(self) -> bool:
         is_set_to_mirror = not self.given and self.setting(f"remote.{self.remote}.mirror") in ("true", "yes", "on", "1")
-        if self.options.has("--mirror") or is_set_to_mirror:
-            flags.append("mirror")
-        return tuple(flags)
+        return self.options.has("--mirror") or is_set_to_mirror
 
     def refspecs(self) -> list[str]:
         if self.options.has("--all --branches"):
@@ -63,10 +61,13 @@ class PushCommand:
         source, colon, target = _sides(refspec)
         if "*" not in source:
             return [target if colon else self._destination(source)]
-        pairs = [(name, _mapped(name, source, target or source)) for name in self._branches()]
         is_named = bool(self.given) or refspec == EVERY_BRANCH
-        changed = [to for name, to in pairs if to and (is_named or self._differs_on_remote(name, to))]
-        return changed or [target or source]
+        return self._targets_of_pattern(source, target or source, is_named)
+
+    def _targets_of_pattern(self, pattern: str, target: str, is_named: bool) -> list[str]:
+        """The branches that a refspec with a star reaches. Of one from the config, only those that would move."""
+        pairs = [(name, _mapped(name, pattern, target)) for name in self._branches()]
+        return [to for name, to in pairs if to and (is_named or self._differs_on_remote(name, to))] or [target]
 
     def _destination(self, source: str) -> str:
         """Where a branch goes that is named with no colon."""
@@ -86,12 +87,15 @@ class PushCommand:
             return []
         return self.repository.line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
 
+    def _may_move_back(self) -> bool:
+        return self.options.has("-f --force --force-with-lease") or any("+" in spec for spec in self.refspecs())
+
     def _differs_on_remote(self, branch: str, target: str, must_exist: bool = False) -> bool:
         """Whether pushing `branch` would move `target`, going by the last fetch. Unforced, git moves none back."""
         repository, theirs = self.repository, f"refs/remotes/{self.remote}/{target}"
         if not repository or not repository.has_ref(theirs):
             return not must_exist or (repository is not None and repository.protects(target))
-        is_forced = self.options.has("-f --force --force-with-lease") or any("+" in spec for spec in self.refspecs())
+        is_forced = self._may_move_back()
         if not is_forced and not repository.protects(target):
             return False  # no rule looks at such a push, so git need not be asked
         span = f"{theirs}{'...' if is_forced else '..'}refs/heads/{branch}"
@@ -121,16 +125,13 @@ def _mapped(name: str, pattern: str, target: str) -> str:
 
 @program("git:push")
 def push(call: Invocation) -> None:
-    """The targets of each effect are the remote and its branch."""
     options = Options(call.args, valued="-o --push-option --repo --receive-pack --exec --recurse-submodules")
     if options.has("-n --dry-run"):
         return
     command = PushCommand(call, options)
     for refspec in command.refspecs():
-        flags, plain = list(command.flags()), refspec.lstrip("+")
-        if refspec.startswith("+"):
-            flags.append("force")
-        if options.has("-d --delete") or (plain.startswith(":") and plain != MATCHING):
-            flags.append("delete")
+        plain, mirrors = refspec.lstrip("+"), command.mirrors()
+        forces = options.has("-f --force") or refspec.startswith("+")
+        deletes = options.has("-d --delete") or (plain.startswith(":") and plain != MATCHING)
         for target in command.targets(plain) or [UNKNOWN]:
-            call.emit(Git("push", "push", command.checkout, [command.remote, target], tuple(flags)))
+            call.emit(Push(command.checkout, command.remote, target, forces, mirrors, deletes))

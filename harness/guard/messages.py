@@ -1,0 +1,49 @@
+"""Findings as the stops that a client words: what, why, what to do instead, and how the user can lift the rule."""
+
+from __future__ import annotations
+
+from harness.clients.stops import Stop
+from harness.guard.overrides.apply import root_of
+from harness.guard.overrides.grants import in_force
+from harness.guard.rules.model import ASK, DENY
+from harness.text.display import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.rules.model import Finding
+    from harness.workspace import Workspace
+
+MAX_RULES = 3
+MAX_INSTEAD = 6000  # characters: a command must stay whole
+NO_UNDO = "no-undo"
+
+
+def stops(findings: list[Finding], workspace: Workspace) -> list[Stop]:
+    """A stop for the first finding of each rule that reached the verdict of the first."""
+    first: dict[str, Finding] = {}
+    for finding in findings:
+        if finding.verdict == findings[0].verdict:
+            first.setdefault(finding.rule.id, finding)
+    return [_stop(finding, workspace) for finding in list(first.values())[:MAX_RULES]]
+
+
+def _stop(finding: Finding, workspace: Workspace) -> Stop:
+    rule = finding.rule
+    instead = one_line(finding.instead or rule.instead, MAX_INSTEAD)
+    stop = Stop(finding.verdict, rule.id, rule.name, finding.headline, one_line(rule.why), instead)
+    if finding.verdict != DENY and not finding.unliftable:
+        stop.allow = _allow_command(rule.id, root_of(finding.effect, workspace), workspace)
+    return stop
+
+
+def no_undo_stop(trouble: str, workspace: Workspace) -> Stop | None:
+    """The ask about a call whose losses could not be saved; None if the user has lifted that."""
+    root = workspace.session_root
+    if any(grant.covers(NO_UNDO) for grant in in_force(workspace, root)):
+        return None
+    return Stop(ASK, NO_UNDO, NO_UNDO, trouble, allow=_allow_command(NO_UNDO, root, workspace))
+
+
+def _allow_command(rule_id: str, root: str, workspace: Workspace) -> str:
+    move = "" if root == workspace.session_root else f"cd {workspace.quote(root)} && "
+    return one_line(f"{move}{workspace.cli} allow {rule_id} --for 1h")
