@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from re import Pattern
     from typing import Callable
 
+    from harness.guard.effects.model import Origin
     from harness.workspace import Workspace
 
     LineTest = Callable[[str], bool]
@@ -127,13 +128,13 @@ def _name_patterns(globs: list[str], past_limit: str) -> list[str]:
 
 def secrets_reached(
     workspace: Workspace, folder: str, selection: Selection, test: LineTest, recursive: bool = True
-) -> list[tuple[str, str]]:
+) -> list[tuple[Origin, str]]:
     """The origin and subject of each likely secret that a search through `folder` would show."""
     if is_credential_store(folder):
         return [("tree", folder)]
     paths, is_complete = _likely_secrets(workspace, folder, selection, recursive)
     opened = [path for path in dict.fromkeys(paths) if selection.reaches(disk.relative(path, folder))]
-    reached = [("file", path) for path in opened if has_match(path, test)]
+    reached: list[tuple[Origin, str]] = [("file", path) for path in opened if has_match(path, test)]
     if not is_complete and selection.reaches(".env") and _is_the_users(workspace, folder):
         reached.append(("credential", f"any secret in {workspace.show(folder)}, which has too many folders to check,"))
     return reached

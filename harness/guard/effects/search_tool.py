@@ -14,6 +14,7 @@ from harness.workspace.secrets import is_secret
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.toolcall import Search
+    from harness.guard.effects.model import Origin
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 SECRET_TYPES = {"json": (".json",), "yaml": (".yml", ".yaml"), "toml": (".toml",), "config": (".cfg", ".conf", ".ini")}
 
 
-def secrets_shown(search: Search, folder: str, workspace: Workspace) -> list[tuple[str, str]]:
+def secrets_shown(search: Search, folder: str, workspace: Workspace) -> list[tuple[Origin, str]]:
     """The origin and path of each likely secret of which the search would show a part."""
     if search.shows_only_matches and SPECIAL.isdisjoint(search.pattern):  # it shows no more than the pattern
         return []
