@@ -78,7 +78,7 @@ def walked(workspace: Workspace, texts: list[str], walk: Callable[[Interpreter],
     walk(shell)
     effects = shell.finish()
     if shell.shells_differ:
-        from harness.guard.effects.zsh.readings import with_zsh_reading
+        from harness.guard.effects.zsh.second_reading import with_zsh_reading
 
         return with_zsh_reading(effects, workspace, walk)
     return effects

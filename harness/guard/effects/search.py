@@ -118,12 +118,16 @@ class Selection:
 
 
 def _name_patterns(globs: list[str], past_limit: str) -> list[str]:
-    """The patterns for a file's own name that these globs stand for."""
+    """The patterns for a file's own name that these globs stand for. Only a glob's first braces are expanded."""
     if not globs:
         return []
     from harness.base.path_globs import alternatives
 
-    return [pattern for glob in globs for pattern in alternatives(disk.name(glob), past_limit)]
+    patterns = []
+    for glob in globs:
+        start, brace, rest = disk.name(glob).partition("}")
+        patterns += [pattern + rest for pattern in alternatives(start + brace, past_limit)]
+    return patterns
 
 
 def secrets_reached(
