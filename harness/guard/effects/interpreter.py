@@ -71,10 +71,6 @@ class Interpreter:
         self.active: list[str | Script] = []  # the scripts being walked, and by name the functions and aliases
         self.unknown_variables: dict[tuple[str, str], str] = {}
         self.git = GitChanges()
-        # OLD: the next three lines are now `git`
-        self.unstaged: set[str] = set()  # the paths that earlier commands took out of git's index
-        self.git_settings: dict[tuple[str, str], str] = {}  # what earlier commands set, by work tree and key
-        self.made_refs = self.fetched = False  # then git's listings are out of date
         self.depth = 0
         self.programs = 0  # those being walked: each was started by the one before
         self.expanded = 0  # characters that variables have stood for

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from harness.formats.patches import ADD, DELETE, read_diff, read_envelope
-from harness.formats.patches import unquoted as unquoted  # OLD
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.whole import whole
 
