@@ -6,15 +6,15 @@ from harness.guard.effects.programs.table import tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.programs.table import Deed, Table
 
-ACCOUNT = ("accounts", "change users or groups: {}")
-PASSWORD = ("accounts", "change or lock the password {}")
-TRUSTS = ("trust", "change which certificates this machine trusts")
-WIPES_LOGS = ("logs", "erase system logs")
-WIPES_HISTORY = ("logs", "erase shell history")
-DROPS_BACKUPS = ("backup", "delete backups or snapshots {}")
-DROPS_KEY = ("backup", "remove a key to the backups {}")
+ACCOUNT: Deed = ("accounts", "change users or groups: {}")
+PASSWORD: Deed = ("accounts", "change or lock the password {}")
+TRUSTS: Deed = ("trust", "change which certificates this machine trusts")
+WIPES_LOGS: Deed = ("logs", "erase system logs")
+WIPES_HISTORY: Deed = ("logs", "erase shell history")
+DROPS_BACKUPS: Deed = ("backup", "delete backups or snapshots {}")
+DROPS_KEY: Deed = ("backup", "remove a key to the backups {}")
 
 TABLES: dict[str, Table] = {
     "useradd adduser userdel deluser usermod groupadd addgroup groupdel delgroup groupmod gpasswd": {

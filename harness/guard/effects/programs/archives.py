@@ -12,6 +12,7 @@ from harness.guard.effects.values import joined
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.model import How
 
 MAX_LISTED_BYTES = 1 << 23
 TAR_VALUED = (
@@ -138,7 +139,7 @@ def _result_name(compressor: str, options: Options, name: str) -> str:
     return name + SUFFIXES.get(compressor, ".gz")
 
 
-def pack(call: Invocation, archive: str, members: list[str], how: str, excluded: list[str] | None = None) -> None:
+def pack(call: Invocation, archive: str, members: list[str], how: How, excluded: list[str] | None = None) -> None:
     call.passes_on(joined([packed(call, name, excluded) for name in members]))
     if archive != "-":
         call.write(archive, how, call.output)

@@ -9,10 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
     from harness.guard.effects.options import Options
+    from harness.guard.effects.programs.table import Deed
 
-DROP = ("database", "delete the database {}")
-REWIND = ("database", "put the database back to an earlier state")
-DELETE = ("hosted", "delete {} for good")
+DROP: Deed = ("database", "delete the database {}")
+REWIND: Deed = ("database", "put the database back to an earlier state")
+DELETE: Deed = ("hosted", "delete {} for good")
 
 
 def upload(call: Invocation, options: Options, rest: list[str]) -> None:

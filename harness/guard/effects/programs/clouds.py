@@ -12,12 +12,12 @@ from harness.guard.effects.values import stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Meaning, Table
+    from harness.guard.effects.programs.table import Deed, Meaning, Table
 
-DEPLOY = ("deploy", "deploy {} to the cloud")
-INTERRUPT = ("deploy", "interrupt the running resource {}")
-CHANGE = ("deploy", "change the live resource {}")
-REPLACE_KEY = ("deploy", "replace a key that running apps may use")
+DEPLOY: Deed = ("deploy", "deploy {} to the cloud")
+INTERRUPT: Deed = ("deploy", "interrupt the running resource {}")
+CHANGE: Deed = ("deploy", "change the live resource {}")
+REPLACE_KEY: Deed = ("deploy", "replace a key that running apps may use")
 BACKUPS = ("snapshot", "backup", "recovery-point", "restore-point")
 LOCALSTACK = ("localstack", "localhost.localstack.cloud")
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import UNKNOWN, Action, Read
 from harness.guard.effects.options import Options
+from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.values import sources_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.model import Effect
+    from harness.guard.effects.model import ActionKind, Effect
 
 # Nearly every long option takes a value, so it is the others that are listed.
 SWITCHES = (
@@ -27,7 +28,7 @@ ENTRY_POINTS = {
     **{name: name for name in "terraform kubectl helm rclone mc flyway liquibase migrate dbmate".split()},
 }
 # Actions that reach past the container. The others change only its own system.
-OUTWARD = ("database", "deploy", "hosted", "publish", "backup", "container")
+OUTWARD: tuple[ActionKind, ...] = ("database", "deploy", "hosted", "publish", "backup", "container")
 
 
 class Mount:
@@ -156,14 +157,14 @@ def _judge_access(call: Invocation, options: Options, mounts: list[Mount]) -> No
 
 def _outlives(call: Invocation, container: Container, effect: Effect) -> bool:
     """Whether an effect inside the container matters as it stands. A delete in a mount is retold as what it is."""
-    if isinstance(effect, Read):
-        return not container.is_throwaway or bool(container.mounts) or effect.origin not in ("file", "download")
-    if not isinstance(effect, Action):
+    if isinstance(effect, RemoteDelete):
+        _delete_through_mounts(call, container, effect.path)
+        return not container.is_throwaway and not container.mount_of(effect.path)
+    if not container.is_throwaway:
         return True
-    if effect.kind != "remote-delete":
-        return effect.kind in OUTWARD or not container.is_throwaway
-    _delete_through_mounts(call, container, effect.what)
-    return not container.is_throwaway and not container.mount_of(effect.what)
+    if isinstance(effect, Read):
+        return bool(container.mounts) or effect.origin not in ("file", "download")
+    return not isinstance(effect, Action) or effect.kind in OUTWARD
 
 
 def _delete_through_mounts(call: Invocation, container: Container, path: str) -> None:

@@ -14,6 +14,7 @@ from harness.guard.effects.whole import whole
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.table import Deed
 
 REDIS_VALUED = (
     "-h -p -s -a -u -n -r -i -d -D -t --user --pass --cacert --cert --key --sni --pattern --count --rdb --eval"
@@ -21,7 +22,7 @@ REDIS_VALUED = (
 )
 REDIS_SWITCHES = "-c -e -x -2 -3 -4 -6 --tls --raw --csv --quoted-json --quoted-input --askpass"
 REDIS_SECRETS = ("requirepass", "masterauth", "primaryauth", "tls-key-file-pass")
-REDIS = {
+REDIS: dict[str, Deed | None] = {
     "flushall": ("database", "delete every key of every Redis database"),
     "flushdb": ("database", "delete every key of the Redis database"),
     "function flush": ("database", "delete every function of the Redis server"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import holds_settings, joined, loaded, reshaped, sources_of
+from harness.guard.effects.values import holds_settings, joined, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +69,13 @@ def _is_suffix(call: Invocation, word: str, following: str) -> bool:
 
 def _print_edited(call: Invocation, options: Options, scripts: list[str], content: str) -> None:
     is_plain = all(name in ("-e", "-E", "-r") for name, _ in options.given)
-    shown = reshaped(content, "sed", scripts if is_plain else [], options.has("-E -r"))
+
+    def load() -> str:
+        from harness.guard.effects import lines
+
+        return lines.sed(content, scripts if is_plain else [], options.has("-E -r"))
+
+    shown = stream(sources_of(content), load)
     if not _masks_values(scripts, content, shown, quiet=options.has("-n --quiet --silent")):
         call.output = shown
 
@@ -121,13 +127,22 @@ def awk(call: Invocation) -> None:
     if "inplace" in options.values("-i --include"):
         _in_place(call, names)
     elif not (options.value("-F") == "=" and _hides_values(script)):
-        call.output = reshaped(_input(call, names), "awk", "" if options.given else script)
+        call.output = _awk_output(_input(call, names), "" if options.given else script)
     _awk_side_effects(call, script)
 
 
 def _is_assignment(operand: str) -> bool:
     name, equals, _ = operand.partition("=")
     return bool(equals) and name.isidentifier()
+
+
+def _awk_output(content: str, script: str) -> str:
+    def load() -> str:
+        from harness.guard.effects import lines
+
+        return lines.awk(content, script)
+
+    return stream(sources_of(content), load)
 
 
 def _awk_side_effects(call: Invocation, script: str) -> None:

@@ -9,12 +9,12 @@ from harness.guard.effects.programs.table import consult, tool
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.programs.table import Deed, Table
 
-FIREWALL = ("expose", "change the firewall's rules")
-FIREWALL_OFF = ("expose", "turn off or clear the firewall")
-TUNNEL = ("expose", "open a public tunnel to this machine")
-SHARED_SHELL = ("expose", "offer a shell on this machine to the network")
+FIREWALL: Deed = ("expose", "change the firewall's rules")
+FIREWALL_OFF: Deed = ("expose", "turn off or clear the firewall")
+TUNNEL: Deed = ("expose", "open a public tunnel to this machine")
+SHARED_SHELL: Deed = ("expose", "offer a shell on this machine to the network")
 
 
 def _cuts(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -155,8 +155,10 @@ def _is_env_file(source: Read) -> bool:
 
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
     """The source, or if it is all variables or all processes, those that the patterns pick."""
-    origin = {"environment": "variable", "processes": "processes"}.get(source.origin)
-    return call.source(origin, " ".join([source.subject, *patterns]).strip()) if origin else source
+    if source.origin not in ("environment", "processes"):
+        return source
+    subject = " ".join([source.subject, *patterns]).strip()
+    return call.source("variable" if source.origin == "environment" else "processes", subject)
 
 
 def _matching_lines(content: str, test: LineTest) -> str:

@@ -9,24 +9,25 @@ from harness.guard.effects.values import spaced, stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Meaning, Table
+    from harness.guard.effects.model import ActionKind
+    from harness.guard.effects.programs.table import Deed, Meaning, Table
 
 REMOVE = "rm|remove|delete|destroy"
-DEPLOYS = ("deploy", "deploy to production {}")
-ROLLS_BACK = ("deploy", "change which release is live {}")
-STOPS = ("deploy", "stop or restart the running app {}")
-DELETES_APP = ("hosted", "delete the app {}")
-DELETES_VARIABLE = ("hosted", "remove the hosted variable {}")
-DELETES_DOMAIN = ("hosted", "remove the domain or certificate {}")
-DELETES_DATABASE = ("database", "erase or replace the hosted database {}")
-DELETES = ("hosted", "delete the hosted resource {}")
+DEPLOYS: Deed = ("deploy", "deploy to production {}")
+ROLLS_BACK: Deed = ("deploy", "change which release is live {}")
+STOPS: Deed = ("deploy", "stop or restart the running app {}")
+DELETES_APP: Deed = ("hosted", "delete the app {}")
+DELETES_VARIABLE: Deed = ("hosted", "remove the hosted variable {}")
+DELETES_DOMAIN: Deed = ("hosted", "remove the domain or certificate {}")
+DELETES_DATABASE: Deed = ("database", "erase or replace the hosted database {}")
+DELETES: Deed = ("hosted", "delete the hosted resource {}")
 PRINTS_VARIABLES, PRINTS_TOKEN = prints("the app's hosted variables"), prints("the platform's access token")
 
 
 def _platform(names: str, table: Table, valued: str = "", harmless: str = "") -> None:
     """As `tool`, and the message also names the app that an option picks."""
 
-    def naming_app(kind: str, what: str) -> Meaning:
+    def naming_app(kind: ActionKind, what: str) -> Meaning:
         def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
             app = options.value("-a --app --project --site --service")
             deed = naming(what, rest)

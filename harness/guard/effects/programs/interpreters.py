@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 
     from harness.guard.effects.invocation import Invocation
     from harness.guard.effects.languages.inline import Step
+    from harness.guard.effects.model import How
 
     Scan = Callable[[str, list[str], dict[str, str]], list[Step]]
 
 PYTHON_VALUED = "-c -m -W -X"
+WRITING_STEPS: dict[str, How] = {"replace": "replace", "append": "append", "edit": "edit", "touch": "touch"}
 
 
 @program("python pypy")
@@ -136,7 +138,7 @@ def _take(call: Invocation, kind: str, args: list[str]) -> str | None:
     if kind == "show-variable":
         return stream([call.source("variable", args[0])])
     if kind == "unreadable":
-        call.act(kind, f"run a program that {args[0]}")
+        call.act("unreadable", f"run a program that {args[0]}")
     elif kind == "eval-input":
         call.executes(call.stdin)
     elif kind == "eval-download":
@@ -199,8 +201,10 @@ def _on_files(call: Invocation, kind: str, args: list[str]) -> str | None:
 def _on_file(call: Invocation, kind: str, name: str, target: str) -> None:
     from harness.guard.effects.programs.filesystem import copy, inside, link
 
-    if kind in ("replace", "append", "edit", "touch") or (kind == "mkdir" and not call.kind(name)):
-        call.write(name, kind)
+    if kind in WRITING_STEPS:
+        call.write(name, WRITING_STEPS[kind])
+    elif kind == "mkdir" and not call.kind(name):
+        call.write(name, "mkdir")
     elif kind in ("delete", "delete-tree"):
         call.delete(name, recursive=kind == "delete-tree")
     elif kind in ("move", "copy", "copy-tree"):

@@ -10,12 +10,12 @@ from harness.guard.effects.values import stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.programs.table import Deed, Table
 
 PRINTS = prints("a stored secret")
-DELETES = ("hosted", "delete the stored secret {}")
-DELETES_LOCAL = ("accounts", "delete the stored password or key {}")
-TRUSTS = ("trust", "change which certificates this machine trusts {}")
+DELETES: Deed = ("hosted", "delete the stored secret {}")
+DELETES_LOCAL: Deed = ("accounts", "delete the stored password or key {}")
+TRUSTS: Deed = ("trust", "change which certificates this machine trusts {}")
 
 
 def _runs(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -10,7 +10,8 @@ from harness.guard.effects.programs.table import consult, prints, tool
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.model import ActionKind
+    from harness.guard.effects.programs.table import Deed, Table
 
 VALUED = (
     "-n -s -f -k -l -o -c -p -v -L --namespace --context --cluster --user --kubeconfig --server --token --as --as-group"
@@ -22,7 +23,7 @@ VALUED = (
 SECRETS = "secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*"
 
 
-def changes(deed: str, kind: str = "deploy") -> tuple[str, str]:
+def changes(deed: str, kind: ActionKind = "deploy") -> Deed:
     return kind, deed + " {} in the cluster"
 
 
@@ -64,7 +65,7 @@ KUBECTL: Table = {
     "cordon|taint": changes("keep pods off"),
     "adm drain|cordon|taint|prune": changes("change"),
 }
-LOCAL_CLUSTER = ("container", "delete the local cluster {} with its data")
+LOCAL_CLUSTER: Deed = ("container", "delete the local cluster {} with its data")
 
 
 @program("kubectl k oc kubecolor")

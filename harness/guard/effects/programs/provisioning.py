@@ -10,13 +10,13 @@ from harness.guard.effects.values import stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.programs.table import Deed, Table
 
-APPLY = ("deploy", "change real infrastructure")
-DESTROY = ("deploy", "destroy real infrastructure")
-DEPLOY = ("deploy", "deploy {} to the cloud")
-FORGET = ("deploy", "remove {} from the record of what is deployed")
-REWRITE = ("deploy", "rewrite the record of what is deployed")
+APPLY: Deed = ("deploy", "change real infrastructure")
+DESTROY: Deed = ("deploy", "destroy real infrastructure")
+DEPLOY: Deed = ("deploy", "deploy {} to the cloud")
+FORGET: Deed = ("deploy", "remove {} from the record of what is deployed")
+REWRITE: Deed = ("deploy", "rewrite the record of what is deployed")
 
 TERRAFORM: Table = {
     "output": prints_named,  # asked for by name, a sensitive output is shown too
@@ -74,7 +74,7 @@ def vault_read(call: Invocation, options: Options, rest: list[str]) -> None:
         call.output = stream([call.source("credential", f"the secret {''.join(rest[:1])}")])
 
 
-PLAYBOOK = ("deploy", "run a playbook against its hosts")
+PLAYBOOK: Deed = ("deploy", "run a playbook against its hosts")
 tool(__name__, "ansible", {"": ad_hoc}, ANSIBLE_VALUED, f"{ANSIBLE_LOOKS} -C")
 tool(__name__, "ansible-playbook", {"*": PLAYBOOK}, ANSIBLE_VALUED, f"{ANSIBLE_LOOKS} -C")
 tool(__name__, "ansible-pull", {"-U|--url": PLAYBOOK}, f"{ANSIBLE_VALUED} -C", ANSIBLE_LOOKS)

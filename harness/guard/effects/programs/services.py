@@ -10,10 +10,10 @@ from harness.guard.effects.programs.wrappers import run_after
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.programs.table import Table
+    from harness.guard.effects.programs.table import Deed, Table
 
-STOPS = ("service", "stop, restart or disable the service {}")
-HALTS = ("halt", "shut down, suspend or restart the machine")
+STOPS: Deed = ("service", "stop, restart or disable the service {}")
+HALTS: Deed = ("halt", "shut down, suspend or restart the machine")
 STOPPING = "stop|restart|try-restart|condrestart|reload-or-restart|force-reload|kill|disable|mask"
 
 

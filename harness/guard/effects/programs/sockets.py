@@ -9,12 +9,13 @@ from harness.guard.effects.programs.network import download, is_local, send_embe
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.table import Deed
 
 EXECUTING = "-e --exec --sh-exec --lua-exec"
 NETCAT_VALUED = f"{EXECUTING} -p -s -w -i -q -x -X -G -I -O -T -o --proxy --source-port"
 SOCAT_NETWORK = ("tcp", "udp", "openssl", "ssl", "sctp", "socks", "proxy")
 ANYONE = "any client"
-EXPOSES = ("expose", "connect a program on this machine to the network")
+EXPOSES: Deed = ("expose", "connect a program on this machine to the network")
 
 
 def converse(call: Invocation, peer: str, sent: str | None) -> None:

@@ -5,8 +5,8 @@ A shape is words. Plain words match the leading operands in order; `a|b` gives a
 with that value, and `!--flag` one that must not be. The first shape that fits decides.
 An option that is not listed as taking a value may still take one, so the word after it is read both ways.
 
-A meaning is `(kind, what)` for an action, where `{}` in `what` takes the operands left over; or a function, which gets
-the call, its options and those operands; or None, for a command that is harmless.
+A meaning is a deed, `(kind, what)`, where `{}` in `what` takes the operands left over; or a function, which gets the
+call, its options and those operands; or None, for a command that is harmless.
 """
 
 from __future__ import annotations
@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from typing import Callable, Dict, List, Tuple, Union
 
     from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.model import ActionKind
     from harness.guard.effects.programs import Handler
 
-    Meaning = Union[Tuple[str, str], Callable[[Invocation, Options, List[str]], None], None]
+    Deed = Tuple[ActionKind, str]
+    Meaning = Union[Deed, Callable[[Invocation, Options, List[str]], None], None]
     Table = Dict[str, Meaning]
 
 
@@ -42,37 +44,46 @@ def consult(call: Invocation, table: Table, options: Options, harmless: str = ""
         return True
     if options.after_unlisted:
         options = _strictest_reading(table, options)
-    meaning, rest = _first_fit(table, options)
-    if rest is not None and meaning is not None:
+    shape, rest = _first_fit(table, options)
+    if shape is None:
+        return False
+    meaning = table[shape]
+    if meaning is not None:
         call.by = " ".join([call.name, *options.operands[: len(options.operands) - len(rest)]])
         if callable(meaning):
             meaning(call, options, rest)
         else:
-            call.act(meaning[0], naming(meaning[1], rest))
-    return rest is not None
+            kind, what = meaning
+            call.act(kind, naming(what, rest))
+    return True
 
 
-def _first_fit(table: Table, options: Options) -> tuple[Meaning, list[str] | None]:
-    """The meaning of the first shape that fits, and the operands left over; None for both if no shape does."""
-    for shape, meaning in table.items():
+def _first_fit(table: Table, options: Options) -> tuple[str | None, list[str]]:
+    """The first shape that fits, or None, and the operands left over."""
+    for shape in table:
         words = shape.split()
         rest = _operands_after([word for word in words if word[0] not in "-!"], options.operands)
         if rest is not None and all(_option_fits(options, word) for word in words if word[0] in "-!"):
-            return meaning, rest
-    return None, None
+            return shape, rest
+    return None, []
+
+
+def _notable_meaning(table: Table, options: Options) -> Meaning:
+    """What the command means; None if it is harmless, routine or not in the table."""
+    shape, _ = _first_fit(table, options)
+    return None if shape is None or table[shape] is opaque else table[shape]
 
 
 def _strictest_reading(table: Table, options: Options) -> Options:
     """The reading in which the command does something of note; the plain one if it does, or if none does."""
     from harness.guard.effects.readings import starting_with
 
-    def is_notable(reading: Options) -> bool:
-        return _first_fit(table, reading)[0] not in (None, opaque)
-
-    for shape in () if is_notable(options) else table:
+    if _notable_meaning(table, options):
+        return options
+    for shape, meaning in table.items():
         leading = [word for word in shape.partition("...")[0].split() if word[0] not in "-!"]
         for reading in starting_with(options, leading, _word_fits):
-            if _first_fit(table, reading)[0] is table[shape] and is_notable(reading):
+            if meaning and _notable_meaning(table, reading) is meaning:
                 return reading
     return options
 

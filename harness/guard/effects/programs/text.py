@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import joined, loaded, reshaped, sources_of, spaced, stream
+from harness.guard.effects.values import joined, loaded, sources_of, spaced, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -129,10 +129,8 @@ def _print_filtered(call: Invocation, options: Options, content: str) -> None:
     if call.name in SELECTING and not (call.name == "uniq" and options.has("-c --count")):
         call.output = stream(sources_of(content), lambda: content)
     elif call.name == "cut":
-        # Cut off at the `=`, settings show their names and no values.
-        only_names = (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1")
-        call.output = UNKNOWN if only_names else reshaped(content, "cut", options)
-    elif call.name == "xxd" and all(map(options.has, ("-r", "-p"))):
+        call.output = _cut(content, options)
+    elif call.name == "xxd" and options.has("-r") and options.has("-p"):
         from harness.guard.effects.programs.encoders import decode
 
         decode(call, content, "hex")
@@ -140,14 +138,32 @@ def _print_filtered(call: Invocation, options: Options, content: str) -> None:
         call.passes_on(content)
 
 
+def _cut(content: str, options: Options) -> str:
+    if (options.value("-d --delimiter"), options.value("-f --fields")) == ("=", "1"):
+        return UNKNOWN  # the names of settings, without their values
+
+    def load() -> str:
+        from harness.guard.effects import lines
+
+        return lines.cut(content, options)
+
+    return stream(sources_of(content), load)
+
+
 @program("tr")
 def tr(call: Invocation) -> None:
     content = call.read("-")
+
+    def without_characters() -> str:
+        from harness.guard.effects import lines
+
+        return lines.tr(content, call.args[1])
+
     call.passes_on(content)
     if call.args in (["\\n", "\\0"], ["\\0", "\\n"], ["\\n", " "]):  # the same list, for `xargs`
         call.output = stream(sources_of(content), lambda: content)
     elif len(call.args) == 2 and call.args[0] == "-d":
-        call.output = reshaped(content, "tr", call.args[1])
+        call.output = stream(sources_of(content), without_characters)
 
 
 @program("jq yq gojq")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import matches
-from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Action
+from harness.guard.effects.model import REMOTE_HOME, UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.filesystem import copy, inside, packed
 from harness.guard.effects.programs.network import names_a_host
+from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.trees import walk
 from harness.guard.effects.values import possibilities
 
@@ -41,7 +42,7 @@ def _upload(call: Invocation, options: Options, sources: list[str], target: str)
         call.send(packed(call, source, options.values("--exclude")))
     if options.has(DELETING):
         host, _, folder = target.partition(":")
-        mirrored = Action("remote-delete", disk.join(REMOTE_HOME, folder) + "/*")
+        mirrored = RemoteDelete(disk.join(REMOTE_HOME, folder) + "/*")
         call.shell.effects.append(call.shell.stamp(mirrored, "rsync --delete", call.site.on(host)))
 
 

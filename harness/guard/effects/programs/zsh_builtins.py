@@ -6,7 +6,6 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.builtins import set_option
-from harness.guard.effects.scope import OPTION
 from harness.guard.effects.values import joined
 from harness.guard.effects.zsh.globs import matching_paths
 from harness.guard.effects.zsh.patterns import Pattern, elements
@@ -82,7 +81,7 @@ def zmv(call: Invocation) -> None:
     default = "cp" if options.has("-C") else "ln" if options.has("-L") else RENAMERS.get(call.name, "mv")
     scope = call.shell.scope
     scope.enter()
-    scope[OPTION + "extendedglob"] = "on"
+    scope.set_option("extendedglob", True)
     paths = matching_paths(call.shell, pattern.replace("(**/)", "**/"))
     scope.leave()
     for path in paths:
