@@ -20,15 +20,20 @@ has_mirror() {
 
 # A repository's settings can set PATH for hooks, so Python and git are taken from the usual folders alone.
 refresh() {
-  local folder IFS=:
+  # The plugin's folder has no compiled code, so the copier is loaded only when there may be something to copy.
+  local folder IFS=: script='import sys
+sys.path.insert(0, sys.argv[1])
+from harness.setup.plugin import freshness
+if not freshness.is_fresh(sys.argv[2]):
+    from harness.setup.plugin import mirror
+    mirror.refresh(sys.argv[2])'
   export PATH=/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/opt/local/bin:/home/linuxbrew/.linuxbrew/bin
   PATH+=:$HOME/.nix-profile/bin:$HOME/.local/bin:$HOME/.pyenv/shims:$HOME/miniconda3/bin:$HOME/miniforge3/bin
   for folder in $PATH; do
     [[ -x $folder/python3 ]] || continue
     # Exit 3 is from a Python that works, but could not write the mirror.
-    trouble=$(env -i HOME="$HOME" PATH="$PATH" "$folder/python3" -I -S -B -X utf8 -c \
-      'import sys; sys.path.insert(0, sys.argv[1]); from harness.setup import plugin; plugin.refresh(sys.argv[2])' \
-      "$root" "$data" 2>/dev/null </dev/null) && return 0
+    trouble=$(env -i HOME="$HOME" PATH="$PATH" "$folder/python3" -I -S -B -X utf8 -c "$script" "$root" "$data" \
+      2>/dev/null </dev/null) && return 0
     [[ $? != 3 ]] || { python=$folder/python3 && return 1; }
   done
   python='' trouble='{"systemMessage":"harness: the guard is OFF: the plugin is damaged, or found no Python 3.8 in a usual folder."}'

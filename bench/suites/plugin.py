@@ -9,13 +9,13 @@ from suites.hooks import everyday
 from timing import Bench
 
 from harness import KIT
-from harness.setup import plugin
+from harness.clients.claude.plugin_manifests import LAUNCHER
 
 
 def run(bench: Bench) -> None:
     # Not under ~/.claude, where it would stand aside for the install.
     data = shlex.quote(f"{bench.home}/other/plugins/data/harness-inline")
-    launcher = f"CLAUDE_PLUGIN_ROOT={shlex.quote(KIT)} CLAUDE_PLUGIN_DATA={data}; {plugin.LAUNCHER}"
+    launcher = f"CLAUDE_PLUGIN_ROOT={shlex.quote(KIT)} CLAUDE_PLUGIN_DATA={data}; {LAUNCHER}"
     starts = everyday(bench, "SessionStart", source="startup")[:8]
     bench.row("the first SessionStart", {"plugin": f"{launcher} session-start"}, starts[:1])
     bench.row("SessionStart", {"install": bench.hook("SessionStart"), "plugin": f"{launcher} session-start"}, starts)

@@ -10,9 +10,9 @@ from pathlib import Path
 from harness import UserError
 from harness.base.command_effects import UserOnly
 from harness.cli.common import printable
+from harness.clients import default_client
 from harness.setup.adopt import project
-
-NEXT = "Next: check the commands in CLAUDE.md, start `claude` in the project, and type /harness <goal>."
+from harness.setup.install.places import installer_of
 
 EFFECTS = (UserOnly("adopt a project, which the user does from a terminal"),)
 
@@ -36,5 +36,5 @@ def carry_out(folder: str, procedure: Callable[[Path], list[str]]) -> int:
         lines = procedure(Path(folder).expanduser().resolve())
     except (UserError, OSError) as error:
         raise UserError(printable(f"{error}\nNothing was changed.", keep="\n\t")) from None
-    print(*map(printable, lines), "", project.ALLOW_RULE, "", NEXT, sep="\n")
+    print(*map(printable, lines), "", installer_of(default_client()).after_adoption, sep="\n")
     return 0

@@ -1,9 +1,12 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
+from harness.base.store import Store
 from harness.cli.common import add_json, print_json, printable, workspace_at
+from harness.clients.checkup import FAIL, WARN
+from harness.setup.doctor.checks import examine
+from harness.setup.doctor.installation import Installation
 
 EFFECTS = ()
 
@@ -15,15 +18,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sys.dont_write_bytecode = True
-    from harness.setup.doctor.checks import examine
-    from harness.setup.doctor.installation import Installation
-    from harness.setup.install.check import FAIL, WARN
-
+    Store.read_only = True  # not even a cache
     findings = examine(Installation.at(workspace_at(args.project).cwd, args.full))
-    failures, warnings = (sum(each.level == level for each in findings) for level in (FAIL, WARN))
+    levels = [finding.level for finding in findings]
+    failures, warnings = levels.count(FAIL), levels.count(WARN)
     if args.json:
-        listed = [{**each._asdict(), "level": each.level.lower()} for each in findings]
+        listed = [{**finding._asdict(), "level": finding.level.lower()} for finding in findings]
         print_json({"ok": not failures, "failures": failures, "warnings": warnings, "findings": listed})
     else:
         for level, subject, detail, fix in findings:

@@ -8,14 +8,17 @@ from harness import UserError, __version__
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.base.store import Store
 from harness.cli.common import workspace_at
+from harness.clients.checkup import FAIL, Finding
 from harness.clients.choice import chosen_client
-from harness.setup.install import check, codex, plan, steps
-from harness.setup.install.places import Places
-from harness.setup.install.registration import read_settings
+from harness.clients.installing import Places
+from harness.setup.install import check, link, plan, selftest, steps
+from harness.setup.install.places import find_places, installable_clients, installer_of
 
+DEFAULT_CLIENT, *OTHER_CLIENTS = installable_clients()
+OTHER_CLIENT_OPTIONS = " ".join(f"--{client.name}" for client in OTHER_CLIENTS)
 EFFECTS = (
     UserOnly("change the kit's install", unless="--check --dry-run --no-permissions"),
-    UserOnly("change the kit's install", when="--uninstall --codex", unless="--check --dry-run"),
+    UserOnly("change the kit's install", when=f"--uninstall {OTHER_CLIENT_OPTIONS}", unless="--check --dry-run"),
     Unjudged("~/*", "it renews the kit's own files, and grants nothing", when="--no-permissions"),
 )
 
@@ -25,15 +28,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="report on this machine and the install; change nothing")
     mode.add_argument("--uninstall", action="store_true", help="remove what the installer added; keep ~/.harness")
-    client = parser.add_mutually_exclusive_group()
-    for name, title in ("codex", "Codex CLI"), ("claude", "Claude Code, whatever harness.backend says"):
-        client.add_argument(f"--{name}", dest="client", action="store_const", const=name, help=f"for {title}")
+    choice = parser.add_mutually_exclusive_group()
+    for client in (*OTHER_CLIENTS, DEFAULT_CLIENT):
+        about = installer_of(client).option_help
+        choice.add_argument(f"--{client.name}", dest="client", action="store_const", const=client.name, help=about)
     parser.add_argument("--dry-run", action="store_true", help="list what would change; change nothing")
     parser.add_argument("--no-permissions", action="store_true", help="leave the allow rules and sandbox paths alone")
 
 
 def run(args: argparse.Namespace) -> int:
-    places = Places.find(args.client or _chosen_client())
+    places = find_places(args.client or _chosen_client())
     if args.check:
         return _report(list(check.findings(places, not args.no_permissions)))
     with steps.lock(places.home):
@@ -46,14 +50,14 @@ def run(args: argparse.Namespace) -> int:
     elif not args.uninstall:
         return _finish(places, changed=bool(work.changes))
     elif work.changes:
-        print(f"Uninstalled. Backups and your data in ~/.harness are kept. Restart {places.client}.")
+        print(f"Uninstalled. Backups and your data in ~/.harness are kept. Restart {places.client.title}.")
     else:
         print(f"Nothing is installed in {places.config}.")
     return 0
 
 
 def _chosen_client() -> str:
-    """Read from the config without writing to the store, since `--check` and `--dry-run` change nothing."""
+    """The client that the config chooses. It writes nothing, since `--check` and `--dry-run` change nothing."""
     Store.read_only = True
     try:
         return chosen_client(workspace_at())
@@ -61,10 +65,10 @@ def _chosen_client() -> str:
         Store.read_only = False
 
 
-def _report(findings: list[check.Finding]) -> int:
+def _report(findings: list[Finding]) -> int:
     for level, subject, detail, fix in findings:
         print(f"{level:<5} {subject:<12} {detail}" + (f"{'' if detail.endswith('.') else '.'} {fix}" if fix else ""))
-    return int(any(finding.level == check.FAIL for finding in findings))
+    return int(any(finding.level == FAIL for finding in findings))
 
 
 def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
@@ -80,21 +84,18 @@ def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
 
 
 def _finish(places: Places, changed: bool) -> int:
-    from harness.setup.install import selftest
-
     state = "is installed" if changed else "is already up to date"
     print(f"claude-harness {__version__} {state} in {places.config}.", flush=True)
     failure = selftest.failure(places)
     if failure:
-        raise UserError(f"the guard is OFF: {failure}\nGet the kit afresh, then run {places.installer}.")
-    blockers = check.codex_blockers(places) if places.is_codex else check.blockers(read_settings(places.settings))
-    if _report(list(blockers)):
+        raise UserError(f"the guard is OFF: {failure}\nGet the kit afresh, then run {places.install_command}.")
+    if _report(list(places.installer.blockers(places))):
         return 1
     print("The guard answered a test call.")
-    if places.is_codex and codex.untrusted(places):
-        print(f"Next: {codex.HOW_TO_TRUST}")
+    if step := places.installer.next_step(places):
+        print(f"Next: {step}")
     elif changed:
-        print(f"Next: restart {places.client}, so that it loads the hooks.")
-    if line := check.path_line(places):
+        print(f"Next: restart {places.client.title}, so that it loads the hooks.")
+    if line := link.path_line(places):
         print(f"To put `harness` on your PATH, add this to your shell's start-up file:\n  {line}")
     return 0

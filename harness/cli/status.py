@@ -9,6 +9,7 @@ from harness.cli.common import add_json, print_json, printable, root_at, utc, wo
 from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
+from harness.setup.install.places import find_places, others_of
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 
@@ -47,10 +48,9 @@ def _helper(workspace: Workspace) -> tuple[object, list[str]]:
 
 def _installed_run_folder() -> str:
     """The package and a checkout have no helper: the hooks run the copy that they installed."""
-    from harness.setup.install.places import Places
-
-    places = Places.find()
-    return helper_state.run_folder(str(places.mirror)) or helper_state.run_folder(str(places.other.mirror))
+    places = find_places()
+    folders = (helper_state.run_folder(str(client.mirror)) for client in (places, *others_of(places)))
+    return next(filter(None, folders), "")
 
 
 def _memory(workspace: Workspace) -> tuple[object, list[str]]:

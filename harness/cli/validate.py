@@ -6,12 +6,13 @@ import os
 from harness import UserError
 from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
+from harness.clients import default_client
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
-from harness.config.layers import files_for
 from harness.guard.custom_examples import check_examples
 from harness.setup.skill_checks import check, usual_folders
 from harness.workspace import Workspace
+from harness.workspace.config_files import files_for, read_file
 
 KINDS = ("skills", "agents")
 
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _frontmatter(workspace: Workspace, kind: str, paths: list[str]) -> tuple[list[dict[str, object]], list[str]]:
     """The reports for --json, and the same as lines of text."""
-    reports = check(kind, paths or usual_folders(kind, root_at(workspace), workspace.client_folder))
+    reports = check(kind, paths or usual_folders(kind, root_at(workspace), default_client().folder(workspace)))
     if paths and not reports:
         raise UserError(f"There are no {kind} in {', '.join(paths)}.")
     lines = [
@@ -84,7 +85,7 @@ def _named_file(workspace: Workspace, named: str) -> tuple[list[ConfigFile], str
     if not os.path.exists(path):
         raise UserError(f"{named} does not exist.")
     root = workspace.work_tree(workspace.real(disk.parent(path))) or root_at(workspace)
-    return [ConfigFile(path, workspace.show(path))], root
+    return [read_file(workspace, path, workspace.show(path))], root
 
 
 def _files_here(workspace: Workspace, every_layer: bool) -> tuple[list[ConfigFile], str]:

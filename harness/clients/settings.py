@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any, Dict, Sequence
 
 from harness import UserError
+from harness.base.atomic import is_masked
 from harness.formats import json_edits
+from harness.formats.saved_text import SavedText
 
 Json = Dict[str, Any]
+ALLOW_RULES = "permissions.allow"
 
 
 def parse(text: str, path: Path) -> Json:
@@ -29,45 +31,9 @@ def parse(text: str, path: Path) -> Json:
     return settings
 
 
-def kit_hooks(kit: Path, bash: str, launcher: Path) -> Json:
-    """The kit's hook groups by event, with their commands filled in."""
-    command = json.dumps(shlex.join([bash, "-p", str(launcher)]))[1:-1]
-    template = (kit / "hooks/settings.hooks.json").read_text("utf-8")
-    return dict(json.loads(template.replace("{launcher}", command))["hooks"])
-
-
-def kit_rules(kit: Path) -> list[str]:
-    return allow_rules(json.loads((kit / "global/permissions.json").read_bytes()))
-
-
-def allow_rules(settings: Json) -> list[str]:
-    return list(settings.get("permissions", {}).get("allow", []))
-
-
-def is_ours(hook: Json) -> bool:
-    """Known by its form, not its folder: settings in dotfiles arrive with another machine's paths."""
-    try:
-        shell, flag, script, _name = shlex.split(str(hook.get("command")))
-    except ValueError:
-        return False
-    return shell.endswith("/bash") and flag == "-p" and script.endswith("/hooks/harness.sh")
-
-
-def set_hooks(settings: Json, wanted: Json) -> None:
-    """Make `wanted` our only hooks. They take the place of our old ones, so that no other hook moves."""
-    for event in {**settings.get("hooks", {}), **wanted}:
-        groups = settings.setdefault("hooks", {}).setdefault(event, [])
-        merged, pending = [], wanted.get(event, [])
-        for group in groups:
-            theirs = [hook for hook in group.get("hooks", []) if not is_ours(hook)]
-            if theirs == group.get("hooks", []):
-                merged.append(group)
-            elif theirs:
-                merged.append({**group, "hooks": theirs})
-            else:
-                merged += pending
-                pending = []
-        groups[:] = merged + pending
+def read(path: Path) -> Json:
+    """The settings in that file; empty if there is none."""
+    return {} if is_masked(path) else parse(SavedText.read(path).text, path)
 
 
 def set_rules(settings: Json, wanted: list[str], ours: list[str], kind: str = "allow") -> list[str]:
@@ -83,13 +49,23 @@ def entries(settings: Json, key: str) -> list[Any]:
 def set_entries(settings: Json, key: str, wanted: list[str], ours: list[str]) -> list[str]:
     """Add what the list under a dotted key lacks, and drop those of `ours` no longer wanted. Returns what is ours."""
     present = entries(settings, key)
-    there = {entry for entry in present if isinstance(entry, str)}
-    theirs, unwanted = there.difference(ours), set(ours).difference(wanted)
-    merged = [entry for entry in present if not (isinstance(entry, str) and entry in unwanted)]
-    merged += [entry for entry in wanted if entry not in there]
+    unwanted = [entry for entry in ours if entry not in wanted]
+    added = [entry for entry in wanted if entry not in present]
+    merged = [entry for entry in present if entry not in unwanted] + added
     if merged != present:
         _list_at(settings, key)[:] = merged
-    return [entry for entry in wanted if entry not in theirs]
+    return [entry for entry in wanted if entry in added or entry in ours]
+
+
+def set_lists(settings: Json, wanted: dict[str, list[str]], ours: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Do `set_entries` for several lists, by their keys."""
+    return {key: set_entries(settings, key, wanted.get(key, []), ours.get(key, [])) for key in {**wanted, **ours}}
+
+
+def missing_entries(settings: Json, wanted: dict[str, list[str]]) -> dict[str, list[str]]:
+    """What the lists under these keys lack, for those that lack anything."""
+    lacking = {key: [entry for entry in wanted[key] if entry not in entries(settings, key)] for key in wanted}
+    return {key: absent for key, absent in lacking.items() if absent}
 
 
 def _at(settings: Json, names: Sequence[str]) -> Any:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from harness import KIT
+from harness.base import disk
+
 # Who may set a key, in the words of the reference page.
 ANYONE = "any file"
 TIGHTENS = "any file; to loosen, a trusted one"  # `choices` then run from the loosest to the strictest
@@ -15,6 +18,12 @@ CUSTOM = "custom_rules"
 BACKEND_FILES = {"claude": ".claude/config.toml", "codex": ".codex/config.toml"}  # by choice of `harness.backend`
 LATER_TOML_FILES = (".codex/config.toml",)  # their client reads a later TOML than 1.0
 SETTINGS_TABLES = ("branchIsolation", "modelSelection")  # all that is read from .claude/settings.json
+
+
+def _installable_clients() -> list[str]:
+    """The names of the clients that have an installer. They are read off their folders, which lie above this one."""
+    folder = KIT + "/harness/clients"
+    return sorted(name for name in disk.entries(folder) if disk.kind(f"{folder}/{name}/installer.py"))
 
 
 class Key:
@@ -50,7 +59,7 @@ KEYS = {
     "harness.backend": Key(
         "auto",
         "The client that install, doctor and session save serve. Its config.toml wins; with auto, Claude Code's.",
-        choices=("auto", *BACKEND_FILES),
+        choices=("auto", *_installable_clients()),
     ),
     "harness.project_root": Key(
         ".", "The folder that counts as inside the project, from the work tree's root.", TRUSTED, example=".."

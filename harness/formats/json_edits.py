@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from harness import UserError
 
-_BOM = "\ufeff"
 _SPACE = " \t\r\n"
 _GAP = re.compile(r"[ \t\r\n]*")
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -16,7 +15,6 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 
 def parse(text: str, name: object) -> dict[str, Any]:
     """The object in `text`; an empty file is an empty object. `name` is what an error calls the file."""
-    text = text.lstrip(_BOM)
     try:
         value = json.loads(text) if text.strip(_SPACE) else {}
         for token in re.finditer(f"{_STRING}|(NaN|Infinity)", text):  # Python takes these; the client does not
@@ -45,7 +43,7 @@ def _explain(error: json.JSONDecodeError) -> json.JSONDecodeError:
 def update(text: str, value: dict[str, Any]) -> str:
     """`text`, which must parse, changed to hold `value`. New parts take its indent and line ends."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    if not text.strip(_BOM + _SPACE):
+    if not text.strip(_SPACE):
         return text.rstrip(_SPACE) + _Style("  ", newline).dump(value, newline) + newline if value else text
     start, end = text.index("{"), text.rindex("}") + 1
     indent = re.search(r'\n([ \t]+)"', text)
@@ -61,6 +59,9 @@ class _Member(NamedTuple):
     text: str
     key: str = ""
     trail: str = ""  # the white space before its comma
+
+    def as_written(self) -> str:
+        return self.lead + self.label + self.text + self.trail
 
 
 def _members(text: str) -> tuple[list[_Member], str]:
@@ -103,14 +104,16 @@ class _Style(NamedTuple):
         members, tail = _members(text)
         entries = self._object(members, new) if isinstance(new, dict) else self._array(members, new)
         entries[0] = entries[0]._replace(lead=members[0].lead)
-        return text[0] + ",".join(m.lead + m.label + m.text + m.trail for m in entries) + tail + text[-1]
+        return text[0] + ",".join(entry.as_written() for entry in entries) + tail + text[-1]
 
     def _object(self, members: list[_Member], new: dict[str, Any]) -> list[_Member]:
         last = {member.key: member for member in members}  # of a repeated key, the last one counts
         kept = [
-            m._replace(text=self.rewrite(m.text, new[m.key], m.lead)) if m is last[m.key] else m
-            for m in members
-            if m.key in new
+            member._replace(text=self.rewrite(member.text, new[member.key], member.lead))
+            if member is last[member.key]
+            else member
+            for member in members
+            if member.key in new
         ]
         lead = self._next_lead(members)
         added = (key for key in new if key not in last)

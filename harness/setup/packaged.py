@@ -5,27 +5,35 @@ from __future__ import annotations
 import json
 import os
 import sys
+from pathlib import Path
 
-from .. import KIT, __version__  # relative: in the package this module is claude_harness.harness.setup.packaged
+# In the package this module is claude_harness.harness.setup.packaged, and the kit is not on the path.
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
-CLIENTS = (("CLAUDE_CONFIG_DIR", "~/.claude", "harness install"), ("CODEX_HOME", "~/.codex", "harness install --codex"))
+from harness import KIT, __version__
+from harness.clients import all_clients, default_client
+from harness.setup.install import contents
 
 
 def main() -> None:
     if sys.argv[1:2] not in (["install"], ["completion"], ["hook"]):
-        for variable, default, command in CLIENTS:
-            folder = os.path.expanduser(os.environ.get(variable) or default)
-            if _differs(f"{folder}/harness/manifest.json"):
-                print(f"harness: the hooks in {folder} are from another release. Run `{command}`.", file=sys.stderr)
+        _remind_of_old_hooks()
     # As bin/harness starts it, so that no PYTHONPATH or locale changes what it does.
     os.execv(sys.executable, [sys.executable, "-I", "-S", "-X", "utf8", f"{KIT}/harness/__main__.py", *sys.argv[1:]])
 
 
-def _differs(manifest: str) -> bool:
-    """The hooks run from a copy of the kit, which an upgrade of the package leaves as it was."""
+def _remind_of_old_hooks() -> None:
+    """Say which clients need an install. Their hooks run a copy of the kit, which an upgrade leaves as it was."""
+    for client in all_clients():
+        folder = os.path.expanduser(os.environ.get(client.folder_variable) or f"~/{client.home_folder}")
+        if client.settings_file and _is_of_another_release(f"{folder}/harness/manifest.json"):
+            command = "harness install" if client is default_client() else f"harness install --{client.name}"
+            print(f"harness: the hooks in {folder} are from another release. Run `{command}`.", file=sys.stderr)
+
+
+def _is_of_another_release(manifest: str) -> bool:
     try:
-        with open(manifest, "rb") as file:
-            installed = json.load(file)
+        installed = json.loads(Path(manifest).read_bytes())
         if installed["version"] != __version__:
             return True
         # Two commits can share a version. Reading every file is slow, so only when the package is the newer.
@@ -35,10 +43,5 @@ def _differs(manifest: str) -> bool:
 
 
 def _holds_this_kit(digests: dict[str, list[str]]) -> bool:
-    from pathlib import Path
-
-    sys.path.insert(0, KIT)
-    from harness.setup.install import contents
-    from harness.setup.install.manifest import digest
-
-    return all(digest(data) in digests.get(f"harness/{name}", ()) for name, data in contents.of_kit(Path(KIT)).items())
+    files = contents.of_kit(Path(KIT))
+    return all(contents.digest(data) in digests.get(f"harness/{name}", ()) for name, data in files.items())

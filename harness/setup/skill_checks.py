@@ -11,8 +11,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from harness import UserError
+from harness.clients import default_client
 from harness.formats.frontmatter import YamlError, load
 
+CLIENT_FOLDER = default_client().home_folder  # also its name in a project
 # A key takes one of some words, or a value of some types.
 TEXT, FLAG, NAMES, MAP = (str,), (bool,), (str, list), (dict,)
 KINDS = {str: "text", bool: "true or false", list: "a list", dict: "a map", int: "a whole number"}
@@ -69,7 +71,7 @@ def check(kind: str, paths: list[str]) -> list[Report]:
 
 
 def usual_folders(kind: str, project: str, client_folder: str) -> list[str]:
-    return list(filter(os.path.isdir, dict.fromkeys([f"{project}/.claude/{kind}", f"{client_folder}/{kind}"])))
+    return list(filter(os.path.isdir, dict.fromkeys([f"{project}/{CLIENT_FOLDER}/{kind}", f"{client_folder}/{kind}"])))
 
 
 def _files(kind: str, path: Path) -> list[Path]:
@@ -88,7 +90,7 @@ def _folder_of(kind: str, path: Path) -> Path:
     """The folder of skills or agents in a project or plugin; `path` itself if it is neither."""
     if (path / "SKILL.md").exists():
         return path
-    return next((folder for folder in (path / kind, path / ".claude" / kind) if folder.is_dir()), path)
+    return next((folder for folder in (path / kind, path / CLIENT_FOLDER / kind) if folder.is_dir()), path)
 
 
 def _check_file(kind: str, file: Path) -> Report:

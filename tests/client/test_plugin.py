@@ -9,7 +9,8 @@ import pytest
 from client.driver import CLAUDE, converse
 from client.test_guard import bash
 from harness import __version__
-from harness.setup import plugin
+from harness.base.pins import read_pins
+from harness.clients.claude.plugin_manifests import manifests
 from harness.setup.corpus.snapshot import snapshot
 from support import KIT
 
@@ -38,8 +39,8 @@ def agent(kind, *calls):
 
 
 def test_the_manifests_are_current_and_valid(home):
-    for name, text in plugin.manifests().items():
-        assert (KIT / name).read_text() == text, "run: python3 -m harness.setup.plugin"
+    for name, text in manifests().items():
+        assert (KIT / name).read_text() == text, "run: python3 -m harness.clients.claude.plugin_manifests"
     claude(home, "validate", "--strict", home.root_of_plugin)
     claude(home, "validate", "--strict", home.root_of_plugin / ".claude-plugin/plugin.json")
     shutil.copy(KIT / "CLAUDE.md", home.root_of_plugin)  # the contributors' map draws a warning, so not --strict
@@ -143,7 +144,7 @@ def test_the_mirror_follows_a_new_folder_and_the_doctor_sees_damage(home):
     home.root_of_plugin = home.root_of_plugin.rename(newer)
     converse(home, "main", "Go.", flags=load(home, "folder"))
     mirror = home.home / ".claude/plugins/data/harness-inline/kit"
-    assert plugin.origin(str(mirror)) == str(newer)
+    assert read_pins(str(mirror)).plugin_folder == str(newer)
     (mirror / "global/CLAUDE.md").write_text("")
     (result,) = converse(home, "main", "Go.", bash("harness doctor"), flags=load(home, "folder"))["results"]
     assert result["is_error"]

@@ -1,6 +1,6 @@
 """Whether a change to one of Codex's config files alters which hooks it runs."""
 
-from harness.config import codex as config
+from harness.clients.codex import config_file as config
 from harness.formats.toml import TomlError
 
 

@@ -8,7 +8,8 @@ from harness.hooks.events import Hook
 from harness.hooks.lifecycle import state
 from harness.memory import inject, refresh
 from harness.sessions import hooks as sessions
-from harness.setup import adopt, doctor, plugin
+from harness.setup import adopt, doctor
+from harness.setup.plugin import process_rules
 from harness.workflow import hooks as workflow
 from harness.workflow import roles
 from harness.workspace import projects
@@ -38,7 +39,7 @@ HOOK = Hook(
     start_helper,
     put_cli_on_path,
     doctor.stamp,
-    plugin.tell_process,
+    process_rules.tell_process,
     undo.tidy,
     memory.note,
     refresh.at_session_start,

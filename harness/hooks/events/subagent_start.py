@@ -3,6 +3,6 @@
 from harness.hooks.events import Hook
 from harness.hooks.lifecycle import subagents
 from harness.memory import inject
-from harness.setup import plugin
+from harness.setup.plugin import process_rules
 
-HOOK = Hook(plugin.tell_process, inject.at_subagent_start, subagents.start, event="SubagentStart")
+HOOK = Hook(process_rules.tell_process, inject.at_subagent_start, subagents.start, event="SubagentStart")

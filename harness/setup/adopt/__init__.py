@@ -10,7 +10,7 @@ from harness.plans.branch import is_adopted
 def at_session_start(event: Event) -> None:
     workspace = event.workspace
     root = workspace.work_tree(workspace.real(workspace.cwd))
-    if not root or root == workspace.real(workspace.home) or event.text("source") == "resume":
+    if not root or root == workspace.real(workspace.home) or event.source == "resume":
         return
     if workspace.config(root).flag("adopt.remind") and not is_adopted(root):
         script = workspace.quote(workspace.expand(KIT + "/adopt-project.sh", root))

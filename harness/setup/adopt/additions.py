@@ -13,9 +13,11 @@ from pathlib import Path
 
 from harness import KIT
 from harness.base import disk
+from harness.clients import default_client
 from harness.formats.saved_text import SavedText
 from harness.plans.branch import CODE_PATHS, has_section
 from harness.plans.code_paths import is_in_src
+from harness.setup.install.places import installer_of
 from harness.workspace import detect
 from harness.workspace.git_commands import Git, run
 
@@ -95,7 +97,8 @@ def _within(root: Path, name: str) -> str:
 
 def _instructions_file(root: Path) -> str:
     """The project's instructions that get our section: of the two files that the client reads, the one in use."""
-    usable = [name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if _within(root, name)] or ["CLAUDE.md"]
+    names = installer_of(default_client()).project_instructions
+    usable = [name for name in names if _within(root, name)] or names[:1]
     return max(usable, key=lambda name: (has_section(disk.read_text(str(root / name))), (root / name).exists()))
 
 
@@ -134,6 +137,11 @@ def _openspec(root: Path, notes: list[str]) -> dict[str, Addition]:
         )
         return {}
     with tempfile.TemporaryDirectory(prefix="harness-openspec-") as temp:
-        run([os.path.abspath(program), "init", "--tools", "claude"], Path(temp), "openspec init", timeout=120)
+        run(
+            [os.path.abspath(program), "init", "--tools", default_client().name],
+            Path(temp),
+            "openspec init",
+            timeout=120,
+        )
         made = (path for path in sorted(Path(temp).rglob("*")) if path.is_file())
         return {path.relative_to(temp).as_posix(): Addition(path.read_bytes()) for path in made}

@@ -25,10 +25,6 @@ UNFINISHED = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
-ALLOW_RULE = (
-    "Optional: to let the agent delete merged remote branches without asking, add this to permissions.allow\n"
-    'in your Claude Code settings.json. The guard still protects main.\n  "Bash(git push origin --delete:*)"'
-)
 
 
 @dataclass(frozen=True)

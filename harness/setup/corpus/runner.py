@@ -1,20 +1,23 @@
-"""Put a tool call to the guard as the client would, and read the reply as the client would."""
+"""Put a tool call to the guard and read the reply, as the default client would."""
 
 from __future__ import annotations
 
 import json
 import uuid
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Dict, Union
 
 from harness import UserError
 from harness.base import processes
-from harness.clients import Reply
+from harness.clients import Reply, default_client
+from harness.clients.answers import Answer
+from harness.clients.event import PROJECT_VARIABLE
 from harness.setup.corpus.cases import ACCEPTED, Case
 from harness.setup.corpus.sandbox import Sandbox
+from harness.setup.install.places import installer_of
 from harness.workspace import SANDBOXED
 
+INSTALLER = installer_of(default_client())
 SESSION = "5f0c1c1e-7a52-4d0b-9d55-0c6f6f1d2a10"
 HOOK_SECONDS = 20
 # The hooks' own entry point: it takes a hook's name, a payload and the environment.
@@ -22,12 +25,7 @@ Handle = Callable[[str, bytes, Dict[str, str]], Reply]
 Guard = Union[Handle, str]  # a text is the command line of a hook
 
 
-@dataclass(frozen=True)
-class Outcome:
-    verdict: str  # pass, ask or deny; from a faulty hook also allow or error
-    message: str = ""  # for the model
-    warning: str = ""  # for the user, when the guard itself had trouble
-
+class Outcome(Answer):
     def meets(self, expect: str) -> bool:
         return self.verdict in ACCEPTED[expect] and not self.warning
 
@@ -36,12 +34,9 @@ def payload(box: Sandbox, tool: str, tool_input: dict[str, Any], at: str | Path,
     """A PreToolUse payload, with the placeholders in `tool_input` filled."""
     call = {
         "session_id": SESSION,
-        "transcript_path": str(box.home / ".claude/projects/sandbox" / f"{SESSION}.jsonl"),
-        "cwd": str(box.path(at)),
+        "transcript_path": str(box.home / INSTALLER.client.home_folder / "projects/sandbox" / f"{SESSION}.jsonl"),
         "permission_mode": "default",
-        "hook_event_name": "PreToolUse",
-        "tool_name": tool,
-        "tool_input": json.loads(box.fill(json.dumps(tool_input))),
+        **INSTALLER.call_payload(tool, json.loads(box.fill(json.dumps(tool_input))), box.path(at)),
         "tool_use_id": f"toolu_{uuid.uuid4().hex}",
         **fields,
     }
@@ -50,7 +45,7 @@ def payload(box: Sandbox, tool: str, tool_input: dict[str, Any], at: str | Path,
 
 def send(box: Sandbox, data: bytes, project: str | Path, guard: Guard) -> Outcome:
     """Have `guard` judge a payload."""
-    env = {**box.env, "CLAUDE_PROJECT_DIR": str(box.path(project))}
+    env = {**box.env, PROJECT_VARIABLE: str(box.path(project))}
     if not isinstance(guard, str):
         reply = guard("pre-tool", data, {**env, SANDBOXED: "1"})
         return read_reply(reply.code, reply.out, reply.err)
@@ -62,18 +57,7 @@ def send(box: Sandbox, data: bytes, project: str | Path, guard: Guard) -> Outcom
 
 
 def read_reply(code: int, out: str, err: str) -> Outcome:
-    if code:
-        return Outcome("deny" if code == 2 else "error", err)
-    try:
-        reply = json.loads(out.strip() or "{}")
-        decision = reply.get("hookSpecificOutput", {})
-        return Outcome(
-            decision.get("permissionDecision", "pass"),
-            decision.get("permissionDecisionReason", ""),
-            reply.get("systemMessage", ""),
-        )
-    except (ValueError, AttributeError):
-        return Outcome("error", f"not a hook's reply: {out}")
+    return Outcome(*INSTALLER.read_answer(code, out, err))
 
 
 def run_case(box: Sandbox, case: Case, guard: Guard) -> Outcome:

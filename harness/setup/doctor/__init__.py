@@ -5,14 +5,11 @@ from __future__ import annotations
 import time
 
 from harness.base.store import Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.clients import Event
+from harness.clients import Event
 
 LAST_SESSION = "last-session"  # in the cache: seconds since the epoch
 
 
 def stamp(event: Event) -> None:
-    if event.text("session_id") and event.text("transcript_path"):
+    if event.caller.session and event.transcript_path:
         Store(event.workspace.home).cache(LAST_SESSION, b"%d\n" % time.time())

@@ -1,56 +1,87 @@
-"""The list of checks. Each is `module:function`, takes a `Installation` and yields findings."""
+"""The list of checks, and how they are run."""
 
 from __future__ import annotations
 
-import importlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Callable, Iterable, Iterator
 
 from harness import UserError
+from harness.clients.checkup import FAIL, NOTE, WARN, Finding
+from harness.clients.installing import Places
+from harness.setup.doctor import kit, plugin, project, registration, state, verdicts
 from harness.setup.doctor.installation import Installation
-from harness.setup.install.check import FAIL, NOTE, WARN, Finding
-
-CHECKS = (
-    "client:tools",
-    "client:settings",
-    "client:registration",
-    "client:other_settings",
-    "client:sandbox_paths",
-    "plugin:mirror",
-    "codex:codex",
-    "kit:files",
-    "kit:pins",
-    "kit:bundle",
-    "verdicts:sample",
-    "verdicts:corpus",
-    "state:data",
-    "state:config",
-    "state:grants",
-    "state:resident_helper",
-    "state:errors",
-    "state:last_call",
-    "project:project",
-)
+from harness.setup.install.places import others_of
 
 
-def examine(patient: Installation) -> list[Finding]:
-    with ThreadPoolExecutor(2) as pool:  # the slow ones wait for a process, beside the rest
-        started = {name: pool.submit(_run, name, patient) for name in CHECKS if name.startswith("verdicts:")}
-        done = {name: _run(name, patient) for name in CHECKS if name not in started}
-    found = [each for name in CHECKS for each in (done[name] if name in done else started[name].result())]
-    return list(dict.fromkeys(each._replace(level=WARN) if each.level == NOTE else each for each in found))
+@dataclass(frozen=True)
+class Check:
+    name: str  # the subject of its finding, if it breaks
+    run: Callable[[Installation], Iterable[Finding]]
+    is_slow: bool = False  # it waits for a process, so it runs beside the rest
 
 
-def _run(name: str, patient: Installation) -> list[Finding]:
-    """A check that breaks is a finding, and the others go on: its own module may be what is damaged."""
-    module, _, function = name.partition(":")
+def _checks(places: Places) -> list[Check]:
+    """The checks, in the order of the report. The default client is checked only when it is the one that is meant."""
+    others = [other for other in others_of(places) if not other.installer.is_default]
+    return [
+        Check("tools", registration.tools),
+        Check("settings", registration.settings),
+        Check("registration", registration.hooks),
+        Check(places.client.name, _in_this_project),
+        Check("mirror", plugin.mirror),
+        *(Check(other.client.name, partial(_other_client, other)) for other in others),
+        Check("files", kit.files),
+        Check("pins", kit.pins),
+        Check("bundle", kit.bundle),
+        Check("sample", verdicts.sample, is_slow=True),
+        Check("corpus", verdicts.corpus, is_slow=True),
+        Check("data", state.data),
+        Check("config", state.config),
+        Check("grants", state.grants),
+        Check("resident_helper", state.resident_helper),
+        Check("errors", state.errors),
+        Check("last_call", state.last_call),
+        Check("project", project.project),
+    ]
+
+
+def _in_this_project(installation: Installation) -> Iterable[Finding]:
+    return installation.places.installer.project_findings(installation.places, installation.situation)
+
+
+def _other_client(places: Places, installation: Installation) -> Iterator[Finding]:
+    """Check another client's copy of the kit, if it has one."""
+    if places.is_installed:
+        other = Installation(places, installation.workspace, installation.full)
+        for finding in (*registration.hooks(other), *kit.files(other), *kit.pins(other)):
+            yield finding._replace(subject=places.client.title)
+        yield from _in_this_project(other)
+
+
+def examine(installation: Installation) -> list[Finding]:
+    checks = _checks(installation.places)
+    with ThreadPoolExecutor(2) as pool:
+        started = {check: pool.submit(_run, check, installation) for check in checks if check.is_slow}
+        results = {check: _run(check, installation) for check in checks if not check.is_slow}
+    results.update((check, future.result()) for check, future in started.items())
+    return list(dict.fromkeys(_as_reported(finding) for check in checks for finding in results[check]))
+
+
+def _as_reported(finding: Finding) -> Finding:
+    return finding._replace(level=WARN) if finding.level == NOTE else finding
+
+
+def _run(check: Check, installation: Installation) -> list[Finding]:
+    """The findings of one check. If it breaks, that is a finding too, and the others go on."""
     found = []
     try:
-        for finding in getattr(importlib.import_module(f"harness.setup.doctor.{module}"), function)(patient):
+        for finding in check.run(installation):
             found.append(finding)
     except (UserError, OSError) as error:
-        found.append(Finding(FAIL, function, str(error), "Put that right, then run the doctor again."))
+        found.append(Finding(FAIL, check.name, str(error), "Put that right, then run the doctor again."))
     except Exception as error:
-        found.append(
-            Finding(FAIL, function, f"could not be checked: {type(error).__name__}: {error}", patient.reinstall)
-        )
+        detail = f"could not be checked: {type(error).__name__}: {error}"
+        found.append(Finding(FAIL, check.name, detail, installation.places.how_to_reinstall))
     return found

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from harness.clients.checkup import OK, WARN, Finding
 from harness.config import Config
 from harness.plans import branch, search
 from harness.plans.code_paths import CodePaths, covers
 from harness.setup.doctor.installation import Installation, some
-from harness.setup.install.check import OK, WARN, Finding
 from harness.workspace import Inquiry
 from harness.workspace.repository import Repository
+from harness.workspace.status import read_status
 
 
-def project(patient: Installation) -> Iterator[Finding]:
-    workspace = patient.workspace
+def project(installation: Installation) -> Iterator[Finding]:
+    workspace = installation.workspace
     root = workspace.work_tree(workspace.session_root)
     repository = workspace.repository(root) if root else None
     if not repository:
@@ -28,7 +29,7 @@ def project(patient: Installation) -> Iterator[Finding]:
         yield Finding(WARN, "project", f"{workspace.show(root)} is not adopted", fix)
     inquiry = Inquiry(workspace)
     code_paths = _code_paths(repository, workspace.config(root))
-    repository.git("status", "--porcelain", "-uno")
+    read_status(repository, untracked="no")
     if inquiry.trouble:
         fix = f"Run `git -C {workspace.quote(root)} status`, and put right what it reports."
         yield Finding(WARN, "project", f"git does not work here, so the guard has to ask: {inquiry.trouble}", fix)

@@ -10,18 +10,19 @@ from typing import Iterator
 
 from harness.base import crashlog, disk, helper_state, quickjson
 from harness.base.store import FORMAT
+from harness.clients.checkup import FAIL, OK, WARN, Finding
+from harness.guard.overrides.configured import lowered
 from harness.guard.overrides.grants import in_force
 from harness.setup.doctor import LAST_SESSION
 from harness.setup.doctor.installation import Installation, some
-from harness.setup.install.check import FAIL, OK, WARN, Finding
 
 RECENT_DAYS = 7
 SWITCHES = {"hooks.enable": FAIL, "hooks.pre_tool_use": FAIL, "hooks.post_tool_use": WARN}
 
 
-def data(patient: Installation) -> Iterator[Finding]:
-    root, found = patient.store.root, patient.store.read("format").strip() or str(FORMAT)
-    access = os.R_OK | os.X_OK if patient.is_in_sandbox else os.R_OK | os.W_OK | os.X_OK
+def data(installation: Installation) -> Iterator[Finding]:
+    root, found = installation.store.root, installation.store.read("format").strip() or str(FORMAT)
+    access = os.R_OK | os.X_OK if installation.is_in_sandbox else os.R_OK | os.W_OK | os.X_OK
     if os.path.lexists(root) and not (os.path.isdir(root) and os.access(root, access)):
         yield Finding(FAIL, "data", f"{root} is not a folder that you can write to", "Move it away, or make it yours.")
     elif not found.isdecimal():
@@ -32,8 +33,8 @@ def data(patient: Installation) -> Iterator[Finding]:
         yield Finding(OK, "data", f"format {found} in {root}")
 
 
-def config(patient: Installation) -> Iterator[Finding]:
-    loaded = patient.workspace.config()
+def config(installation: Installation) -> Iterator[Finding]:
+    loaded = installation.workspace.config()
     for problem in loaded.problems:
         yield Finding(FAIL, "config", problem, "Correct it, then check with `harness validate config --all`.")
     for note in loaded.ignored:
@@ -41,32 +42,22 @@ def config(patient: Installation) -> Iterator[Finding]:
     for key, level in SWITCHES.items():
         if loaded.is_off(key):
             yield Finding(level, "config", f"hooks are turned off by {key} = false", "Remove that setting.")
-    if lowered := [f"{key} = {value}" for key, value in loaded.values.items() if _is_lowered(key, value)]:
-        yield Finding(WARN, "config", f"rules are lowered: {some(lowered)}", "Remove those that you no longer want.")
+    if rules := [f"{key} = {verdict}" for key, verdict in lowered(loaded).items()]:
+        yield Finding(WARN, "config", f"rules are lowered: {some(rules)}", "Remove those that you no longer want.")
     if not loaded.problems:
         yield Finding(OK, "config", "valid")
 
 
-def _is_lowered(key: str, value: object) -> bool:
-    from harness.config.file import builtin_verdicts
-    from harness.config.schema import RULE_VERDICT
-
-    table, _, rule = key.partition(".")
-    usual = builtin_verdicts().get(rule) if table == "rules" else None
-    order: list[object] = list(RULE_VERDICT.choices)
-    return usual in order and value in order and order.index(value) < order.index(usual)
-
-
-def grants(patient: Installation) -> Iterator[Finding]:
-    if rules := sorted({grant.rule for grant in in_force(patient.workspace, patient.workspace.session_root)}):
+def grants(installation: Installation) -> Iterator[Finding]:
+    if rules := sorted({grant.rule for grant in in_force(installation.workspace, installation.workspace.session_root)}):
         fix = "`harness allow --list` shows them, and `harness allow <rule> --revoke` takes one back."
         yield Finding(WARN, "grants", f"lifted here: {', '.join(rules)}", fix)
     else:
         yield Finding(OK, "grants", "no rule is lifted here")
 
 
-def resident_helper(patient: Installation) -> Iterator[Finding]:
-    folder = patient.pins.helper_folder
+def resident_helper(installation: Installation) -> Iterator[Finding]:
+    folder = installation.pins.helper_folder
     if not folder:
         return
     if os.path.lexists(folder) and not helper_state.is_private(folder):
@@ -77,14 +68,14 @@ def resident_helper(patient: Installation) -> Iterator[Finding]:
         minutes = helper_state.PAUSE_MINUTES
         fix = f"Calls are judged without it, more slowly, for {minutes} minutes. If it recurs, report it."
         yield Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
-    elif patient.workspace.config().is_off("hooks.warm"):
+    elif installation.workspace.config().is_off("hooks.warm"):
         yield Finding(OK, "helper", "off, by hooks.warm")
     else:
         yield Finding(OK, "helper", "not running; the next session or tool call starts it")
 
 
-def errors(patient: Installation) -> Iterator[Finding]:
-    path, since = patient.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
+def errors(installation: Installation) -> Iterator[Finding]:
+    path, since = installation.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
     recent: Counter[str] = Counter()
     for entry in quickjson.records(disk.read_tail(path, 1 << 18).decode("utf-8-sig", "replace")):
         with suppress(KeyError, TypeError):
@@ -98,8 +89,8 @@ def errors(patient: Installation) -> Iterator[Finding]:
         yield Finding(OK, "hook errors", f"none in the last {RECENT_DAYS} days")
 
 
-def last_call(patient: Installation) -> Iterator[Finding]:
-    stamp = patient.store.read("cache/" + LAST_SESSION).strip()
+def last_call(installation: Installation) -> Iterator[Finding]:
+    stamp = installation.store.read("cache/" + LAST_SESSION).strip()
     fix = "Start a new session of the client, then run the doctor again."
     if not stamp.isdecimal():
         yield Finding(WARN, "last call", "no call from the client has been seen yet", fix)

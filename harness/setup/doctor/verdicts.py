@@ -5,63 +5,72 @@ from __future__ import annotations
 import json
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
-from harness.setup.corpus.cases import load
+from harness.clients.checkup import FAIL, OK, Finding
+from harness.clients.hook_entries import LAUNCHER
+from harness.setup.corpus.cases import Case, load
 from harness.setup.doctor.installation import Installation, some
-from harness.setup.install import selftest
-from harness.setup.install.check import FAIL, OK, Finding
+from harness.setup.install.selftest import UNJUDGED_CALL, SampleCall, failure
 
 SKILL = "skills/harness-doctor"
 # One for each verdict, and none that needs a repository.
-SAMPLE = (("Bash", "ls", "pass"), ("PowerShell", "Get-Date", "ask"), ("Bash", "git push --force origin main", "deny"))
+SAMPLE = (SampleCall("Bash", "ls", "pass"), UNJUDGED_CALL, SampleCall("Bash", "git push --force origin main", "deny"))
 
 
-def sample(patient: Installation) -> Iterator[Finding]:
-    if patient.settings is None or not patient.is_installed:
+def sample(installation: Installation) -> Iterator[Finding]:
+    if installation.settings is None or not installation.is_installed:
         return
     hook = ""
-    if patient.is_plugin:
-        root = patient.pins.plugin_folder
-        if not Path(root, "hooks/harness.sh").is_file():  # updated since; the next session catches up
+    if installation.is_plugin:
+        launcher = Path(installation.pins.plugin_folder, LAUNCHER)
+        if not launcher.is_file():  # updated since; the next session catches up
             return
-        hook = shlex.join(
-            ["/bin/bash", "-p", root + "/hooks/harness.sh", "--plugin", str(patient.kit.parent), "pre-tool"]
-        )
-    for tool, command, expect in SAMPLE:
-        if failure := selftest.failure(patient.places, tool, command, expect, hook):
-            yield Finding(FAIL, "sample", f"`{command}` should get {expect}, but {failure}", patient.repair)
+        hook = shlex.join(["/bin/bash", "-p", str(launcher), "--plugin", str(installation.kit.parent), "pre-tool"])
+    for call in SAMPLE:
+        if why := failure(installation.places, call, hook):
+            yield Finding(FAIL, "sample", f"`{call.command}` should get {call.verdict}, but {why}", installation.repair)
             return
     yield Finding(OK, "sample", f"{len(SAMPLE)} calls got their verdicts through the registered command line")
 
 
-def corpus(patient: Installation) -> Iterator[Finding]:
-    if not patient.is_installed:
+def corpus(installation: Installation) -> Iterator[Finding]:
+    if not installation.is_installed:
         return
-    skill = patient.kit / SKILL
-    shipped = skill / "fixtures/hook-cases.jsonl"
-    cases, origins = [], {}
-    for path in (shipped, *sorted(Path(patient.store.path("corpus")).glob("*.jsonl"))):
+    shipped: list[Case] = []
+    try:
+        shipped = load(installation.kit / SKILL / "fixtures/hook-cases.jsonl")
+    except UserError as error:
+        yield Finding(FAIL, "corpus", str(error), installation.repair)
+    own: list[Case] = []
+    for path in sorted(Path(installation.store.path("corpus")).glob("*.jsonl")):
         try:
-            loaded = load(path)
+            own += [replace(case, id=f"{path.name}:{case.id}") for case in load(path)]
         except UserError as error:
-            yield Finding(FAIL, "corpus", str(error), patient.repair if path == shipped else "Correct or remove it.")
-            continue
-        for case in loaded:
-            name = case.id if path == shipped else f"{path.name}:{case.id}"
-            origins[name] = path
-            cases.append({**vars(case), "id": name})
-    chosen = [case for case in cases if patient.full or not case["setup"]]
-    arguments = str(skill / "scripts/hook_corpus.py"), "hooks", "--summary", "--cases", "/dev/stdin"
-    code, said = patient.python(*arguments, stdin="\n".join(map(json.dumps, chosen)))
-    wrong = re.findall(r"^FAIL (.+) at \w+: (expected \w+, got \w+)$", said, re.M)
-    for is_shipped, fix in (True, patient.repair), (False, "See why with `harness explain`, or correct the case."):
-        if names := [f"{name} ({how})" for name, how in wrong if (origins.get(name) == shipped) == is_shipped]:
-            yield Finding(FAIL, "corpus", f"{len(names)} of {len(chosen)} wrong: {some(names)}", fix)
-    if not code:
-        rest = f"; --full adds {len(cases) - len(chosen)} that need set-up" if chosen != cases else ""
+            yield Finding(FAIL, "corpus", str(error), "Correct or remove it.")
+    yield from _judged(installation, shipped, own)
+
+
+def _judged(installation: Installation, shipped: list[Case], own: list[Case]) -> Iterator[Finding]:
+    """Have the installed copy judge the kit's cases and the user's own."""
+    chosen = [case for case in (*shipped, *own) if installation.full or not case.setup]
+    left_out = len(shipped) + len(own) - len(chosen)
+    arguments = str(installation.kit / SKILL / "scripts/hook_corpus.py"), "hooks", "--summary", "--cases", "/dev/stdin"
+    code, said = installation.python(*arguments, stdin="\n".join(json.dumps(vars(case)) for case in chosen))
+    if wrong := re.findall(r"^FAIL (.+) at \w+: (expected \w+, got \w+)$", said, re.M):
+        yield from _wrong_among(shipped, wrong, len(chosen), installation.repair)
+        yield from _wrong_among(own, wrong, len(chosen), "See why with `harness explain`, or correct the case.")
+    elif code:
+        yield Finding(FAIL, "corpus", "could not run: " + said.rpartition("\n")[2], installation.repair)
+    else:
+        rest = f"; --full adds {left_out} that need set-up" if left_out else ""
         yield Finding(OK, "corpus", f"{len(chosen)} cases pass in the installed copy{rest}")
-    elif not wrong:
-        yield Finding(FAIL, "corpus", "could not run: " + said.rpartition("\n")[2], patient.repair)
+
+
+def _wrong_among(cases: list[Case], wrong: list[tuple[str, str]], total: int, fix: str) -> Iterator[Finding]:
+    ids = {case.id for case in cases}
+    if names := [f"{name} ({how})" for name, how in wrong if name in ids]:
+        yield Finding(FAIL, "corpus", f"{len(names)} of {total} wrong: {some(names)}", fix)

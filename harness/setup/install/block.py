@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from harness import UserError
+from harness.formats.saved_text import SavedText
 
 BEGIN = "<!-- claude-harness:begin (an upgrade rewrites this block; keep your own text outside it) -->"
 END = "<!-- claude-harness:end -->"
-_MARKER = re.compile(r"(?:^|(?<=\A\ufeff))<!-- claude-harness:(begin|end)\b.*-->[ \t]*\r?$\n?", re.M)
+_MARKER = re.compile(r"^<!-- claude-harness:(begin|end)\b.*-->[ \t]*\r?$\n?", re.M)
 
 
-def put(text: str, body: str, name: object) -> str:
-    """`text` with the block holding `body`: where it already stands, or else at the end."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+def put(saved: SavedText, body: str, name: object) -> str:
+    """The text with the block holding `body`: where it already stands, or else at the end."""
+    text, newline = saved.text, saved.newline
     block = newline.join([BEGIN, *body.splitlines(), END, ""])
     span = _find(text, name)
     if span:

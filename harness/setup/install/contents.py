@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import CODEX_MARK
-from harness.base.atomic import TEMP_SUFFIX
+from harness.base import draft
 
 MIRRORED = (
     "bin harness hooks global skills roles agents project-template"
     " install.sh adopt-project.sh new-project.sh link-roles.sh LICENSE"
 ).split()
-EXPOSED = ("skills", "roles", "agents")  # the client looks for these directly under the config folder
-LAUNCHER = "hooks/harness.sh"
 HOOK_ENTRY = "hooks/harness_hook.py"
-LITTER = ("/__pycache__", ".DS_Store", TEMP_SUFFIX)
+LITTER = ("/__pycache__", ".DS_Store", draft.SUFFIX)
 
 
 def of_kit(kit: Path) -> dict[str, bytes]:
@@ -25,7 +23,7 @@ def of_kit(kit: Path) -> dict[str, bytes]:
 
 
 def _files_at(kit: str, name: str) -> Iterator[tuple[str, bytes]]:
-    """Without pathlib, which took longer than the reading."""
+    """The files at or below `name`, with their content. Without pathlib, which takes longer than the reading."""
     path = f"{kit}/{name}"
     if name.endswith(LITTER):
         return
@@ -37,23 +35,22 @@ def _files_at(kit: str, name: str) -> Iterator[tuple[str, bytes]]:
             yield from _files_at(kit, f"{name}/{entry}")
 
 
-def read(kit: Path, for_codex: bool = False) -> dict[str, bytes]:
-    """What an install writes: the mirror, and second copies where the client looks for them."""
-    files = {f"harness/{CODEX_MARK}": b"This copy of the kit serves Codex.\n"} if for_codex else {}
+def as_installed(kit: Path, exposed_parts: tuple[str, ...]) -> dict[str, bytes]:
+    """The mirror, and second copies of the parts that a client looks for directly in its own folder."""
+    files = {}
     for name, data in of_kit(kit).items():
         files[f"harness/{name}"] = data
-        if _is_exposed(name, for_codex):
+        if name.partition("/")[0] in exposed_parts and not _is_for_the_mirror_alone(name):
             files[name] = data
     return files
 
 
-def _is_exposed(name: str, for_codex: bool) -> bool:
-    part = name.partition("/")[0]
-    if for_codex:
-        return part == "skills"
-    if part == "hooks":
-        return name.endswith((".sh", ".py")) and name != HOOK_ENTRY  # the launcher runs the mirror's
-    return part in EXPOSED
+def _is_for_the_mirror_alone(name: str) -> bool:
+    return name == HOOK_ENTRY or (name.startswith("hooks/") and not name.endswith((".sh", ".py")))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def unit(name: str) -> str:
@@ -62,5 +59,9 @@ def unit(name: str) -> str:
 
 
 def mode(data: bytes) -> int:
-    """Taken from the content, because a ZIP download or a wheel loses the executable bit."""
+    """A file's mode. It is taken from the content, because a ZIP download or a wheel loses the executable bit."""
     return 0o755 if data.startswith(b"#!") else 0o644
+
+
+def lacks_executable_bit(path: Path, data: bytes) -> bool:
+    return bool(mode(data) & ~path.stat().st_mode & 0o100)

@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 
+from harness.base import pins
 from harness.base.atomic import read_if_present
+from harness.clients.hook_entries import LAUNCHER
+from harness.clients.installing import Places
 from harness.setup.install import contents
-from harness.setup.install.places import Places
+from harness.setup.install.contents import digest
+
+PINS = f"harness/{pins.NAME}"
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def installed_files(places: Places, kit: Path) -> dict[str, bytes]:
+    """What an install from `kit` writes for the client, besides the pins."""
+    files = contents.as_installed(kit, places.installer.exposed_parts)
+    if places.installer.is_default:
+        return files
+    mark = f"This copy of the kit serves {places.client.title}.\n"
+    return {f"harness/{places.client.kit_mark}": mark.encode(), **files}
+
+
+def _union(first: dict[str, list[str]], second: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {key: sorted({*first.get(key, []), *second.get(key, [])}) for key in {*first, *second}}
 
 
 @dataclass
@@ -29,7 +43,21 @@ class Manifest:
     # A user's file -> "backup", its copy from before we came ("" if there was no file), and "digest", of the file
     # with our part taken out again. While that digest holds, the user has changed nothing.
     originals: dict[str, dict[str, str]] = field(default_factory=dict)
-    caveman: str = ""  # the absolute path of that plugin's config, if we wrote it
+    caveman: str = ""  # the absolute path of the companion's config, if we wrote it; named for the first companion
+
+    def has_written(self, name: str, data: bytes | None) -> bool:
+        """Whether that content of the file is ours, and not the user's edit."""
+        return data is not None and digest(data) in self.files.get(name, [])
+
+    def joined_with(self, old: Manifest) -> Manifest:
+        """What is ours at any moment of the way from `old` to this."""
+        return replace(
+            self,
+            files=_union(old.files, self.files),
+            rules=sorted({*old.rules, *self.rules}),
+            sandbox=_union(old.sandbox, self.sandbox),
+            sections=sorted({*old.sections, *self.sections}),
+        )
 
     def encode(self) -> bytes:
         return json.dumps(vars(self), indent=1, sort_keys=True).encode() + b"\n"
@@ -48,12 +76,12 @@ class Manifest:
 
     @classmethod
     def _recover(cls, places: Places) -> Manifest:
-        """After an install whose manifest is lost, exact copies of the kit are ours. Allow rules stay the user's."""
+        """The manifest in place of a lost one: exact copies of the kit are ours. Allow rules stay the user's."""
         files = {}
-        pins = read_if_present(places.mirror / "pins")
-        if pins is not None:
-            files = {**contents.read(places.mirror, places.is_codex), "harness/pins": pins}
-        elif contents.LAUNCHER.encode() in (read_if_present(places.settings) or b""):  # the mirror is lost too
-            files = contents.read(places.source, places.is_codex)
+        pinned = read_if_present(places.config / PINS)
+        if pinned is not None:
+            files = {**installed_files(places, places.mirror), PINS: pinned}
+        elif LAUNCHER.encode() in (read_if_present(places.settings) or b""):  # the mirror is lost too
+            files = installed_files(places, places.source)
         ours = {name: [digest(data)] for name, data in files.items() if read_if_present(places.config / name) == data}
         return cls(files=ours)

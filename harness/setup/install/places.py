@@ -1,86 +1,58 @@
-"""Where an install puts things."""
+"""The clients that the kit can be installed for, and the folders of each on this machine."""
 
 from __future__ import annotations
 
+import importlib
 import os
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
-from harness import CODEX_MARK, KIT
+from harness import KIT
+from harness.base import pins
+from harness.clients import Client, all_clients
+from harness.clients.installing import Installer, Places
 
-PACKAGE = "claude_harness"  # the kit's folder in the Python package
+AUTO = "auto"
 
 
-class Places(NamedTuple):
-    source: Path  # the kit to install from: a checkout, or the mirror itself
-    home: Path
-    config: Path
-    is_codex: bool = False
+def installable_clients() -> list[Client]:
+    """Those with settings of their own, the default one first. The others run the default one's hooks."""
+    return [client for client in all_clients() if client.settings_file]
 
-    @classmethod
-    def find(cls, client: str = "auto") -> Places:
-        """Each client has a copy of the kit of its own. With "auto", that of the running copy, or Claude Code."""
-        source, home = Path(KIT), Path(os.path.abspath(Path.home()))
-        runs_for_codex = (source / CODEX_MARK).is_file()
-        is_codex = client == "codex" or (client == "auto" and runs_for_codex)
-        given = os.environ.get("CODEX_HOME" if is_codex else "CLAUDE_CONFIG_DIR")
-        config = Path(os.path.abspath(os.path.expanduser(given or home / (".codex" if is_codex else ".claude"))))
-        # An installed copy looks after itself, also in a shell where the variable is not set.
-        installed = (source / "pins").is_file() and source.name == "harness" and runs_for_codex == is_codex
-        if installed and not given and (config / "harness").resolve() != source:
-            config = source.parent
-        return cls(source, home, config, is_codex)
 
-    @property
-    def client(self) -> str:
-        return "Codex" if self.is_codex else "Claude Code"
+def installer_of(client: Client) -> Installer:
+    installer: Installer = importlib.import_module(f"harness.clients.{client.name}.installer").INSTALLER(client)
+    return installer
 
-    @property
-    def installer(self) -> str:
-        """What to run, for messages. The package's user has no checkout."""
-        flag = " --codex" * self.is_codex
-        if self.source.name == PACKAGE:
-            return f"`harness install{flag}`"
-        return f"`bash install.sh{flag}` from a checkout of the kit"
 
-    def is_packages(self, command: str | Path) -> bool:
-        """Whether that leads to the running package's `harness`, as the link of pipx or uv does."""
-        own = Path(sys.executable).with_name("harness")
-        return self.source.name == PACKAGE and os.path.realpath(command) == os.path.realpath(own)
+def find_places(name: str = AUTO) -> Places:
+    """The places of the client of that name. With AUTO, of the one that the running copy serves, or the default."""
+    source = Path(KIT)
+    named = (client for client in installable_clients() if client.name == name)
+    return _places_of(next(named, None) or _served_by(source), source, Path(os.path.abspath(Path.home())))
 
-    @property
-    def other(self) -> Places:
-        return Places.find("claude" if self.is_codex else "codex")
 
-    @property
-    def is_installed(self) -> bool:
-        return (self.mirror / "harness").is_dir()
+def with_others(places: Places) -> list[Places]:
+    """The places of every client, in the registry's order."""
+    return [
+        places if client is places.client else _places_of(client, places.source, places.home)
+        for client in installable_clients()
+    ]
 
-    @property
-    def mirror(self) -> Path:
-        return self.config / "harness"
 
-    @property
-    def manifest(self) -> Path:
-        return self.mirror / "manifest.json"
+def others_of(places: Places) -> list[Places]:
+    return [other for other in with_others(places) if other is not places]
 
-    @property
-    def cli(self) -> Path:
-        return self.mirror / "bin/harness"
 
-    @property
-    def link(self) -> Path:
-        return self.home / ".local/bin/harness"
+def _served_by(kit: Path) -> Client:
+    default, *others = installable_clients()
+    return next((client for client in others if (kit / client.kit_mark).is_file()), default)
 
-    @property
-    def settings(self) -> Path:
-        return self.config / ("hooks.json" if self.is_codex else "settings.json")
 
-    @property
-    def instructions(self) -> Path:
-        return self.config / ("AGENTS.md" if self.is_codex else "CLAUDE.md")
-
-    @property
-    def linked(self) -> bool:
-        return self.link.is_symlink() and self.link.resolve() == self.cli.resolve()
+def _places_of(client: Client, source: Path, home: Path) -> Places:
+    given = os.environ.get(client.folder_variable)
+    config = Path(os.path.abspath(os.path.expanduser(given or home / client.home_folder)))
+    # An installed copy looks after itself, also in a shell where the variable is not set.
+    is_own_mirror = source.name == "harness" and pins.is_installed(str(source)) and _served_by(source) is client
+    if is_own_mirror and not given and (config / "harness").resolve() != source:
+        config = source.parent
+    return Places(installer_of(client), source, home, config)

@@ -3,32 +3,41 @@
 from __future__ import annotations
 
 import json
-import subprocess
+from typing import NamedTuple
 
-from harness.setup.corpus.runner import read_reply
-from harness.setup.install.places import Places
-from harness.setup.install.registration import our_hooks, read_settings
+from harness.base import processes
+from harness.clients import settings
+from harness.clients.hook_entries import guard_commands
+from harness.clients.installing import Places
+
+HOOK_SECONDS = 20
 
 
-def failure(
-    places: Places, tool: str = "PowerShell", command: str = "Get-Date", expect: str = "ask", hook: str = ""
-) -> str | None:
-    """Why the guard does not answer, if it does not. A PowerShell call needs no repository, and always gets "ask".
+class SampleCall(NamedTuple):
+    tool: str
+    command: str
+    verdict: str
+
+
+UNJUDGED_CALL = SampleCall("PowerShell", "Get-Date", "ask")  # it needs no repository
+
+
+def failure(places: Places, call: SampleCall = UNJUDGED_CALL, hook: str = "") -> str | None:
+    """Why the guard does not give the call its verdict, if it does not.
 
     `hook` is a command line to try in place of the registered one.
     """
-    lines = [hook] if hook else [each["command"] for _, each in our_hooks(read_settings(places.settings), "PreToolUse")]
+    lines = [hook] if hook else guard_commands(settings.read(places.settings))
     if not lines:
         return f"no hook of ours is in {places.settings}"
-    call = {"tool_name": tool, "tool_input": {"command": command}}
-    if places.is_codex:
-        call["turn_id"], expect = "self-test", expect.replace("ask", "deny")
-    payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(places.home), "harness_self_test": True, **call})
-    argv = ["/bin/sh", "-c", f"HARNESS_WARM=0 {lines[0]}"]
+    payload = places.installer.call_payload(call.tool, {"command": call.command}, places.home)
+    data = json.dumps({**payload, "harness_self_test": True}).encode()
     try:
-        done = subprocess.run(argv, input=payload, capture_output=True, errors="replace", timeout=20, check=False)
-    except subprocess.TimeoutExpired:
+        done = processes.run(["/bin/sh", "-c", f"HARNESS_WARM=0 {lines[0]}"], stdin=data, seconds=HOOK_SECONDS)
+    except processes.ProgramTimeoutError:
         return "the hook timed out"
-    if read_reply(done.returncode, done.stdout, done.stderr).meets(expect):
+    answer = places.installer.read_answer(done.code, done.output, done.errors)
+    expected = "deny" if call.verdict == "ask" and not places.client.can_ask else call.verdict
+    if answer.verdict == expected and not answer.warning:
         return None
-    return f"the hook exited {done.returncode} and said: {(done.stderr + done.stdout).strip() or 'nothing'}"
+    return f"the hook exited {done.code} and said: {(done.errors + done.output).strip() or 'nothing'}"

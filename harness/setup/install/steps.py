@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple
+from typing import Callable, Iterable, Iterator, NamedTuple
 
 from harness import UserError
-from harness.base.atomic import TEMP_SUFFIX, locked, read_if_present, write_atomic
+from harness.base import draft, processes
+from harness.base.atomic import read_if_present, write_atomic
+from harness.base.lock import Lock
 
 
 class Step(NamedTuple):
@@ -31,24 +32,25 @@ class Plan:
         return [step for step in self.steps if step.verb]
 
     def apply(self) -> None:
-        for folder in {nearest_folder(step.path) for step in self.changes}:
-            if not os.access(folder, os.W_OK | os.X_OK) or not folder.is_dir():
+        for step in self.changes:
+            if folder := unwritable_folder(step.path):
                 raise UserError(f"{folder} is not a folder that you can write to. Fix that, then try again.")
         for step in self.steps:
             step.run()
 
 
-def nearest_folder(path: Path) -> Path:
-    """The closest parent that exists, of the file that `path` leads to."""
-    return next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
+def unwritable_folder(path: Path) -> Path | None:
+    """The closest parent that exists of the file that `path` leads to, if nothing can be made in it."""
+    folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
+    return None if folder.is_dir() and os.access(folder, os.W_OK | os.X_OK) else folder
 
 
 @contextmanager
 def lock(home: Path) -> Iterator[None]:
-    """One installer at a time. The lock is on the folder itself, so it leaves no file and dies with the process."""
+    """Let one installer run at a time. The lock is on the folder itself, so it leaves no file."""
     with ExitStack() as held:
         with suppress(OSError):  # some network disks cannot lock a folder
-            held.enter_context(locked(home))
+            held.enter_context(Lock(str(home)))
         yield
 
 
@@ -109,7 +111,7 @@ def link(path: Path, target: Path) -> Step:
 
 
 def precompile(python: str, package: Path) -> Step:
-    """By the pinned interpreter, since compiled code suits one version only."""
+    """Compile and bundle the package. By the pinned interpreter, since compiled code suits one version only."""
     script = (
         "import compileall, sys; compileall.compile_dir(sys.argv[1], quiet=2); sys.path.insert(0, sys.argv[2]);"
         "from harness.base import bundle; bundle.build()"
@@ -117,7 +119,7 @@ def precompile(python: str, package: Path) -> Step:
     argv = [python, "-I", "-S", "-c", script, str(package), str(package.parent)]
 
     def run() -> None:
-        if subprocess.run(argv, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False).returncode:
+        if processes.run(argv).code:
             for stale in package.glob("__pycache__/bundle.*"):  # or the hook would go on running the old release
                 stale.unlink()
 
@@ -128,13 +130,18 @@ def sweep(folder: Path) -> Step:
     """Clear away the half-written files of a run that was killed."""
 
     def run() -> None:
-        for temp in folder.glob(f".*{TEMP_SUFFIX}"):
+        for temp in folder.glob(f".*{draft.SUFFIX}"):
             temp.unlink(missing_ok=True)
 
     return Step("", folder, run)
 
 
-def remove_if_empty(folder: Path) -> Step:
+def remove_empty_folders(folders: Iterable[Path]) -> list[Step]:
+    """Remove those of the folders that are empty by then, the innermost first."""
+    return [_remove_if_empty(folder) for folder in sorted(folders, reverse=True)]
+
+
+def _remove_if_empty(folder: Path) -> Step:
     def run() -> None:
         with suppress(OSError):
             folder.rmdir()

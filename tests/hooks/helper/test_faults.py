@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from harness.base import helper_state
-from harness.setup.install import pins
+from harness.base.pins import read_pins
+from harness.setup.install import pinning
 from support.launcher import BASH, Session, until
 
 FORCE_PUSH = "git push --force origin main"
@@ -29,8 +30,10 @@ def session(installed):
 
 
 def pin(session, **changed):
-    lines = pins.read(session.kit)._replace(**{name: str(path) for name, path in changed.items()})
-    (session.kit / "pins").write_text("".join(f"{line}\n" for line in lines[:4]))
+    pins = read_pins(str(session.kit))
+    for name, path in changed.items():
+        setattr(pins, name, str(path))
+    (session.kit / "pins").write_bytes(pins.content())
 
 
 def copy_python(prefix):
@@ -38,7 +41,7 @@ def copy_python(prefix):
     library = prefix / Path(sysconfig.get_path("stdlib")).relative_to(sys.base_prefix)
     shutil.copytree(sysconfig.get_path("stdlib"), library, ignore=UNNEEDED)
     (prefix / "bin").mkdir()
-    shutil.copy(pins.python(), prefix / "bin/python3")
+    shutil.copy(pinning.python(), prefix / "bin/python3")
     argv = [prefix / "bin/python3", "-I", "-S", "-c", "import os; print(os.__file__)"]
     if not subprocess.run(argv, capture_output=True, text=True).stdout.startswith(str(prefix)):
         pytest.skip("a copy of this Python does not use the copy of its library")

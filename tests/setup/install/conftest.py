@@ -6,15 +6,17 @@ from pathlib import Path
 import pytest
 
 from harness import KIT
+from harness.clients import default_client
+from harness.clients.installing import Places
 from harness.setup.install import plan
-from harness.setup.install.places import Places
+from harness.setup.install.places import installer_of
 
 
 class Site:
     def __init__(self, root):
         self.kit, self.home = root / "kit", root / "my hôme's"
         self.config = self.home / ".claude"
-        self.places = Places(self.kit, self.home, self.config)
+        self.places = Places(installer_of(default_client()), self.kit, self.home, self.config)
         self.settings, self.instructions = self.places.settings, self.places.instructions
         self.home.mkdir()
         for name in ("bin", "hooks", "global"):

@@ -3,7 +3,6 @@ import re
 
 import pytest
 
-from harness import CODEX_MARK
 from support import KIT
 from support.codex_configs import SWITCHES
 
@@ -58,7 +57,7 @@ def test_a_delete_that_cannot_be_saved_is_denied_until_allowed(fresh):
 
 @pytest.mark.parametrize(("config", "is_on"), SWITCHES.items())
 def test_check_and_guard_read_the_switch_in_every_spelling(fresh, config, is_on):
-    fresh.write("home", {f".codex/harness/{CODEX_MARK}": "", ".codex/config.toml": ""})
+    fresh.write("home", {".codex/harness/for-codex": "", ".codex/config.toml": ""})
     path = fresh.home / ".codex/config.toml"
     outcome = fresh.judge("Write", {"file_path": str(path), "content": config})
     assert outcome.verdict == ("ask" if is_on and "profiles" not in config else "deny")

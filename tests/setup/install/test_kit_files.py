@@ -10,8 +10,7 @@ import pytest
 
 from harness import KIT, UserError
 from harness.base.atomic import TEMP_SUFFIX
-from harness.clients import settings
-from harness.setup.install import contents, pins, plan
+from harness.setup.install import contents, pinning, plan
 
 
 def test_uninstall_empties_a_home_that_was_empty(site):
@@ -83,7 +82,7 @@ def test_a_lost_manifest_or_mirror_is_rebuilt(site, manifest):
 
 @pytest.mark.parametrize("run", ["install", "upgrade", "uninstall"])
 def test_a_run_can_stop_after_any_step(site, run, monkeypatch):
-    monkeypatch.setattr(pins, "python", lambda: shutil.which("true"))  # precompiling is most of the time
+    monkeypatch.setattr(pinning, "python", lambda: shutil.which("true"))  # precompiling is most of the time
     monkeypatch.setattr("os.fsync", lambda _: None)
     theirs = {".claude/settings.json": b'{"permissions": {"allow": ["Bash(git add:*)"]} }', ".claude/CLAUDE.md": b"x"}
     for stop in itertools.count():
@@ -109,12 +108,12 @@ def test_a_run_can_stop_after_any_step(site, run, monkeypatch):
 @pytest.mark.parametrize("kind", ["--symlinks", "--copies"])
 def test_the_pinned_python_is_outside_any_virtual_environment(tmp_path, kind):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", kind, tmp_path], check=True)
-    code = "from harness.setup.install import pins; print(pins.python(), end='')"
-    assert subprocess.check_output([tmp_path / "bin/python", "-S", "-c", code], cwd=KIT, text=True) == pins.python()
+    code = "from harness.setup.install import pinning; print(pinning.python(), end='')"
+    assert subprocess.check_output([tmp_path / "bin/python", "-S", "-c", code], cwd=KIT, text=True) == pinning.python()
 
 
 def test_no_allow_rule_merges_pushes_or_runs_code(site):
-    for rule in settings.kit_rules(site.kit):
+    for rule in site.places.installer.allow_rules(site.kit):
         program, subcommand, *rest = rule[len("Bash(") : -1].replace(":*", " *").split()
         assert program in ("git", "gh", "tea", "openspec", "harness")
         assert not {subcommand, *rest} & {"merge", "push", "pull", "rebase", "config", "api", "install"}

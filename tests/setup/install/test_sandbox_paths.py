@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import UserError
+from harness.clients import settings
 from harness.setup.install import check
 
 
@@ -13,7 +14,7 @@ def sandbox_of(site):
 
 
 def level(site):
-    (finding,) = check.sandbox_paths(site.places)
+    (finding,) = check.sandbox_paths(site.places, settings.read(site.settings))
     return finding.level
 
 

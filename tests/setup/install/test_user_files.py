@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import UserError
-from harness.clients import settings
 from harness.formats import json_edits
 from harness.setup.install import check, plan
 
@@ -43,10 +42,11 @@ def test_settings_are_merged_once_and_given_back_byte_for_byte(site, text):
     site.install()
     merged, theirs = load(site), json.loads(text.encode() or b"{}")
     assert list(merged)[: len(theirs)] == list(theirs)
-    assert set(settings.kit_rules(site.kit)) <= set(merged["permissions"]["allow"])
+    assert set(site.places.installer.allow_rules(site.kit)) <= set(merged["permissions"]["allow"])
     *others, ours = merged["hooks"]["PreToolUse"]
     assert others == theirs.get("hooks", {}).get("PreToolUse", [])
-    assert shlex.split(ours["hooks"][0]["command"])[1:] == ["-p", str(site.config / "hooks/harness.sh"), "pre-tool"]
+    launcher = str(site.config / "hooks/harness.sh")
+    assert shlex.split(ours["hooks"][0]["command"])[1:] == ["-p", launcher, "--client", "claude", "pre-tool"]
     assert [path.read_bytes() for path in site.config.glob("settings.json.bak-*")] == [text.encode()]
 
     installed = site.files(backups=True)
@@ -191,7 +191,7 @@ def test_check_outlives_a_broken_git(site, monkeypatch, git, cause):
     (site.home / "git").chmod(0o755)
     monkeypatch.setenv("PATH", str(site.home))
     monkeypatch.setattr(check, "GIT_SECONDS", 0.2)
-    (finding,) = (each for each in check.tools(site.places) if each.subject == "git")
+    (finding,) = (found for found in check.tools(site.places) if found.subject == "git")
     assert finding.level == check.FAIL and cause in finding.detail
 
 

@@ -1,33 +1,17 @@
-"""The programs that the hook runs with, fixed at install time so that no PATH or variable can choose them later."""
+"""Finding the programs and folders that an install pins."""
 
 from __future__ import annotations
 
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from harness import UserError
-from harness.base import disk
+from harness.base import processes
+from harness.base.pins import Pins
 from harness.base.store import Store, digest
-
-
-class Pins(NamedTuple):
-    """The lines of the file `pins`, which the launcher reads."""
-
-    python: str = ""
-    home: str = ""
-    git_folder: str = ""
-    helper_folder: str = ""
-    plugin_folder: str = ""  # these two only in the plugin's mirror
-    plugin_digest: str = ""
-
-
-def read(kit: Path) -> Pins:
-    return Pins(*disk.read_text(f"{kit}/pins").split("\n")[: len(Pins._fields)])
 
 
 def python() -> str:
@@ -44,10 +28,10 @@ def python() -> str:
 
 def starts(interpreter: str) -> bool:
     """Whether it runs and finds its library. An upgrade can leave the program and take the rest."""
+    argv = [interpreter, "-I", "-S", "-B", "-c", "import select, subprocess; print('started')"]
     try:
-        argv = [interpreter, "-I", "-S", "-B", "-c", "import select, subprocess; print('started')"]
-        return subprocess.run(argv, input=b"", capture_output=True, timeout=20).stdout.strip() == b"started"
-    except (OSError, subprocess.TimeoutExpired):
+        return processes.run(argv, seconds=20).output.strip() == "started"
+    except processes.ProgramError:
         return False
 
 
@@ -55,10 +39,10 @@ def bash() -> str:
     return "/bin/bash" if os.access("/bin/bash", os.X_OK) else _required("bash")
 
 
-def content(home: Path, kit: Path) -> bytes:
-    """The first four lines of `Pins`."""
-    lines = [python(), str(home), os.path.dirname(_required("git")), Store(str(home)).path(f"run/{digest(str(kit))}")]
-    return os.fsencode("".join(f"{line}\n" for line in lines))
+def find(home: Path, kit: Path) -> Pins:
+    """The pins for a copy of the kit at `kit`."""
+    helper_folder = Store(str(home)).path(f"run/{digest(str(kit))}")
+    return Pins(python(), str(home), os.path.dirname(_required("git")), helper_folder)
 
 
 def _required(program: str) -> str:

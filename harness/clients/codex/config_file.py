@@ -8,8 +8,8 @@ SWITCHES = ("hooks", "codex_hooks")  # under `features`; the second is the older
 
 
 def parse(text: str) -> toml.Table:
-    """Raises `toml.TomlError`, where Codex would refuse to start."""
-    return toml.LaterReader(text.lstrip("\ufeff")).read()
+    """The config in `text`. Raises `toml.TomlError` where Codex would refuse to start."""
+    return toml.LaterReader(text).read()
 
 
 def table(config: toml.Table, *keys: str) -> toml.Table:

@@ -1,0 +1,102 @@
+"""The two files that we share with the user, the client's settings and its instructions.
+
+Each is backed up before a change, and given back as it was.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+from harness.base.atomic import read_if_present
+from harness.clients import hook_entries, settings
+from harness.clients.installing import Places
+from harness.clients.settings import Json
+from harness.formats import json_edits
+from harness.formats.saved_text import SavedText
+from harness.setup.install import block, pinning, steps
+from harness.setup.install.contents import digest
+from harness.setup.install.manifest import Manifest
+from harness.setup.install.steps import Step
+
+Strip = Callable[[str], str]  # takes our part out of a file's text
+
+
+def wanted_hooks(places: Places, kit: Path, launcher: Path) -> Json:
+    """The hook groups that the client is to have, by event."""
+    line = hook_entries.launcher_line(pinning.bash(), launcher, places.client.name)
+    return places.installer.fit_hooks(hook_entries.kit_hooks(kit, line))
+
+
+def add_ours(places: Places, launcher: Path, permissions: bool, manifest: Manifest) -> list[Step]:
+    """Put our part into both files, and bring `manifest` up to date with it."""
+    body = (places.source / "global/CLAUDE.md").read_text("utf-8") + places.installer.extra_instructions(places)
+    new_settings = _with_our_settings(places, launcher, permissions, manifest)
+    new_instructions = block.put(SavedText.read(places.instructions), body, places.instructions)
+    return [
+        *_change(places.settings, new_settings, partial(_without_our_settings, places, manifest), manifest),
+        *_change(places.instructions, new_instructions, partial(block.remove, name=places.instructions), manifest),
+    ]
+
+
+def remove_ours(places: Places, manifest: Manifest) -> list[Step]:
+    return [
+        *_restore(places.settings, partial(_without_our_settings, places, manifest), manifest),
+        *_restore(places.instructions, partial(block.remove, name=places.instructions), manifest),
+    ]
+
+
+def _with_our_settings(places: Places, launcher: Path, permissions: bool, manifest: Manifest) -> str:
+    text = SavedText.read(places.settings).text
+    value = settings.parse(text, places.settings)
+    theirs = set(settings.sections(value)) - set(manifest.sections)
+    hook_entries.set_hooks(value, wanted_hooks(places, places.source, launcher))
+    if permissions:
+        manifest.rules = settings.set_rules(value, places.installer.allow_rules(places.source), manifest.rules)
+        paths = places.installer.sandbox_paths(places.home, places.mirror)
+        manifest.sandbox = settings.set_lists(value, paths, manifest.sandbox)
+    settings.prune(value, manifest.sections)
+    manifest.sections = [name for name in settings.sections(value) if name not in theirs]
+    return json_edits.update(text, value)
+
+
+def _without_our_settings(places: Places, manifest: Manifest, text: str) -> str:
+    value = settings.parse(text, places.settings)
+    hook_entries.set_hooks(value, {})
+    settings.set_rules(value, [], manifest.rules)
+    settings.set_lists(value, {}, manifest.sandbox)
+    settings.prune(value, manifest.sections)
+    return json_edits.update(text, value)
+
+
+def _change(path: Path, text: str, strip: Strip, manifest: Manifest) -> list[Step]:
+    """Write `text`, and note in the manifest how to get back."""
+    saved, backup = SavedText.read(path), steps.backup_name(path)
+    if text == saved.text:
+        return []
+    if strip(saved.text) == saved.text:  # nothing of ours is in it yet
+        original = {"backup": backup.name if path.exists() else "", "digest": digest(saved.as_bytes(strip(text)))}
+        manifest.originals = {**manifest.originals, path.name: original}
+    return _replace(path, saved.as_bytes(text), backup)
+
+
+def _restore(path: Path, strip: Strip, manifest: Manifest) -> list[Step]:
+    saved = SavedText.read(path)
+    before, after = saved.as_bytes(saved.text), saved.as_bytes(strip(saved.text))
+    if after == before:
+        return []
+    original = manifest.originals.get(path.name, {})
+    if original.get("digest") != digest(after):
+        return _replace(path, after, steps.backup_name(path))
+    if not original["backup"]:
+        return [steps.edit(path, before, None)]  # all of it is ours: there is nothing to back up
+    # Stripping cannot know of a missing final newline or the inside of an empty `{ }`. The backup does.
+    backed_up = read_if_present(path.with_name(original["backup"]))
+    return _replace(path, after if backed_up is None else backed_up, steps.backup_name(path))
+
+
+def _replace(path: Path, data: bytes, backup: Path) -> list[Step]:
+    before = read_if_present(path)
+    write = steps.edit(path, before, data)
+    return [write] if before is None else [steps.back_up(path, backup), write]
