@@ -26,7 +26,7 @@ def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh, monke
         sent = json.dumps(done["requests"])
         assert seen in sent
         assert not [secret for secret in (TOKEN, "plainword", "dummy-key") if secret in sent]
-        assert fresh.changes("feature") in ([], [".git/index"])  # `git diff` renews the file times that it holds
+        assert not fresh.changes("feature")
         assert fresh.run("git ls-files --stage", "feature") == staged
     stored = json.loads(fresh.run(f"{shlex.quote(HARNESS)} gate list --json", "feature"))
     assert {each["kind"]: each["verdict"] for each in stored} == {"plan": "request-changes", "final": "approve"}

@@ -2,10 +2,12 @@
 
 import pytest
 
+from harness.clients.toolcall import Shell
 from harness.guard import verdict
-from harness.guard.rules import rules_for
+from harness.guard.rules import find_rule, rules_for
 from harness.guard.rules.__main__ import PAGE, page
-from harness.guard.rules.model import JudgedCall
+from harness.guard.rules.model import JudgedCall, Rule
+from harness.workspace import Workspace
 
 
 def examples(kind):
@@ -57,6 +59,29 @@ def test_the_manuals_table_is_current():
 
 def test_no_two_rules_share_an_id():
     assert len({rule.id for rule in rules_for()}) == len(rules_for())
+
+
+def test_a_rule_is_found_by_its_id_or_its_own_readable_name():
+    rules = rules_for()
+    for rule in rules:
+        assert rule.name.replace("-", "").isalpha()
+        assert [find_rule(word, rules) for word in (rule.id.swapcase(), rule.name, rule.name.upper())] == [rule] * 3
+    assert find_rule("force", rules) is None
+
+
+def test_a_users_own_id_wins_over_a_name():
+    own = Rule("Force-Push", "", "ask", lambda call: [], "")
+    assert find_rule("force-push", [*rules_for(), own]) is own
+
+
+@pytest.mark.parametrize(("only", "found"), [("FORCE-push", ["R06"]), ("r12", ["R12"]), ("guard-main", []), ("x", [])])
+def test_judging_by_one_rule(box, only, found):
+    judged = verdict.judge(Shell("Bash", "git push -f origin main"), Workspace(str(box.path("feature")), box.env), only)
+    assert [finding.rule.id for finding in judged.findings] == found
+
+
+def test_a_message_shows_the_name_beside_the_id(box):
+    assert box.bash("git push -f").message.startswith("BLOCKED [R06] force-push: ")
 
 
 def test_every_rule_has_both_kinds_of_example():
