@@ -7,6 +7,7 @@ import pytest
 from harness.clients.toolcall import Shell
 from harness.guard.verdict import judge
 from harness.workspace import Workspace
+from support.effects import effects
 
 # With other times and the same content, these files make git want to refresh its index.
 TOUCH = "git ls-files -z | xargs -0 touch -c -t 200101010000"
@@ -26,7 +27,7 @@ def state_of(folder):
     [
         ("git diff --name-only | xargs git restore", "ask"),
         ("git diff --name-only HEAD | xargs git checkout HEAD --", "ask"),
-        ("git diff --name-only | xargs rm", "pass"),
+        ("git diff --name-only | xargs rm", "ask"),
         ("git ls-files -m | xargs git restore", "ask"),
         ("git diff | git apply -R", "ask"),
         ("git reset --hard", "ask"),
@@ -53,6 +54,18 @@ def test_nothing_changes_while_an_unknown_program_on_main_is_watched(fresh):
     before = state_of(fresh.path("main/.git"))
     assert fresh.verdict("git stash pop && some-tool", "main", tool_use_id="one") == "pass"
     assert state_of(fresh.path("main/.git")) == before
+
+
+@pytest.mark.parametrize(
+    "args", ["", "HEAD", "-z main", "--cached", "HEAD --diff-filter=R", "HEAD --no-renames --diff-filter=A", "-- docs"]
+)
+def test_a_file_that_was_only_touched_is_not_among_the_changed_names(fresh, args):
+    fresh.run(f"git mv src/util.py src/tools.py; chmod +x Makefile; {TOUCH}", "dirty")
+    found = effects(fresh, f"git diff --name-only {args} | xargs touch", "dirty")
+    real = fresh.run(f"git diff --name-only {args}", "dirty").replace("\0", "\n").split()
+    assert [effect.path for effect in found if effect.kind == "write"] == [
+        f"{fresh.path('dirty')}/{name}" for name in real
+    ]
 
 
 def test_git_itself_would_have_written_its_index(fresh):

@@ -239,7 +239,9 @@ def diff(call: Invocation) -> None:
     if options.has("--no-index"):
         call.passes_on(*[call.read(name) for name in options.operands])
     elif options.has("--name-only") and not options.has("--output") and call.by == "git diff":
-        call.output = asked_later(call, "diff", "--no-ext-diff", "--no-textconv", *call.args)
+        from harness.guard.effects.programs.git_diff_names import changed_names
+
+        call.output = changed_names(call, options)
     elif call.by == "git diff":
         call.output = printed = Diff(UNKNOWN)
         printed.call = call
