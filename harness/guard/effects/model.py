@@ -68,7 +68,7 @@ class Site:
 
 
 class Effect:
-    """`kind` picks the rules that look at it. `by` names the command, for messages."""
+    """One thing that a call does. `kind` picks the rules that look at it. `by` names the command, for messages."""
 
     kind: str
     by: str
@@ -87,7 +87,7 @@ class Run(Effect):
 
 
 class Write(Effect):
-    """`how` is replace, edit, append, touch, mkdir or mode. With `tree`, any file below `path` may be written."""
+    """A file is written. With `tree`, any file below `path` may be written."""
 
     kind = "write"
     content = UNKNOWN  # all of the file afterwards, where that is known; perhaps a stream
@@ -102,7 +102,7 @@ class Write(Effect):
 
 
 class Delete(Effect):
-    """`sweeping` marks a recursive or wildcard delete. With `moved_to`, the content lives on there."""
+    """A path goes. It is `sweeping` if recursive or by a wildcard. With `moved_to`, the content lives on there."""
 
     kind = "delete"
 
@@ -136,13 +136,6 @@ class GitEffect(Effect):
 
 class Action(Effect):
     """Something that is no file on this machine: a deploy, a dropped table. `what` follows "would" in a message."""
-
-    def __new__(cls, kind: str, what: str = "") -> Action:  # OLD
-        if cls is Action and kind == "remote-delete":
-            from harness.guard.effects.remote_delete import RemoteDelete
-
-            return object.__new__(RemoteDelete)
-        return object.__new__(cls)
 
     def __init__(self, kind: str, what: str) -> None:
         self.kind = kind

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import Action
+from harness.guard.effects.model import Effect
 
 
-class RemoteDelete(Action):  # OLD: an Effect, with no `what`
+class RemoteDelete(Effect):
     """A recursive or wildcard delete of `path` on the server or in the container that the site names."""
 
     kind = "remote-delete"
 
-    def __init__(self, path: str, old: str = "") -> None:
-        self.path = self.what = old or path
+    def __init__(self, path: str) -> None:
+        self.path = path
