@@ -72,7 +72,7 @@ def _extracted_names(call: Invocation, options: Options, archive: str) -> list[s
 
 @program("ditto")
 def ditto(call: Invocation) -> None:
-    """It copies what is in a folder, never the folder itself."""
+    """Pack, unpack or copy. Of a folder, ditto copies what is in it, never the folder itself."""
     options = Options(call.args, valued="--arch --bom --zlibCompressionLevel")
     *sources, target = options.operands or [""]
     if options.has("-c") and sources:

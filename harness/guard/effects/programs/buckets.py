@@ -20,7 +20,7 @@ FILTERS = "--exclude --include"
 
 
 def is_remote(call: Invocation, name: str) -> bool:
-    """`s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`. What is unknown is taken for a bucket."""
+    """Whether a name is `s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`. An unknown one counts too."""
     first, slash, _ = name.partition("/")
     is_alias = call.name in ("mc", "mcli") and bool(first and slash) and not call.kind(first)
     return names_a_host(name) or UNKNOWN in first or is_alias
@@ -36,7 +36,10 @@ def remove(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def transfer(tree: bool = False, mirrors: str = MIRRORING, moves: bool = False) -> Meaning:
-    """`mirrors` lists the options that make it delete what the source lacks; if empty, it always does."""
+    """The meaning of a command that copies or moves files to, from or between buckets.
+
+    `mirrors` lists the options that make it delete what the source lacks; if empty, it always does.
+    """
 
     def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
         call.opaque()

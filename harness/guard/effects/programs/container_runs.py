@@ -32,7 +32,7 @@ OUTWARD: tuple[ActionKind, ...] = ("database", "deploy", "hosted", "publish", "b
 
 
 class Mount:
-    """`source` is a local path or the name of a volume. `target` is the path inside the container."""
+    """A local path or a named volume, `source`, that the container sees at `target`."""
 
     def __init__(self, source: str, target: str, is_writable: bool) -> None:
         self.source = source

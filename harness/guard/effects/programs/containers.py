@@ -64,7 +64,7 @@ def inspect(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def prints_config(call: Invocation, options: Options, rest: list[str]) -> None:
-    """`compose config` prints the file with its variables and each `env_file` filled in."""
+    """The meaning of `compose config`, which prints the file with its variables and each `env_file` filled in."""
     files = [name for name in call.args if name.endswith((".yml", ".yaml"))] or [call.nearest(*COMPOSE_FILES)]
     text = "".join([loaded(call.read(name)) for name in files if name])
     if _fills_in_secrets(options, text):

@@ -24,7 +24,7 @@ TYPES = {"f": disk.FILE, "d": disk.FOLDER, "l": disk.LINK}
 
 
 def _chain(tests: list[Test], decisive: bool) -> Test:
-    """`-o` if `decisive` is true, else `-a`: the first test that gives that answer ends it."""
+    """Join tests by `-o` if `decisive` is true, else by `-a`: the first that gives that answer ends the chain."""
 
     def test(surely: bool) -> bool | None:
         in_doubt = False
@@ -127,7 +127,7 @@ class Search:
         return tests[word] if word in tests and UNKNOWN not in value else lambda surely: None
 
     def _regex(self, pattern: str, ignore_case: bool) -> Test:
-        """Unless told, BSD's find reads a basic expression, and GNU's one with alternatives, `+` and `?`."""
+        """The test of `-regex`. Unless told, BSD's find reads a basic expression, GNU's one with `\\|`, `+` and `?`."""
         dialects = set(self.line.values("-regextype")) or {"posix-extended" if "E" in self.line.flags else ""}
         if dialects <= {"posix-extended", "posix-egrep", "egrep"}:
             readings = [compiled(pattern, "extended", ignore_case)]

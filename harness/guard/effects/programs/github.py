@@ -24,7 +24,7 @@ def forge(call: Invocation) -> None:
 
 
 def _is_plain_get(arg: str) -> bool:
-    """No method, no body and no file to fetch."""
+    """Whether an argument of `api` gives no method, no body and no file to fetch."""
     if arg.startswith("-"):
         return arg in ("--jq", "-q", "--paginate", "--slurp", "-H", "-i", "--template")
     return "/contents/" not in arg

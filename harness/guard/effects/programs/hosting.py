@@ -25,7 +25,7 @@ PRINTS_VARIABLES, PRINTS_TOKEN = prints("the app's hosted variables"), prints("t
 
 
 def _platform(names: str, table: Table, valued: str = "", harmless: str = "") -> None:
-    """As `tool`, and the message also names the app that an option picks."""
+    """Register a platform as `tool` does, with messages that also name the app that an option picks."""
 
     def naming_app(kind: ActionKind, what: str) -> Meaning:
         def meaning(call: Invocation, options: Options, rest: list[str]) -> None:

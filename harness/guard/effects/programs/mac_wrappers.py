@@ -33,7 +33,7 @@ def xcrun(call: Invocation) -> None:
 
 @program("open")
 def open_(call: Invocation) -> None:
-    """A terminal runs the script that it is given. What other apps do is not known."""
+    """Run the script that a terminal is given to open. What other apps do is not known."""
     args = call.args[: call.args.index("--args")] if "--args" in call.args else call.args
     options = Options(args, "-a -b -s -u --env --stdin --stdout --stderr")
     app = disk.name(options.value("-a -b")).lower()

@@ -29,7 +29,7 @@ def is_local(address: str) -> bool:
 
 
 def names_a_host(path: str) -> bool:
-    """`host:path`, as scp, rsync and `docker cp` take it. After a slash, a colon is part of a file's name."""
+    """Whether it is `host:path`, as scp and rsync take it. After a slash, a colon is part of a file's name."""
     return ":" in path.partition("/")[0]
 
 

@@ -59,7 +59,7 @@ def emulate(call: Invocation) -> None:
 
 @program("zargs")
 def zargs(call: Invocation) -> None:
-    """`zargs [options --] items -- command`."""
+    """Run the command of `zargs [options --] items -- command` on the items."""
     if "--" in call.args:
         cut = len(call.args) - 1 - call.args[::-1].index("--")
         start = call.args.index("--") + 1 if call.args.count("--") > 1 else 0
@@ -91,12 +91,12 @@ def zmv(call: Invocation) -> None:
 
 
 def _pieces(pattern: str) -> list[str]:
-    """Its elements, with `**/` as one."""
+    """The elements of a pattern, with `**/` as one."""
     return ["**/" if element == UNKNOWN else element for element in elements(pattern.replace("**/", UNKNOWN))]
 
 
 def _numbered(template: str) -> str:
-    """With `${1}`, `${2}` and so on in place of its wildcards."""
+    """The template with `${1}`, `${2}` and so on in place of its wildcards."""
     numbers = iter(range(1, len(template) + 1))
     return "".join([f"${{{next(numbers)}}}" if piece in WILDCARDS else piece for piece in _pieces(template)])
 

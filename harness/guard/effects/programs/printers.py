@@ -50,10 +50,10 @@ RESHAPING = {
 def reports(call: Invocation) -> None:
     """Record nothing: these change nothing, and show no file's content."""
     if call.name == "stat":
-        _as_a_test(call)
+        _succeed_if_there(call)
 
 
-def _as_a_test(call: Invocation) -> None:
+def _succeed_if_there(call: Invocation) -> None:
     """Succeed if the one file is there, for `ls .env || cp …`. This system may refuse an option other than `-ladh`."""
     names = [arg for arg in call.args if not arg.startswith("-") or arg.strip("-ladh")]
     if len(names) == 1 and call.is_untouched(names[0]):
@@ -113,7 +113,7 @@ def tee(call: Invocation) -> None:
 
 
 @program(" ".join([*SELECTING, *RESHAPING]))
-def filter_(call: Invocation) -> None:
+def text_filter(call: Invocation) -> None:
     options = Options(call.args, valued=SELECTING.get(call.name) or RESHAPING.get(call.name, ""))
     names = options.operands
     outputs = options.values("-o --output") if call.name in ("sort", "iconv") else []
@@ -189,7 +189,7 @@ def _without_variables(args: list[str]) -> list[str]:
 @program("ls")
 def ls(call: Invocation) -> None:
     options = Options(call.args, valued="-I")
-    _as_a_test(call)
+    _succeed_if_there(call)
     if not call.site.host and not options.has("-l -R -s -i -g -o -n -m -C -x"):
         call.output = stream(load=lambda: _listing(call, options))
 
