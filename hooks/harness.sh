@@ -100,6 +100,6 @@ entry=$kit/hooks/harness_hook.py
 note=$kit/harness/__pycache__/working-python
 if [[ -n $per_call && $python -ef $note/program && -s $note/library && ! $python -nt $note && ! $entry -nt $note ]]; then
   shopt -s execfail && set +e # so that a program which cannot be started goes on to the warning below
-  exec "$python" -I -S -X utf8 "$entry" --client "$client" "$1"
+  exec "$python" -I -S -X utf8 "$entry" ${client:+--client "$client"} "$1"
 fi
-cold "$entry" --client "$client" "$@"
+cold "$entry" ${client:+--client "$client"} "$@"

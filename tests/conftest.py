@@ -1,13 +1,17 @@
 """Three sandboxes, each built once per worker. harness/setup/corpus/sandbox.py lists their places and files."""
 
 import os
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
 
+from support import KIT  # noqa: E402
 from support.box import Box  # noqa: E402
+
+EARLIER_RELEASE = "235151c"
 
 # The same examples on every run. HYPOTHESIS_PROFILE=deep looks for new ones.
 settings.register_profile("deep", max_examples=5000, deadline=None, suppress_health_check=list(HealthCheck))
@@ -48,3 +52,14 @@ def _installed():
     with Box() as sandbox:
         sandbox.install()
         yield sandbox
+
+
+@pytest.fixture(scope="session")
+def earlier_kit(tmp_path_factory):
+    """A checkout of the release that upgrades are tested from."""
+    archive = subprocess.run(["git", "archive", EARLIER_RELEASE], cwd=KIT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this checkout's history lacks {EARLIER_RELEASE}")
+    folder = tmp_path_factory.mktemp("earlier")
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return folder

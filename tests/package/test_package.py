@@ -7,6 +7,7 @@ from package.user import TOOLS, call, copy_source
 
 from harness import __version__
 from harness.setup.install import contents
+from support import KIT
 
 REMINDER = "Run `harness install`."
 
@@ -79,6 +80,23 @@ def test_uv_installs_a_git_url_and_an_upgrade_asks_for_an_install(user, tmp_path
         assert not user.sh("harness", "rules").stderr
     assert user.sh("harness", "--version").stdout == "harness 99.0.0\n"
     user.sh("uv", "tool", "uninstall", "claude-harness")
+    user.assert_guarded()
+
+
+def test_the_earlier_releases_package_upgrades(user, wheel, earlier_kit):
+    user.sh("pipx", "install", earlier_kit)
+    user.sh("harness", "install")
+    user.sh("harness", "install", "--codex")
+    user.sh("harness", "memory", "add", "facts", "The basket speaks gRPC")
+    user.sh("pipx", "install", "--force", wheel)
+    reminders = user.sh("harness", "rules").stderr
+    assert REMINDER in reminders and "Run `harness install --codex`." in reminders
+    user.assert_guarded()
+    user.sh("harness", "install")
+    assert "trust the harness hooks" in user.sh("harness", "install", "--codex").stdout
+    shown = user.sh("harness", "memory", "show")
+    assert "gRPC" in shown.stdout and not shown.stderr
+    assert contents.of_kit(user.home / ".claude/harness") == contents.of_kit(KIT)
     user.assert_guarded()
 
 

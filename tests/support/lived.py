@@ -52,11 +52,12 @@ def live_in(box):
     run_hook(box, "session-monitor", data)
 
 
-def assert_nothing_lost(box):
+def assert_nothing_lost(box, undone=-1):
+    """`undone` is the place of our own snapshot in the list, which starts with the newest."""
     assert FACT in cli(box, "memory show") and "pnpm" in cli(box, "memory show")
     first = json.loads(cli(box, "session list --all --json"))[-1]
     assert "Port the basket." in cli(box, f"session restore {first['id']} --full")
     assert "R06" in cli(box, "allow --list")
     assert "export" in cli(box, "goal", "main")
-    cli(box, f"undo --yes {json.loads(cli(box, 'undo --list --json'))[-1]['id']}")
+    cli(box, f"undo --yes {json.loads(cli(box, 'undo --list --json'))[undone]['id']}")
     assert box.path("dirty/notes.txt").read_text() == "unsaved\n"
