@@ -5,6 +5,10 @@ The guard reads the declarations, so it judges the kit's own commands as it does
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
 ALWAYS = "always"
 IF_PRESENT = "if present"
 IF_MISSING = "if missing"
@@ -14,7 +18,7 @@ ON_FEATURE_BRANCH = "on a feature branch"
 class Declared:
     """Holds if the command line has any word of `when`, or that is empty, and no word of `unless`.
 
-    A word is a long option, the name of a positional argument, a subcommand or one of a positional's choices.
+    A word is a long option, the name of a positional argument, a subcommand, one of a positional's choices, or `--`.
     """
 
     def __init__(self, when: str = "", unless: str = "") -> None:
@@ -39,19 +43,28 @@ class Schedules(Declared):
 
 
 class Writes(Declared):
-    """The command writes the file `path`, in which `{--option}` and `{positional}` stand for an argument's value.
+    """The command writes the file `path`, which may open with `{--option}` or `{positional}` for that argument's value.
 
     A relative path starts at the current folder or, with `project`, at the top of the work tree around that folder.
-    `how` is replace, edit or append. `only` is one of the constants above.
+    `how` is replace, edit or append. `only` is one of the constants above. With `sets_nothing`, the file is a config
+    that has only comments.
     """
 
     def __init__(
-        self, path: str, how: str = "replace", project: str = "", only: str = ALWAYS, when: str = "", unless: str = ""
+        self,
+        path: str,
+        how: Literal["replace", "edit", "append"] = "replace",
+        project: str = "",
+        only: str = ALWAYS,
+        sets_nothing: bool = False,
+        when: str = "",
+        unless: str = "",
     ) -> None:
         self.path = path
         self.how = how
         self.project = project
         self.only = only
+        self.sets_nothing = sets_nothing
         super().__init__(when, unless)
 
 
@@ -65,7 +78,11 @@ class SetsTaskState(Declared):
 
 
 class RunsCommand(Declared):
-    """The command runs the words after `--`, or without any the project's own tests."""
+    """The command runs the words after `--`."""
+
+
+class RunsOwnTests(Declared):
+    """The command runs the project's own test or build command."""
 
 
 class Unjudged(Declared):

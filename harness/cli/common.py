@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -14,10 +15,7 @@ from harness.base import disk, times
 from harness.text.display import printable as printable
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.workspace.repository import Repository
+from harness.workspace.repository import Repository
 
 WIDEST = 120  # a longer cell pads no other row
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -28,7 +26,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_since(parser: argparse.ArgumentParser) -> None:
-    """`args.since` is in seconds: the start of that day in UTC."""
+    """Add --since. `args.since` is in seconds: the start of that day in UTC."""
 
     def day(text: str) -> float:
         try:
@@ -40,8 +38,6 @@ def add_since(parser: argparse.ArgumentParser) -> None:
 
 
 def print_json(value: object) -> None:
-    import json
-
     print(json.dumps(value, indent=2))
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import shlex
+from pathlib import Path
 
 from harness import KIT
-from harness.base import disk, quickjson
 from harness.base.store import Store
+from harness.cli.commands import every_parser
 
 CACHE = "completion.json"
 
@@ -117,34 +119,30 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _cached_offers() -> dict[str, list[str]]:
-    """This runs at each start of a shell, and working the offers out imports every command."""
-    store, stamp = Store(os.path.expanduser("~")), f"{KIT} {_last_change(KIT + '/harness')}"
+    """The offers, kept until a source changes: this runs as a shell starts, and finding them imports every command."""
+    last_change = max((source.stat().st_ctime_ns for source in Path(KIT, "harness").rglob("*.py")), default=0)
+    store, stamp = Store(os.path.expanduser("~")), f"{KIT} {last_change}"
     cached = store.record("cache/" + CACHE, offers=(dict, (list, str)))
     if cached.get("stamp") != stamp or not cached.get("offers"):
         cached = {"stamp": stamp, "offers": _offers()}
-        store.cache(CACHE, quickjson.dumps(cached).encode())
+        store.cache(CACHE, json.dumps(cached).encode())
     return dict(cached["offers"])
-
-
-def _last_change(folder: str) -> int:
-    """Of any source: a command takes its choices from all over the package."""
-    sources = [disk.status(f"{folder}/{name}") for name in disk.entries(folder) if name.endswith(".py")]
-    inner = [_last_change(each) for each in disk.subfolders(folder) if not each.endswith("/__pycache__")]
-    return max([each.st_ctime_ns for each in sources if each] + inner, default=0)
 
 
 def _offers() -> dict[str, list[str]]:
     """The words that can follow a command, a command and a dash, and a command's option that takes a value."""
-    from harness.cli.tree import commands
-
     offers = {}
-    for name, _, arguments, subcommands in commands():
-        offers[name] = list(subcommands)
-        offers[f"{name} -"] = [flag for each in arguments for flag in each.option_strings]
-        for each in arguments:
-            choices = [str(choice) for choice in each.choices or ()]
-            if not each.option_strings:
-                offers[name] += choices
-            elif each.nargs != 0:
-                offers.update({f"{name} {flag}": choices for flag in each.option_strings})
+    for command in every_parser():
+        name = command.prog
+        offers[name] = list(command.subcommands)
+        offers[f"{name} -"] = [flag for argument in command.arguments for flag in argument.option_strings]
+        for argument in command.arguments:
+            if not argument.option_strings:
+                offers[name] += _values(argument)
+            elif argument.nargs != 0:
+                offers.update({f"{name} {flag}": _values(argument) for flag in argument.option_strings})
     return offers
+
+
+def _values(argument: argparse.Action) -> list[str]:
+    return [str(choice) for choice in argument.choices or ()]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
-from harness.base.command_effects import RunsCommand
+from harness.base.command_effects import RunsCommand, RunsOwnTests
 from harness.cli import common
 from harness.workflow.evidence import assess, records
 from harness.workspace.repository import Repository
 
-EFFECTS = (RunsCommand(when="collect"),)
+EFFECTS = (RunsCommand(when="--"), RunsOwnTests(when="collect", unless="--"))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -24,22 +24,26 @@ ADVICE = {
 
 
 def explain(error: Exception, command: str) -> str:
-    """Anything that is not the user's to put right is a fault of ours, and is logged."""
+    """The message for an error. Anything that is not the user's to put right is a fault of ours, and is logged."""
     if isinstance(error, UserError):
         is_refused = SANDBOX_VARIABLE in os.environ and any(os.strerror(code) in str(error) for code in REFUSALS)
         return f"{error}\n{RUN_OUTSIDE}." if is_refused else str(error)
     if isinstance(error, FileNotFoundError) and _is_folder_gone():
         return "the folder that this shell is in has been deleted. `cd` to another, then try again."
     if isinstance(error, OSError):
-        name = f": {error.filename!r}" if error.filename else ""
-        advice = _sandbox_advice(error) or ADVICE.get(error.errno or 0, "Put that right")
-        return f"{error.strerror or error}{name}. {advice}, then try again."
+        return _system_error(error)
     cause = crashlog.cause_of(error)
     crashlog.record(os.path.expanduser("~"), f"command {command}", cause)
     return (
         f"`{command}` failed unexpectedly ({cause}). Run `harness doctor`; if that finds nothing,"
         f" report this with ~/.harness/{crashlog.FILE}."
     )
+
+
+def _system_error(error: OSError) -> str:
+    name = f": {error.filename!r}" if error.filename else ""
+    advice = _sandbox_advice(error) or ADVICE.get(error.errno or 0, "Put that right")
+    return f"{error.strerror or error}{name}. {advice}, then try again."
 
 
 def _sandbox_advice(error: OSError) -> str:
@@ -56,7 +60,7 @@ def _sandbox_advice(error: OSError) -> str:
 
 
 def _is_folder_gone() -> bool:
-    """As after `git worktree remove`."""
+    """Whether the current folder has been deleted, as after `git worktree remove`."""
     try:
         os.getcwd()
     except OSError:

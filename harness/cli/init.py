@@ -12,8 +12,8 @@ from harness.config import OWN_FILE, USER_FILE
 from harness.config.pages import template
 
 EFFECTS = (
-    Writes("{root}/harness.toml", only=IF_MISSING, when="root"),
-    Writes("harness.toml", project=".", only=IF_MISSING, unless="root"),
+    Writes("{root}/harness.toml", only=IF_MISSING, sets_nothing=True, when="root"),
+    Writes("harness.toml", project=".", only=IF_MISSING, sets_nothing=True, unless="root"),
 )
 
 

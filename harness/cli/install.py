@@ -16,9 +16,10 @@ from harness.setup.install.places import find_places, installable_clients, insta
 
 DEFAULT_CLIENT, *OTHER_CLIENTS = installable_clients()
 OTHER_CLIENT_OPTIONS = " ".join(f"--{client.name}" for client in OTHER_CLIENTS)
+ALWAYS_THE_USERS = f"--uninstall {OTHER_CLIENT_OPTIONS}"  # even with --no-permissions
 EFFECTS = (
-    UserOnly("change the kit's install", unless="--check --dry-run --no-permissions"),
-    UserOnly("change the kit's install", when=f"--uninstall {OTHER_CLIENT_OPTIONS}", unless="--check --dry-run"),
+    UserOnly("change the kit's install", unless=f"--check --dry-run --no-permissions {ALWAYS_THE_USERS}"),
+    UserOnly("change the kit's install", when=ALWAYS_THE_USERS, unless="--check --dry-run"),
     Unjudged("~/*", "it renews the kit's own files, and grants nothing", when="--no-permissions"),
 )
 

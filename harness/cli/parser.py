@@ -1,30 +1,64 @@
-"""argparse, with usage errors that say what to do, and less its import to learn the terminal's width."""
+"""argparse, with usage errors that say what to do, and what a command's module must have."""
 
 from __future__ import annotations
 
 import argparse
-import os
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn, Protocol
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Iterable, NoReturn
+from harness.base.command_effects import Declared
 
 SPELLINGS = {"uninstall": "install --uninstall"}  # the closest command would be the opposite
 
 
+class CommandModule(Protocol):
+    @property
+    def EFFECTS(self) -> Sequence[Declared]:
+        """What the command does outside ~/.harness."""
+
+    def configure(self, parser: Parser) -> None:
+        """Add the command's arguments."""
+
+    def run(self, args: argparse.Namespace) -> int:
+        """Do it, and return the exit status."""
+
+
 class Parser(argparse.ArgumentParser):
-    """Its subcommands' parsers are of this class too."""
+    """The parser of one command. Its subcommands' parsers are of this class too."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"formatter_class": _formatter, **options})
+        super().__init__(**options)
+        self.effects: Sequence[Declared] = ()
+        self.subcommands: dict[str, Parser] = {}
+
+    def attach(self, module: CommandModule) -> None:
+        """Make this the parser of the command in `module`."""
+        module.configure(self)
+        self.effects = module.EFFECTS
+
+    def add_subparsers(self, **options: Any) -> argparse._SubParsersAction[Parser]:  # type: ignore[override]
+        action = super().add_subparsers(prog=self.prog, action=_Subcommands, **options)
+        self.subcommands = action.choices
+        return action
+
+    @property
+    def arguments(self) -> list[argparse.Action]:
+        """The options and positionals that its help shows."""
+        shown = [action for action in self._actions if action.help != argparse.SUPPRESS]
+        return [action for action in shown if not isinstance(action, _Subcommands)]
+
+    def with_subcommands(self) -> list[Parser]:
+        """Itself, and the parsers of its subcommands at any depth."""
+        return [self, *(parser for child in self.subcommands.values() for parser in child.with_subcommands())]
 
     def _parse_optional(self, word: str) -> Any:
-        """A sentence is text, though it opens like an option: `-h is broken`."""
+        """Take a sentence for text, though it opens like an option: `-h is broken`."""
         is_sentence = len(word.partition("=")[0].split()) > 1
         return None if is_sentence else super()._parse_optional(word)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Words left over are refused here. argparse leaves that to the top parser, whose usage does not help."""
+        """Parse, and refuse words left over. argparse leaves that to the top parser, whose usage does not help."""
         parsed, extra = super().parse_known_args(args, namespace)
         if extra:
             hint = _did_you_mean(extra[0].partition("=")[0], self._option_string_actions)
@@ -46,17 +80,20 @@ class Parser(argparse.ArgumentParser):
         super().error(f"{message}\nSee: {self.prog} --help")
 
 
-def _did_you_mean(word: str, known: Iterable[str]) -> str:
-    import difflib
+class _Subcommands(argparse._SubParsersAction):  # type: ignore[type-arg]  # not generic at run time
+    def add_parser(self, name: str, **options: Any) -> Any:
+        """Add a subcommand, whose own help opens with the line that lists it."""
+        if "help" in options:
+            options.setdefault("description", sentence(options["help"]))
+        return super().add_parser(name, **options)
 
+
+def sentence(summary: str) -> str:
+    return summary[0].upper() + summary[1:] + "."
+
+
+def _did_you_mean(word: str, known: Iterable[str]) -> str:
     names = {name.lstrip("-"): name for name in known}
     names = {**SPELLINGS, **names} if "install" in names else names
     close = difflib.get_close_matches(word.lstrip("-").lower(), names, 1, 0.7)
     return f" Did you mean `{names[close[0]]}`?" if close else ""
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """One is made for each argument. Without a width it imports `shutil`, and so three compression libraries."""
-    given = os.environ.get("COLUMNS", "")
-    columns = int(given) if given.isdecimal() else 0
-    return argparse.HelpFormatter(prog, width=(columns or (os.isatty(1) and os.get_terminal_size(1).columns) or 80) - 2)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from harness.cli.tree import Command, commands
+from harness.cli.commands import every_parser
+from harness.cli.parser import Parser
 
 HEAD = """# Commands
 
@@ -15,14 +16,15 @@ Every command takes `--help`. [install.md](install.md#shell-completion-and-colou
 
 
 def page() -> str:
-    return HEAD + "".join(map(_section, commands()))
+    return HEAD + "".join(map(_section, every_parser()))
 
 
-def _section(command: Command) -> str:
-    rows = [f"| `{_spelling(each)}` | {_meaning(each)} |\n" for each in command.arguments if each.dest != "help"]
+def _section(command: Parser) -> str:
+    arguments = [argument for argument in command.arguments if argument.dest != "help"]
+    rows = [f"| `{_spelling(argument)}` | {_meaning(argument)} |\n" for argument in arguments]
     table = "".join(["\n| Argument | Meaning |\n|---|---|\n", *rows]) if rows else ""
-    level = "###" if command.name.count(" ") > 1 else "##"
-    return f"\n{level} {command.name}\n\n{command.description}\n{table}"
+    level = "###" if command.prog.count(" ") > 1 else "##"
+    return f"\n{level} {command.prog}\n\n{command.description}\n{table}"
 
 
 def _spelling(action: argparse.Action) -> str:

@@ -1,39 +1,28 @@
-"""`harness retro`. A subcommand is a module `retro_<name>` here with `configure(parser)` and `run(args)`."""
+"""`harness retro`, whose subcommands each have a module."""
 
 from __future__ import annotations
 
 import argparse
-import importlib
 
-from harness.cli import sentence
-from harness.cli.parser import Parser
+from harness.cli import retro_blocks, retro_cases, retro_leftovers, retro_metrics, retro_start
+from harness.cli.parser import CommandModule, Parser
 
-ACTIONS = {
-    "start": "make the branch and the skeleton of a report",
-    "leftovers": "list what closing forgot, with the commands that clear it",
-    "metrics": "count what happened in a project's sessions",
-    "blocks": "export real stops as redacted JSONL, to be labelled",
-    "cases": "turn labelled blocks into cases that the doctor runs",
+ACTIONS: dict[str, tuple[CommandModule, str]] = {
+    "start": (retro_start, "make the branch and the skeleton of a report"),
+    "leftovers": (retro_leftovers, "list what closing forgot, with the commands that clear it"),
+    "metrics": (retro_metrics, "count what happened in a project's sessions"),
+    "blocks": (retro_blocks, "export real stops as redacted JSONL, to be labelled"),
+    "cases": (retro_cases, "turn labelled blocks into cases that the doctor runs"),
 }
-
-EFFECTS = ()
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="retro_action", metavar="ACTION", required=True)
-    for name, summary in ACTIONS.items():
-        actions.add_parser(name, help=summary, add_help=False, prefix_chars="\0").add_argument("rest", nargs="...")
+EFFECTS = ()  # each subcommand declares its own
 
 
-def parser_for(name: str) -> argparse.ArgumentParser:
-    module = importlib.import_module(f"harness.cli.retro_{name}")
-    parser = Parser(prog=f"harness retro {name}", description=sentence(ACTIONS[name]))
-    module.configure(parser)
-    parser.set_defaults(run=module.run)
-    return parser
+def configure(parser: Parser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    for name, (module, summary) in ACTIONS.items():
+        actions.add_parser(name, help=summary).attach(module)
 
 
 def run(args: argparse.Namespace) -> int:
-    own = parser_for(args.retro_action).parse_args(args.rest)
-    status: int = own.run(own)
-    return status
+    module, _ = ACTIONS[args.action]
+    return module.run(args)

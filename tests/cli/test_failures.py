@@ -11,11 +11,12 @@ import pytest
 from harness import cli
 from harness.base.store import Store
 from harness.cli import rules
-from harness.cli.tree import commands
+from harness.cli.commands import every_parser
 from support import KIT
 
 # The doctor and the installer are slow, and have tests of their own for this.
-NAMES = [each.name.split()[1:] for each in commands() if each.name.split()[1:2] not in ([], ["doctor"], ["install"])]
+COMMANDS = [command.prog.split()[1:] for command in every_parser()]
+NAMES = [words for words in COMMANDS if words[:1] not in ([], ["doctor"], ["install"])]
 
 
 @pytest.fixture

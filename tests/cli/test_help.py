@@ -1,19 +1,19 @@
 """Help, the reference page, completion and colour."""
 
-import argparse
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 
 from harness.cli import completion, main, reference
+from harness.cli.commands import GROUPS, every_parser
 from harness.cli.progress import Progress
-from harness.cli.tree import commands
 from support import KIT
 
-COMMANDS = commands()
+COMMANDS = every_parser()
 COMPLETE = """
 eval "$0"
 COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -27,15 +27,15 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.prog)
 def test_help_describes_the_command_and_every_argument(command, capsys):
     with pytest.raises(SystemExit) as stop:
-        main([*command.name.split()[1:], "--help"])
+        main([*command.prog.split()[1:], "--help"])
     said = "".join(capsys.readouterr().out.split())
     assert stop.value.code == 0
     assert command.description and "".join(command.description.split()) in said
-    assert [each.dest for each in command.arguments if not each.help] == []
-    assert all(flag in said for each in command.arguments for flag in each.option_strings)
+    assert [argument.dest for argument in command.arguments if not argument.help] == []
+    assert all(flag in said for argument in command.arguments for flag in argument.option_strings)
 
 
 def test_the_reference_is_current():
@@ -86,11 +86,17 @@ def test_completion_is_cached_until_a_source_changes(shell, tmp_path, monkeypatc
     assert "newer" in script()
 
 
-def test_a_simple_command_imports_nothing_that_only_help_needs(tmp_path):
-    argv = [sys.executable, "-I", "-S", "-X", "importtime", KIT / "harness/__main__.py", "memory", "show"]
+def test_a_command_loads_no_other_commands_module(tmp_path):
+    argv = [sys.executable, "-I", "-S", "-v", KIT / "harness/__main__.py", "memory", "show"]
     done = subprocess.run(argv, env={"HOME": str(tmp_path)}, cwd=tmp_path, capture_output=True, text=True, check=True)
-    unwanted = {"pathlib"} if hasattr(argparse, "_shutil") else {"pathlib", "shutil"}  # 3.8's argparse always loads it
-    assert not unwanted & set(done.stderr.split())
+    assert [name for group in GROUPS.values() for name in group if f"'harness.cli.{name}'" in done.stderr] == ["memory"]
+
+
+def test_help_lists_each_command_under_its_heading(capsys):
+    assert main([]) == 0
+    sections = {block.partition(":")[0]: block for block in capsys.readouterr().out.split("\n\n")}
+    for heading, group in GROUPS.items():
+        assert re.findall(r"^  (\S+)", sections[heading], re.MULTILINE) == list(group)
 
 
 def test_help_fits_the_terminal(monkeypatch, capsys):

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.cli import build
+from harness.cli.commands import parser_for
 from harness.cli.common import print_table
 from harness.workflow.roles import Role
 from support import KIT
@@ -9,8 +9,8 @@ HARNESS = f"{KIT}/bin/harness"
 
 
 def test_a_sentence_that_opens_like_an_option():
-    assert build(["goal"]).parse_args(["goal", "-h is broken", "--stay"]).goal == ["-h is broken"]
-    assert build(["review"]).parse_args(["review", "1", "--notes=-a b"]).notes == "-a b"
+    assert parser_for(["goal"]).parse_args(["goal", "-h is broken", "--stay"]).goal == ["-h is broken"]
+    assert parser_for(["review"]).parse_args(["review", "1", "--notes=-a b"]).notes == "-a b"
 
 
 def test_one_long_cell_pads_no_other_row(capsys):

@@ -9,9 +9,8 @@ import subprocess
 
 import pytest
 
-from harness import cli
 from harness.base import crashlog
-from harness.cli import retro
+from harness.cli.commands import COMMANDS, parser_for
 from harness.setup.corpus.runner import payload
 from support import KIT
 from support.manual import PAGES, commands, filled, forms
@@ -50,9 +49,7 @@ def arguments(line):
 
 
 def parses(words, as_mention=False):
-    parser = cli.build([name for name in words[:1] if name in cli.COMMANDS])
-    if words[0] == "retro" and set(words[1:2]) & set(retro.ACTIONS):  # it makes an action's parser only on use
-        parser, words = retro.parser_for(words[1]), words[2:]
+    parser = parser_for([name for name in words[:1] if name in COMMANDS])
     if as_mention:
         require_nothing(parser)
     with contextlib.suppress(SystemExit):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness.cli import tree
+from harness.cli.commands import every_parser
 from support import KIT
 
 
@@ -16,8 +16,9 @@ def suite(monkeypatch):
 
 
 def test_every_command_is_timed(suite):
-    timed = [f"harness {each} " for each in suite.listed("|".join([suite.COMMANDS, suite.SLOW, suite.ONCE]))]
-    assert [each.name for each in tree.commands() if not any(line.startswith(each.name + " ") for line in timed)] == []
+    timed = [f"harness {line} " for line in suite.listed("|".join([suite.COMMANDS, suite.SLOW, suite.ONCE]))]
+    names = [command.prog for command in every_parser()]
+    assert [name for name in names if not any(line.startswith(name + " ") for line in timed)] == []
 
 
 @pytest.mark.parametrize(("command", "status"), [("--version", 0), ("memory add", 1), ("review 1", 1), ("release", 1)])

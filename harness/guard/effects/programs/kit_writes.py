@@ -1,0 +1,58 @@
+"""The writes of a `harness` command, from what it declares."""
+
+from __future__ import annotations
+
+from harness import UserError
+from harness.base import command_effects, disk
+from harness.guard.effects.model import UNKNOWN, Write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.guard.effects.invocation import Invocation
+    from harness.guard.effects.programs.kit_arguments import CommandLine
+    from harness.workspace.repository import Checkout
+
+
+def write_file(call: Invocation, line: CommandLine, declared: command_effects.Writes) -> None:
+    path = line.filled(declared.path)
+    checkout, root = _project(call, line.filled(declared.project)) if declared.project else (None, "")
+    if root:
+        path = disk.join(root, path)
+    if declared.only == command_effects.IF_PRESENT and not call.kind(path):
+        return
+    if declared.only == command_effects.ON_FEATURE_BRANCH and (not checkout or checkout.is_protected):
+        return
+    if declared.only == command_effects.IF_MISSING and call.kind(path):
+        return
+    first_new = len(call.shell.effects)
+    call.write(path, declared.how)
+    for effect in call.shell.effects[first_new:]:
+        if isinstance(effect, Write):
+            effect.sets_nothing = declared.sets_nothing
+
+
+def set_task_state(call: Invocation, line: CommandLine, declared: command_effects.SetsTaskState) -> None:
+    from harness.plans import plans_file
+    from harness.plans.markers import WIP
+    from harness.plans.update import state_named
+
+    state, (_, root) = line.filled(declared.state), _project(call, ".")
+    if not state:
+        return
+    usual = f"{root}/Plans.md"
+    file = line.filled(declared.file) or plans_file(root) or (usual if call.kind(usual) else "")
+    try:
+        starts = state_named(state) == WIP
+    except UserError:
+        starts = False
+    for path in call.paths(file):
+        write = Write(path, "edit")
+        write.starts_task = starts and disk.relative(path, root).lower() == "plans.md"
+        call.emit(write)
+
+
+def _project(call: Invocation, folder: str) -> tuple[Checkout | None, str]:
+    """The checkout around a folder, and its root. Outside any, the folder is the root."""
+    path = call.path(folder)
+    checkout = None if UNKNOWN in path else call.shell.workspace.checkout(path, call.site.switched)
+    return checkout, checkout.root if checkout else path
