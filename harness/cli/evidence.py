@@ -8,6 +8,7 @@ from harness import UserError
 from harness.base.command_effects import RunsCommand, RunsOwnTests
 from harness.cli import common
 from harness.workflow.evidence import assess, records
+from harness.workflow.evidence.collect import collect
 from harness.workspace.repository import Repository
 
 EFFECTS = (RunsCommand(when="--"), RunsOwnTests(when="collect", unless="--"))
@@ -15,17 +16,20 @@ EFFECTS = (RunsCommand(when="--"), RunsOwnTests(when="collect", unless="--"))
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    collect = actions.add_parser("collect", help="run the tests or the build, and store the result")
-    collect.add_argument("--task", default="", metavar="ID", help="the task that the run is for")
-    collect.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="default: the project's own")
+    collecting = actions.add_parser("collect", help="run the tests or the build, and store the result")
+    collecting.add_argument("--task", default="", metavar="ID", help="the task that the run is for")
+    collecting.add_argument(
+        "command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="default: the project's own"
+    )
     listing = actions.add_parser("list", help="list the runs, and say whether they hold for this tree")
     listing.add_argument("--task", default="", metavar="ID", help="only this task's runs")
     show = actions.add_parser("show", help="show a run and its log")
     show.add_argument("id", nargs="?", default="", help="default: the latest")
-    for action, function in ((collect, _collect), (listing, _list), (show, _show)):
-        action.set_defaults(action=function)
-        if action is not collect:
-            common.add_json(action)
+    collecting.set_defaults(action=_collect)
+    listing.set_defaults(action=_list)
+    show.set_defaults(action=_show)
+    common.add_json(listing)
+    common.add_json(show)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -34,8 +38,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _collect(args: argparse.Namespace, repository: Repository) -> int:
-    from harness.workflow.evidence.collect import collect
-
     if args.command[:1] not in ([], ["--"]):  # the guard looks for the command after `--`
         raise UserError("Put -- before the command: harness evidence collect [--task ID] -- COMMAND")
     record, log = collect(repository, args.command[1:], args.task)
@@ -60,11 +62,18 @@ def _list(args: argparse.Namespace, repository: Repository) -> int:
         runs = records.of_task(workspace, root, runs, args.task)
     assessment = assess(workspace, root, args.task)
     if args.json:
-        common.print_json({**assessment._asdict(), "runs": [each._asdict() for each in runs]})
+        common.print_json({**assessment._asdict(), "runs": [record._asdict() for record in runs]})
         return 0
     rows = [
-        (each.id, common.utc(each.started) or "", each.task, str(each.exit_code), each.tally(), each.command[:80])
-        for each in runs
+        (
+            record.id,
+            common.utc(record.started) or "",
+            record.task,
+            str(record.exit_code),
+            record.tally(),
+            record.command[:80],
+        )
+        for record in runs
     ]
     if rows:
         common.print_table([("ID", "STARTED", "TASK", "EXIT", "COUNTS", "COMMAND"), *rows])

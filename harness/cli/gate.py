@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 from harness import UserError
 from harness.cli.common import (
@@ -33,14 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repository = repository_at(workspace_at())
     if args.kind == "list":
-        stored = gates.verdicts(repository.workspace, repository.root)
-        rows = [(v["kind"], v["branch"], v["verdict"], utc(v["time"]) or "", STALENESS[v["stale"]]) for v in stored]
-        if args.json:
-            print_json(stored)
-        elif rows:
-            print_table(rows)
-        else:
-            print("No gate has given a verdict here.")
+        _list(gates.verdicts(repository), args.json)
         return 0
     try:
         record = gates.review(repository, args.kind, args.base, seconds_in(args.timeout))
@@ -49,6 +43,19 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(record)
     else:
-        stale = "It is already stale: the files changed during the review." * record["stale"]
+        stale = "It is already stale: the files changed during the review." if record["stale"] else ""
         print(printable(joined(f"Verdict: {record['verdict']}", stale, DATA, quoted(record["findings"])), "\n\t"))
     return 0 if record["verdict"] == gates.APPROVE and not record["stale"] else 3
+
+
+def _list(stored: list[dict[str, Any]], as_json: bool) -> None:
+    rows = [
+        (record["kind"], record["branch"], record["verdict"], utc(record["time"]) or "", STALENESS[record["stale"]])
+        for record in stored
+    ]
+    if as_json:
+        print_json(stored)
+    elif rows:
+        print_table(rows)
+    else:
+        print("No gate has given a verdict here.")

@@ -34,10 +34,10 @@ def run(args: argparse.Namespace) -> int:
     elif words:
         found, said = _start_or_show(repository, text, args)
     else:
-        found = [each for each in progress.survey(repository) if args.all or each.is_open]
+        found = [now for now in progress.survey(repository) if args.all or now.is_open]
         said = "\n".join(map(prompt.line, found)) or prompt.choice(repository.workspace.cli, [])
     if args.json:
-        print_json([each.facts() for each in found])
+        print_json([now.facts() for now in found])
     else:
         show(said)
     return 0

@@ -8,7 +8,13 @@ import os
 from harness import UserError
 from harness.base.command_effects import SetsTaskState
 from harness.cli.common import add_json, print_json, print_table, printable, root_at, warn, workspace_at
-from harness.plans import Plan, Task, active_plan, plans_file, read_plan
+from harness.plans.active import active_plan
+from harness.plans.branch import plans_file
+from harness.plans.check import problems
+from harness.plans.graph import mermaid
+from harness.plans.model import Plan, Task
+from harness.plans.parser import read_plan
+from harness.workflow.states import update
 from harness.workspace import Workspace
 
 FIELDS = ("id", "title", "state", "line", "phase", "depends", "definition_of_done", "tags", "files")
@@ -81,16 +87,12 @@ def _next(args: argparse.Namespace, plan: Plan) -> None:
 
 
 def _set(args: argparse.Namespace, plan: Plan) -> None:
-    from harness.workflow.states import update
-
     workspace = workspace_at()
     task = update(workspace, root_at(workspace), plan, args.task, args.state)
     _show(args, _record(task), printable(f"{task.label()} is now {task.state}."))
 
 
 def _check(args: argparse.Namespace, plan: Plan) -> int:
-    from harness.plans.check import problems
-
     found, name = problems(plan), os.path.relpath(plan.path)
     lines = "\n".join(printable(f"{name}:{problem.line}: {problem.message}") for problem in found)
     _show(args, [vars(problem) for problem in found], lines or f"No dependency problems. Tasks: {len(plan.tasks)}.")
@@ -98,7 +100,5 @@ def _check(args: argparse.Namespace, plan: Plan) -> int:
 
 
 def _graph(args: argparse.Namespace, plan: Plan) -> None:
-    from harness.plans.graph import mermaid
-
     text = mermaid(plan)
     _show(args, {"mermaid": text, "depends": {task.id: task.depends for task in plan.tasks}}, text)

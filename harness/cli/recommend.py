@@ -13,6 +13,7 @@ from harness.workflow.waves import selection
 from harness.workspace import Workspace
 
 SHOWN = 20  # tasks; --json has all
+FEEDBACK_USAGE = "--feedback takes no task, only accepted or rejected and then solo, parallel or breezing."
 
 EFFECTS = ()
 
@@ -24,14 +25,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def _feedback(workspace: Workspace, root: str, args: argparse.Namespace) -> None:
-    words = [word.lower() for word in args.feedback]
-    answers = [each for each in (staffing.ACCEPTED, staffing.REJECTED) if each in words or each[:-2] in words]
+def _answer_and_mode(words: list[str]) -> tuple[str, str]:
+    """What the words after --feedback say, in either order. `accept` will do for `accepted`."""
+    answers = [answer for answer in (staffing.ACCEPTED, staffing.REJECTED) if answer in words or answer[:-2] in words]
     modes = [mode for mode in staffing.MODES if mode.lower() in words]
-    if args.tasks or (words and (len(words), len(answers), len(modes)) != (2, 1, 1)):
-        raise UserError("--feedback takes no task, only accepted or rejected and then solo, parallel or breezing.")
-    if words:
-        staffing.record_feedback(workspace, root, answers[0], modes[0])
+    if (len(words), len(answers), len(modes)) != (2, 1, 1):
+        raise UserError(FEEDBACK_USAGE)
+    return answers[0], modes[0]
+
+
+def _feedback(workspace: Workspace, root: str, args: argparse.Namespace) -> None:
+    if args.tasks:
+        raise UserError(FEEDBACK_USAGE)
+    if args.feedback:
+        staffing.record_feedback(workspace, root, *_answer_and_mode([word.lower() for word in args.feedback]))
     tally = staffing.tally(workspace, root)
     if args.json:
         print_json(tally)
@@ -46,18 +53,18 @@ def run(args: argparse.Namespace) -> int:
         _feedback(workspace, root, args)
         return 0
     plan = plan_at(workspace, root)
-    _, tasks, _ = selection(plan, " ".join(args.tasks))
+    tasks = selection(plan, " ".join(args.tasks)).tasks
     if not tasks:
         raise UserError("No task in this selection is left to start. See: harness plans list")
     advice = staffing.Recommendation(workspace, root, plan, tasks)
     staff = advice.staff
     if args.json:
         fields = ("mode", "confidence", "action", "reasons", "alternatives", "score", "parts")
-        each = [
+        scored = [
             {"id": task.id, "score": sum(parts.values()), "parts": parts, "tier": tier, "model": staff.model[tier]}
             for (task, parts), tier in zip(staff.parts.items(), staff.tier.values())
         ]
-        print_json({**{name: getattr(advice, name) for name in fields}, "tasks": each})
+        print_json({**{name: getattr(advice, name) for name in fields}, "tasks": scored})
     else:
         print(advice.text(), end="\n\n")
         rows = [

@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     repository = repository_at(workspace_at())
     found = progress.find(repository, cleaned(" ".join(args.query)))
     if args.json:
-        print_json([each.facts() for each in found])
+        print_json([now.facts() for now in found])
     else:
         show(prompt.resume(repository, found[0]) if len(found) == 1 else prompt.choice(repository.workspace.cli, found))
     return 0

@@ -36,12 +36,17 @@ def run(args: argparse.Namespace) -> int:
     task = plan.task(args.task) if args.task else plan.next_task()
     if not task:
         raise UserError("No task is ready. Name one: harness sprint-contract <task>")
-    out = Path(args.out or "sprint-contract.json").expanduser().absolute()
-    if out.is_dir() or out.resolve() == Path(plan.path).resolve() or (out.is_symlink() and not args.out):
-        raise UserError(f"{out} is a folder, a link or the plan itself. Name another file with --out.")
+    out = _target(args.out, plan.path)
     text = json.dumps(contract_for(workspace, root, plan, task), indent=2)
     if not args.out and (repository := workspace.repository(root)):
         exclude(repository, escape(disk.relative(workspace.real(str(out)), root)))
     write_atomic(out, text.encode() + b"\n")
     print(text if args.json else printable(f"Wrote {workspace.show(str(out))} for {task.label()}."))
     return 0
+
+
+def _target(named: str | None, plan_path: str) -> Path:
+    out = Path(named or "sprint-contract.json").expanduser().absolute()
+    if out.is_dir() or out.resolve() == Path(plan_path).resolve() or (out.is_symlink() and not named):
+        raise UserError(f"{out} is a folder, a link or the plan itself. Name another file with --out.")
+    return out

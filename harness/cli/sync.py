@@ -30,9 +30,10 @@ def run(args: argparse.Namespace) -> int:
     elif not changes:
         print("The client files are up to date.")
     else:
-        for name, (before, after) in changes.items():
+        for name, update in changes.items():
             print(f"Wrote {name}." if write else f"{name} is out of date.")
             if args.dry_run:
-                diff = difflib.unified_diff(before.splitlines(), after.splitlines(), name, name, n=0, lineterm="")
+                before, after = update.saved.text.splitlines(), update.text.splitlines()
+                diff = difflib.unified_diff(before, after, name, name, n=0, lineterm="")
                 print(*map(printable, diff), sep="\n")
     return int(args.check and bool(changes))

@@ -8,9 +8,13 @@ from harness import UserError
 from harness.base.command_effects import ON_FEATURE_BRANCH, Writes
 from harness.cli.common import repository_at, seconds_in, workspace_at
 from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
+from harness.clients import all_clients, default_client
+from harness.plans.model import Plan
 from harness.workflow import staffing, work
+from harness.workflow.delegation import delegate
 from harness.workflow.isolation import ASK, Isolation
 from harness.workflow.prompts import check_enabled, joined, plan_at
+from harness.workspace.repository import Repository
 
 EFFECTS = (Writes("Plans.md", "append", project=".", only=ON_FEATURE_BRANCH), NEW_WORKTREE)
 
@@ -20,58 +24,75 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--solo", action="store_true", help="the session does the tasks itself")
     parser.add_argument("--parallel", type=int, metavar="N", help="up to N workers at once")
     parser.add_argument("--breezing", action="store_true", help="a lead, workers and an independent reviewer")
-    parser.add_argument("--backend", choices=("claude", "codex"), default="claude", help="who does the task")
+    own = default_client().name
+    backends = [own, *(client.name for client in all_clients() if client.takes_delegated_tasks)]
+    parser.add_argument("--backend", choices=backends, default=own, help="who does the task")
     parser.add_argument("--timeout", default="30m", metavar="TIME", help="how long Codex may take (default: 30m)")
     parser.add_argument("--auto-mode", action="store_true", help="use the mode that `harness recommend` gives")
     add_answers(parser)
 
 
-def _mode(args: argparse.Namespace) -> str:
-    if args.parallel is not None and args.parallel < 1:
-        raise UserError("--parallel needs a number of workers from 1.")
-    if args.backend == "codex" and (args.parallel or args.breezing):
-        raise UserError("Codex takes one task at a time, so it goes with neither --parallel nor --breezing.")
-    if args.solo and (args.parallel or args.breezing):
-        raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
-    if args.auto_mode and (args.solo or args.parallel or args.breezing or args.backend == "codex"):
-        raise UserError("--auto-mode chooses who works, so it goes with no other mode, nor with --backend codex.")
-    flags = {staffing.SOLO: args.solo, staffing.BREEZING: args.breezing, staffing.PARALLEL: args.parallel}
-    return next((mode for mode, given in flags.items() if given), "")
-
-
 def run(args: argparse.Namespace) -> int:
-    workspace = workspace_at()
-    repository = repository_at(workspace)
+    repository = repository_at(workspace_at())
+    workspace = repository.workspace
     check_enabled(workspace, repository.root, "work")
-    seconds = seconds_in(args.timeout)
-    request = (" ".join(args.tasks), _mode(args), args.parallel or 0)
+    seconds, wanted = seconds_in(args.timeout), " ".join(args.tasks)
+    _check_flags(args)
+    mode, width = _mode(args), args.parallel or 0
     # Scheduled before isolation too, so that a mistake or a finished plan leaves no worktree behind.
     root = Isolation(repository).decide(answer=args.answer).root
     plan = plan_at(workspace, root)
-    order, preface = work.schedule(plan, *request), ""
-    if args.auto_mode and order.waves:
-        advice = staffing.Recommendation(workspace, root, plan, [task for wave in order.waves for task in wave])
+    order = work.schedule(plan, wanted, mode, width)
+    if not order.waves:
+        show(work.prompt(workspace, root, plan, order))
+        return 0
+    if args.auto_mode:
+        advice = staffing.Recommendation(workspace, root, plan, order.tasks)
         show(advice.text() + "\n")
         if advice.action != staffing.APPLY:
             show(advice.question(workspace.cli))
             return 0
-        request = (request[0], advice.mode, 0)
-    if order.waves:
-        decision = isolate(repository, "", args.answer)
-        preface = told(decision)
-        if decision.action == ASK or decision.protected:
-            show(preface if decision.action == ASK else f"{preface} Then run this command again. Nothing has started.")
-            return int(decision.action != ASK)
-        root, workspace = decision.root, workspace_at(decision.root)
-        plan = plan_at(workspace, root)
-        order = work.schedule(plan, *request)
-    if order.waves and args.backend == "codex":
-        from harness.workflow.delegation import delegate
-
-        show(joined(preface, delegate(repository_at(workspace), plan, order, seconds)))
+        mode = advice.mode
+    decision = isolate(repository, "", args.answer)
+    if decision.action == ASK:
+        show(told(decision))
         return 0
-    prompt = work.prompt(workspace, root, plan, order)  # first, so that a bad model name leaves no task started
-    if order.waves:
-        work.start(workspace, root, plan, order)
-    show(joined(preface, prompt))
+    if decision.protected:
+        show(f"{told(decision)} Then run this command again. Nothing has started.")
+        return 1
+    place = repository_at(workspace_at(decision.root))
+    plan = plan_at(place.workspace, place.root)
+    order = work.schedule(plan, wanted, mode, width)
+    show(joined(told(decision), _start(place, plan, order, _is_delegated(args), seconds)))
     return 0
+
+
+def _start(place: Repository, plan: Plan, order: work.Schedule, is_delegated: bool, seconds: int) -> str:
+    """Start the first wave, and return the prompt for what follows."""
+    if order.waves and is_delegated:
+        return delegate(place, plan, order, seconds)
+    prompt = work.prompt(place.workspace, place.root, plan, order)  # first, so that a bad model name starts no task
+    if order.waves:
+        work.start(place.workspace, place.root, plan, order)
+    return prompt
+
+
+def _is_delegated(args: argparse.Namespace) -> bool:
+    return bool(args.backend != default_client().name)
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    has_workers = args.parallel or args.breezing
+    if args.parallel is not None and args.parallel < 1:
+        raise UserError("--parallel needs a number of workers from 1.")
+    if _is_delegated(args) and has_workers:
+        raise UserError("Codex takes one task at a time, so it goes with neither --parallel nor --breezing.")
+    if args.solo and has_workers:
+        raise UserError("--solo has no workers, so it goes with neither --parallel nor --breezing.")
+    if args.auto_mode and any([args.solo, has_workers, _is_delegated(args)]):
+        raise UserError("--auto-mode chooses who works, so it goes with no other mode, nor with --backend codex.")
+
+
+def _mode(args: argparse.Namespace) -> str:
+    flags = {staffing.SOLO: args.solo, staffing.BREEZING: args.breezing, staffing.PARALLEL: args.parallel}
+    return next((mode for mode, given in flags.items() if given), "")

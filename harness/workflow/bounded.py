@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from harness import UserError
-from harness.base.atomic import read_as_saved, write_atomic
+from harness.base.atomic import write_atomic
+from harness.formats.saved_text import SavedText
 from harness.plans.branch import BOUNDED
 from harness.workspace.exclude import exclude
 from harness.workspace.repository import Repository
@@ -19,7 +20,7 @@ def mark_bounded(repository: Repository, reason: str) -> None:
         raise UserError('Give a reason, such as: harness bounded "fix a typo"')
     marker = Path(repository.root, BOUNDED)
     exclude(repository, BOUNDED)
-    saved = read_as_saved(marker).lstrip("\ufeff")
+    saved = SavedText.read(marker).text
     others = [line for line in saved.splitlines() if line.split()[:1] != [checkout.branch]]
     lines = [*others, f"{checkout.branch} # {' '.join(reason.split())}", ""]
     write_atomic(marker, "\n".join(lines).encode("utf-8", "surrogateescape"))

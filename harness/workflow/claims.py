@@ -5,19 +5,16 @@ from __future__ import annotations
 import posixpath
 from bisect import bisect_left
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
-from harness.plans import Task
+from harness.plans.model import Task
 
 LAST_CHARACTER = "\U0010ffff"
 
 
 def normal(path: str) -> str:
     """One spelling for all that may name the same file."""
-    if not path.isascii():
-        from unicodedata import normalize
-
-        path = normalize("NFC", path)
-    return posixpath.normpath(path.replace("\\", "/")).casefold()
+    return posixpath.normpath(normalize("NFC", path).replace("\\", "/")).casefold()
 
 
 class Claims:
@@ -60,7 +57,7 @@ def _covered(wide: str, ordered: list[str]) -> list[str]:
 
 
 def sharing_files(tasks: list[Task]) -> set[Task]:
-    """Those that share a file with an earlier one."""
+    """The tasks that share a file with an earlier one."""
     claims, sharing = Claims(tasks), set()
     for task in tasks:
         if claims.clashes(task):

@@ -6,7 +6,8 @@ import re
 
 from harness.base import disk
 from harness.base.store import Store
-from harness.plans import Plan, Task
+from harness.memory.pages import load
+from harness.plans.model import Plan, Task
 from harness.workflow.claims import normal
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -33,7 +34,7 @@ def parts_of(tasks: list[Task], failed: set[str]) -> dict[str, int]:
 
 
 def _has_word(text: str, *starts: str) -> bool:
-    """`score/` is not `core/`, nor is `hard-core/`, and immigration is no migration."""
+    """Whether a word opens with one of `starts`. `hard-core/` is not `core/`, and immigration is no migration."""
     for start in starts:
         joiners = "-_." if start.endswith("/") else ""
         for before in text.split(start)[:-1]:
@@ -53,17 +54,21 @@ def failed_tasks(workspace: Workspace, root: str, plan: Plan) -> set[str]:
     listed = Store(workspace.home).record(f"{folder}/{FAILURES}").get(disk.relative(plan.path, root))
     failed = set(map(str, listed)) if isinstance(listed, list) else set()
     if disk.kind(f"{folder}/context") and not workspace.config(root).is_off("memory.enable"):
-        from harness.memory import pitfalls
-
-        if text := "\n".join(pitfalls(folder)).lower():
-            named = set(re.findall(r"task[ =]([\w.#-]*\w)", text))
-            quoted = _found_in(text, {task.title.lower() for task in plan.tasks if len(task.title) >= SHORTEST_TITLE})
-            failed.update(task.id for task in plan.tasks if task.id.lower() in named or task.title.lower() in quoted)
+        failed.update(_named_by_pitfalls(folder, plan))
     return failed
 
 
+def _named_by_pitfalls(folder: str, plan: Plan) -> set[str]:
+    text = "\n".join(entry.text for entry in load(folder, ("pitfalls",), warnings=[])).lower()
+    if not text:
+        return set()
+    named = set(re.findall(r"task[ =]([\w.#-]*\w)", text))
+    quoted = _found_in(text, {task.title.lower() for task in plan.tasks if len(task.title) >= SHORTEST_TITLE})
+    return {task.id for task in plan.tasks if task.id.lower() in named or task.title.lower() in quoted}
+
+
 def _found_in(text: str, titles: set[str]) -> set[str]:
-    """In one pass over the text, however many titles there are."""
+    """The titles that the text holds, found in one pass however many there are."""
     lengths: dict[str, set[int]] = {}
     for title in titles:
         lengths.setdefault(title[:SHORTEST_TITLE], set()).add(len(title))

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from harness.base import times
-from harness.plans import Plan, Task
+from harness.plans.model import Plan, Task
 from harness.workspace import Workspace
 from harness.workspace.detect import commands
 
@@ -23,9 +23,6 @@ def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dic
     repository = workspace.repository(root)
     files = repository.names("ls-files", "-zco", "--exclude-standard") if repository else os.listdir(root)
     tests = commands(Path(root), files).get("Test", [])
-    points = task.definition_of_done.splitlines() or [task.title]
-    text = " ".join([task.title, *points, *task.tags]).lower()
-    skip = next((tag for tag in task.tags if tag.lower().startswith(("tdd:skip", "skip:tdd"))), None)
     return {
         "schema_version": "sprint-contract.v1",
         "generated_at": times.stamp(),
@@ -37,23 +34,7 @@ def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dic
             "depends_on": task.depends,
             "status_at_generation": task.marker or task.state,
         },
-        "contract": {
-            "checks": [
-                {"id": f"dod-{n}", "source": f"{Path(plan.path).name}.DoD", "description": point}
-                for n, point in enumerate(points, 1)
-            ],
-            "non_goals": [],
-            "runtime_validation": [
-                {"id": f"tests-{n}", "label": "The project's tests", "command": command}
-                for n, command in enumerate(tests, 1)
-            ],
-            "browser_validation": [],
-            "risk_flags": [flag for flag, pattern in RISKS.items() if re.search(pattern, text)],
-            "tdd_required": not skip and (bool(tests) or "tdd:required" in text),
-            "test_framework": tests[0] if tests else None,
-            "test_todo_list": [],
-            "skip_tdd_reason": skip and (skip[len("tdd:skip:") :] or skip),
-        },
+        "contract": _terms(plan, task, tests),
         "advisor": {"enabled": False, "max_consults": 3},
         "review": {
             "status": "draft",
@@ -64,4 +45,33 @@ def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dic
             "gaps": [],
             "followups": [],
         },
+    }
+
+
+def _terms(plan: Plan, task: Task, tests: list[str]) -> dict[str, object]:
+    points = task.definition_of_done.splitlines() or [task.title]
+    text = " ".join([task.title, *points, *task.tags]).lower()
+    return {
+        "checks": [
+            {"id": f"dod-{n}", "source": f"{Path(plan.path).name}.DoD", "description": point}
+            for n, point in enumerate(points, 1)
+        ],
+        "non_goals": [],
+        "runtime_validation": [
+            {"id": f"tests-{n}", "label": "The project's tests", "command": command}
+            for n, command in enumerate(tests, 1)
+        ],
+        "browser_validation": [],
+        "risk_flags": [flag for flag, pattern in RISKS.items() if re.search(pattern, text)],
+        **_test_first_terms(task, tests, "tdd:required" in text),
+    }
+
+
+def _test_first_terms(task: Task, tests: list[str], is_demanded: bool) -> dict[str, object]:
+    skip = next((tag for tag in task.tags if tag.lower().startswith(("tdd:skip", "skip:tdd"))), None)
+    return {
+        "tdd_required": not skip and (bool(tests) or is_demanded),
+        "test_framework": tests[0] if tests else None,
+        "test_todo_list": [],
+        "skip_tdd_reason": skip and (skip[len("tdd:skip:") :] or skip),
     }

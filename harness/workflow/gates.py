@@ -11,9 +11,9 @@ from harness import UserError
 from harness.base import disk, quickjson
 from harness.base.store import Store, digest
 from harness.plans.parser import plan_text
+from harness.workflow import changes, second_opinion
 from harness.workflow.evidence import tree
 from harness.workflow.prompts import DATA, joined, plan_at, quoted, sendable
-from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 from harness.workspace.secrets import is_secret
@@ -33,53 +33,48 @@ ANSWER = (
 VERDICT = re.compile(r"[\s*_`#]*verdict[\s*_`]*:[\s*_`]*(approve|request[_ -]changes)[\s*_`.]*", re.IGNORECASE)
 
 
-def verdicts(workspace: Workspace, root: str) -> list[dict[str, Any]]:
-    """The latest of each kind and branch, oldest first. `stale` is None for a branch that `root` is not on."""
-    folder, repository = f"{data_folder(workspace, root)}/gates", workspace.repository(root)
-    branch = repository.checkout().branch if repository else None
+def verdicts(repository: Repository) -> list[dict[str, Any]]:
+    """The latest verdict of each kind and branch, oldest first. `stale` is None for those of another branch."""
+    workspace, branch = repository.workspace, repository.checkout().branch
+    folder = f"{data_folder(workspace, repository.root)}/gates"
     paths = [f"{folder}/{name}" for name in disk.entries(folder) if name.endswith(".json")]
     stored = [Store(workspace.home).record(path, plan=str, **FIELDS) for path in paths]
-    whole = [each for each in stored if FIELDS.keys() <= each.keys()]
-    for each in whole:
-        each["stale"] = each["subject"] != _subject(root, each) if each["branch"] == branch else None
-    return sorted(whole, key=lambda each: each["time"])
+    whole = [record for record in stored if FIELDS.keys() <= record.keys()]
+    for record in whole:
+        record["stale"] = record["subject"] != _subject(repository, record) if record["branch"] == branch else None
+    return sorted(whole, key=lambda record: record["time"])
 
 
-def _subject(root: str, record: dict[str, Any]) -> str:
-    """Names the content under review. Neither a commit nor a task's state changes it."""
+def _subject(repository: Repository, record: dict[str, Any]) -> str:
+    """A digest of the content under review. Neither a commit nor a task's state changes it."""
     if record["kind"] == FINAL:
-        return tree.fingerprint(tree.manifest(root))
-    return digest(tree.without_status(disk.join(root, record.get("plan", ""))))
+        return tree.fingerprint(tree.manifest(repository))
+    return digest(tree.without_status(disk.join(repository.root, record.get("plan", ""))))
 
 
 def verdict_in(answer: str) -> str:
-    """The last line decides, so that a verdict quoted from the material counts for nothing."""
+    """The verdict on an answer's last line. One that is quoted from the material counts for nothing."""
     found = [VERDICT.fullmatch(line) for line in answer.strip().splitlines()]
-    given = {each[1].lower() == APPROVE for each in found if each}
+    given = {match[1].lower() == APPROVE for match in found if match}
     if len(given) != 1 or not found[-1]:
         raise UserError(f"Codex's answer is unreadable: it does not end with one verdict.\n{quoted(answer[-4000:])}")
     return APPROVE if given.pop() else "request-changes"
 
 
 def _changes(repository: Repository, base: str) -> str:
-    root, git = repository.root, tree.reader(repository.root)
-    diff = ("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", base)
-    tracked = [name for name in git(*diff, "--name-only", "-z", "--").split("\0") if name]
-    new = tree.listed(git, "--others", "--exclude-standard")
+    """Each changed file's diff while there is room, and the names of the rest."""
+    tracked, new = changes.changed_since(repository, base), changes.untracked(repository)
     if not tracked and not new:
         raise UserError(f"Nothing differs from {base[:12]}, so there is nothing to review. Name another with --base.")
     parts, left_out, room = [], [], DIFF_CHARACTERS
-    for name, is_new in [*((name, False) for name in tracked), *((name, True) for name in new)]:
-        path = f"{root}/{name}"
-        if is_secret(repository.workspace, path):
+    for number, name in enumerate(tracked + new):
+        if is_secret(repository.workspace, f"{repository.root}/{name}"):
             parts.append(f"{name} changed. It holds secrets and is withheld.")
-            continue
-        text = "" if room <= 0 else _new_file(path, name) if is_new else git(*diff, "--", f":(literal){name}")
-        if room <= 0 or len(text) > room:
-            left_out.append(name)
-        else:
+        elif room > 0 and len(text := _change(repository, base, name, is_new=number >= len(tracked))) <= room:
             parts.append(sendable(text))
             room -= len(text)
+        else:
+            left_out.append(name)
     return joined(
         f"The changes since {base}:",
         quoted("\n".join(parts)),
@@ -87,27 +82,30 @@ def _changes(repository: Repository, base: str) -> str:
     )
 
 
-def _new_file(path: str, name: str) -> str:
+def _change(repository: Repository, base: str, name: str, is_new: bool) -> str:
+    if not is_new:
+        return changes.diff(repository, "--no-renames", base, "--", f":(literal){name}")
+    path = f"{repository.root}/{name}"
     text = disk.read_text(path, DIFF_CHARACTERS) if os.path.isfile(path) and not os.path.islink(path) else "\0"
     return f"New file {name}:\n" + ("(not text)" if "\0" in text else text)
 
 
 def review(repository: Repository, kind: str, named_base: str, seconds: int) -> dict[str, Any]:
-    from harness.workflow import codex
-    from harness.workflow.review import base_of
-
+    """Have Codex review the plan or the branch. Returns the stored verdict, and whether it is stale."""
     workspace, root = repository.workspace, repository.root
     record: dict[str, Any] = {"kind": kind, "branch": repository.checkout().branch, "head": repository.commit("HEAD")}
     path = plan_at(workspace, root).path if kind == PLAN else ""
     record["plan"] = path and disk.relative(path, root)
-    record["subject"] = _subject(root, record)
+    record["subject"] = _subject(repository, record)
     if kind == PLAN:
         material = quoted(f"{record['plan']}:\n{sendable(plan_text(path))}")
     else:
-        record["base"] = base_of(repository, named_base)
-        material = _changes(repository, record["base"])
-    answer = codex.ask(root, joined(QUESTIONS[kind], DATA, material, ANSWER), codex.READ_ONLY, seconds)
+        record["base"] = changes.base_of(repository, named_base)
+        material = _changes(repository.waiting(), record["base"])
+    answer = second_opinion.ask(
+        root, joined(QUESTIONS[kind], DATA, material, ANSWER), second_opinion.READ_ONLY, seconds
+    )
     record.update(verdict=verdict_in(answer), time=int(time.time()), findings=answer)
     name = f"{data_folder(workspace, root, create=True)}/gates/{kind}-{digest(record['branch'])}.json"
     Store(workspace.home).write(name, quickjson.dumps(record).encode("utf-8", "replace"))
-    return {**record, "stale": record["subject"] != _subject(root, record)}
+    return {**record, "stale": record["subject"] != _subject(repository, record)}

@@ -4,30 +4,35 @@ from __future__ import annotations
 
 from harness import UserError
 from harness.base import disk
+from harness.clients.toolcall import Edit
 from harness.config import OWN_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
-
-
-def _given(event: Event, key: str) -> str:
-    given = event.payload.get("tool_input")
-    return str(given.get(key, "")) if isinstance(given, dict) else ""
+    from harness.workspace import Workspace
 
 
 def after_call(event: Event) -> None:
-    workspace, tool, command = event.workspace, event.text("tool_name"), _given(event, "command")
-    if tool == "ExitPlanMode" or "git" in command or "harness" in command:
-        from harness.plans import approvals
+    """Keep a plan-mode approval and give it to its branch, or sync after an edit of harness.toml."""
+    workspace, call = event.workspace, event.call
+    if isinstance(call, Edit):
+        if disk.name(call.path) == OWN_FILE:
+            _sync(event, disk.parent(workspace.real(disk.join(workspace.cwd, call.path))), "sync.auto_sync")
+    elif "git" in call.command or "harness" in call.command:  # it may have made a branch
+        _note_approval(workspace, is_new=False)
+    elif not call.command and not call.path and event.outcome.approved_plan:
+        _note_approval(workspace, is_new=True)
 
-        repository, response = workspace.repository(workspace.real(workspace.cwd)), event.payload.get("tool_response")
-        if repository and tool != "ExitPlanMode":
-            approvals.settle(repository)
-        elif repository and not (isinstance(response, dict) and response.get("isAgent")):  # no user saw a subagent's
-            approvals.record(repository)
-    elif tool != "Read" and disk.name(path := _given(event, "file_path")) == OWN_FILE:
-        _sync(event, disk.parent(workspace.real(disk.join(workspace.cwd, path))), "sync.auto_sync")
+
+def _note_approval(workspace: Workspace, is_new: bool) -> None:
+    from harness.plans import approvals
+
+    repository = workspace.repository(workspace.real(workspace.cwd))
+    if repository and is_new:
+        approvals.record(repository)
+    elif repository:
+        approvals.settle(repository)
 
 
 def sync_on_start(event: Event) -> None:

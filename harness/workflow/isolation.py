@@ -11,11 +11,15 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.store import SANDBOX_VARIABLE, Store, digest
-from harness.plans import active_plan
+from harness.plans.active import active_plan
 from harness.text.display import printable
+from harness.workflow import worktrees
 from harness.workflow.prompts import cleaned, code, joined, quoted
+from harness.workspace.branches import HEADS
+from harness.workspace.history import is_merged
 from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
+from harness.workspace.status import read_status
 
 CREATE, REUSE, STAY, ASK = "create", "reuse", "stay", "ask"
 
@@ -49,17 +53,15 @@ class Isolation:
         return path if self._open_plan() in ("", self.earlier.get("plan")) else ""
 
     def _is_merged(self, path: str) -> bool:
-        """It has had commits, this branch has them all, and nothing is left uncommitted there."""
+        """Whether that worktree has had commits, this branch has them all, and nothing is left uncommitted there."""
         tree = self.workspace.repository(path)
         if not tree or self.earlier.get("start") in (None, tree.line("rev-parse", "HEAD")):
             return False
-        from harness.workspace.history import is_merged
-
-        theirs, ours = (f"refs/heads/{each.branch}" for each in (tree.checkout(), self.checkout))
-        return is_merged(self.repository, theirs, ours) and tree.git("status", "--porcelain") == ""
+        theirs, ours = HEADS + tree.checkout().branch, HEADS + self.checkout.branch
+        return is_merged(self.repository, theirs, ours) and read_status(tree) == []
 
     def decide(self, topic: str = "", answer: bool | None = None) -> Decision:
-        """Changes nothing. `answer` is the user's, should the policy be `ask`."""
+        """Decide where the work goes on, and change nothing. `answer` is the user's, should the policy be `ask`."""
         root, protected = self.repository.root, self.checkout.is_protected
         key = "branchIsolation." + ("mainBranch" if protected else "featureBranch")
         policy = self.workspace.config(root).text(key)
@@ -70,11 +72,15 @@ class Isolation:
             return Decision(STAY, "a worktree needs a first commit", root)
         if policy == "skip":
             return Decision(STAY, reason, root, protected)
-        if policy == "ask" and (answer is False or (answer is None and self.earlier.get("stay"))):
+        if policy == "ask" and self._is_declined(answer):
             return Decision(STAY, f"{reason}, and the answer was no", root, protected)
         if (path := self.earlier_worktree(topic)) and not self._is_merged(path):
             return Decision(REUSE, "this work already has a worktree", path)
         return self._new_worktree(policy == "force" or bool(answer), reason)
+
+    def _is_declined(self, answer: bool | None) -> bool:
+        """Whether the user has said no to a worktree, now or earlier on this branch."""
+        return bool(self.earlier.get("stay")) if answer is None else not answer
 
     def _new_worktree(self, is_wanted: bool, reason: str) -> Decision:
         """Make one or ask, unless the sandbox has closed git's list of worktrees."""
@@ -94,8 +100,6 @@ class Isolation:
         record: dict[str, object] = {}
         try:
             if decision.action == CREATE:
-                from harness.workflow import worktrees
-
                 path, note = worktrees.create(self.repository, topic)
                 decision = Decision(CREATE, decision.reason, path, note=note)
                 start = self.repository.line("rev-parse", "HEAD")
@@ -127,7 +131,7 @@ def directions(decision: Decision) -> str:
 
 
 def move_to(root: str) -> str:
-    """A command cannot move the session that ran it, so the agent has to."""
+    """Tell the agent to move to `root`, since a command cannot move the session that ran it."""
     return (
         f"Your shell is still in the old checkout. First run, as a command of its own: {code('cd', root)}\n"
         f"From then on every file path, a subagent's too, is absolute and under {printable(root)}/. If the shell falls"

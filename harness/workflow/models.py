@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from pathlib import Path
 
 from harness import KIT, UserError
 from harness.base import disk
+from harness.base.atomic import write_atomic
+from harness.base.pins import agent_name
 from harness.base.store import digest
+from harness.clients import default_client
 from harness.config.tiers import ALIASES, CHAIN, MODEL_NAME, RANGE, SESSION_MODEL, TIERS
-from harness.setup import plugin
 from harness.workspace import Workspace
 
 WORKER = "harness-worker"
@@ -23,7 +26,7 @@ class Models:
         self.given = config.values.get("modelSelection.tierMapping", {})
 
     def tier(self, score: int) -> str:
-        """A range that the user set wins over a default one. A score in a gap takes the nearest range."""
+        """The tier whose range is nearest to the score. A range that the user set wins over a default one."""
 
         def distance(tier: str) -> tuple[int, bool]:
             low, high = self.given.get(f"{tier}.{RANGE}", TIERS[tier][RANGE])
@@ -44,26 +47,23 @@ class Models:
         return ""
 
     def how_to_start(self, name: str) -> str:
-        """The Agent tool takes only aliases. Any other name needs an agent definition, which this writes."""
+        """How to start a worker on this model. The Agent tool takes only aliases, so any other gets an agent file."""
         for alias, variable in ALIASES.items():
             if name in (alias, self.env.get(variable, "").strip()):
-                return f"`subagent_type: {plugin.agent(WORKER)}` and `model: {alias}`"
+                return f"`subagent_type: {agent_name(WORKER)}` and `model: {alias}`"
         otherwise = (
-            f"use `{plugin.agent(WORKER)}`, which inherits the session's model"
+            f"use `{agent_name(WORKER)}`, which inherits the session's model"
             if name == self.env.get(SESSION_MODEL, "").strip()
             else "start no other in its place: ask the user to restart with `claude --continue`, which loads it"
         )
         return f"`subagent_type: {self._define(name)}` and no `model` (if the client lacks that type, {otherwise})"
 
     def _define(self, name: str) -> str:
-        from pathlib import Path
-
-        from harness.base.atomic import write_atomic
-
         kind = f"{WORKER}-{digest(name)[-8:]}"
         body = disk.read_text(f"{KIT}/agents/{WORKER}.md").split("---\n", 2)[2]
         head = f"name: {kind}\ndescription: Use when `harness work` names this worker.\nmodel: {json.dumps(name)}"
-        path, text = f"{self.workspace.client_folder}/agents/{kind}.md", f"---\n{head}\n---\n{body}"
+        path = f"{default_client().folder(self.workspace)}/agents/{kind}.md"
+        text = f"---\n{head}\n---\n{body}"
         if disk.read_text(path) != text:
             write_atomic(Path(path), text.encode())
         return kind

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 
-from harness.plans import active_plan, plans_file
+from harness.plans.active import active_plan
+from harness.plans.branch import plans_file
 from harness.text.display import printable
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, steps
 from harness.workspace import Workspace

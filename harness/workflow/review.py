@@ -8,35 +8,21 @@ import time
 
 from harness import UserError
 from harness.base import disk
+from harness.base.pins import agent_name
 from harness.base.store import Store, digest
-from harness.plans import Plan, Task
 from harness.plans.markers import DONE, WIP
-from harness.setup import plugin
+from harness.plans.model import Plan, Task
 from harness.text.display import printable
 from harness.text.redact import redact
+from harness.workflow import changes
 from harness.workflow.evidence import assess
 from harness.workflow.prompts import DATA, has_superpowers, joined, quoted, sendable, steps, task_text
-from harness.workspace.branches import fork_point
-from harness.workspace.git_commands import Git, PatientRepository
+from harness.workflow.states import update
 from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 APPROVE = "approve"
 DIFF_CHARACTERS = 12_000  # the client cuts a command's output at 30,000
-
-
-def base_of(repository: Repository, named: str) -> str:
-    """Where the branch left `named`, or else the closest protected branch."""
-    repository = PatientRepository(repository)
-    if named and not repository.commit(named):
-        raise UserError(f"--base {named!r} names no commit.")
-    base = fork_point(repository, named)
-    if not base:
-        raise UserError(
-            "Cannot tell where this branch began. Name the commit with --base REF,"
-            " or your main branch in guard.protected_branches."
-        )
-    return base
 
 
 class Review:
@@ -71,8 +57,6 @@ class Review:
         )
 
     def record(self, verdict: str, notes: str) -> str:
-        from harness.workflow.states import update
-
         if spent := self._out_of_rounds():
             raise UserError(spent)
         if self.repository.checkout().is_protected:
@@ -94,21 +78,12 @@ class Review:
     def prompt(self, named_base: str) -> str:
         if spent := self._out_of_rounds():
             raise UserError(spent)
-        git, base = Git(self.root, "core.quotePath=false"), base_of(self.repository, named_base)
-        diff = git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--stat", "--patch", base, "--")
-        untracked = git("ls-files", "--others", "--exclude-standard").splitlines()
+        base = changes.base_of(self.repository, named_base)
         evidence = assess(self.workspace, self.root, self.task.id)
-        command = f"{self.workspace.cli} review {shlex.quote(self.task.id)} --verdict"
+        of_limit = f" of {self.limit}" if self.limit else ""
         return joined(
-            f"# Review\nRound {len(self.refusals) + 1}{f' of {self.limit}' * bool(self.limit)}\n{DATA}",
-            steps(
-                f"Start a `{plugin.agent('harness-reviewer')}` subagent."
-                f" Give it all below these steps, and the folder {printable(self.root)}."
-                " It cannot write, and you do not review in its place.",
-                "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
-                " `superpowers:receiving-code-review`." * has_superpowers(self.workspace, self.root),
-                f"Record its answer: `{command} approve`, or `{command} request-changes --notes='<findings>'`.",
-            ),
+            f"# Review\nRound {len(self.refusals) + 1}{of_limit}\n{DATA}",
+            self._steps(),
             "Strict mode: any proven finding, a minor one too, or evidence that has not passed means REQUEST_CHANGES."
             if self.strict
             else "Only a proven critical or major finding means REQUEST_CHANGES. List minor ones, and APPROVE.",
@@ -116,10 +91,33 @@ class Review:
             "" if self.task.definition_of_done else "The task has no definition of done: judge it by its text.",
             f"Evidence: {evidence.state}\n{quoted(evidence.text)}",
             f"The last round asked for:\n{quoted(self.refusals[-1])}" if self.refusals else "",
-            f"The branch's changes, which may hold other tasks too (`git diff {base[:12]}`):\n"
-            + (quoted(redact(diff[: 2 * DIFF_CHARACTERS])[:DIFF_CHARACTERS]) or "There are none."),
-            "The diff is cut here. Run that command for the rest." * (len(diff) > DIFF_CHARACTERS),
-            f"Untracked files, to be read as well ({len(untracked)}):\n" + quoted("\n".join(untracked[:50]))
-            if untracked
-            else "",
+            _material(self.repository.waiting(), base),
         )
+
+    def _steps(self) -> str:
+        command = f"{self.workspace.cli} review {shlex.quote(self.task.id)} --verdict"
+        return steps(
+            f"Start a `{agent_name('harness-reviewer')}` subagent."
+            f" Give it all below these steps, and the folder {printable(self.root)}."
+            " It cannot write, and you do not review in its place.",
+            "Brief it as `superpowers:requesting-code-review` says, and weigh its findings with"
+            " `superpowers:receiving-code-review`."
+            if has_superpowers(self.workspace, self.root)
+            else "",
+            f"Record its answer: `{command} approve`, or `{command} request-changes --notes='<findings>'`.",
+        )
+
+
+def _material(repository: Repository, base: str) -> str:
+    """The branch's diff as far as it fits, and the names of the untracked files."""
+    diff = changes.diff(repository, "--stat", "--patch", base, "--")
+    # Without -z, so that git quotes a name that has a line break.
+    untracked = (repository.git("ls-files", "--others", "--exclude-standard") or "").splitlines()
+    return joined(
+        f"The branch's changes, which may hold other tasks too (`git diff {base[:12]}`):\n"
+        + (quoted(redact(diff[: 2 * DIFF_CHARACTERS])[:DIFF_CHARACTERS]) or "There are none."),
+        "The diff is cut here. Run that command for the rest." if len(diff) > DIFF_CHARACTERS else "",
+        f"Untracked files, to be read as well ({len(untracked)}):\n" + quoted("\n".join(untracked[:50]))
+        if untracked
+        else "",
+    )

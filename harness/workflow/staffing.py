@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base.store import Store
-from harness.plans import Plan, Task
+from harness.plans.model import Plan, Task
 from harness.workflow.claims import sharing_files
 from harness.workflow.complexity import FAILED, SENSITIVE, STRUCTURAL, described, failed_tasks, parts_of
 from harness.workflow.models import Models
@@ -106,7 +106,7 @@ class Recommendation:
 
 
 def _dependent(plan: Plan, tasks: list[Task]) -> set[Task]:
-    """Those that wait for another of `tasks`, if only through a task that is left out."""
+    """The tasks that wait for another of `tasks`, if only through a task that is left out."""
     chosen = set(tasks)
     behind = set(tasks)
     waiting = set()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.base.atomic import read_if_present
 from harness.base.store import Store, digest
-from harness.plans import Plan, Task
+from harness.plans.model import Plan, Task
 from harness.plans.update import set_state
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from harness import UserError
-from harness.plans import Plan, Task
 from harness.plans.markers import BLOCKED
+from harness.plans.model import Plan, Task
 from harness.workflow.claims import Claims
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    Answer = TypeVar("Answer")
+Answer = TypeVar("Answer")
 
 
 def about_waits(plan: Plan, question: Callable[[list[Task]], Answer]) -> Callable[[Task], Answer]:
@@ -40,7 +37,7 @@ def in_order(plan: Plan, tasks: list[Task]) -> Iterator[Task]:
         trail = {} if start in done else {start: ahead(start)}
         while trail:
             task = next(reversed(trail))
-            needed = next((each for each in trail[task] if each not in done), None)
+            needed = next((other for other in trail[task] if other not in done), None)
             if needed is None:
                 trail.popitem()
                 done.add(task)
@@ -52,26 +49,36 @@ def in_order(plan: Plan, tasks: list[Task]) -> Iterator[Task]:
                 trail[needed] = ahead(needed)
 
 
-def selection(plan: Plan, wanted: str) -> tuple[str, list[Task], list[Task]]:
-    """What was asked for (by default the next task), its open tasks, and those that `all` leaves out as blocked."""
+class Selection(NamedTuple):
+    wanted: str  # as the user wrote it, or the next task's id
+    tasks: list[Task]  # the open ones among them
+    held: list[Task]  # what `all` leaves out: blocked tasks, and those that wait for one
+
+
+def selection(plan: Plan, wanted: str) -> Selection:
     if not wanted:
         following = plan.next_task()
         wanted = following.id if following else "all"
     tasks = [task for task in plan.select(wanted) if not task.finished]
+    held = _held(plan, tasks) if wanted.strip().lower() == "all" else {}
+    return Selection(wanted, [task for task in tasks if task not in held], list(held))
+
+
+def _held(plan: Plan, tasks: list[Task]) -> dict[Task, None]:
     held: dict[Task, None] = {}
-    if wanted.strip().lower() == "all" and any(task.state == BLOCKED for task in tasks):
-        is_behind = about_waits(plan, lambda waits: any(each in held for each in waits))
+    if any(task.state == BLOCKED for task in tasks):
+        is_behind = about_waits(plan, lambda waits: any(other in held for other in waits))
         for task in in_order(plan, tasks):
             if task.state == BLOCKED or is_behind(task):
                 held[task] = None
-    return wanted, [task for task in tasks if task not in held], list(held)
+    return held
 
 
 def waves_of(plan: Plan, tasks: list[Task], width: int) -> list[list[Task]]:
     waves: list[list[Task]] = []
     chosen, claims = set(tasks), Claims(tasks)
     after: dict[Task, int] = {}  # the first wave for what depends on it; a task left out hands on what it waits for
-    earliest = about_waits(plan, lambda waits: max((after[each] for each in waits), default=0))
+    earliest = about_waits(plan, lambda waits: max((after[other] for other in waits), default=0))
     full = 0  # a bit for each wave
     for task in in_order(plan, tasks):
         at = earliest(task)
@@ -82,7 +89,8 @@ def waves_of(plan: Plan, tasks: list[Task], width: int) -> list[list[Task]]:
                 waves.append([])
             waves[at].append(task)
             claims.add(task, at)
-            full |= (len(waves[at]) >= width) << at
+            if len(waves[at]) >= width:
+                full |= 1 << at
             at += 1
         after[task] = at
     return waves

@@ -4,10 +4,10 @@ from harness import memory, sessions
 from harness.hooks.events import Hook
 from harness.hooks.lifecycle import cleanup, state, subagents
 from harness.memory import refresh
-from harness.workflow import delegation
+from harness.workflow import delegation_marker
 
 HOOK = Hook(
-    delegation.end_session,
+    delegation_marker.end_session,
     memory.note_turn,
     memory.note,
     refresh.at_session_end,

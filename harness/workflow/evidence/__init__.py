@@ -5,9 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from harness.workflow.evidence import records
+from harness.workflow.evidence.records import Record
+from harness.workflow.evidence.tree import fingerprint, manifest
 from harness.workspace import Workspace
+from harness.workspace.repository import Repository
 
 PASSED, FAILED, STALE, MISSING = "passed", "failed", "stale", "missing"
+NO_RUN = "Evidence is missing: no run of the tests or the build is stored."
 
 
 class Assessment(NamedTuple):
@@ -16,23 +20,30 @@ class Assessment(NamedTuple):
 
 
 def assess(workspace: Workspace, root: str, task_id: str = "") -> Assessment:
-    """With a task: its own runs, and runs for no task on this very tree. Without: every run."""
+    """What the stored runs say of the work tree. For a task, its own runs count, and those for no task on this tree."""
     runs = records.load(workspace, root)
     own = records.of_task(workspace, root, runs, task_id) if task_id else runs
-    current = []
-    if runs and workspace.repository(root):
-        from harness.workflow.evidence.tree import fingerprint, manifest
-
-        tree = fingerprint(manifest(root))
-        current = [run for run in runs if run.tree == tree and not run.changed and (not run.task or run in own)]
+    repository = workspace.repository(root)
+    current = _on_this_tree(repository, runs, own) if runs and repository else []
     if current:
-        # A passing build does not cover for failing tests; but a mistyped or interrupted command is no verdict.
-        latest = {(run.folder, run.command): run for run in current if run.finished or run is current[-1]}
-        failed = [run for run in latest.values() if run.exit_code]
-        state = FAILED if failed else PASSED
-        return Assessment(state, f"Evidence {state}: {(failed or current)[-1].summary()}.")
-    if not own:
-        return Assessment(MISSING, "Evidence is missing: no run of the tests or the build is stored.")
+        return _outcome(current)
+    return _staleness(own, root) if own else Assessment(MISSING, NO_RUN)
+
+
+def _on_this_tree(repository: Repository, runs: list[Record], own: list[Record]) -> list[Record]:
+    tree = fingerprint(manifest(repository))
+    return [run for run in runs if run.tree == tree and not run.changed and (not run.task or run in own)]
+
+
+def _outcome(current: list[Record]) -> Assessment:
+    # A passing build does not cover for failing tests; but a mistyped or interrupted command is no verdict.
+    latest = {(run.folder, run.command): run for run in current if run.finished or run is current[-1]}
+    failed = [run for run in latest.values() if run.exit_code]
+    state = FAILED if failed else PASSED
+    return Assessment(state, f"Evidence {state}: {(failed or current)[-1].summary()}.")
+
+
+def _staleness(own: list[Record], root: str) -> Assessment:
     last = ([run for run in own if run.root == root] or own)[-1]
     when = "during" if last.changed else "since"
     return Assessment(STALE, f"Evidence is stale: the tree changed {when} the last run, {last.summary()}.")

@@ -6,17 +6,17 @@ import os
 import select
 import shlex
 import signal
-import subprocess
 import time
 from contextlib import suppress
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, processes
 from harness.text.redact import redact
 from harness.workflow.evidence import records
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.records import Record
 from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workspace.detect import own_command
 from harness.workspace.repository import Repository
 
 DRAIN_SECONDS = 1.0
@@ -29,18 +29,16 @@ def collect(repository: Repository, argv: list[str], task_id: str) -> tuple[Reco
     task, plan = records.task_named(workspace, root, task_id)
     command, folder = shlex.join(argv), workspace.real(workspace.cwd)
     if not argv:
-        from harness.workspace.detect import own_command
-
         command, folder = own_command(repository), root
         argv = ["/bin/sh", "-c", command]
     if not command:
         raise UserError("No test or build command was found here. Name one: harness evidence collect -- COMMAND")
     branch, commit = repository.checkout().branch, repository.commit("HEAD")
-    before, output, started = manifest(root), Output(), time.time()
+    before, output, started = manifest(repository), Output(), time.time()
     exit_code = _run(argv, folder, output)
     seconds = time.time() - started
     try:
-        after = manifest(root)
+        after = manifest(repository)
     except (UserError, OSError):  # the command broke the repository, or is still changing it
         after = {}
     record = Record(
@@ -69,12 +67,12 @@ def _pass_on(output: Output, stream: int, data: bytes) -> None:
 
 
 def _run(argv: list[str], folder: str, output: Output) -> int:
-    """The status that a shell would give."""
+    """Run the command to its end, and return the status that a shell would give."""
     try:
-        child = subprocess.Popen(argv, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    except OSError as error:
-        missing = isinstance(error, FileNotFoundError)
-        cause = "command not found" if missing else error.strerror
+        child = processes.start(argv, folder, streams=(None, processes.PIPE, processes.PIPE))
+    except processes.ProgramError as error:
+        missing = isinstance(error, processes.ProgramMissingError)
+        cause = "command not found" if missing else error.reason
         _pass_on(output, 2, os.fsencode(f"harness: {argv[0]}: {cause}\n"))
         return records.NOT_FOUND if missing else records.NOT_EXECUTABLE
     received = []
@@ -98,8 +96,8 @@ def _run(argv: list[str], folder: str, output: Output) -> int:
     return records.SIGNALLED + received[0] if received else child.returncode
 
 
-def _relay(child: subprocess.Popen[bytes], output: Output) -> None:
-    """Until the pipes close, or shortly after the child ends: a server that it started may hold them for ever."""
+def _relay(child: processes.Process, output: Output) -> None:
+    """Pass the output on until the pipes close, or soon after the child ends: a server may hold them for ever."""
     streams = {pipe.fileno(): stream for stream, pipe in ((1, child.stdout), (2, child.stderr)) if pipe}
     deadline = float("inf")
     while streams and time.monotonic() < deadline:

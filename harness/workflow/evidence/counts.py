@@ -32,8 +32,12 @@ GO_PACKAGE = re.compile(r"(ok|FAIL) *\t\S+(?:\t[\d.]+s|\t\(cached\)| \[\w+ faile
 TAP = re.compile(r"(not )?ok \d+\b.*?( # (?i:skip|todo)\b.*)?")
 
 
+def _words_and_numbers(summary: str) -> list[tuple[str, str]]:
+    return [(word, number) for number, word in re.findall(r"(\d+) (\w+)", summary)]
+
+
 class Counts:
-    """Fed line by line, since the summaries of a long run may be in the part of the log that is not kept."""
+    """Counts a run's tests line by line, since its summaries may be in the part of the log that is not kept."""
 
     def __init__(self) -> None:
         self.summaries: Counter[str] = Counter()
@@ -43,12 +47,14 @@ class Counts:
         self.tap_plan = self.go_verbose = False
 
     def read(self, line: str) -> None:
-        if len(line) > 1000:
-            return
+        if len(line) <= 1000 and not self._read_summary(line):
+            self._read_single_result(line)
+
+    def _read_summary(self, line: str) -> bool:
+        """Add what a runner's summary says. False if the line is none."""
         text = line.strip()
         if found := SUMMARIES.fullmatch(text):
-            pairs = re.findall(r"(\d+) (\w+)", found[found.lastindex or 0])
-            self._add([(word, number) for number, word in pairs])
+            self._add(_words_and_numbers(found[found.lastindex or 0]))
         elif found := MAVEN.fullmatch(text):
             self._add(re.findall(r"(\w+): (\d+)", found[1].lower()))
         elif found := NODE.fullmatch(line):
@@ -58,7 +64,13 @@ class Counts:
         elif self.ran and (found := UNITTEST_RESULT.fullmatch(text)):
             self._add([("run", self.ran), *re.findall(r"(\w[a-z ]+)=(\d+)", found[1] or "")])
             self.ran = ""
-        elif found := GO_TEST.fullmatch(line):
+        else:
+            return False
+        return True
+
+    def _read_single_result(self, line: str) -> None:
+        """Count one test or package of go or TAP, which print no summary."""
+        if found := GO_TEST.fullmatch(line):
             self.tests[KINDS[found[1].lower()]] += 1
         elif found := GO_PACKAGE.fullmatch(line):
             self.packages[f"packages {KINDS[found[1].lower()]}"] += 1
@@ -79,7 +91,7 @@ class Counts:
         self.summaries.update(counts)
 
     def result(self) -> dict[str, int]:
-        """Empty if no runner was recognised. Without -v, go names only the tests that fail, so its packages count."""
+        """The counts; none for an unknown runner. Without -v, go names only failed tests, so its packages count."""
         tests = self.tests if self.tap_plan or self.go_verbose else None
         if found := self.summaries or tests:
             return {kind: found[kind] for kind in ("passed", "failed", "skipped")}

@@ -23,7 +23,7 @@ class Output:
         self.unfinished: dict[int, bytes] = {}
 
     def add(self, stream: int, data: bytes) -> None:
-        """Streams are joined by whole lines, so that none cuts into another's secret. No data ends a stream."""
+        """Add a stream's data by whole lines, so that none cuts into another's secret. No data ends a stream."""
         text = self.unfinished.pop(stream, b"") + data
         if data and (b"\n" in text or len(text) < TAIL):
             text, newline, self.unfinished[stream] = text.rpartition(b"\n")

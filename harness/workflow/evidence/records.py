@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.store import Store
-from harness.plans import active_plan
+from harness.plans.active import active_plan
 from harness.workflow.complexity import FAILURES
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -55,7 +55,7 @@ def folder(workspace: Workspace, root: str, create: bool = False) -> str:
 
 
 def load(workspace: Workspace, root: str) -> list[Record]:
-    """Those of all the repository's worktrees, oldest first. A damaged one is no evidence."""
+    """The runs of all the repository's worktrees, oldest first. A damaged one is no evidence."""
     store, place = Store(workspace.home), folder(workspace, root)
     types = Record("", 0.0, 0.0, "", "", "", "", "", "", "", "", [], 0, {})
     found = []
@@ -89,7 +89,7 @@ def log_of(workspace: Workspace, root: str, record: Record) -> str:
 
 
 def find(runs: list[Record], id: str) -> Record:
-    """By id or its start; the latest if `id` is empty."""
+    """The run with this id or start of one; the latest if `id` is empty."""
     if not runs:
         raise UserError("No run is stored. Make one with: harness evidence collect")
     found = [run for run in runs if run.id.startswith(id.lower())]

@@ -14,28 +14,37 @@ from harness.base import disk
 from harness.plans.branch import PLAN_FOLDERS, is_plan
 from harness.plans.parser import parse, plan_text
 from harness.plans.text import line_end, without_noise
-from harness.workspace.git_commands import Git
+from harness.workspace.repository import Repository, open_repository
 
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 PROGRESS_FOLDER = ".superpowers/sdd/"
 BATCH = 200
 
 
-def reader(root: str) -> Git:
-    return Git(root, "core.fsmonitor=false", "core.safecrlf=false", "log.showSignature=false")
-
-
-def listed(git: Git, *options: str) -> list[str]:
-    return [name for name in git("ls-files", "-z", *options).split("\0") if name]
-
-
-def manifest(root: str) -> dict[str, str]:
+def manifest(repository: Repository) -> dict[str, str]:
     """The mode and content id of every file that is tracked or not ignored."""
-    git = reader(root)
-    entries = {}
-    unsure = set()
+    repository = repository.waiting()  # which also has no answers from before a run
+    entries, unsure = _read_index(repository)
+    _read_from_disk(repository, entries, sorted(unsure))
+    for name, entry in entries.items():
+        if _is_a_plan(name) and entry.startswith((FILE, PROGRAM)):
+            with suppress(UserError):  # one that is not UTF-8 counts as any other file
+                entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{repository.root}/{name}'))}"
+    return {name: entry for name, entry in entries.items() if not name.startswith(PROGRESS_FOLDER)}
+
+
+def _is_a_plan(name: str) -> bool:
+    return name.lower() == "plans.md" or (name.startswith(PLAN_FOLDERS) and is_plan(name))
+
+
+def _read_index(repository: Repository) -> tuple[dict[str, str], set[str]]:
+    """The index's entries, and the names for which the disk may have something else."""
     # Each file of the index is listed, and once more with the tag C if it has changed.
-    for line in listed(git, "--stage", "-v", "--modified", "--others", "--exclude-standard"):
+    listing = repository.git("ls-files", "-z", "--stage", "-v", "--modified", "--others", "--exclude-standard")
+    if listing is None:
+        raise UserError(f"git cannot list the files of {repository.root}. Run this in a work tree.")
+    entries, unsure = {}, set()
+    for line in filter(None, listing.split("\0")):
         if line.startswith("? "):
             unsure.add(line[2:].rstrip("/"))
             continue
@@ -43,15 +52,9 @@ def manifest(root: str) -> dict[str, str]:
         tag, mode, blob, _ = facts.split()
         entries[name] = f"{mode} {blob}"
         # Git does not look at a file marked assume-unchanged or skip-worktree. A sparse checkout lacks the latter.
-        if mode == SUBMODULE or (tag != "H" and (tag not in "Ss" or os.path.lexists(f"{root}/{name}"))):
+        if mode == SUBMODULE or (tag != "H" and (tag not in "Ss" or os.path.lexists(f"{repository.root}/{name}"))):
             unsure.add(name)
-    _read_from_disk(git, entries, sorted(unsure))
-    for name, entry in entries.items():
-        is_a_plan = name.lower() == "plans.md" or (name.startswith(PLAN_FOLDERS) and is_plan(name))
-        if is_a_plan and entry.startswith((FILE, PROGRAM)):
-            with suppress(UserError):  # one that is not UTF-8 counts as any other file
-                entries[name] = f"{entry.split()[0]} {_digest(without_status(f'{root}/{name}'))}"
-    return {name: entry for name, entry in entries.items() if not name.startswith(PROGRESS_FOLDER)}
+    return entries, unsure
 
 
 def fingerprint(entries: dict[str, str]) -> str:
@@ -62,30 +65,39 @@ def _digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
-def _read_from_disk(git: Git, entries: dict[str, str], names: list[str]) -> None:
+def _read_from_disk(repository: Repository, entries: dict[str, str], names: list[str]) -> None:
     """Give each name the entry that `git add` would, so that a commit changes nothing."""
-    trusts_modes = not names or git.ask("config", "--bool", "core.fileMode") != "false"
     modes = {}
     for name in names:
-        path, old = f"{git.folder}/{name}", entries.pop(name, FILE)
+        path, old = f"{repository.root}/{name}", entries.pop(name, FILE)
         found = disk.status(path)
-        if not found:
-            continue
-        if stat.S_ISLNK(found.st_mode):
-            entries[name] = f"{LINK} {git('hash-object', '--stdin', stdin=os.fsencode(os.readlink(path)))}"
-        elif disk.kind(f"{path}/.git"):
-            entries[name] = f"{SUBMODULE} {fingerprint(manifest(path))}"
-        elif stat.S_ISDIR(found.st_mode) and old.startswith(SUBMODULE):  # not checked out
-            entries[name] = old
-        elif stat.S_ISREG(found.st_mode) and not os.access(path, os.R_OK):
-            entries[name] = f"unreadable {found.st_size} {found.st_mtime_ns}"
-        elif stat.S_ISREG(found.st_mode):
-            modes[name] = (PROGRAM if found.st_mode & stat.S_IXUSR else FILE) if trusts_modes else old.split()[0]
+        if found and stat.S_ISREG(found.st_mode) and os.access(path, os.R_OK):
+            modes[name] = _mode(repository, found, old)
+        elif found and (entry := _special_entry(repository, path, found, old)):
+            entries[name] = entry
     files = list(modes)
     for start in range(0, len(files), BATCH):
         batch = files[start : start + BATCH]
-        for name, blob in zip(batch, git("hash-object", "--", *batch).split()):
+        for name, blob in zip(batch, repository.line("hash-object", "--", *batch).split()):
             entries[name] = f"{modes[name]} {blob}"
+
+
+def _mode(repository: Repository, found: os.stat_result, old_entry: str) -> str:
+    if repository.line("config", "--bool", "core.fileMode") == "false":
+        return old_entry.split()[0]
+    return PROGRAM if found.st_mode & stat.S_IXUSR else FILE
+
+
+def _special_entry(repository: Repository, path: str, found: os.stat_result, old_entry: str) -> str:
+    """The entry of a link, a submodule or a file that cannot be read; empty for what git would not add."""
+    if stat.S_ISLNK(found.st_mode):
+        blob = repository.git("hash-object", "--stdin", stdin=os.readlink(path)) or ""
+        return f"{LINK} {blob.strip()}"
+    if inner := open_repository(repository.workspace, path):
+        return f"{SUBMODULE} {fingerprint(manifest(inner))}"
+    if stat.S_ISDIR(found.st_mode) and old_entry.startswith(SUBMODULE):  # not checked out
+        return old_entry
+    return f"unreadable {found.st_size} {found.st_mtime_ns}" if stat.S_ISREG(found.st_mode) else ""
 
 
 def without_status(path: str) -> str:

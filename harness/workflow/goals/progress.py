@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from harness import UserError
 from harness.base import disk
-from harness.plans import Plan, Task, active_plan
+from harness.plans.active import active_plan
 from harness.plans.markers import DONE, FINISHED
+from harness.plans.model import Plan, Task
 from harness.workflow import gates
 from harness.workflow.goals.records import Goal, Goals, matching, task_key
 from harness.workflow.isolation import Isolation
@@ -16,6 +18,7 @@ from harness.workspace.branches import HEADS, bases, tips
 from harness.workspace.git_commands import worktrees
 from harness.workspace.merged import landed
 from harness.workspace.repository import Repository
+from harness.workspace.status import read_status
 
 PLAN, WORK, REVIEW, MERGE, PARKED, MERGED, CLOSED = "plan", "work", "review", "merge", "parked", "merged", "closed"
 
@@ -58,26 +61,31 @@ def survey(repository: Repository) -> list[Progress]:
     for goal in goals.all():
         moved = goal if goal.closed else _followed(repository, goal)
         found.append(_progress(repository, goal if moved == goal else goals.save(moved)))
-    return sorted(found, key=lambda each: not each.is_open)
+    return sorted(found, key=lambda now: not now.is_open)
 
 
 def find(repository: Repository, query: str) -> list[Progress]:
-    """Finished goals count only when no open one matches. With no query, this work tree's goal comes before others."""
+    """The goals that match. Finished ones count only if no open one does. With no query, this work tree's is taken."""
     everything = survey(repository)
-    goals = matching([each.goal for each in everything], query)
+    goals = matching([now.goal for now in everything], query)
     if query and not goals:
         raise UserError(f"No goal matches {query!r}. See them all: {repository.workspace.cli} goal --all")
-    found = [each for each in everything if each.goal in goals]
-    still_open = [each for each in found if each.is_open]
-    if query:
-        return still_open or found
-    return [each for each in still_open if each.root == repository.root] or still_open
+    found = [now for now in everything if now.goal in goals]
+    return _preferring(found, lambda now: now.is_open) if query else _open_here(repository, found)
+
+
+def _open_here(repository: Repository, found: list[Progress]) -> list[Progress]:
+    return _preferring([now for now in found if now.is_open], lambda now: now.root == repository.root)
+
+
+def _preferring(found: list[Progress], is_better: Callable[[Progress], bool]) -> list[Progress]:
+    return list(filter(is_better, found)) or found
 
 
 def set_closed(repository: Repository, query: str, closed: bool) -> Progress:
     found = find(repository, query)
     if len(found) != 1:
-        raise UserError("\n".join([f"{len(found)} goals match. Name one.", *(each.goal.name for each in found)]))
+        raise UserError("\n".join([f"{len(found)} goals match. Name one.", *(now.goal.name for now in found)]))
     goal = Goals(repository.workspace, repository.root).save(found[0].goal._replace(closed=closed))
     return find(repository, goal.name)[0]
 
@@ -88,21 +96,29 @@ def _at(repository: Repository, root: str) -> Repository | None:
 
 
 def _followed(repository: Repository, goal: Goal) -> Goal:
-    """After isolation made a worktree from the goal's branch, or its work tree left main or renamed the branch."""
+    """The goal where it is now: in a worktree made from its branch, off main, or on its branch's new name."""
     place = _at(repository, goal.root)
     if not place:
         return goal
     if place.checkout().branch == goal.branch:
-        isolation = Isolation(place)
-        made = isolation.earlier_worktree() if isolation.earlier.get("topic") in ("", goal.text) else ""
-        place = _at(repository, made) if made and made != goal.earlier_worktree else None
-    elif goal.branch and not repository.protects(goal.branch):
-        renames = place.line("reflog", "--format=%gs", f"refs/heads/{place.checkout().branch}", "--")
-        if repository.has_ref(f"refs/heads/{goal.branch}") or f"renamed refs/heads/{goal.branch} to" not in renames:
-            return goal
+        place = _worktree_made_for(goal, place)
+    elif goal.branch and not repository.protects(goal.branch) and not _is_renamed(goal.branch, place):
+        return goal
     if not place or place.checkout().is_protected:
         return goal
     return goal._replace(root=place.root, branch=place.checkout().branch)
+
+
+def _worktree_made_for(goal: Goal, place: Repository) -> Repository | None:
+    isolation = Isolation(place)
+    made = isolation.earlier_worktree() if isolation.earlier.get("topic") in ("", goal.text) else ""
+    return _at(place, made) if made and made != goal.earlier_worktree else None
+
+
+def _is_renamed(branch: str, place: Repository) -> bool:
+    """Whether the branch that `place` is on used to be `branch`."""
+    renames = place.line("reflog", "--format=%gs", HEADS + place.checkout().branch, "--")
+    return not place.has_ref(HEADS + branch) and f"renamed {HEADS}{branch} to" in renames
 
 
 def _work_tree(repository: Repository, goal: Goal) -> Repository | None:
@@ -116,7 +132,7 @@ def _work_tree(repository: Repository, goal: Goal) -> Repository | None:
 
 
 def _own_tasks(goal: Goal, plan: Plan) -> list[Task]:
-    """Those added since the start. Failing that, those that were open then, once work on one of them has begun."""
+    """The tasks added since the start. Failing that, those that were open then, once work on one has begun."""
     earlier = goal.earlier_tasks
     if added := [task for task in plan.tasks if task_key(task) not in earlier]:
         return added
@@ -135,25 +151,34 @@ def _progress(repository: Repository, goal: Goal) -> Progress:
     if goal.closed:
         return Progress(goal, CLOSED)
     place = _work_tree(repository, goal)
-    if not place:
-        if not repository.has_ref(f"refs/heads/{goal.branch}"):
-            return Progress(goal, CLOSED)
-        return Progress(goal, MERGED if _is_merged(repository, goal) else PARKED)
-    workspace, root = place.workspace, place.root
-    plan = active_plan(workspace, root)
+    if place:
+        return _progress_in(place, goal)
+    if not repository.has_ref(HEADS + goal.branch):
+        return Progress(goal, CLOSED)
+    return Progress(goal, MERGED if _is_merged(repository, goal) else PARKED)
+
+
+def _progress_in(place: Repository, goal: Goal) -> Progress:
+    """How far a goal is whose branch this work tree has."""
+    plan = active_plan(place.workspace, place.root)
     tasks = _own_tasks(goal, plan) if plan else []
     if not plan or not tasks:
-        return Progress(goal, PLAN, root)
+        return Progress(goal, PLAN, place.root)
     reviews = [(task.id, verdict) for task in tasks if (verdict := Review(place, plan, task).verdict)]
-    verdicts = [
-        (each["kind"], each["verdict"] + " (stale)" * bool(each["stale"]))
-        for each in gates.verdicts(workspace, root)
-        if each["branch"] == goal.branch and each["time"] >= int(goal.started)
-    ]
-    now = Progress(goal, WORK, root, plan, tuple(tasks), tuple(reviews), tuple(verdicts))
-    if not all(task.finished for task in tasks):
-        return now
-    if _is_merged(repository, goal) and not place.line("status", "--porcelain", "--", disk.relative(plan.path, root)):
-        return now._replace(stage=MERGED)
-    is_awaited = workspace.config(root).flag("review.enable") and now.unreviewed()
-    return now._replace(stage=REVIEW if is_awaited or dict(verdicts).get(gates.FINAL, APPROVE) != APPROVE else MERGE)
+    now = Progress(goal, WORK, place.root, plan, tuple(tasks), tuple(reviews), _gate_verdicts(place, goal))
+    return now._replace(stage=_stage_after_work(place, plan, now)) if all(task.finished for task in tasks) else now
+
+
+def _gate_verdicts(place: Repository, goal: Goal) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (record["kind"], f"{record['verdict']} (stale)" if record["stale"] else record["verdict"])
+        for record in gates.verdicts(place)
+        if record["branch"] == goal.branch and record["time"] >= int(goal.started)
+    )
+
+
+def _stage_after_work(place: Repository, plan: Plan, now: Progress) -> str:
+    if _is_merged(place, now.goal) and not read_status(place, [disk.relative(plan.path, place.root)]):
+        return MERGED
+    is_awaited = place.workspace.config(place.root).flag("review.enable") and now.unreviewed()
+    return REVIEW if is_awaited or dict(now.gates).get(gates.FINAL, APPROVE) != APPROVE else MERGE

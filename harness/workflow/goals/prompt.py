@@ -53,7 +53,7 @@ def next_step(repository: Repository, now: Progress) -> str:
 
 
 def _git(action: str, branch: str) -> str:
-    return code("git", action, *["--"] * branch.startswith("-"), branch)
+    return code("git", action, "--", branch) if branch.startswith("-") else code("git", action, branch)
 
 
 def _merge_step(repository: Repository, now: Progress) -> str:
@@ -62,7 +62,7 @@ def _merge_step(repository: Repository, now: Progress) -> str:
         step += "ask the user whether to open a pull request."
     else:
         step += f"leave the merge to the user, since there is no remote: {_git('merge', now.goal.branch)}"
-    origin, names = worktrees.left_behind(now.root)
+    origin, names = worktrees.left_behind(repository.workspace, now.root)
     if not names:
         return step
     stash = shell_line(["git", "-C", origin, "stash", "push", "-u", "--", *(f":(literal){name}" for name in names)])

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.store import Store, digest
-from harness.plans import Task, active_plan
+from harness.plans.active import active_plan
+from harness.plans.model import Task
 from harness.workflow.isolation import Isolation
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -37,7 +38,7 @@ def _folded(text: str) -> str:
 
 
 def name_of(text: str) -> str:
-    """Letter case and the closing full stop make no new goal. The digest keeps `C` and `C++` apart."""
+    """A goal's name. Letter case and the closing full stop make no new one; the digest keeps `C` and `C++` apart."""
     slug = "-".join(re.findall(r"[^\W_]+", _folded(text)))[:40].strip("-")
     return f"{slug or 'goal'}-{digest(_folded(text))[-8:]}"
 
@@ -61,7 +62,7 @@ def matching(goals: list[Goal], query: str) -> list[Goal]:
 
 
 class Goals:
-    """Those of one repository, from whichever of its work trees."""
+    """The goals of one repository, from whichever of its work trees."""
 
     def __init__(self, workspace: Workspace, root: str) -> None:
         self.workspace, self.root, self.store = workspace, root, Store(workspace.home)

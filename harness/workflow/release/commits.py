@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from harness.workspace.git_commands import Git
+from harness.workspace.repository import Repository
 
 SUBJECT = re.compile(r"([A-Za-z]+)(?:\(([^()]*)\))?(!)?: *(\S.*)")
 BREAKING = re.compile(r"^BREAKING[ -]CHANGES?:\s*(.*(?:\n(?![\w-]+: |BREAKING).+)*)", re.M)
@@ -35,27 +35,33 @@ def parse(id: str, message: str) -> Commit:
     return Commit(id, kind, text, bool(footer or (found and found[3])), REVERTS.findall(body))
 
 
-def since(git: Git, tag: str) -> list[Commit]:
-    """Oldest first, without merges, and without a commit that is reverted in the same range or its revert."""
+def since(repository: Repository, tag: str) -> list[Commit]:
+    """The commits after a tag, oldest first. Merges are left out, as are a commit and its revert if both are there."""
     span = f"refs/tags/{tag}..HEAD" if tag else "HEAD"
-    log = git("log", "-z", "--topo-order", "--encoding=UTF-8", "--format=%H %P%n%B", span, "--")
-    commits, parents = [], {}
-    for entry in filter(None, log.split("\0")):
+    options = ("-z", "--topo-order", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%B")
+    commits, merges = [], set()
+    for entry in repository.names("log", *options, span, "--"):
         ids, _, message = entry.partition("\n")
-        id, *others = ids.split()
-        parents[id] = others
+        id, *parents = ids.split()
         commits.append(parse(id, message))
+        if len(parents) > 1:
+            merges.add(id)
+    left_out = merges | _undone(repository, commits, merges)
+    return [commit for commit in reversed(commits) if commit.id not in left_out]
+
+
+def _undone(repository: Repository, commits: list[Commit], merges: set[str]) -> set[str]:
+    """The ids of the commits that are reverted, and of their reverts."""
     undone: set[str] = set()
     for commit in commits:  # newest first: a revert that is itself reverted undoes nothing
         if commit.id in undone:
             continue
-        targets = [id for start in commit.reverts for id in parents if id.startswith(start)]
+        targets = [other.id for start in commit.reverts for other in commits if other.id.startswith(start)]
         for id in targets:
-            merged = git("rev-list", f"{id}^..{id}").split() if len(parents[id]) > 1 else [id]
-            undone.update(merged)
+            undone.update(repository.line("rev-list", f"{id}^..{id}").split() if id in merges else [id])
         if targets and len(targets) == len(commit.reverts):
             undone.add(commit.id)
-    return [commit for commit in reversed(commits) if commit.id not in undone and len(parents[commit.id]) < 2]
+    return undone
 
 
 def changelog(commits: list[Commit]) -> str:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness import UserError
 from harness.base import disk
+from harness.formats import toml
 from harness.workflow.release.commits import Commit
+from harness.workspace.repository import Repository
 
 # A prerelease as semver writes it, `-rc.1`, or as Python does, `rc1` and `.dev0`.
 VERSION = re.compile(r"[vV]?(\d+)\.(\d+)\.(\d+)(-[0-9A-Za-z.-]+|\.?(?:a|b|rc|dev)\d+)?(?:\+[0-9A-Za-z.-]+)?", re.A)
@@ -47,6 +51,10 @@ class Version(NamedTuple):
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}.{self.patch}{self.prerelease}"
 
+    @property
+    def is_draft(self) -> bool:
+        return "dev" in self.prerelease or "SNAPSHOT" in self.prerelease
+
     def rank(self) -> tuple[Any, ...]:
         words = re.findall(r"\d+|[A-Za-z]+", self.prerelease)
         return (*self[:3], not self.prerelease, [(0, int(word)) if word.isdigit() else (1, word) for word in words])
@@ -57,37 +65,45 @@ def parse(text: str) -> Version | None:
     return Version(int(found[1]), int(found[2]), int(found[3]), found[4] or "") if found else None
 
 
-def tagged(names: list[str]) -> list[tuple[str, Version]]:
-    """The tags that are versions, lowest first."""
-    return sorted(((name, version) for name in names if (version := parse(name))), key=lambda tag: tag[1].rank())
+class Tag(NamedTuple):
+    name: str
+    version: Version
+
+
+def tags(repository: Repository, *options: str) -> list[Tag]:
+    """The tags that are versions, lowest first. `options` are those of `git tag`."""
+    names = repository.line("tag", "--no-column", *options).split()
+    found = [Tag(name, version) for name in names if (version := parse(name))]
+    return sorted(found, key=lambda tag: tag.version.rank())
 
 
 def in_manifest(root: str) -> tuple[str, Version | None]:
     """The first manifest that holds a version. 0.0.0 is the placeholder of projects that go by their tags."""
+    for name, version in chain(_in_data_files(root), _in_code(root)):
+        if version and any(version[:3]):
+            return name, version
+    return "", None
+
+
+def _in_data_files(root: str) -> Iterator[tuple[str, Version | None]]:
     spelled = {name.lower(): name for name in sorted(disk.entries(root), reverse=True)}
     for usual, key in MANIFESTS:
         name = usual if key else spelled.get(usual.lower(), usual)
         text = disk.read_text(f"{root}/{name}")
         values = [_value_at(name, text, key)] if key and text.strip() else text.splitlines()
-        version = next(filter(None, (parse(value) for value in values if isinstance(value, str))), None)
-        if version and any(version[:3]):
-            return name, version
+        yield name, next(filter(None, (parse(value) for value in values if isinstance(value, str))), None)
+
+
+def _in_code(root: str) -> Iterator[tuple[str, Version | None]]:
     for pattern, before in DECLARED:
         for path in sorted(Path(root).glob(pattern)):
-            found = re.search(f"(?m){before}([\\w.+-]+)", disk.read_text(str(path)))
-            if found and (version := parse(found[1])) and any(version[:3]):
-                return path.relative_to(root).as_posix(), version
-    return "", None
+            if found := re.search(f"(?m){before}([\\w.+-]+)", disk.read_text(str(path))):
+                yield path.relative_to(root).as_posix(), parse(found[1])
 
 
 def _value_at(name: str, text: str, key: str) -> object:
     try:
-        if name.endswith(".json"):
-            value = json.loads(text)
-        else:
-            from harness.formats import toml
-
-            value = toml.loads(text)
+        value = json.loads(text) if name.endswith(".json") else toml.loads(text)
     except ValueError as error:  # passed over, it would lead to a wrong version
         raise UserError(f"Cannot read the version in {name}: {error}. Fix it, then try again.") from None
     for part in key.split("."):

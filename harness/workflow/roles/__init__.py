@@ -7,7 +7,7 @@ import posix
 from harness import KIT
 from harness.base import disk, quickjson
 from harness.base.store import Store, digest
-from harness.clients import ROLE
+from harness.clients import ROLE, default_client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,16 +37,16 @@ def in_folder(workspace: Workspace, folder: str, source: str) -> dict[str, Role]
     for entry in sorted(disk.entries(folder)):
         name, path = entry[:-3].lower(), f"{folder}/{entry}"
         # A cloned repository's link must not put a key or an .env file into the prompt.
-        is_markdown = all(each.lower().endswith(".md") for each in (entry, workspace.real(path)))
+        is_markdown = all(spelling.lower().endswith(".md") for spelling in (entry, workspace.real(path)))
         if is_markdown and name != "readme" and entry[0] != "." and name.isprintable() and disk.read_bytes(path, 1):
             found[name] = Role(name, path, source)
     return found
 
 
 def available(workspace: Workspace) -> dict[str, Role]:
-    """By name. The project's replace the user's, which replace the kit's."""
+    """The roles by name. The project's replace the user's, which replace the kit's."""
     roles = in_folder(workspace, KIT + "/roles", "kit")
-    for name, role in in_folder(workspace, workspace.client_folder + "/roles", "user").items():
+    for name, role in in_folder(workspace, default_client().folder(workspace) + "/roles", "user").items():
         if name not in roles or role.text != roles[name].text:  # the installer puts copies of ours there
             roles[name] = role
     roles.update(in_folder(workspace, _projects(workspace), "project"))
@@ -70,7 +70,7 @@ def _record(session: str) -> str:
 
 
 def held(workspace: Workspace, session: str) -> Role | None:
-    """Kept by its path, since the session may move to another folder."""
+    """The session's role. It is kept by its path, since the session may move to another folder."""
     record = Store(workspace.home).record(_record(session))
     name, path = record.get("name"), record.get("path")
     if not isinstance(name, str) or not isinstance(path, str):
@@ -93,23 +93,31 @@ def wording(role: Role) -> str:
 
 
 def restore(event: Event) -> None:
-    role = held(event.workspace, event.text("session_id")) if event.text("source") == "compact" else None
+    role = held(event.workspace, event.caller.session) if event.source == "compact" else None
     if role:
         event.tell(wording(role), ROLE)
 
 
 def hint(event: Event) -> None:
-    """Once for each role that the title names. A title can be set at any time, so prompts are watched too."""
-    title, session = _words(event.text("session_title")), event.text("session_id")
+    """Suggest, once, the role that the session's title names. A title can be set at any time, so prompts count too."""
+    title, session = _words(event.session_title), event.caller.session
     if not title.strip() or held(event.workspace, session):
         return
     named = [name for name in available(event.workspace) if _words(name).strip() and _words(name) in title]
     name = max(named, key=len, default="")
-    if name and f"role {name}" not in event.marks.kept():
+    if name:
+        _suggest(event, name)
+
+
+def _suggest(event: Event, name: str) -> None:
+    from harness.base.session_notes import NoteKind
+
+    suggested = NoteKind("role")
+    if name not in event.notes.of(suggested):
         event.tell(f"This session's title names the role {name}. Suggest `/role {name}` to the user.", ROLE)
-        if session:
-            event.marks.add([f"role {name}"])
+        if event.caller.session:
+            event.notes.note(suggested, name)
 
 
 def _words(text: str) -> str:
-    return " " + " ".join("".join([each if each.isalnum() else " " for each in text.lower()]).split()) + " "
+    return " " + " ".join("".join([letter if letter.isalnum() else " " for letter in text.lower()]).split()) + " "

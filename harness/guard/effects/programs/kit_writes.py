@@ -32,7 +32,7 @@ def write_file(call: Invocation, line: CommandLine, declared: command_effects.Wr
 
 
 def set_task_state(call: Invocation, line: CommandLine, declared: command_effects.SetsTaskState) -> None:
-    from harness.plans import plans_file
+    from harness.plans.branch import plans_file
     from harness.plans.markers import WIP
     from harness.plans.update import state_named
 

@@ -1,4 +1,4 @@
-"""Run the Codex CLI once. It never outlives us, and every way of not answering is an error."""
+"""Run the second-opinion program, the Codex CLI, once. It never outlives us, and not answering is an error."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import contextlib
 import os
 import shutil
 import signal
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import UserError
+from harness.base import processes
 from harness.text.redact import redact
 from harness.workspace.git_commands import REDIRECTS
 
@@ -38,13 +38,9 @@ def program() -> str:
 @contextlib.contextmanager
 def _process_group(*leftovers: str) -> Iterator[int]:
     """A group that ends with this block or this process. `leftovers` are then removed."""
-    with subprocess.Popen(
-        ["/bin/sh", "-c", WATCHDOG, "sh", *filter(None, leftovers)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        preexec_fn=os.setpgrp,
-    ) as watchdog:
+    argv = ["/bin/sh", "-c", WATCHDOG, "sh", *filter(None, leftovers)]
+    streams = (processes.PIPE, processes.NOWHERE, processes.NOWHERE)
+    with processes.start(argv, streams=streams, in_child=os.setpgrp) as watchdog:
         yield watchdog.pid
         os.killpg(watchdog.pid, signal.SIGKILL)  # Codex has exited, so its strays need no notice
 
@@ -60,15 +56,8 @@ def ask(
         question, answer, log = (Path(folder, name) for name in ("prompt", "answer", "log"))
         question.write_text(prompt, "utf-8", "replace")  # an argument has a size limit, and shows in `ps`
         with question.open("rb") as given, log.open("wb") as said, _process_group(folder, marker) as group:
-            client = subprocess.Popen(
-                [*argv, "--output-last-message", str(answer), "-"],
-                cwd=root,
-                env=env,
-                stdin=given,
-                stdout=said,
-                stderr=said,
-                preexec_fn=lambda: os.setpgid(0, group),
-            )
+            argv += ["--output-last-message", str(answer), "-"]
+            client = processes.start(argv, root, env, (given, said, said), lambda: os.setpgid(0, group))
             _wait(client, seconds, is_wanted)
         if client.returncode:
             raise _failure(client.returncode, log.read_text("utf-8", "replace"))
@@ -78,7 +67,7 @@ def ask(
     return redact(text)
 
 
-def _wait(client: subprocess.Popen[bytes], seconds: int, is_wanted: Callable[[], bool]) -> None:
+def _wait(client: processes.Process, seconds: int, is_wanted: Callable[[], bool]) -> None:
     deadline = time.monotonic() + seconds
     while client.poll() is None:
         if time.monotonic() > deadline:
