@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from harness import UserError
 from harness.base import disk, times
+from harness.guard import with_rules
 from harness.text.display import printable as printable
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -55,7 +56,7 @@ def workspace_at(folder: str = ".") -> Workspace:
     path = os.path.abspath(os.path.expanduser(folder))
     if not os.path.isdir(path):
         raise UserError(f"{folder} is not a folder. Check the name, then try again.")
-    return Workspace(path, dict(os.environ))
+    return with_rules(Workspace(path, dict(os.environ)))
 
 
 def repository_at(workspace: Workspace) -> Repository:

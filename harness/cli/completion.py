@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import KIT
 from harness.base.store import Store
 from harness.cli.commands import every_parser
+from harness.guard.rules import rules_for
 
 CACHE = "completion.json"
 
@@ -145,4 +146,7 @@ def _offers() -> dict[str, list[str]]:
 
 
 def _values(argument: argparse.Action) -> list[str]:
+    """An argument's choices. For a rule they are the built-in ones, since one script serves every repository."""
+    if argument.dest == "rule":
+        return sorted({word for rule in rules_for() for word in (rule.id, rule.name)})
     return [str(choice) for choice in argument.choices or ()]

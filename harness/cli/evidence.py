@@ -64,21 +64,16 @@ def _list(args: argparse.Namespace, repository: Repository) -> int:
     if args.json:
         common.print_json({**assessment._asdict(), "runs": [record._asdict() for record in runs]})
         return 0
-    rows = [
-        (
-            record.id,
-            common.utc(record.started) or "",
-            record.task,
-            str(record.exit_code),
-            record.tally(),
-            record.command[:80],
-        )
-        for record in runs
-    ]
+    rows = list(map(_row, runs))
     if rows:
         common.print_table([("ID", "STARTED", "TASK", "EXIT", "COUNTS", "COMMAND"), *rows])
     print(common.printable(assessment.text))
     return 0
+
+
+def _row(record: records.Record) -> tuple[str, ...]:
+    started = common.utc(record.started) or ""
+    return record.id, started, record.task, str(record.exit_code), record.tally(), record.command[:80]
 
 
 def _show(args: argparse.Namespace, repository: Repository) -> int:

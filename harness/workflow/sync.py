@@ -18,6 +18,7 @@ from harness.formats.saved_text import SavedText
 from harness.plans.branch import CODE_PATHS
 from harness.plans.code_paths import entry_of
 from harness.workspace import Workspace
+from harness.workspace.config_files import read_file
 from harness.workspace.projects import protected_folder
 
 SETTINGS = ".claude/settings.json"
@@ -58,7 +59,7 @@ def _source(workspace: Workspace, root: str) -> ConfigFile:
         raise UserError("Sync is turned off here: `enable` is false under [sync].")
     if not Path(root, OWN_FILE).is_file():
         raise UserError(f"There is no {OWN_FILE} in {workspace.show(root)}. Write one with: harness init")
-    source = ConfigFile(f"{root}/{OWN_FILE}", OWN_FILE)
+    source = read_file(workspace, f"{root}/{OWN_FILE}", OWN_FILE)
     if source.errors:
         raise UserError("\n".join(source.errors))
     return source

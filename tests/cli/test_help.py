@@ -56,6 +56,8 @@ def test_the_reference_is_current():
         ("work --backend =", "claude codex"),
         ("validate --json co", "config"),
         ("completion ", "bash zsh fish"),
+        ("allow force-p", "force-push"),
+        ("log --rule R06", "R06"),
         ("explain --cwd ", ""),
         ("evidence collect -- pytest --t", ""),
         ("*", ""),

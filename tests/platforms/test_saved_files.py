@@ -7,6 +7,7 @@ import pytest
 from harness.formats import json_edits
 from harness.memory.entries import read_lines
 from harness.workflow.evidence.tree import manifest
+from harness.workspace import Workspace
 
 SAVED = {
     "clean": lambda text: text,
@@ -55,4 +56,5 @@ def test_memory(save):
 def test_a_plan_in_another_encoding_lifts_no_rule_and_stops_no_test_run(fresh):
     (fresh.path("unplanned") / "Plans.md").write_text("- [ ] Task 1\n", "utf-16")
     assert fresh.verdict("echo x > src/new.py", "unplanned") == "ask"
-    assert "Plans.md" in manifest(str(fresh.path("unplanned")))
+    root = str(fresh.path("unplanned"))
+    assert "Plans.md" in manifest(Workspace(root, fresh.env).repository(root))

@@ -10,6 +10,7 @@ from workflow.test_plan_work_review import harness
 
 from harness import UserError
 from harness.config.file import ConfigFile
+from harness.formats.saved_text import SavedText
 from harness.plans import read_plan
 from harness.plans.parser import parse
 from harness.plans.update import set_state
@@ -58,8 +59,10 @@ def test_settings_in_another_case(tmp_path):
 
 def test_sync_knows_a_folder_in_any_spelling():
     text = "\ufeffLib/ # ours\r\n\r\n# Theirs\r\n./app//"
-    assert sync._code_paths(text, ["lib", "app"], ["lib"]) == (text, ["lib"])
-    assert sync._code_paths(text, [], ["lib"]) == ("\ufeff\r\n# Theirs\r\n./app//", [])
+    saved = SavedText(text.encode(), "code-paths")
+    for folders, after, ours in (["lib", "app"], text, ["lib"]), ([], "\ufeff\r\n# Theirs\r\n./app//", []):
+        merged, now_ours = sync._code_paths(saved, folders, ["lib"])
+        assert (saved.as_bytes(merged).decode(), now_ours) == (after, ours)
 
 
 @pytest.mark.parametrize("name", ["VERSION", "Version", "VERSION.txt"])

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from harness import UserError
-from harness.workflow import codex
+from harness.workflow import second_opinion
 from harness.workflow.gates import verdict_in
 from support import KIT
 
@@ -44,7 +44,7 @@ def test_a_doubtful_answer_is_no_verdict(answer):
 def test_missing_codex_is_said(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match="not installed"):
-        codex.program()
+        second_opinion.program()
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,19 @@ def test_codex_never_works_on_a_protected_branch(fresh):
     output = start(fresh, 'echo "on $(git branch --show-current)." > "$2"', *DELEGATE, at="main").communicate()[0]
     assert "> on " in output
     assert "> on main." not in output
+
+
+@pytest.mark.parametrize(
+    ("at", "args"),
+    [("feature", ("gate", "final")), ("feature", ("review", "1")), ("feature", ("release",)), ("main", ("isolate",))],
+)
+def test_a_file_that_was_only_touched_is_no_change_and_the_index_stays(fresh, at, args):
+    fresh.write(at, {"Plans.md": PLAN, "docs/superpowers/specs/touched.md": "# Spec\n", "conf/.env.local": "A=1\n"})
+    fresh.run("git add -A; git commit -qm more; git branch -f start", at)
+    fresh.run("echo new >> README.md; touch -t 203001010000 docs/superpowers/specs/touched.md conf/.env.local", at)
+    index = (fresh.path(at) / ".git/index").read_bytes()
+    base = ["--base", "start"] if args[0] in ("gate", "review") else []
+    said = start(fresh, '{ cat; echo; echo VERDICT: APPROVE; } > "$2"', *args, *base, at=at).communicate()[0]
+    assert "README.md" in said or "stay in the old checkout: 1." in said
+    assert "touched.md" not in said and ".env.local" not in said
+    assert (fresh.path(at) / ".git/index").read_bytes() == index

@@ -71,7 +71,7 @@ def test_the_final_gate_counts_while_it_is_fresh(fresh, monkeypatch, verdict, af
     harness(fresh, "main", "goal export")
     fresh.write(TREE, {"Plans.md": PLAN})
     harness(fresh, TREE, "review T1 --verdict approve")
-    monkeypatch.setattr("harness.workflow.codex.ask", lambda *_: f"VERDICT: {verdict}")
+    monkeypatch.setattr("harness.workflow.second_opinion.ask", lambda *_: f"VERDICT: {verdict}")
     root = str(fresh.path(TREE))
     gates.review(Workspace(root, fresh.env).repository(root), gates.FINAL, "", 10)
     assert stage(fresh) == after
