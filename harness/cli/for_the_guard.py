@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import inspect
 import json
 
@@ -36,23 +35,27 @@ def _judged_effects(parser: Parser) -> list[Declared]:
 
 
 def _entry(parser: Parser) -> str:
-    lines = [f"{name}={_literal(value)}," for name, value in _syntax(parser.arguments).items() if value]
+    fields = {**_options(parser), **_positionals(parser)}
+    lines = [f"{name}={_literal(value)}," for name, value in fields.items() if value]
     if effects := _judged_effects(parser):
         lines += ["effects=[", *(f"    {_spelled(effect)}," for effect in effects), "],"]
     body = "".join(f"        {line}\n" for line in lines)
     return f'    "{parser.prog}": Syntax(\n{body}    ),\n'
 
 
-def _syntax(arguments: list[argparse.Action]) -> dict[str, object]:
-    """The fields of a `Syntax`, but for its effects."""
-    takes_value = {flag: action.nargs != 0 for action in arguments for flag in action.option_strings}
-    positionals = [action for action in arguments if not action.option_strings]
-    defaults = {action.dest: action.default if isinstance(action.default, str) else "" for action in positionals}
+def _options(parser: Parser) -> dict[str, object]:
+    takes_value = {flag: action.nargs != 0 for action in parser.arguments for flag in action.option_strings}
     return {
         "switches": " ".join(flag for flag in takes_value if not takes_value[flag]),
-        "valued": " ".join(filter(takes_value.get, takes_value)),
-        "positionals": defaults,
-        "choices": " ".join(choice for action in positionals for choice in action.choices or ()),
+        "valued": " ".join(flag for flag in takes_value if takes_value[flag]),
+    }
+
+
+def _positionals(parser: Parser) -> dict[str, object]:
+    actions = [action for action in parser.arguments if not action.option_strings]
+    return {
+        "positionals": {action.dest: action.default if isinstance(action.default, str) else "" for action in actions},
+        "choices": " ".join(choice for action in actions for choice in action.choices or ()),
     }
 
 

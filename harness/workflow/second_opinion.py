@@ -67,7 +67,7 @@ def ask(
     return redact(text)
 
 
-def _wait(client: processes.Process, seconds: int, is_wanted: Callable[[], bool]) -> None:
+def _wait(client: processes.Process[bytes], seconds: int, is_wanted: Callable[[], bool]) -> None:
     deadline = time.monotonic() + seconds
     while client.poll() is None:
         if time.monotonic() > deadline:

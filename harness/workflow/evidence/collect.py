@@ -96,7 +96,7 @@ def _run(argv: list[str], folder: str, output: Output) -> int:
     return records.SIGNALLED + received[0] if received else child.returncode
 
 
-def _relay(child: processes.Process, output: Output) -> None:
+def _relay(child: processes.Process[bytes], output: Output) -> None:
     """Pass the output on until the pipes close, or soon after the child ends: a server may hold them for ever."""
     streams = {pipe.fileno(): stream for stream, pipe in ((1, child.stdout), (2, child.stderr)) if pipe}
     deadline = float("inf")

@@ -32,14 +32,17 @@ class Syntax:
     def in_full(self, arg: str) -> list[str]:
         """An argument with its option spelled out, since any start of a long one will do; several, if several fit."""
         start, equals, _ = arg.partition("=")
-        if len(start) < 3 or not start.startswith("--"):
-            return [arg]
-        known = f"{self.switches} {self.valued}".split()
-        fitting = [start] if start in known else [name for name in known if name.startswith(start)]
-        if not fitting:
-            return [arg]
         value = [tail(arg, len(start) + 1)] if equals else []
-        return [word for name in fitting for word in [name, *(value if name in self.valued.split() else [])]]
+        words = []
+        for name in self._options_opening_with(start):
+            words += [name, *value] if name in self.valued.split() else [name]
+        return words or [arg]
+
+    def _options_opening_with(self, start: str) -> list[str]:
+        known = f"{self.switches} {self.valued}".split()
+        if start in known:
+            return [start]
+        return [name for name in known if len(start) > len("--") and name.startswith(start)]
 
 
 class CommandLine:

@@ -18,17 +18,22 @@ def write_file(call: Invocation, line: CommandLine, declared: command_effects.Wr
     checkout, root = _project(call, line.filled(declared.project)) if declared.project else (None, "")
     if root:
         path = disk.join(root, path)
-    if declared.only == command_effects.IF_PRESENT and not call.kind(path):
-        return
-    if declared.only == command_effects.ON_FEATURE_BRANCH and (not checkout or checkout.is_protected):
-        return
-    if declared.only == command_effects.IF_MISSING and call.kind(path):
+    if not _applies(declared.only, bool(call.kind(path)), checkout):
         return
     first_new = len(call.shell.effects)
     call.write(path, declared.how)
     for effect in call.shell.effects[first_new:]:
         if isinstance(effect, Write):
             effect.sets_nothing = declared.sets_nothing
+
+
+def _applies(only: str, is_present: bool, checkout: Checkout | None) -> bool:
+    return {
+        command_effects.ALWAYS: True,
+        command_effects.IF_PRESENT: is_present,
+        command_effects.IF_MISSING: not is_present,
+        command_effects.ON_FEATURE_BRANCH: checkout is not None and not checkout.is_protected,
+    }[only]
 
 
 def set_task_state(call: Invocation, line: CommandLine, declared: command_effects.SetsTaskState) -> None:
