@@ -6,7 +6,7 @@ import os
 import sys
 
 from harness.cli.commands import COMMANDS, module_of, parser_for
-from harness.cli.failure import explain
+from harness.cli.failure import message_for
 
 
 def main(argv: list[str]) -> int:
@@ -18,7 +18,7 @@ def main(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        print(f"harness: {explain(error, ''.join(argv[:1]))}", file=sys.stderr)
+        print(f"harness: {message_for(error, ''.join(argv[:1]))}", file=sys.stderr)
         return 1
     finally:
         _flush_or_drop()

@@ -23,7 +23,7 @@ ADVICE = {
 }
 
 
-def explain(error: Exception, command: str) -> str:
+def message_for(error: Exception, command: str) -> str:
     """The message for an error. Anything that is not the user's to put right is a fault of ours, and is logged."""
     if isinstance(error, UserError):
         is_refused = SANDBOX_VARIABLE in os.environ and any(os.strerror(code) in str(error) for code in REFUSALS)
