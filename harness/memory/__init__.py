@@ -26,13 +26,6 @@ def place_of(event: Event) -> tuple[str, str]:
     return root, data_folder(workspace, root)
 
 
-def pitfalls(folder: str) -> list[str]:
-    """What memory holds about things that went wrong."""
-    from harness.memory.pages import load
-
-    return [entry.text for entry in load(folder, ("pitfalls",), warnings=[])]
-
-
 def note(event: Event) -> None:
     """Record what the hook tells, and answer a failure that was solved before."""
     if event.hook == "post-tool" and not event.caller.client.reports_exit_codes:
