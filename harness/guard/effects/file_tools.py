@@ -35,8 +35,9 @@ def _searched(call: toolcall.Search, named: str, workspace: Workspace) -> list[E
     from harness.guard.effects.search_tool import secrets_shown
 
     path = workspace.real(located(named, workspace))
-    shown = secrets_shown(call, path, workspace) if disk.kind(path) == disk.FOLDER else [("file", path)]
-    return [Read(origin, subject, CONVERSATION) for origin, subject in shown]
+    if disk.kind(path) != disk.FOLDER:
+        return [Read("file", path, CONVERSATION)]
+    return [Read(origin, subject, CONVERSATION) for origin, subject in secrets_shown(call, path, workspace)]
 
 
 def _write(call: toolcall.Edit, path: str) -> Write:

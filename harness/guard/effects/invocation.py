@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from harness.guard.effects.interpreter import Interpreter, Status
-    from harness.guard.effects.model import Effect
+    from harness.guard.effects.model import ActionKind, Effect, How, Origin
 
 MAX_PROGRAMS = 256  # inside one another: room for a wrapper at each level of nesting
 MAX_HANDED_ON = 1 << 21  # words, since each of those programs holds its own copy of the rest
@@ -94,7 +94,7 @@ class Invocation:
         self.record.opaque = True
         self.shell.settled = False
 
-    def act(self, kind: str, what: str) -> None:
+    def act(self, kind: ActionKind, what: str) -> None:
         self.emit(Action(kind, f"{what} on {self.site.host}" if self.site.host else what))
 
     def variable(self, name: str) -> str:
@@ -146,7 +146,7 @@ class Invocation:
 
     # Files
 
-    def source(self, origin: str, subject: str) -> Read:
+    def source(self, origin: Origin, subject: str) -> Read:
         return self.shell.stamp(Read(origin, subject), self.by, self.site)
 
     def read(self, arg: str) -> str:
@@ -171,10 +171,10 @@ class Invocation:
 
         return stream([self.source("file", origin or path)], load)
 
-    def write(self, arg: str, how: str = "replace", content: str = UNKNOWN, tree: bool = False) -> None:
+    def write(self, arg: str, how: How = "replace", content: str = UNKNOWN, tree: bool = False) -> None:
         self.open(arg, how, tree)(content)
 
-    def open(self, arg: str, how: str, tree: bool = False) -> Callable[[str], None]:
+    def open(self, arg: str, how: How, tree: bool = False) -> Callable[[str], None]:
         """Write a file, and give back what takes its content once that is known."""
         if arg.startswith(("/dev/tcp/", "/dev/udp/")):
             return lambda content: self.shell.flow(content, NETWORK)

@@ -95,7 +95,7 @@ class Write(Effect):
     sets_nothing = False  # it is a new config file with only comments, as `harness init` writes
     appended = ""
 
-    def __init__(self, path: str, how: str, tree: bool = False) -> None:
+    def __init__(self, path: str, how: How, tree: bool = False) -> None:
         self.path = path
         self.how = how
         self.tree = tree
@@ -121,7 +121,7 @@ class Read(Effect):
 
     on_written_back: Callable[[Write], None] | None = None
 
-    def __init__(self, origin: str, subject: str, to: str = "") -> None:
+    def __init__(self, origin: Origin, subject: str, to: str = "") -> None:
         self.kind = "run-download" if (origin, to) == ("download", EXECUTED) else "read"
         self.origin = origin
         self.subject = subject
@@ -137,6 +137,6 @@ class GitEffect(Effect):
 class Action(Effect):
     """Something that is no file on this machine: a deploy, a dropped table. `what` follows "would" in a message."""
 
-    def __init__(self, kind: str, what: str) -> None:
+    def __init__(self, kind: ActionKind, what: str) -> None:
         self.kind = kind
         self.what = what

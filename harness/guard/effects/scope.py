@@ -20,14 +20,6 @@ DIALECT: Key = ("shell", "dialect")  # which shell this process is; unset where 
 ERREXIT: Key = ("option", "errexit")
 
 
-class _Option:  # OLD
-    def __add__(self, name: str) -> Key:
-        return "option", name
-
-
-OPTION = _Option()  # OLD
-
-
 class Scope:
     """What is set now, in one table, so that a look-up takes the same time however deep the command stands.
 

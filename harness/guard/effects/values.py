@@ -132,15 +132,3 @@ def substituted(arg: str, placeholder: str, value: str) -> str:
     """`arg` with `value` in place of the `{}` of `find -exec` or `xargs -I`."""
     pieces = [piece for text in arg.split(placeholder) for piece in (value, text)][1:]
     return joined([piece for piece in pieces if piece], by_line=True) if placeholder in arg else arg
-
-
-# OLD
-def reshaped(content: str, how: str, *args: object) -> Stream:
-    """What the function `how` of `lines` makes of the content, if a later command turns out to need it."""
-
-    def load() -> str:
-        from harness.guard.effects import lines
-
-        return str(getattr(lines, how)(content, *args))
-
-    return stream(sources_of(content), load)
