@@ -1,8 +1,8 @@
-"""Find the statement in SQL text that would destroy data. One pass, for the dialects in common use."""
+"""Find the statement in SQL text that would destroy data."""
 
 from __future__ import annotations
 
-from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.languages.sql_tokens import QUOTED, STRING, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ OBJECTS = frozenset(
 QUALIFIERS = frozenset("materialized foreign external if not exists only concurrently ignore low_priority".split())
 # What `ALTER … DROP` can take away without losing a row or a value.
 NO_DATA = frozenset("constraint default not null index key primary foreign check unique identity expression".split())
-ROUTINES = frozenset("trigger procedure proc function event".split())
 # Statements that name a verb without carrying it out, and words after which a verb is no statement.
 MENTIONS = frozenset("create grant revoke deny show comment help describe desc".split())
 NOT_A_START = frozenset("for on do key of or before after , = select".split())
@@ -24,11 +23,14 @@ RUNS_TEXT = frozenset("do execute exec sp_executesql".split())
 TEMPORARY = ("#", "@", "temp.", "pg_temp.")
 MAX_NESTING = 3
 
-SPECIAL = "\1"
-MARKS = str.maketrans(dict.fromkeys("'\"`-/#$\\\n", SPECIAL))
-PUNCTUATION = str.maketrans({**{each: f" {each} " for each in ";(),="}, "[": "", "]": "", "\ufeff": " ", UNKNOWN: "…"})
-ONE_WORD = str.maketrans(dict.fromkeys(" \t\r\n;(),=", "_"))
-STRING, QUOTED = "'", '"'  # the first character of a token that is a string, and the mark on a quoted name
+
+class Loss:
+    """What a statement destroys: `deed`, followed by `names`. Some servers can roll back only a loss `of_rows`."""
+
+    def __init__(self, deed: str, names: list[str], of_rows: bool = False) -> None:
+        self.deed = deed
+        self.names = names
+        self.of_rows = of_rows
 
 
 def destructive(text: str, mysql: bool = False, depth: int = 0) -> str:
@@ -41,195 +43,151 @@ def destructive(text: str, mysql: bool = False, depth: int = 0) -> str:
         return ""
     if depth > MAX_NESTING:
         return "run SQL that is quoted too many times over to read"
-    temporary: set[str] = set()
-    in_transaction, uncommitted = False, ""
-    for tokens in _statements(_tokens(text, mysql)):
-        words = [token.lower() for token in tokens]
+    connection = Connection()
+    for tokens in statements(text, mysql):
+        statement = Statement(tokens)
+        if what := connection.run(statement):
+            return what
+        for inner in statement.executed_strings():
+            if what := destructive(inner, mysql, depth + 1):
+                return what
+    return connection.uncommitted
+
+
+class Connection:
+    """What earlier statements left behind: temporary tables, and a transaction with a loss that is not yet final."""
+
+    def __init__(self) -> None:
+        self.temporary: set[str] = set()
+        self.in_transaction = False
+        self.uncommitted = ""
+
+    def run(self, statement: Statement) -> str:
+        """What is lost for good once the statement has run; empty if nothing is."""
+        self._follow_transaction(statement.words)
+        self.temporary.update(name.lower() for name in statement.temporary_tables())
+        if self.uncommitted and not self.in_transaction:
+            return self.uncommitted
+        for loss in statement.losses():
+            what = self._described(loss)
+            if what and not (self.in_transaction and loss.of_rows):
+                return what
+            self.uncommitted = self.uncommitted or what
+        return ""
+
+    def _follow_transaction(self, words: list[str]) -> None:
         if words[0] in ("begin", "start") and (words[1:] or ["work"])[0] in ("transaction", "tran", "work"):
-            in_transaction = True
+            self.in_transaction = True
         elif words[0] in ("commit", "end"):
-            in_transaction = False
-        elif words[0] == "rollback" and in_transaction and "to" not in words:
-            in_transaction, uncommitted = False, ""
-        elif words[0] == "create" and "table" in words[:5] and {"temp", "temporary"} & set(words[:5]):
-            temporary.update(name.lower() for name in _names(tokens, words.index("table") + 1))
-        if uncommitted and not in_transaction:
-            return uncommitted
-        for deed, names in _deeds(tokens, words):
-            lasting = [name for name in names if name.lower() not in temporary and not name.startswith(TEMPORARY)]
-            if lasting or not names:
-                what = f"{deed} {', '.join(lasting[:4])}".strip()
-                if not (in_transaction and "every row" in deed):  # some servers cannot roll back anything but rows
-                    return what
-                uncommitted = uncommitted or what
-        if RUNS_TEXT.intersection(words) and words[0] not in MENTIONS:
-            for token in tokens:
-                what = destructive(token[1:], mysql, depth + 1) if token[0] == STRING else ""
-                if what:
-                    return what
-    return uncommitted
+            self.in_transaction = False
+        elif words[0] == "rollback" and self.in_transaction and "to" not in words:
+            self.in_transaction, self.uncommitted = False, ""
+
+    def _described(self, loss: Loss) -> str:
+        """The loss in words; empty if it is only of temporary tables."""
+        lasting = [name for name in loss.names if name.lower() not in self.temporary and not name.startswith(TEMPORARY)]
+        return f"{loss.deed} {', '.join(lasting[:4])}".strip() if lasting or not loss.names else ""
 
 
-def _deeds(tokens: list[str], words: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """What one statement destroys. A verb need not come first: it may follow a CTE, `IF …` or `THEN`."""
-    if words[0] in MENTIONS or (words[0] == "explain" and not {"analyze", "analyse"} & set(words[:12])):
-        return
-    if words[0] == "alter":
-        yield from _dropped_parts(tokens, words) if words[1:2] == ["table"] else ()
-        return
-    unfiltered: list[tuple[str, list[str]] | None] = [None]  # for each open parenthesis, a change that lacks its WHERE
-    merges = "merge" in words
-    last_set = max((index for index, word in enumerate(words) if word == "set"), default=0)
-    for index, word in enumerate(words):
-        if word == "(":
-            unfiltered.append(None)
-        elif word == "where":
-            unfiltered[-1] = None
-        elif word == ")" and len(unfiltered) > 1:
-            yield from filter(None, [unfiltered.pop()])
-        elif word in VERBS and index + 1 < len(words) and not (index and words[index - 1] in NOT_A_START):
-            start = _past_qualifiers(words, index + 1)
-            following = "".join(words[start : start + 1])
-            if word == "drop" and following in OBJECTS:
-                owned = following == "owned"
-                yield (
-                    "drop all that belongs to" if owned else f"drop the {following}",
-                    _names(tokens, start + 1 + owned),
-                )
-            elif word == "truncate" and following != "(":
-                yield "empty the table", _names(tokens, start + (following == "table"))
-            elif word == "overwrite" and words[index - 1] == "insert" and following != "directory":
-                yield "replace the contents of", _names(tokens, start + (following in ("table", "into")))
-            elif not merges and word == "delete" and (not index or "from" in words[start : start + 2]):
-                yield from filter(None, unfiltered[-1:])
-                unfiltered[-1] = "delete every row of", _names(tokens, start + (following == "from"))
-            elif not merges and word == "update" and last_set > start:
-                yield from filter(None, unfiltered[-1:])
-                unfiltered[-1] = "change every row of", _names(tokens, start + 2 * (following == "or"))
-    yield from filter(None, unfiltered)
+class Statement:
+    """`words` are its `tokens` in lower case."""
 
+    def __init__(self, tokens: list[str]) -> None:
+        self.tokens = tokens
+        self.words = [token.lower() for token in tokens]
+        self._merges = "merge" in self.words
+        self._last_set = max((index for index, word in enumerate(self.words) if word == "set"), default=0)
 
-def _dropped_parts(tokens: list[str], words: list[str]) -> Iterator[tuple[str, list[str]]]:
-    for index, word in enumerate(words[:-1]):
-        following = words[index + 1]
-        if word in ("drop", "truncate") and following not in NO_DATA:
-            part = "partition" if following == "partition" else "column"
-            names = _names(tokens, index + 1 + (following == part))[:1]
-            yield " ".join([f"{word} the {part}", *names, "of"]), _names(tokens, 2)
+    def temporary_tables(self) -> list[str]:
+        """The names that a `CREATE TEMPORARY TABLE` makes."""
+        start = self.words[:5]
+        creates = start[0] == "create" and "table" in start and ("temp" in start or "temporary" in start)
+        return self._names(start.index("table") + 1) if creates else []
 
+    def executed_strings(self) -> list[str]:
+        """The strings that it runs as SQL, as `EXECUTE '…'` does."""
+        if self.words[0] in MENTIONS or not RUNS_TEXT.intersection(self.words):
+            return []
+        return [token[1:] for token in self.tokens if token[0] == STRING]
 
-def _past_qualifiers(words: list[str], index: int) -> int:
-    while index < len(words) and words[index].lower() in QUALIFIERS:
-        index += 1
-    return index
+    def losses(self) -> Iterator[Loss]:
+        words = self.words
+        if words[0] in MENTIONS or (words[0] == "explain" and not {"analyze", "analyse"} & set(words[:12])):
+            return
+        if words[0] != "alter":
+            yield from self._losses_by_verb()
+        elif words[1:2] == ["table"]:
+            yield from self._dropped_parts()
 
+    def _losses_by_verb(self) -> Iterator[Loss]:
+        """The loss of each verb. One need not come first: it may follow a CTE, `IF …` or `THEN`."""
+        unfiltered: list[Loss | None] = [None]  # for each open parenthesis, a change that lacks its WHERE
+        for index, word in enumerate(self.words):
+            if word == "(":
+                unfiltered.append(None)
+            elif word == "where":
+                unfiltered[-1] = None
+            elif word == ")" and len(unfiltered) > 1:
+                yield from filter(None, [unfiltered.pop()])
+            elif self._starts_action(index):
+                yield from filter(None, [self._whole_loss(index)])
+                if change := self._change_of_rows(index):
+                    yield from filter(None, unfiltered[-1:])
+                    unfiltered[-1] = change
+        yield from filter(None, unfiltered)
 
-def _names(tokens: list[str], index: int) -> list[str]:
-    """The list of names that starts here."""
-    index = _past_qualifiers(tokens, index)
-    names = tokens[index : index + 1]
-    while tokens[index + 1 : index + 2] == [","]:
-        index += 2
-        names += tokens[index : index + 1]
-    return [name.replace(QUOTED, "").lstrip(STRING) for name in names]
+    def _starts_action(self, index: int) -> bool:
+        words = self.words
+        return words[index] in VERBS and index + 1 < len(words) and not (index and words[index - 1] in NOT_A_START)
 
+    def _whole_loss(self, index: int) -> Loss | None:
+        """The loss of a DROP, TRUNCATE or INSERT OVERWRITE at `index`."""
+        verb, start = self.words[index], self._past_qualifiers(index + 1)
+        following = "".join(self.words[start : start + 1])
+        if verb == "drop" and following == "owned":
+            return Loss("drop all that belongs to", self._names(start + 2))
+        if verb == "drop" and following in OBJECTS:
+            return Loss(f"drop the {following}", self._names(start + 1))
+        if verb == "truncate" and following != "(":
+            return Loss("empty the table", self._names(self._past(start, "table")))
+        if verb == "overwrite" and self.words[index - 1] == "insert" and following != "directory":
+            return Loss("replace the contents of", self._names(self._past(start, "table", "into")))
+        return None
 
-def _statements(tokens: list[str]) -> Iterator[list[str]]:
-    """The `BEGIN … END` body of a trigger or procedure belongs to its CREATE, semicolons and all."""
-    statement: list[str] = []
-    blocks, in_routine, previous = 0, False, ""
-    for token in tokens:
-        word = token.lower()
-        if word == "go" or (word == ";" and blocks <= 0):
-            if statement:
-                yield statement
-            statement, blocks, in_routine = [], 0, False
-            continue
-        statement.append(token)
-        if not in_routine:
-            in_routine = word in ROUTINES and len(statement) < 10 and _defines_routine(statement)
-        elif previous == "end" and word in ("if", "loop", "while", "repeat"):
-            blocks += 1
-        elif word == "end":
-            blocks -= 1
-        elif word == "begin" or (word == "case" and previous != "end"):
-            blocks += 1
-        previous = word
-    if statement:
-        yield statement
+    def _change_of_rows(self, index: int) -> Loss | None:
+        """The loss of a DELETE or UPDATE at `index`, should no WHERE follow. In a MERGE, its ON is the filter."""
+        if self._merges:
+            return None
+        verb, start = self.words[index], self._past_qualifiers(index + 1)
+        if verb == "delete" and (not index or "from" in self.words[start : start + 2]):
+            return Loss("delete every row of", self._names(self._past(start, "from")), of_rows=True)
+        if verb == "update" and self._last_set > start:
+            table = start + 2 if self.words[start] == "or" else start  # SQLite's UPDATE OR REPLACE
+            return Loss("change every row of", self._names(table), of_rows=True)
+        return None
 
+    def _dropped_parts(self) -> Iterator[Loss]:
+        """The columns and partitions that an ALTER TABLE takes away."""
+        for index, (word, following) in enumerate(zip(self.words, self.words[1:])):
+            if word in ("drop", "truncate") and following not in NO_DATA:
+                part = "partition" if following == "partition" else "column"
+                names = self._names(self._past(index + 1, part))[:1]
+                yield Loss(" ".join([f"{word} the {part}", *names, "of"]), self._names(2))
 
-def _defines_routine(start: list[str]) -> bool:
-    words = [token.lower() for token in start]
-    return words[0] == "create" and not {"table", "view", "index"}.intersection(words)
+    def _past(self, index: int, *optional: str) -> int:
+        """The index after one of these words, if it stands here."""
+        return index + 1 if index < len(self.words) and self.words[index] in optional else index
 
+    def _past_qualifiers(self, index: int) -> int:
+        while index < len(self.words) and self.words[index] in QUALIFIERS:
+            index += 1
+        return index
 
-def _tokens(text: str, mysql: bool) -> list[str]:
-    """Words, punctuation and strings. Comments and the client's own commands are left out."""
-    marks = text.translate(MARKS)
-    tokens: list[str] = []
-    plain: list[str] = []
-    at = _past_dot_command(text, 0)
-    while True:
-        start = marks.find(SPECIAL, at)
-        plain.append(text[at : start if start >= 0 else None])
-        if start < 0:
-            return tokens + "".join(plain).translate(PUNCTUATION).split()
-        piece, at = _special(text, start, mysql)
-        if piece[:1] == STRING:
-            tokens += [*"".join(plain).translate(PUNCTUATION).split(), piece]
-            plain = []
-        else:
-            plain.append(piece)
-
-
-def _special(text: str, at: int, mysql: bool) -> tuple[str, int]:
-    """What the quote, comment or other mark at `at` stands for, and where it ends."""
-    first, pair, before = text[at], text[at : at + 2], text[at - 1 : at]
-    if first == "\n":
-        return " ", _past_dot_command(text, at + 1)
-    if first in "'\"`":
-        end = _closing_quote(text, at, mysql or (first == "'" and before in ("e", "E")))
-        body = text[at + 1 : end]
-        return STRING + body if first == "'" else QUOTED + body.translate(ONE_WORD), end + 1
-    if pair in ("--", "//") or (first == "#" and (mysql or (pair == "# " and before in ("", "\n")))):
-        return " ", _find(text, "\n", at)
-    if text.startswith("/*!", at):  # MySQL runs what is in this comment, after a version number
-        return " ", at + 9 - len(text[at + 3 : at + 9].lstrip("0123456789"))
-    if pair == "/*":
-        return " ", _find(text, "*/", at + 2) + 2
-    if first == "\\":  # a command of psql or mysql; `\gexec` runs what the query gives back
-        ends = at + 2 if mysql else _find(text, "\n", at)
-        return " execute ; " if text.startswith("\\gexec", at) else " ; ", ends
-    if first == "$" and not mysql and not before.isalnum():
-        tag, dollar, _ = text[at + 1 : at + 65].partition("$")
-        if dollar and (not tag or tag.isidentifier()):
-            start = at + len(tag) + 2
-            end = _find(text, f"${tag}$", start)
-            return STRING + text[start:end], end + len(tag) + 2
-    return (" ; ", at + 2) if pair == "$$" else (first, at + 1)
-
-
-def _closing_quote(text: str, start: int, escapes: bool) -> int:
-    """In any dialect, the quote in `it\\'s` is meant as a part of the string."""
-    quote, at = text[start], start + 1
-    while True:
-        end = _find(text, quote, at)
-        following = text[end + 1 : end + 2]
-        backslashes = end - at - len(text[at:end].rstrip("\\"))
-        if end < len(text) and backslashes % 2 and (escapes or following.isalnum()):
-            at = end + 1
-        elif following == quote:
-            at = end + 2
-        else:
-            return end
-
-
-def _past_dot_command(text: str, at: int) -> int:
-    """A line such as SQLite's `.headers on` has no semicolon to end it."""
-    return _find(text, "\n", at) if text.startswith(".", at) and text[at + 1 : at + 2].isalpha() else at
-
-
-def _find(text: str, wanted: str, start: int) -> int:
-    found = text.find(wanted, start)
-    return len(text) if found < 0 else found
+    def _names(self, index: int) -> list[str]:
+        """The list of names that starts here."""
+        index = self._past_qualifiers(index)
+        names = self.tokens[index : index + 1]
+        while self.tokens[index + 1 : index + 2] == [","]:
+            index += 2
+            names += self.tokens[index : index + 1]
+        return [name.replace(QUOTED, "").lstrip(STRING) for name in names]

@@ -6,7 +6,7 @@ from . import UNKNOWN
 
 
 def decoded(text: str, encoding: str) -> str:
-    """UNKNOWN if the text is not known or not valid. Like the tools, it takes line breaks and missing padding."""
+    """The decoded text; UNKNOWN if it is not known or valid. Like the tools, it takes line breaks and no padding."""
     import base64
 
     if UNKNOWN in text:

@@ -7,7 +7,7 @@ import ast
 from . import UNKNOWN, WILD
 from .calls import ENVIRONMENTS, MEANINGS, module
 from .nodes import STAND_IN, Store
-from .text import operate, sliced
+from .operations import operate, sliced
 from .values import ANY, FALSE, NONE, TRUE, Value, concat, derived, either, elements, leaks_of, listing, record, spread
 
 TYPE_CHECKING = False
@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from typing import Any, Iterable
 
     from .library import Library
+    from .values import Closure
 
     Scope = dict[str, Value]
+    Slot = tuple[int, str]  # a variable: the identity of its scope, and its name
 
 FUEL = 100_000  # nodes that may be walked again, in later turns of loops and later calls of functions
 # Answers about the command line, which no turn of a loop can change: `if sys.argv[-1] == "publish"`.
@@ -30,8 +32,8 @@ class Expressions:
         self.library = library
         self.scopes: tuple[Scope, ...] = ({},)
         self.fuel, self.repeating = FUEL, 0
-        self.mentioned: list[Value] = []  # the program's own functions that something may call
-        self.overwritten: dict[tuple[int, str], tuple[Scope, Value]] | None = None  # within the current branch
+        self.mentioned: list[Closure] = []  # the program's own functions that something may call
+        self.overwritten: dict[Slot, tuple[Scope, Value]] | None = None  # within the current branch
         self.handlers = {name[3:]: getattr(self, name) for name in dir(self) if name.startswith("on_")}
 
     def value(self, node: Any) -> Value:
@@ -72,27 +74,38 @@ class Expressions:
         elif isinstance(target, Store):
             self.bind(target.target, self.value(target.value) if value is NONE else value, declare)
         elif isinstance(target, (ast.List, ast.Tuple)):
-            for index, part in enumerate(target.elts):
-                if isinstance(part, ast.Starred):
-                    self.bind(part.value, sliced(value, Value(str(index)), NONE), declare)
-                else:
-                    self.bind(part, spread(self.library.item, value, Value(str(index))), declare)
+            self.unpack(target.elts, value, declare)
         elif isinstance(target, ast.Dict):
             for key, part in zip(target.keys, target.values):
                 self.bind(part, self.library.attribute(value, self.value(key).text), declare)
         elif isinstance(target, (ast.Attribute, ast.Subscript)):
-            owner = self.value(target.value)
-            name = target.attr if isinstance(target, ast.Attribute) else self.value(target.slice).text
-            if owner.fields is not None:
-                self.put(owner.fields, name, value)
-                owner.leaks = leaks_of([owner, value])
-            elif owner.name in ENVIRONMENTS:
-                self.library.env[name] = value.text
+            self.set_member(target, value)
+
+    def unpack(self, targets: list[Any], value: Value, declare: bool) -> None:
+        for index, target in enumerate(targets):
+            if isinstance(target, ast.Starred):
+                self.bind(target.value, sliced(value, Value(str(index)), NONE), declare)
+            else:
+                self.bind(target, spread(self.library.item, value, Value(str(index))), declare)
+
+    def set_member(self, target: ast.Attribute | ast.Subscript, value: Value) -> None:
+        owner = self.value(target.value)
+        name = target.attr if isinstance(target, ast.Attribute) else self.value(target.slice).text
+        if owner.fields is not None:
+            self.put(owner.fields, name, value)
+            owner.leaks = leaks_of([owner, value])
+        elif owner.name in ENVIRONMENTS:
+            self.library.env[name] = value.text
+
+    def mention(self, value: Value) -> None:
+        """Note that something may call the value, if it is one of the program's own functions."""
+        if value.code:
+            self.mentioned.append(value.code)
 
     def on_Name(self, node: ast.Name) -> Value:
         value = self.holder(node.id).get(node.id) or self.library.known.get(node.id)
-        if value and value.code:
-            self.mentioned.append(value)
+        if value:
+            self.mention(value)
         return value or (ANY if STAND_IN in node.id else Value(name=node.id))
 
     def on_Assign(self, node: Any) -> Value:
@@ -165,30 +178,32 @@ class Expressions:
 
     def on_Compare(self, node: ast.Compare) -> Value:
         left, right, *more = self.values([node.left, *node.comparators])
-        among = isinstance(node.ops[0], (ast.In, ast.NotIn)) and right.items is not None
-        sides = [left, *(right.items or [])] if among else [left, right]
-        if more or not (among or isinstance(node.ops[0], (ast.Eq, ast.NotEq))):
+        operator = node.ops[0]
+        if more:
             return ANY
+        if isinstance(operator, (ast.Eq, ast.NotEq)):
+            return self.is_among(left, [right], wanted=isinstance(operator, ast.Eq))
+        if isinstance(operator, (ast.In, ast.NotIn)) and right.items is not None:
+            return self.is_among(left, right.items, wanted=isinstance(operator, ast.In))
+        return ANY
+
+    def is_among(self, value: Value, candidates: list[Value], wanted: bool) -> Value:
+        """CHOSEN if the answer is the `wanted` one, else NOT_CHOSEN; ANY unless the command line settles it."""
+        sides = [value, *candidates]
         if any(UNKNOWN in side.text for side in sides) or not any(side in self.library.arguments for side in sides):
             return ANY
-        found = any(side.text == left.text for side in sides[1:])
-        return CHOSEN if found == isinstance(node.ops[0], (ast.Eq, ast.In)) else NOT_CHOSEN
+        found = any(candidate.text == value.text for candidate in candidates)
+        return CHOSEN if found == wanted else NOT_CHOSEN
 
     def on_BoolOp(self, node: ast.BoolOp) -> Value:
         values = self.values(node.values)
         decisive = NOT_CHOSEN if type(node.op) is ast.And else CHOSEN
-        if decisive in values or all(value in (CHOSEN, NOT_CHOSEN) for value in values):
-            return decisive if decisive in values else values[0]
+        if decisive in values:
+            return decisive
+        if all(value in (CHOSEN, NOT_CHOSEN) for value in values):
+            return values[0]
         *earlier, last = [ANY if value in (CHOSEN, NOT_CHOSEN) else value for value in values]
-        if type(node.op) is ast.And:
-            return last
-        for value in earlier:
-            if value.text and UNKNOWN not in value.text:
-                return value
-        # A variable that is not known to be set falls back to the default.
-        value = either(*(value for value in earlier if value.name != "<unset>" and value.text), last)
-        leaks = leaks_of([*earlier, last])
-        return value if leaks == value.leaks else Value(value.text, leaks=leaks)
+        return last if type(node.op) is ast.And else _first_true(earlier, last)
 
     def on_IfExp(self, node: ast.IfExp) -> Value:
         self.value(node.test)
@@ -202,3 +217,13 @@ class Expressions:
         if isinstance(key, ast.Slice):
             return derived(owner) if key.step else sliced(owner, self.value(key.lower), self.value(key.upper))
         return spread(self.library.item, owner, self.value(key))
+
+
+def _first_true(earlier: list[Value], last: Value) -> Value:
+    """The value of `a or b`. A variable that is not known to be set falls back to the default."""
+    for value in earlier:
+        if value.text and UNKNOWN not in value.text:
+            return value
+    value = either(*(value for value in earlier if value.name != "<unset>" and value.text), last)
+    leaks = leaks_of([*earlier, last])
+    return value if leaks == value.leaks else Value(value.text, leaks=leaks)

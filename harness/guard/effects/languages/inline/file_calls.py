@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import UNKNOWN, Step
 from .calls import INPUT, STREAMS, means, module
-from .text import path, tidy
+from .operations import path, tidy
 from .values import ANY, TRUE, Value
 
 TYPE_CHECKING = False

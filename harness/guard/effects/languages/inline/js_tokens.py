@@ -8,10 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    # Kind, content, and whether it starts a line. The kind is "name", "number", "string", "regex", an operator,
-    # or an opening bracket or backtick, whose content is the tokens inside.
-    Token = tuple[str, Any, bool]
-
 TOKEN = re.compile(
     r"""(\s*)(?:(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z)|\#![^\n]*)
     |(?P<number>\d[\w.]*)|(?P<name>[\w$\#]+)
@@ -27,6 +23,23 @@ LETTERS = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\n": ""}
 BEFORE_VALUE = frozenset("return typeof case in of void delete throw else do await yield".split())
 
 
+class Token:
+    """`kind` is "name", "number", "string", "regex", an operator, or an opening bracket or backtick.
+
+    The `content` of those last is the tokens inside. `newline` says that the token starts a line.
+    """
+
+    __slots__ = ("kind", "content", "newline")
+
+    def __init__(self, kind: str, content: Any, newline: bool = False) -> None:
+        self.kind = kind
+        self.content = content
+        self.newline = newline
+
+    def is_name(self, name: str) -> bool:
+        return self.kind == "name" and self.content == name
+
+
 def unescape(text: str) -> str:
     def character(match: re.Match[str]) -> str:
         return LETTERS.get(match[4], match[4]) if match[4] else chr(int(match[1] or match[2] or match[3], 16))
@@ -35,45 +48,69 @@ def unescape(text: str) -> str:
 
 
 def starts_regex(tokens: list[Token]) -> bool:
-    kind, content, _ = tokens[-1] if tokens else (";", "", False)
-    if kind == "(":
-        return len(tokens) > 1 and tokens[-2][1] in ("if", "while", "for")
-    return (
-        content in BEFORE_VALUE if kind == "name" else kind not in ("number", "string", "regex", "[", "`", "++", "--")
-    )
+    """Whether a `/` after these tokens opens a regular expression, and does not divide."""
+    if not tokens:
+        return True
+    last = tokens[-1]
+    if last.kind == "(":
+        return len(tokens) > 1 and tokens[-2].content in ("if", "while", "for")
+    if last.kind == "name":
+        return last.content in BEFORE_VALUE
+    return last.kind not in ("number", "string", "regex", "[", "`", "++", "--")
 
 
 def tokenize(source: str) -> list[Token]:
-    top: list[Token] = []
-    tokens, opened = top, ""
-    stack: list[tuple[list[Token], str]] = []
-    position, newline = 0, False
-    while match := (TEMPLATE if opened == "`" else TOKEN).match(source, position):
-        position = match.end()
-        if opened == "`":
-            tokens.append(("string", unescape(match[1]), False))
-            kind = text = "{" if match[2] == "${" else "}"
-        else:
-            kind = match.lastgroup or ""
-            if not kind:
+    return Tokenizer(source).run()
+
+
+class Tokenizer:
+    """`tokens` are those inside the innermost open bracket, which is `opened`."""
+
+    def __init__(self, source: str) -> None:
+        self.source, self.position = source, 0
+        self.tokens: list[Token] = []
+        self.opened = ""
+        self.outer: list[tuple[list[Token], str]] = []
+        self.newline = False  # since the last token
+
+    def run(self) -> list[Token]:
+        top = self.tokens
+        while match := (TEMPLATE if self.opened == "`" else TOKEN).match(self.source, self.position):
+            self.position = match.end()
+            if self.opened == "`":
+                self.add("string", unescape(match[1]))
+                self.read("operator", "{" if match[2] == "${" else "}")
+            elif match.lastgroup:
+                self.newline = self.newline or "\n" in match[1]
+                self.read(match.lastgroup, match[match.lastgroup])
+            else:
                 break
-            text = match[kind]
-            newline = newline or "\n" in match[1]
-        if kind == "comment":
-            continue
+        return top
+
+    def read(self, kind: str, text: str) -> None:
         if text in ("(", "[", "{", "`"):
-            inner: list[Token] = []
-            tokens.append((text, inner, newline))
-            stack.append((tokens, opened))
-            tokens, opened = inner, text
+            self.open(text)
         elif text in (")", "]", "}"):
-            tokens, opened = stack.pop() if stack else (top, "")
-        elif text == "/" and starts_regex(tokens) and (regex := REGEX.match(source, position)):
-            position = regex.end()
-            tokens.append(("regex", "", newline))
+            self.close()
+        elif text == "/" and starts_regex(self.tokens) and (regex := REGEX.match(self.source, self.position)):
+            self.position = regex.end()
+            self.add("regex", "")
         elif kind == "string":
-            tokens.append((kind, unescape(text[1:-1]), newline))
-        else:
-            tokens.append((text if kind == "operator" else kind, text, newline))
-        newline = False
-    return top
+            self.add(kind, unescape(text[1:-1]))
+        elif kind != "comment":
+            self.add(text if kind == "operator" else kind, text)
+
+    def add(self, kind: str, content: Any) -> None:
+        self.tokens.append(Token(kind, content, self.newline))
+        self.newline = False
+
+    def open(self, bracket: str) -> None:
+        inner: list[Token] = []
+        self.add(bracket, inner)
+        self.outer.append((self.tokens, self.opened))
+        self.tokens, self.opened = inner, bracket
+
+    def close(self) -> None:
+        if self.outer:
+            self.tokens, self.opened = self.outer.pop()
+        self.newline = False

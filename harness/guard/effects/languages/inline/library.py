@@ -6,7 +6,7 @@ import posixpath
 
 from . import UNKNOWN, WILD, Step, file_calls, outward_calls, value_calls  # noqa: F401 (they fill MEANINGS)
 from .calls import ENVIRONMENTS, INPUT, MEANINGS, Call, module
-from .text import OPAQUE, basename, member, method, parent, path, tidy
+from .operations import OPAQUE, basename, member, method, parent, path, tidy
 from .values import ANY, Value, derived, leaks_of, listing
 
 PATH_ONLY = frozenset("write_text write_bytes read_text read_bytes unlink touch rglob iterdir with_suffix".split())
@@ -38,7 +38,7 @@ class Library:
             self.steps.append(step)
 
     def reveal(self, *values: Value, prefix: str = "show") -> None:
-        """The values are printed or, with the prefix `eval`, executed."""
+        """Take the steps of printing the values or, with the prefix `eval`, of executing them."""
         for step in leaks_of(values):
             if step.kind.startswith((prefix, "unreadable")):
                 self.emit(step.kind, *step.args)
@@ -52,23 +52,16 @@ class Library:
             return owner.fields[name]
         if owner.name in ENVIRONMENTS and name not in ("get", "copy", "items"):
             return self.variable(name)
-        if owner.name in ("<path>", "<file>", "<entry>"):
-            if name == "path" or (name == "name" and owner.name == "<file>"):
-                return Value(owner.text)
-            if name in ("name", "stem", "suffix"):
-                stem, suffix = posixpath.splitext(basename(owner.text))
-                return Value({"name": stem + suffix, "stem": stem, "suffix": suffix or UNKNOWN}[name])
-            if name == "parents":
-                folders = [path(parent(owner.text))]
-                while len(folders) < 9:
-                    folders.append(path(parent(folders[-1].text)))
-                return listing(folders)
-            if name == "parent":
-                return path(parent(owner.text))
-        if owner.name and owner.name[0] != "<" and len(owner.name) < 99:
-            full = owner.name if name == "default" else f"{owner.name}.{name}"
-            return INPUT if full in INPUTS else self.known.get(full) or module(full)
-        return ANY if name in OPAQUE else derived(owner)
+        if owner.name in ("<path>", "<file>", "<entry>") and (part := _path_attribute(owner, name)):
+            return part
+        return self._library_member(owner.name, name) or (ANY if name in OPAQUE else derived(owner))
+
+    def _library_member(self, owner: str, name: str) -> Value | None:
+        """What `owner.name` is, if the owner is a library's name."""
+        if not owner or owner[0] == "<" or len(owner) >= 99:
+            return None
+        full = owner if name == "default" else f"{owner}.{name}"
+        return INPUT if full in INPUTS else self.known.get(full) or module(full)
 
     def item(self, owner: Value, key: Value) -> Value:
         if owner.name in ENVIRONMENTS:
@@ -89,11 +82,14 @@ class Library:
 
     def call_method(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
         self._note_wipe(owner, name, args, named)
-        of_a_model = name == "query" and len(args) == 1 and args[0].name.rpartition(".")[2][:1].isupper()
-        if (of_a_model and owner.name != "<db>") or (name == "all" and owner.name.endswith(".objects")):
+        if _selects_table(owner, name, args):
             return Value(name="<table>")  # every row, until a filter makes something else of it
         if owner.name[:1] not in ("", "<") or name in (owner.fields or ()):
             return self.call(self.attribute(owner, name), args, named)
+        return self._call_typed_method(owner, name, args, named)
+
+    def _call_typed_method(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
+        """Call a method of a path, file, database or plain value. Some names alone give the type away."""
         kind = "<path>" if name in PATH_ONLY else "<db>" if name.startswith("execute") else owner.name
         if f"{kind}.{name}" in MEANINGS:
             return self.call(Value(name=f"{kind}.{name}"), [owner, *args], named)
@@ -104,9 +100,29 @@ class Library:
         return method(owner, name, args, named)
 
     def _note_wipe(self, owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> None:
-        """These are known by their name alone, since the client mostly comes from a module of the project."""
+        """Note a call that empties a database. Its name alone tells, as the client mostly comes from the project."""
         given = [*args, *named.values()]
-        unfiltered = name in ("deleteMany", "delete_many") and all(each.fields == {} for each in given)
+        unfiltered = name in ("deleteMany", "delete_many") and all(value.fields == {} for value in given)
         if name in WIPES or unfiltered or (name == "delete" and owner.name.endswith(("<table>", ".query"))):
-            database = next((each.text for each in given if each.name == "<db>"), UNKNOWN)
+            database = next((value.text for value in given if value.name == "<db>"), UNKNOWN)
             self.emit("wipe", database, WIPES.get(name, "delete every row of a table"))
+
+
+def _selects_table(owner: Value, name: str, args: list[Value]) -> bool:
+    """Whether the call is an ORM's query of a whole model, as `session.query(User)` or `User.objects.all()`."""
+    of_a_model = name == "query" and len(args) == 1 and args[0].name.rpartition(".")[2][:1].isupper()
+    return (of_a_model and owner.name != "<db>") or (name == "all" and owner.name.endswith(".objects"))
+
+
+def _path_attribute(owner: Value, name: str) -> Value | None:
+    if name == "path" or (name == "name" and owner.name == "<file>"):
+        return Value(owner.text)
+    if name in ("name", "stem", "suffix"):
+        stem, suffix = posixpath.splitext(basename(owner.text))
+        return Value({"name": stem + suffix, "stem": stem, "suffix": suffix or UNKNOWN}[name])
+    if name == "parents":
+        folders = [path(parent(owner.text))]
+        while len(folders) < 9:
+            folders.append(path(parent(folders[-1].text)))
+        return listing(folders)
+    return path(parent(owner.text)) if name == "parent" else None

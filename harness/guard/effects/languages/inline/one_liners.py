@@ -32,7 +32,8 @@ def scan(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
         if backticks:
             steps.append(Step("shell", (INTERPOLATION.sub(UNKNOWN, backticks),)))
         elif name in KINDS and args:
-            args[-1] += UNKNOWN * bool(more)
+            if more:  # something is appended to the last string
+                args[-1] += UNKNOWN
             steps.append(
                 Step("run", tuple(args)) if KINDS[name] == "shell" and args[1:] else Step(KINDS[name], (args[0],))
             )

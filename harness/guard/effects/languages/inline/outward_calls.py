@@ -62,7 +62,10 @@ def spawn(library: Library, call: Call) -> None:
     if not call.name.startswith("subprocess"):
         rest = call.options.get("args", call.second)
         is_list = rest is not NONE and rest.fields is None and not rest.code
-        words += rest.items if rest.items is not None else [ANY] * is_list
+        if rest.items is not None:
+            words += rest.items
+        elif is_list:
+            words.append(ANY)
     elif call.has("shell"):
         del words[1:]  # the others are the shell's own arguments
     if call.has("shell"):

@@ -29,7 +29,7 @@ def scan(source: str, argv: list[str], env: dict[str, str]) -> list[Step]:
 def parse(source: str) -> list[ast.stmt]:
     """The program's statements. With a real syntax error there are none, since Python would not run it either."""
     # Bytes that are no UTF-8 can be valid, in a file that names its encoding.
-    text = source.replace(UNKNOWN, STAND_IN).lstrip("\ufeff").encode("utf-8", "replace").decode()
+    text = source.replace(UNKNOWN, STAND_IN).encode("utf-8", "replace").decode("utf-8-sig")
     outcome = _attempt(text)
     return _mended(text.split("\n"), outcome) if isinstance(outcome, SyntaxError) else outcome
 
@@ -75,10 +75,10 @@ def _attempt(text: str) -> list[ast.stmt] | SyntaxError:
         import threading
 
         usual = threading.stack_size(256 << 20)
-        thread = threading.Thread(target=attempt)
-        thread.start()
+        parser = threading.Thread(target=attempt)
+        parser.start()
         threading.stack_size(usual)
-        thread.join()
+        parser.join()
     else:
         attempt()
     return outcomes[0]

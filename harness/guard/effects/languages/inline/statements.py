@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterable
 
-    from .expressions import Scope
+    from .expressions import Scope, Slot
     from .library import Library
     from .nodes import Block, Unreadable
 
@@ -55,46 +55,55 @@ class Statements(Expressions):
         if answer in (CHOSEN, NOT_CHOSEN) or (answer is FALSE and isinstance(node.test, ast.Constant)):
             self.run(node.body if answer is CHOSEN else node.orelse)
             return
-        outer, before = self.overwritten, {}
-        outcomes: list[dict[tuple[int, str], Value]] = []
+        outer = self.overwritten
+        before: dict[Slot, tuple[Scope, Value]] = {}
         narrowed = self.narrow(node.test)
-        for body in (node.body, node.orelse):
-            changed: dict[tuple[int, str], tuple[Scope, Value]] = {}
-            self.overwritten = changed
-            for name, value in narrowed.items() if body is node.body else ():
-                self.put(self.holder(name), name, value)
-            self.run(body)
-            outcomes.append({key: scope[key[1]] for key, (scope, _) in changed.items() if key[1] not in narrowed})
-            for (_, name), (scope, old) in changed.items():
-                scope[name] = old
-            before.update(changed)
+        outcomes = [self.branch(node.body, narrowed, before), self.branch(node.orelse, {}, before)]
         self.overwritten = outer
-        for key, (scope, old) in before.items():
-            self.put(scope, key[1], either(*(outcome.get(key, old) for outcome in outcomes)))
+        for slot, (scope, old) in before.items():
+            _, name = slot
+            possible = [old if name in narrowed else outcome.get(slot, old) for outcome in outcomes]
+            self.put(scope, name, either(*possible))
+
+    def branch(self, body: list[Any], narrowed: Scope, before: dict[Slot, tuple[Scope, Value]]) -> dict[Slot, Value]:
+        """Walk one side of a branch, and give what it assigned. That is undone, and the old values go into `before`."""
+        changed: dict[Slot, tuple[Scope, Value]] = {}
+        self.overwritten = changed
+        for name, value in narrowed.items():
+            self.put(self.holder(name), name, value)
+        self.run(body)
+        assigned = {}
+        for slot, (scope, old) in changed.items():
+            _, name = slot
+            assigned[slot], scope[name] = scope[name], old
+        before.update(changed)
+        return assigned
 
     def on_ExceptHandler(self, node: ast.ExceptHandler) -> None:
         self.on_If(ast.If(ast.Constant(...), node.body, []))
 
     def narrow(self, test: Any) -> Scope:
-        """A loop that tests each name in a folder does not touch all of `*`. Gives the patterns that pass."""
+        """The patterns that pass a test, by variable. A loop that tests each name in a folder does not touch all."""
         if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
             return {name: value for part in test.values for name, value in self.narrow(part).items()}
-        verb = getattr(getattr(test, "func", None), "attr", "")
-        operands = getattr(test, "args", [])
+        pattern = self.pattern_of(test)
+        narrowed = {}
+        for name in _tested_names(test):
+            scope = self.holder(name)
+            value = scope.get(name, ANY)
+            if value.text.endswith((WILD + "*", "/*", WILD + UNKNOWN)) and WILD in value.text:
+                scope[name] = Value(value.text[:-1] + UNKNOWN, value.name)
+                if UNKNOWN not in pattern:
+                    narrowed[name] = Value(value.text[:-1] + pattern, value.name)
+        return narrowed
+
+    def pattern_of(self, test: Any) -> str:
+        """The pattern of the names that pass a test of their start or end, such as `*.log`; else UNKNOWN."""
+        verb, operands = _method_called(test), getattr(test, "args", [])
         if isinstance(test, ast.Compare) and type(test.ops[0]) is ast.Eq and getattr(test.left, "attr", "") == "suffix":
             verb, operands = "endswith", test.comparators
         affix = self.value(operands[0]).text if operands and isinstance(operands[0], ast.Constant) else UNKNOWN
-        pattern = {"endswith": "*" + affix, "startswith": affix + "*"}.get(verb.lower())
-        narrowed = {}
-        for node in () if verb in KIND_TESTS else ast.walk(test):
-            if isinstance(node, ast.Name):
-                scope = self.holder(node.id)
-                value = scope.get(node.id, ANY)
-                if value.text.endswith((WILD + "*", "/*", WILD + UNKNOWN)) and WILD in value.text:
-                    scope[node.id] = Value(value.text[:-1] + UNKNOWN, value.name)
-                    if pattern and UNKNOWN not in pattern:
-                        narrowed[node.id] = Value(value.text[:-1] + pattern, value.name)
-        return narrowed
+        return {"endswith": "*" + affix, "startswith": affix + "*"}.get(verb.lower(), UNKNOWN)
 
     def repeat(self, collection: Value, turn: Callable[[Value], object]) -> None:
         """Take a turn for each element. To stop early hides something only if the turns so far took steps."""
@@ -143,3 +152,14 @@ class Statements(Expressions):
         return derived(*results) if type(node) is ast.DictComp else listing(results)
 
     on_SetComp = on_GeneratorExp = on_DictComp = on_ListComp
+
+
+def _method_called(node: Any) -> str:
+    return str(getattr(getattr(node, "func", None), "attr", ""))
+
+
+def _tested_names(test: Any) -> list[str]:
+    """The variables in a test; none if it only asks whether a path exists or what kind it is."""
+    if _method_called(test) in KIND_TESTS:
+        return []
+    return [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]

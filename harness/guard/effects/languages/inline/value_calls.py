@@ -7,7 +7,7 @@ import posixpath
 from . import UNKNOWN, WILD
 from .calls import means
 from .decoding import decoded
-from .text import basename, method, pairs, parent, path, tidy
+from .operations import basename, method, pairs, parent, path, tidy
 from .values import ANY, NONE, Value, concat, derived, elements, listing
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ def join(library: Library, call: Call) -> Value:
 
 @means("path.join")
 def node_join(library: Library, call: Call) -> Value:
-    """It does not start again at an absolute part."""
+    """The joined path. Unlike Python, Node does not start again at an absolute part."""
     return Value(tidy(concat(*(arg for arg in call.args if arg.text), between="/").text))
 
 
@@ -125,7 +125,7 @@ def glob(library: Library, call: Call) -> Value:
     if call.verb in ("iterdir", "scandir"):
         return listing([path(folder, WILD + "*")])
     if call.name.startswith("<path>"):
-        return listing([path(folder, WILD + "**/" * (call.verb == "rglob") + call.second.text)])
+        return listing([path(folder, WILD + ("**/" if call.verb == "rglob" else "") + call.second.text)])
     head, star, tail = folder.partition("*")  # the mark stays beside the pattern when a folder is put before it
     return listing([Value(head + WILD + star + tail)])
 
@@ -188,5 +188,5 @@ def members(library: Library, call: Call) -> Value:
     "re.sub re.split pprint.pformat dotenv.parse"
 )
 def carry(library: Library, call: Call) -> Value:
-    """The result is not known, but gives away whatever the arguments would."""
+    """A result that is not known, but gives away whatever the arguments would."""
     return derived(*call.args)

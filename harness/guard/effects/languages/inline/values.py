@@ -8,7 +8,9 @@ from . import UNKNOWN, Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Sequence
+    from typing import Callable, Iterable, Sequence
+
+    from .nodes import Function
 
 # A program can double a string or a list on every line, so everything that grows has a limit.
 MAX_TEXT = 65536
@@ -16,6 +18,19 @@ MAX_ITEMS = 1000  # a list that was cut has one more, which is how a loop can te
 MAX_CHOICES = 16
 MAX_LEAKS = 256
 TOO_MANY_LEAKS = Step("unreadable", (f"prints or runs a value made from over {MAX_LEAKS} files and variables",))
+
+
+class Closure:
+    """One of the program's own functions, with the scopes around its definition."""
+
+    __slots__ = ("function", "scopes")
+
+    def __init__(self, function: Function, scopes: tuple[dict[str, Value], ...]) -> None:
+        self.function = function
+        self.scopes = scopes
+
+    def unknown_arguments(self) -> list[Value]:
+        return [ANY] * len(self.function.parameters)
 
 
 class Value:
@@ -29,7 +44,7 @@ class Value:
         items: list[Value] | None = None,
         fields: dict[str, Value] | None = None,
         choices: Sequence[Value] = (),
-        code: Any = None,
+        code: Closure | None = None,
     ) -> None:
         self.text = text  # a string, or the path of a path, file or database
         self.name = name  # a library name, "os.path", or a type in angle brackets, "<path>"

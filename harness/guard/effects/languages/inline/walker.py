@@ -7,9 +7,9 @@ import gc
 
 from . import UNKNOWN, Step
 from .nodes import TOO_DEEP, TOO_LONG, Function, Store
+from .operations import member
 from .statements import Statements
-from .text import member
-from .values import ANY, NONE, Value, derived, either, listing, spread
+from .values import ANY, NONE, Closure, Value, derived, either, listing, spread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .library import Library
 
 MAX_DEPTH = 20
-EACH = frozenset("forEach map flatMap filter find some every".split())
+LOOP_METHODS = frozenset("forEach map flatMap filter find some every".split())
 
 
 class Walker(Statements):
@@ -28,7 +28,7 @@ class Walker(Statements):
         self.parse = parse
         self.walked: set[Any] = set()  # the functions that have been called
         self.acting: set[Any] = set()  # those of them that took steps
-        self.put_off: list[tuple[Value, list[Value], Scope, Value]] = []  # calls that were too deep to follow at once
+        self.put_off: list[tuple[Closure, list[Value], Scope, Value]] = []  # calls that were too deep to follow at once
 
     def scan(self, source: str) -> list[Step]:
         collecting = gc.isenabled()
@@ -36,9 +36,9 @@ class Walker(Statements):
         try:
             self.run(self.parse(source))
             self.catch_up()
-            for function in self.mentioned:  # handed to something that may call it
-                if function.code[0] not in self.walked:
-                    self.invoke(function, [ANY] * len(function.code[0].parameters), {})
+            for closure in self.mentioned:  # handed to something that may call it
+                if closure.function not in self.walked:
+                    self.invoke(closure, closure.unknown_arguments(), {})
                 self.catch_up()
         finally:
             if collecting:
@@ -52,7 +52,7 @@ class Walker(Statements):
             self.invoke(*self.put_off.pop())
 
     def on_Function(self, node: Function) -> Value:
-        return Value(code=(node, self.scopes))
+        return Value(code=Closure(node, self.scopes))
 
     def on_Lambda(self, node: Any) -> Value:
         if not hasattr(node, "function"):
@@ -68,7 +68,7 @@ class Walker(Statements):
     def on_FunctionDef(self, node: ast.FunctionDef) -> None:
         self.scopes[0][node.name] = function = self.on_Lambda(node)
         if any(isinstance(decorator, ast.Call) for decorator in node.decorator_list):  # @cli.command()
-            self.mentioned.append(function)
+            self.mention(function)
 
     on_AsyncFunctionDef = on_FunctionDef
 
@@ -85,8 +85,9 @@ class Walker(Statements):
     def on_Yield(self, node: ast.Yield) -> None:
         self.returned.append(listing([self.value(node.value)]))
 
-    def invoke(self, function: Value, args: list[Value], named: Scope, owner: Value = ANY) -> Value:
-        node, scopes = function.code
+    def invoke(self, closure: Closure, args: list[Value], named: Scope, owner: Value = ANY) -> Value:
+        """Walk a call of one of the program's own functions, and give what it returns."""
+        node = closure.function
         again = node in self.walked
         if node in self.running:
             return ANY
@@ -95,26 +96,30 @@ class Walker(Statements):
                 self.library.emit("unreadable", TOO_LONG)
             return ANY
         if len(self.running) > MAX_DEPTH:
-            self.put_off.append((function, args, named, owner))
+            self.put_off.append((closure, args, named, owner))
             return ANY
         self.walked.add(node)
         emitted = self.library.emitted
         state = self.scopes, self.returned, self.running, self.repeating
-        self.scopes, self.returned, self.running = ({"this": owner}, *scopes), [], [*self.running, node]
-        self.repeating += again
-        names = [getattr(getattr(parameter, "target", None), "id", "") for parameter in node.parameters]
-        rest = iter([owner, *args] if names[:1] in (["self"], ["cls"]) else args)
-        for name, parameter in zip(names, node.parameters):
-            if isinstance(parameter, ast.Starred):
-                self.bind(parameter.value, listing(list(rest)))
-            else:
-                self.bind(parameter, next(rest, named.get(name, NONE)))
+        self.scopes, self.returned, self.running = ({"this": owner}, *closure.scopes), [], [*self.running, node]
+        if again:
+            self.repeating += 1
+        self.bind_parameters(node.parameters, args, named, owner)
         self.run(node.body)
         if self.library.emitted > emitted:
             self.acting.add(node)
         result = either(*self.returned)
         self.scopes, self.returned, self.running, self.repeating = state
         return result
+
+    def bind_parameters(self, parameters: list[Any], args: list[Value], named: Scope, owner: Value) -> None:
+        names = [getattr(getattr(parameter, "target", None), "id", "") for parameter in parameters]
+        rest = iter([owner, *args] if names[:1] in (["self"], ["cls"]) else args)
+        for name, parameter in zip(names, parameters):
+            if isinstance(parameter, ast.Starred):
+                self.bind(parameter.value, listing(list(rest)))
+            else:
+                self.bind(parameter, next(rest, named.get(name, NONE)))
 
     def on_Call(self, node: ast.Call) -> Value:
         name = node.func.attr if isinstance(node.func, ast.Attribute) else ""
@@ -130,50 +135,74 @@ class Walker(Statements):
         """Call the method `name` of the owner or, with no name, the owner itself."""
         function = (owner.fields or {}).get(name, ANY) if name else owner
         if function.code:
-            return self.invoke(function, args, named, owner)
+            return self.invoke(function.code, args, named, owner)
         if function.name == "<class>":
-            instance = Value(fields=dict(function.fields or {}))
-            self.call(instance, "constructor" if "constructor" in (instance.fields or ()) else "__init__", args, named)
-            return instance
+            return self.instantiate(function, args, named)
         if function.name == "map" and len(args) == 2:
             owner, name, args = args[1], "map", args[:1]
-        if name in EACH and args and (args[0].code or args[0].name[:1].isalpha()):
-            return self.each(owner, name, args[0])
-        if name == "then" and args:
-            return self.call(args[0], "", [owner], {})
-        if function.name in ("exec", "eval") and args and args[0].text != UNKNOWN:
-            self.evaluate(args[0].text)
+        if result := self.pass_to_callback(owner, name, args):
+            return result
+        if function.name in ("exec", "eval"):
+            self.evaluate(args[0].text if args else UNKNOWN)
+        return self.call_library(owner, name, args, named)
+
+    def instantiate(self, class_: Value, args: list[Value], named: Scope) -> Value:
+        fields = dict(class_.fields or {})
+        instance = Value(fields=fields)
+        self.call(instance, "constructor" if "constructor" in fields else "__init__", args, named)
+        return instance
+
+    def pass_to_callback(self, owner: Value, name: str, args: list[Value]) -> Value | None:
+        """The result of a method that hands its owner, or each element of it, to a function; None for any other."""
+        if not args:
+            return None
+        if name in LOOP_METHODS and (args[0].code or args[0].name[:1].isalpha()):
+            return self.loop_method(owner, name, args[0])
+        return self.call(args[0], "", [owner], {}) if name == "then" else None
+
+    def call_library(self, owner: Value, name: str, args: list[Value], named: Scope) -> Value:
+        """Make a call that leaves the program, and then call each of its own functions that was handed over."""
         library = self.library
         result = library.call_method(owner, name, args, named) if name else library.call(owner, args, named)
         for callback in (*args, *named.values()):
             if callback.code:  # Node passes an error first, except to listeners
                 data = derived(result)
                 given = [data] if name in ("on", "once", "get") else [ANY, data]
-                self.invoke(callback, given + [ANY] * len(callback.code[0].parameters), {})
+                self.invoke(callback.code, given + callback.code.unknown_arguments(), {})
         return result
 
     def evaluate(self, source: str) -> None:
+        if source == UNKNOWN:
+            return
         if self.fuel > 0:
             self.fuel -= len(source)
             self.run(self.parse(source))
         else:
             self.library.emit("unreadable", TOO_LONG)
 
-    def each(self, collection: Value, name: str, callback: Value) -> Value:
+    def loop_method(self, collection: Value, name: str, callback: Value) -> Value:
+        """The result of one of LOOP_METHODS, once the callback has had each element."""
         results = []
 
         def turn(item: Value) -> None:
             result = self.call(callback, "", [item], {})
-            if name == "filter" and callback.code and callback.code[0].parameters and callback.code[0].body:
-                parameter, last = callback.code[0].parameters[0], callback.code[0].body[-1]
-                outer, self.scopes = self.scopes, ({}, *self.scopes)
-                self.bind(parameter, item)
-                self.scopes[0].update(self.narrow(last.value if isinstance(last, ast.Return) and last.value else last))
-                item = self.scopes[0].get(getattr(parameter, "id", ""), item)
-                self.scopes = outer
+            if name == "filter" and callback.code:
+                item = self.filtered(item, callback.code.function)
             results.append(item if name in ("filter", "find") else result)
 
         self.repeat(collection, turn)
         if name == "find":
             return member(listing(results), UNKNOWN)
         return ANY if name in ("some", "every") else listing(results)
+
+    def filtered(self, item: Value, test: Function) -> Value:
+        """The item, narrowed to what the test lets pass."""
+        if not (test.parameters and test.body):
+            return item
+        parameter, last = test.parameters[0], test.body[-1]
+        outer, self.scopes = self.scopes, ({}, *self.scopes)
+        self.bind(parameter, item)
+        self.scopes[0].update(self.narrow(last.value if isinstance(last, ast.Return) and last.value else last))
+        item = self.scopes[0].get(getattr(parameter, "id", ""), item)
+        self.scopes = outer
+        return item

@@ -41,7 +41,7 @@ def table(value: object, *keys: str) -> dict[str, Any]:
 
 def strings(value: object) -> list[str]:
     """One string, or those in a list."""
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
 def listed(value: object, *keys: str) -> list[str]:
@@ -61,19 +61,19 @@ def filled(text: str, meaning: Callable[[str], str]) -> str:
 
 
 def comes_from(call: Invocation, file: str) -> None:
-    """The next commands stand in this file, which the task file includes."""
+    """Note that the next commands stand in this file, which the task file includes."""
     call.site = Site(call.site.cwd, call.site.switched, call.site.host, file)
 
 
 def run_lines(call: Invocation, lines: list[str], args: list[str], env: dict[str, str] | None = None) -> None:
-    """Each in a shell of its own, or the interpreter that its shebang names. The last one is given `args`."""
+    """Run each line in a shell of its own, or the interpreter that its shebang names. The last is given `args`."""
     for index, line in enumerate(lines, 1):
         first = line.partition("\n")[0] if line.startswith("#!") else "sh"
         if "python" in first or "node" in first:
             call.run(["python", "-c", line, *args] if "python" in first else ["node", "-e", line, *args], env)
         elif "sh" in first:
             appends = bool(args) and index == len(lines) and not line.startswith("#!")
-            call.run_shell(line.rstrip() + ' "$@"' * appends, ["sh", *args], env)
+            call.run_shell(line.rstrip() + (' "$@"' if appends else ""), ["sh", *args], env)
         else:
             call.opaque()
     call.status = None

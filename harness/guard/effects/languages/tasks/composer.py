@@ -20,7 +20,7 @@ def run(call: Invocation, entry: list[str]) -> None:
 
 
 def _command(line: str) -> str:
-    """`@name` is another script, but for the two programs that Composer finds by itself."""
+    """A script's line as a shell command. `@name` is another script, but for `@php` and `@composer`."""
     if line.startswith(("@php ", "@composer ")):
         return line[1:]
     return "composer run " + line[1:] if line.startswith("@") else line

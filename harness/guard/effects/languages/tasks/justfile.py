@@ -49,6 +49,11 @@ class Recipe:
             elif token != "$":
                 self.parameters[token] = []
 
+    def text(self) -> str:
+        """The body, less its indentation."""
+        indent = min([len(line) - len(line.lstrip()) for line in self.body if line.strip()], default=0)
+        return "\n".join([line[indent:] for line in self.body])
+
 
 def _group(rest: Iterator[str]) -> list[str]:
     """The next token, or what the next pair of brackets holds."""
@@ -96,9 +101,16 @@ class Justfile:
             self.modules[words[1]] = self.module_file(disk.parent(file), words[1], "".join(words[2:3])[1:])
         elif words[0] == "alias" and words[2:4] == [":", "="]:
             self.aliases[words[1]] = words[-1]
-        elif ":" in words[1:] and words[words.index(":") + 1 :][:1] == ["="]:
-            self.variables[words[words.index(":") - 1]] = words[words.index(":") + 2 :]
-        elif ":" in words[1:] and "windows" not in attributes:
+        elif ":" in words[1:]:
+            return self.define(words, attributes, file)
+        return []
+
+    def define(self, words: list[str], attributes: list[str], file: str) -> list[str]:
+        """Take in a variable, a setting or a recipe. The list for a recipe's body is given back."""
+        colon = words.index(":")
+        if words[colon + 1 : colon + 2] == ["="]:
+            self.variables[words[colon - 1]] = words[colon + 2 :]
+        elif "windows" not in attributes:
             self.recipes[words[0].lstrip("@")] = recipe = Recipe(words, attributes, file)
             return recipe.body
         return []
@@ -109,11 +121,11 @@ class Justfile:
         return next((path for path in paths if self.call.kind(path) == disk.FILE), "")
 
     def value(self, words: list[str], local: dict[str, str]) -> str:
-        """Of strings and names joined by `+` and `/`, and of the common functions."""
+        """The value of strings and names joined by `+` and `/`, and of the common functions."""
         pieces = []
         for index, word in enumerate(words):
             if word[:1] == '"' or word in ("+", "/"):
-                pieces.append(word.lstrip("+")[word[0] == '"' :])
+                pieces.append("/" if word == "/" else word[1:])
             elif words[index + 1 : index + 2] == ["("]:
                 rest = iter(words[index + 1 :])
                 called = self.function(word, _group(rest), local)
@@ -136,9 +148,8 @@ class Justfile:
         return {**known, "home_dir": self.call.shell.workspace.home, "just_executable": "just"}.get(name, UNKNOWN)
 
     def run(self, words: list[str]) -> None:
-        """A command line's recipes, each with the arguments that it takes."""
-        words = words or [name for name, each in self.recipes.items() if "default" in each.attributes][:1]
-        words = words or list(self.recipes)[:1] or [""]
+        """Run a command line's recipes, each with the arguments that it takes."""
+        words = words or [self.default_recipe()]
         while words:
             name, *words = words
             name = self.aliases.get(name, name)
@@ -156,25 +167,39 @@ class Justfile:
                 self.ran.add((name, *args))
                 self.follow(recipe, args)
 
+    def default_recipe(self) -> str:
+        marked = [name for name, recipe in self.recipes.items() if "default" in recipe.attributes]
+        return next(iter(marked or self.recipes), "")
+
     def follow(self, recipe: Recipe, args: list[str]) -> None:
+        local = self.parameters(recipe, args)
+        self.run_needs(recipe, local)
+        text = filled(recipe.text(), lambda expression: self.value(tokens(expression), local))
+        is_script = text.startswith("#!") or "script" in recipe.attributes
+        lines = [text] if is_script else [line.lstrip("@-") for line in text.replace("\\\n", "").split("\n")]
+        comes_from(self.call, recipe.file)
+        self.enter_folder(recipe.attributes)
+        env = {name: self.value(self.variables[name], {}) for name in _shell_variables(text) if name in self.variables}
+        for line in lines:  # the arguments are there as $1 and so on, but are not appended
+            run_lines(self.call, [line if line.startswith("#!") else "#!/bin/sh\n" + line], args, {**env, **local})
+
+    def parameters(self, recipe: Recipe, args: list[str]) -> dict[str, str]:
+        """The value of each parameter. The last takes all the arguments that are left."""
         local: dict[str, str] = {}
         for index, (name, default) in enumerate(recipe.parameters.items(), 1):
             given = args[index - 1 : None if index == len(recipe.parameters) else index]
             local[name] = " ".join(given) if given else self.value(default, local)
+        return local
+
+    def run_needs(self, recipe: Recipe, local: dict[str, str]) -> None:
         needs = iter([word for word in recipe.needs if word != "&"])
         while (need := _group(needs)) not in ([""], []):
             self.run([need[0], *[self.value([word], local) for word in need[1:]]])
-        indent = min([len(line) - len(line.lstrip()) for line in recipe.body if line.strip()], default=0)
-        written = "\n".join([line[indent:] for line in recipe.body])
-        text = filled(written, lambda expression: self.value(tokens(expression), local))
-        is_script = text.startswith("#!") or "script" in recipe.attributes
-        lines = [text] if is_script else [line.lstrip("@-") for line in text.replace("\\\n", "").split("\n")]
-        comes_from(self.call, recipe.file)
-        self.call.enter(self.started_in if "no-cd" in recipe.attributes else self.folder)
-        if "working-directory" in recipe.attributes[:-2]:
-            self.call.enter(recipe.attributes[recipe.attributes.index("working-directory") + 2][1:])
-        elif "no-cd" not in recipe.attributes:
+
+    def enter_folder(self, attributes: list[str]) -> None:
+        """Go to where a recipe with these attributes runs."""
+        self.call.enter(self.started_in if "no-cd" in attributes else self.folder)
+        if "working-directory" in attributes[:-2]:
+            self.call.enter(attributes[attributes.index("working-directory") + 2][1:])
+        elif "no-cd" not in attributes:
             self.call.enter(self.value(self.variables.get("working-directory", []), {}) or ".")
-        env = {name: self.value(self.variables[name], {}) for name in _shell_variables(text) if name in self.variables}
-        for line in lines:  # the arguments are there as $1 and so on, but are not appended
-            run_lines(self.call, [line if line.startswith("#!") else "#!/bin/sh\n" + line], args, {**env, **local})

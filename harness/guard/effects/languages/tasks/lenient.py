@@ -1,6 +1,6 @@
 """Finds the commands in another tool's TOML, YAML or commented JSON. Every scalar is a string, and nothing raises.
 
-`config.toml` and `frontmatter.reader` do the opposite job: they check our own files and refuse what they do not know.
+`formats.toml` and `formats.frontmatter` do the opposite job: they check our own files and refuse what they do not know.
 Here a refusal would hide every task in a file that its own tool accepts, with a newer syntax or a YAML anchor. They
 also import `re`, which costs more than all the rest of judging a task.
 """
@@ -118,22 +118,35 @@ def toml(text: str) -> dict[str, Any]:
 
 def yaml(text: str) -> Any:
     """Block mappings and lists, by their indentation."""
-    blocks: list[list[str]] = []  # each entry's first line, and the lines below it
-    indent = -1
-    for line in text.split("\n"):
-        content = line.lstrip()
-        depth = len(line) - len(content)
-        if not content or content == "---" or (content[0] == "#" and (not blocks or depth <= indent)):
-            continue
-        indent = depth if indent < 0 else indent
-        if depth > indent or (blocks and content[0] == "-" and blocks[-1][0][0] != "-"):
-            blocks[-1].append(line[indent:])
-        else:
-            blocks.append([content])
+    blocks = _yaml_blocks(text)
     if blocks and blocks[0][0].startswith("-"):
         return [_yaml_item(first[1:].lstrip(), below) for first, *below in blocks]
     entries = [(*_yaml_key(first), below) for first, *below in blocks]
     return {key: _yaml_value(rest, below) for key, rest, below in entries}
+
+
+def _yaml_blocks(text: str) -> list[list[str]]:
+    """Each entry's first line, and the lines below it."""
+    blocks: list[list[str]] = []
+    indent = 0
+    for line in text.split("\n"):
+        content = line.lstrip()
+        depth = len(line) - len(content)
+        is_inside = bool(blocks) and depth > indent
+        if content in ("", "---") or (content[0] == "#" and not is_inside):
+            continue
+        if not blocks:
+            indent = depth
+        if is_inside or _continues_key(blocks, content):
+            blocks[-1].append(line[indent:])
+        else:
+            blocks.append([content])
+    return blocks
+
+
+def _continues_key(blocks: list[list[str]], content: str) -> bool:
+    """Whether a line is an item of the last key's list, which need not be indented."""
+    return bool(blocks) and content.startswith("-") and not blocks[-1][0].startswith("-")
 
 
 def _yaml_key(line: str) -> tuple[str, str]:
@@ -154,7 +167,12 @@ def _yaml_value(first: str, below: list[str]) -> Any:
     if first[0] == "|":
         indent = len(below[0]) - len(below[0].lstrip()) if below else 0
         return "\n".join([line[indent:] for line in below])
-    text = " ".join([first * (first[0] != ">"), *[line.strip() for line in below if line.strip()[0] != "#"]]).strip()
+    further = [line.strip() for line in below if line.strip()[0] != "#"]
+    return _yaml_scalar(" ".join(further if first[0] == ">" else [first, *further]).strip())
+
+
+def _yaml_scalar(text: str) -> Any:
+    """A value on one line, which may also be a list or table in brackets."""
     if text[:1] == "'":  # here a quote is written twice
         return text[1:].replace("''", "\0").partition("'")[0].replace("\0", "'")
     return Reader(text).value() if text[:1] in ("[", "{", '"') else text.partition(" #")[0]

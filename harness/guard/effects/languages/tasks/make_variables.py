@@ -21,8 +21,14 @@ def plain(text: str) -> str:
     return text.replace(UNSET, "").strip()
 
 
+def first_word(line: str) -> tuple[str, str]:
+    """The line's first word, and the rest."""
+    word, rest, *_ = [*line.split(None, 1), "", ""]
+    return word, rest
+
+
 def for_shell(text: str) -> str:
-    """An unset variable before the command, such as `$(Q)` or `$(SUDO)`, is taken as empty."""
+    """A recipe line as the shell gets it. An unset variable before the command, such as `$(Q)`, is taken as empty."""
     return text.lstrip("@-+ \t" + UNSET).replace(UNSET, UNKNOWN)
 
 
@@ -63,15 +69,17 @@ def _replaced(old: str, new: str, text: str) -> str:
 
 
 def _filtered(patterns: str, text: str, keep: bool) -> str:
-    words = [word for word in text.split() if any(stem(each, word) is not None for each in patterns.split()) == keep]
+    words = [
+        word for word in text.split() if any(stem(pattern, word) is not None for pattern in patterns.split()) == keep
+    ]
     return UNKNOWN if UNKNOWN in patterns + text else " ".join(words)
 
 
-def _each(change: Callable[[str, str], str]) -> Callable[[str, str, str], str]:
+def _for_words_with(change: Callable[[str, str], str]) -> Callable[[str, str, str], str]:
     return lambda first, second, _: " ".join([change(first.strip(), word) for word in second.split()])
 
 
-def _each_of_first(change: Callable[[str], str]) -> Callable[[str, str, str], str]:
+def _for_words(change: Callable[[str], str]) -> Callable[[str, str, str], str]:
     return lambda first, *_: " ".join(map(change, first.split()))
 
 
@@ -80,13 +88,13 @@ FUNCTIONS: dict[str, Callable[[str, str, str], str]] = {
     "patsubst": lambda old, new, text: _replaced(old.strip(), new.strip(), text),
     "filter": lambda patterns, text, _: _filtered(patterns, text, True),
     "filter-out": lambda patterns, text, _: _filtered(patterns, text, False),
-    "findstring": lambda part, text, _: part if part in text else UNKNOWN * (UNKNOWN in text),
-    "addprefix": _each(lambda prefix, word: prefix + word),
-    "addsuffix": _each(lambda suffix, word: word + suffix),
-    "dir": _each_of_first(lambda word: word[: word.rfind("/") + 1] or "./"),
-    "notdir": _each_of_first(lambda word: word.rpartition("/")[2]),
-    "basename": _each_of_first(lambda word: word.rpartition(".")[0] if "." in disk.name(word) else word),
-    "strip": _each_of_first(str),
+    "findstring": lambda part, text, _: part if part in text else UNKNOWN if UNKNOWN in text else "",
+    "addprefix": _for_words_with(lambda prefix, word: prefix + word),
+    "addsuffix": _for_words_with(lambda suffix, word: word + suffix),
+    "dir": _for_words(lambda word: word[: word.rfind("/") + 1] or "./"),
+    "notdir": _for_words(lambda word: word.rpartition("/")[2]),
+    "basename": _for_words(lambda word: word.rpartition(".")[0] if "." in disk.name(word) else word),
+    "strip": _for_words(str),
     "sort": lambda text, *_: " ".join(sorted(set(text.split()))),
     "firstword": lambda text, *_: "".join(text.split()[:1]),
     "lastword": lambda text, *_: "".join(text.split()[-1:]),
@@ -124,7 +132,7 @@ class Variables:
                 self.values[name] = value
 
     def expand(self, text: str, local: dict[str, str] | None = None) -> str:
-        """`local` has the automatic variables, and those of `foreach` and `call`."""
+        """The text with its references replaced. `local` has the variables of a recipe, `foreach` or `call`."""
         pieces, at = [], 0
         while (dollar := text.find("$", at)) >= 0:
             mark = text[dollar + 1 : dollar + 2]
@@ -152,7 +160,7 @@ class Variables:
             value = self.expand(raw, local)
             self.expanding.pop()
         old, _, new = change.partition("=")
-        percent = "%" * ("%" not in old)
+        percent = "" if "%" in old else "%"
         return _replaced(percent + old, percent + new, value) if colon else value
 
     def function(self, name: str, text: str, local: dict[str, str]) -> str:
@@ -165,20 +173,26 @@ class Variables:
         if name == "foreach":
             words = self.expand(written[1], local).split()
             return " ".join([self.expand(",".join(written[2:-2]), {**local, plain(first): word}) for word in words])
-        args = [first, *[self.expand(each, local) for each in written[1:]]]
+        return self.apply(name, [first, *[self.expand(arg, local) for arg in written[1:]]], local)
+
+    def apply(self, name: str, args: list[str], local: dict[str, str]) -> str:
+        """The result of a function that expands all its arguments first."""
         if name == "call":
-            return self.reference(plain(first), {**local, **{str(index): arg for index, arg in enumerate(args)}})
+            return self.reference(plain(args[0]), {**local, **{str(index): arg for index, arg in enumerate(args)}})
         if name == "or":
             return next(filter(plain, args), "")
         if name == "wildcard":
-            from harness.guard.effects.globs import expand_glob
-
-            files, site = self.call.files, self.call.site
-            found = [path for word in plain(first).split() for path in expand_glob(files, site, word, word)]
-            return " ".join([path for path in found if UNKNOWN in path or self.call.kind(path)])
+            return " ".join(self.existing(plain(args[0]).split()))
         if name in ("abspath", "realpath"):
-            return " ".join(map(self.call.path, first.replace(UNSET, UNKNOWN).split()))
+            return " ".join(map(self.call.path, args[0].replace(UNSET, UNKNOWN).split()))
         return FUNCTIONS[name](*args[:3]) if name in FUNCTIONS else UNKNOWN
+
+    def existing(self, patterns: list[str]) -> list[str]:
+        from harness.guard.effects.globs import expand_glob
+
+        files, site = self.call.files, self.call.site
+        found = [path for pattern in patterns for path in expand_glob(files, site, pattern, pattern)]
+        return [path for path in found if UNKNOWN in path or self.call.kind(path)]
 
     def output_of(self, command: str) -> str:
         if command not in self.outputs:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.languages.tasks import comes_from, read, run_lines
+from harness.guard.effects.languages.tasks.make_conditionals import Conditionals
 from harness.guard.effects.languages.tasks.make_variables import (
     Variables,
+    first_word,
     for_shell,
     outside_brackets,
     plain,
-    split_at_commas,
     stem,
 )
 from harness.guard.effects.model import UNKNOWN
@@ -17,9 +18,10 @@ from harness.guard.effects.whole import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from harness.guard.effects.invocation import Invocation
 
-CONDITIONS = ("ifeq", "ifneq", "ifdef", "ifndef")
 INHERITED = "MAKEOVERRIDES"  # here, the names that a command line set, for the makes that this one starts
 
 
@@ -30,6 +32,19 @@ class Rule:
         self.recipe: list[str] = []
         self.stem = ""
 
+    def with_stem(self, found: str) -> Rule:
+        """This pattern rule, for a target in which `%` stands for `found`."""
+        rule = Rule([need.replace("%", found, 1) for need in self.needs], self.file)
+        rule.recipe, rule.stem = self.recipe, found
+        return rule
+
+
+class Assignment:
+    def __init__(self, name: str, operator: str, text: str) -> None:
+        self.name = name
+        self.operator = operator
+        self.text = text
+
 
 class Makefile:
     def __init__(self, call: Invocation, overrides: dict[str, str]) -> None:
@@ -39,7 +54,7 @@ class Makefile:
         self.rules: dict[str, list[Rule]] = {}
         self.patterns: list[str] = []  # the targets with a `%`
         self.phony: set[str] = set()
-        self.own_variables: dict[str, list[tuple[str, str, str]]] = {}  # by target
+        self.own_variables: dict[str, list[Assignment]] = {}  # by target
         self.exported: list[str] = []
         self.files: list[str] = []
         self.remade: dict[str, bool] = {}
@@ -58,46 +73,34 @@ class Makefile:
             self.take_in(text, file)
 
     def take_in(self, text: str, file: str) -> None:
-        current: list[Rule] = []
-        # For each open conditional: whether this branch is taken, and whether an earlier one was. None is not known.
-        branches: list[tuple[bool | None, bool | None]] = []
+        current: list[Rule] = []  # the rules that a recipe line would belong to
+        conditionals = Conditionals(self.variables)
         lines = iter(text.replace("\\\n", " ").split("\n"))
-        for line in lines:
-            skipped = bool(branches) and branches[-1][0] is False  # so is all inside a branch that is skipped
-            if line.startswith(self.variables.values.get(".RECIPEPREFIX", "")[:1] or "\t") and current:
-                for rule in current if not skipped else ():
-                    rule.recipe.append(line[1:])
+        for written in lines:
+            if current and self.is_recipe(written):
+                if not conditionals.is_skipping:
+                    _add_to_recipes(current, written[1:])
                 continue
-            line = line[: outside_brackets(line, "#")].strip() if "#" in line else line.strip()
-            word, rest = _first_word(line)
-            if word in CONDITIONS:
-                branches.append((False, True) if skipped else (self.holds(word, rest), False))
-            elif word == "else" and branches:
-                taken, earlier = branches.pop()
-                earlier = True if taken or earlier else None if None in (taken, earlier) else False
-                holds = False if earlier else self.holds(*_first_word(rest)) if rest else True
-                branches.append((holds and (None if earlier is None else True), earlier))
-            elif word == "endif":
-                del branches[-1:]
-            elif word == "define":
-                body = "\n".join(iter(lambda: _unless_endef(next(lines, "endef")), UNKNOWN))
-                if not skipped:
-                    self.variables.assign(rest.rstrip(":?+= "), "=", body)
-            elif line and not skipped:
-                current = self.statement(line, file, certain=all(taken for taken, _ in branches))
+            line = _without_comment(written)
+            word, rest = first_word(line)
+            if word == "define":
+                self.define(rest, lines, conditionals)
+            elif line and not conditionals.follow(word, rest) and not conditionals.is_skipping:
+                current = self.statement(line, file, conditionals.is_certain)
 
-    def holds(self, condition: str, text: str) -> bool | None:
-        expand = self.variables.expand
-        if condition.endswith("def"):
-            return bool(self.variables.raw(plain(expand(text)))) == (condition == "ifdef")
-        written = split_at_commas(text[1:-1]) if text[:1] == "(" else text.replace("'", '"').split('"')[1::2]
-        sides = [plain(expand(side)) for side in written]
-        return None if len(sides) != 2 or UNKNOWN in "".join(sides) else (sides[0] == sides[1]) == (condition == "ifeq")
+    def is_recipe(self, line: str) -> bool:
+        return line.startswith(self.variables.values.get(".RECIPEPREFIX", "")[:1] or "\t")
+
+    def define(self, heading: str, lines: Iterator[str], conditionals: Conditionals) -> None:
+        """Take in the lines of a `define`, up to its `endef`."""
+        body = "\n".join(iter(lambda: _unless_endef(next(lines, "endef")), UNKNOWN))
+        if not conditionals.is_skipping:
+            self.variables.assign(heading.rstrip(":?+= "), "=", body)
 
     def statement(self, line: str, file: str, certain: bool) -> list[Rule]:
         """Take in a line that is no recipe. If it starts rules, they are given back."""
         expand = self.variables.expand
-        word, rest = _first_word(line)
+        word, rest = first_word(line)
         if word in ("include", "-include", "sinclude"):
             for name in self.variables.function("wildcard", rest, {}).split():
                 self.load(name)
@@ -105,33 +108,40 @@ class Makefile:
         line = rest if word in ("export", "override") else line
         assignment = _assignment(line)
         if word == "export":
-            self.exported += expand(assignment[0] if assignment else line).split()
+            self.exported += expand(assignment.name if assignment else line).split()
         if assignment:
-            self.variables.assign(expand(assignment[0]), assignment[1], assignment[2], certain)
+            self.variables.assign(expand(assignment.name), assignment.operator, assignment.text, certain)
             return []
         colon = outside_brackets(line, ":")
         if colon == len(line):
             expand(line)  # for its `$(shell …)` and `$(eval …)`
             return []
-        targets, rest = plain(expand(line[:colon])).split(), line[colon:].lstrip(":")
+        return self.target_line(plain(expand(line[:colon])).split(), line[colon:].lstrip(":"), file)
+
+    def target_line(self, targets: list[str], rest: str, file: str) -> list[Rule]:
+        """Take in what follows the colon: a variable of the targets' own, or their rules, which are given back."""
         end = outside_brackets(rest, ";")
         if assignment := _assignment(rest[:end]):
             for target in targets:
                 self.own_variables.setdefault(target, []).append(assignment)
             return []
-        pattern, _, needs = plain(expand(rest[:end])).replace("|", " ").rpartition(":")
-        rules = []
-        for target in targets:
-            found = stem(pattern.strip(), target) or ""
-            rule = Rule((needs.replace("%", found) if pattern else needs).split(), file)
-            rule.stem, rule.recipe = found, [rest[end + 1 :]] * (end < len(rest))
-            if target == ".PHONY":
-                self.phony.update(rule.needs)
-            elif "%" in target and target not in self.rules:
-                self.patterns.append(target)
-            self.rules.setdefault(target, []).append(rule)
-            rules.append(rule)
+        pattern, _, needs = plain(self.variables.expand(rest[:end])).replace("|", " ").rpartition(":")
+        rules = [self.add_rule(target, pattern, needs, file) for target in targets]
+        if end < len(rest):
+            _add_to_recipes(rules, rest[end + 1 :])
         return rules
+
+    def add_rule(self, target: str, pattern: str, needs: str, file: str) -> Rule:
+        """Add a rule with no recipe yet. `pattern` is that of a static pattern rule, or empty."""
+        found = stem(pattern.strip(), target) or ""
+        rule = Rule((needs.replace("%", found) if pattern else needs).split(), file)
+        rule.stem = found
+        if target == ".PHONY":
+            self.phony.update(rule.needs)
+        elif "%" in target and target not in self.rules:
+            self.patterns.append(target)
+        self.rules.setdefault(target, []).append(rule)
+        return rule
 
     # Running
 
@@ -144,26 +154,40 @@ class Makefile:
         if target in self.remade:
             return self.remade[target]
         self.remade[target] = False
-        outer: dict[str, str | None] = {}
-        for words, operator, text in self.own_variables.get(target, ()):
-            name = words.split()[-1]  # after `export` or `private`
-            outer.setdefault(name, self.variables.values.get(name))
-            self.variables.assign(name, operator, text)
-        rules = self.rules.get(target, [])
-        if not any(rule.recipe for rule in rules):
-            rules = [*self.by_pattern(target), *rules]
+        outer = self.set_own_variables(target)
+        rules = self.rules_of(target)
         needs = list(dict.fromkeys([need for rule in rules for need in rule.needs]))
-        written = self.modified(target)
-        changed = [need for need in needs if self.make(need) or (written and self.modified(need) > written)]
-        self.remade[target] = bool(rules) and (self.always or bool(changed) or not written)
-        for rule in rules if self.remade[target] else ():
-            automatic = {"@": target, "<": "".join((rule.needs or needs)[:1]), "*": rule.stem}
-            automatic.update({"@D": disk.parent(target) if "/" in target else ".", "@F": disk.name(target)})
-            self.run(rule, {**automatic, **dict.fromkeys("^+?", " ".join(needs))})
-        if not rules and not self.call.kind(target):
+        is_stale = self.make_needs(target, needs)
+        if rules and (is_stale or self.always):
+            self.remade[target] = True
+            for rule in rules:
+                self.run(rule, _automatic_variables(target, rule, needs))
+        elif not rules and not self.call.kind(target):
             self.call.opaque()  # a built-in rule, or none
         self.variables.restore(outer)
         return self.remade[target]
+
+    def set_own_variables(self, target: str) -> dict[str, str | None]:
+        """Set the variables that hold only for this target. Their earlier values are given back."""
+        outer: dict[str, str | None] = {}
+        for assignment in self.own_variables.get(target, ()):
+            name = assignment.name.split()[-1]  # after `export` or `private`
+            outer.setdefault(name, self.variables.values.get(name))
+            self.variables.assign(name, assignment.operator, assignment.text)
+        return outer
+
+    def rules_of(self, target: str) -> list[Rule]:
+        """The target's rules, after a pattern's if none of them has a recipe."""
+        rules = self.rules.get(target, [])
+        if any(rule.recipe for rule in rules):
+            return rules
+        return [*self.by_pattern(target), *rules]
+
+    def make_needs(self, target: str, needs: list[str]) -> bool:
+        """Make all that the target needs. True if the target is then missing or out of date."""
+        written = self.modified(target)
+        changed = [need for need in needs if self.make(need) or (written and self.modified(need) > written)]
+        return bool(changed) or not written
 
     def modified(self, target: str) -> int:
         return 0 if target in self.phony else disk.modified(self.call.files.on_disk(self.call.path(target)))
@@ -174,11 +198,14 @@ class Makefile:
             if not found or (pattern == "%" and self.call.kind(target)):
                 continue
             for written in self.rules[pattern]:
-                rule = Rule([need.replace("%", found, 1) for need in written.needs], written.file)
-                rule.recipe, rule.stem = written.recipe, found
-                if rule.recipe and all(need in self.rules or self.call.kind(need) for need in rule.needs):
+                rule = written.with_stem(found)
+                if self.can_run(rule):
                     return [rule]
         return []
+
+    def can_run(self, rule: Rule) -> bool:
+        """Whether a pattern's rule has a recipe, and all that it needs exists or has a rule."""
+        return bool(rule.recipe) and all(need in self.rules or self.call.kind(need) for need in rule.needs)
 
     def run(self, rule: Rule, automatic: dict[str, str]) -> None:
         if not rule.recipe:
@@ -193,19 +220,33 @@ class Makefile:
         run_lines(call, ["\n".join(lines)] if ".ONESHELL" in self.rules else lines, [], env)
 
 
-def _first_word(line: str) -> tuple[str, str]:
-    word, rest, *_ = [*line.split(None, 1), "", ""]
-    return word, rest
+def _automatic_variables(target: str, rule: Rule, needs: list[str]) -> dict[str, str]:
+    return {
+        "@": target,
+        "@D": disk.parent(target) if "/" in target else ".",
+        "@F": disk.name(target),
+        "<": "".join((rule.needs or needs)[:1]),
+        "*": rule.stem,
+        **dict.fromkeys("^+?", " ".join(needs)),
+    }
+
+
+def _add_to_recipes(rules: list[Rule], line: str) -> None:
+    for rule in rules:
+        rule.recipe.append(line)
+
+
+def _without_comment(line: str) -> str:
+    return line[: outside_brackets(line, "#")].strip()
 
 
 def _unless_endef(line: str) -> str:
     return UNKNOWN if line.strip().startswith("endef") else line
 
 
-def _assignment(line: str) -> tuple[str, str, str] | None:
-    """The name, the operator and the value."""
+def _assignment(line: str) -> Assignment | None:
     equals = outside_brackets(line, "=")
     name = line[:equals].rstrip(":?+!")
     if equals == len(line) or not name.strip() or outside_brackets(name, ":") < len(name):
         return None
-    return name.strip(), line[len(name) : equals + 1], line[equals + 1 :].strip()
+    return Assignment(name.strip(), line[len(name) : equals + 1], line[equals + 1 :].strip())

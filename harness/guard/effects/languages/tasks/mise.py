@@ -19,19 +19,25 @@ FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mi
 
 
 def run(call: Invocation, entry: list[str]) -> None:
-    """`entry` is a task's name, alias or pattern, and its arguments."""
+    """Run a task. `entry` is a task's name, alias or pattern, and its arguments."""
     for name in FILES:
         file = call.nearest(name)
         config = lenient.toml(read(call, file)) if file else {}
-        found = {
-            key: task
-            for key, task in table(config, "tasks").items()
-            if matches(entry[0], key) or entry[0] in strings(table(task).get("alias"))
-        }
+        found = _tasks_named(entry[0], config)
         for key, task in found.items():
             _run_defined(call, file, file[: -len(name) - 1], config, [key, *entry[1:]], task)
         if found:
             return
+    _run_file_task(call, entry)
+
+
+def _tasks_named(name: str, config: dict[str, Any]) -> dict[str, Any]:
+    tasks = table(config, "tasks").items()
+    return {key: task for key, task in tasks if matches(name, key) or name in strings(table(task).get("alias"))}
+
+
+def _run_file_task(call: Invocation, entry: list[str]) -> None:
+    """Run a task that is a script in one of the task folders."""
     file = call.nearest(*[f"{folder}/{entry[0].replace(':', '/')}" for folder in FOLDERS])
     if not file:
         call.opaque()

@@ -16,14 +16,14 @@ def script_names(call: Invocation, file: str) -> list[str]:
 
 
 def run_scripts(call: Invocation, file: str, names: str) -> None:
-    """The package's own life-cycle scripts, as far as it has them."""
+    """Run the package's own life-cycle scripts, as far as it has them."""
     for name in script_names(call, file):
         if name in names.split():
             run_script(call, file, name, [], hooks=False)
 
 
 def run_script(call: Invocation, file: str, name: str, args: list[str], hooks: bool = True) -> bool:
-    """With its pre and post scripts. False if the package has no such script."""
+    """Run a script and, with `hooks`, its pre and post scripts. False if the package has no such script."""
     package = read_json(call, file)
     scripts = table(package, "scripts")
     if not strings(scripts.get(name)):
@@ -31,9 +31,9 @@ def run_script(call: Invocation, file: str, name: str, args: list[str], hooks: b
     facts = {**package, **{f"config_{key}": value for key, value in table(package, "config").items()}}
     env = {f"npm_package_{key}": value for key, value in facts.items() if isinstance(value, str)}
     env.update(INIT_CWD=call.site.cwd, npm_execpath="npm")
-    for each in ("pre" + name, name, "post" + name) if hooks else (name,):
-        if lines := strings(scripts.get(each)):
-            run_task(call, file, [each, *args * (each == name)], lines, disk.parent(file), env)
+    for entry in (["pre" + name], [name, *args], ["post" + name]) if hooks else ([name, *args],):
+        if lines := strings(scripts.get(entry[0])):
+            run_task(call, file, entry, lines, disk.parent(file), env)
     return True
 
 
@@ -53,6 +53,15 @@ def workspace_root(call: Invocation) -> tuple[str, list[str]]:
 
 def workspaces(call: Invocation, filters: list[str]) -> list[str]:
     """The manifests of the packages that the filters pick by name or path; with none, of all."""
+    excluded = [given for given in filters if given.startswith("!")]
+    wanted = [given for given in filters if not given.startswith("!")] or ["*"]
+    return [
+        file for file in _manifests(call) if _any_picks(call, wanted, file) and not _any_picks(call, excluded, file)
+    ]
+
+
+def _manifests(call: Invocation) -> list[str]:
+    """The package.json of each package in the monorepo."""
     from harness.guard.effects.globs import expand_glob
 
     root, patterns = workspace_root(call)
@@ -65,18 +74,16 @@ def workspaces(call: Invocation, filters: list[str]) -> list[str]:
                 found.pop(file, None)
             elif "node_modules/" not in name and call.kind(file):
                 found[file] = None
+    return list(found)
 
-    def picks(given: str, file: str) -> bool:
-        given = given.lstrip("!").replace("...", "").strip("^{}")
-        name = "".join(strings(read_json(call, file).get("name")))
-        folder = disk.normal(disk.join(call.path("."), given))
-        by_name = matches(given, name) or matches(given, name.rpartition("/")[2])
-        return by_name or given.startswith("[") or matches(folder + "/*", file)  # [main] is whatever has changed
 
-    wanted_ones = [each for each in filters if not each.startswith("!")] or ["*"]
-    return [
-        file
-        for file in found
-        if any(picks(each, file) for each in wanted_ones)
-        and not any(picks(each, file) for each in filters if each.startswith("!"))
-    ]
+def _any_picks(call: Invocation, filters: list[str], file: str) -> bool:
+    return any(_picks(call, given, file) for given in filters)
+
+
+def _picks(call: Invocation, given: str, file: str) -> bool:
+    given = given.lstrip("!").replace("...", "").strip("^{}")
+    name = "".join(strings(read_json(call, file).get("name")))
+    folder = disk.normal(disk.join(call.path("."), given))
+    by_name = matches(given, name) or matches(given, name.rpartition("/")[2])
+    return by_name or given.startswith("[") or matches(folder + "/*", file)  # [main] is whatever has changed

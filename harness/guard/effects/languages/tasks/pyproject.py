@@ -10,48 +10,51 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
-# The file, the table of tasks in it, and the command that runs one.
+
+class Runner:
+    """Where a runner keeps its tasks: in `file`, under the dotted `keys`. `command` runs one."""
+
+    def __init__(self, file: str, keys: str, command: str) -> None:
+        self.file = file
+        self.keys = keys
+        self.command = command
+
+
 RUNNERS = {
-    "poe": ("pyproject.toml", "tool.poe.tasks", "poe"),
-    "pdm": ("pyproject.toml", "tool.pdm.scripts", "pdm run"),
-    "rye": ("pyproject.toml", "tool.rye.scripts", "rye run"),
-    "hatch": ("pyproject.toml", "tool.hatch.envs.default.scripts", "hatch run"),
-    "pipenv": ("Pipfile", "scripts", "pipenv run"),
-    "pixi": ("pixi.toml", "tasks", "pixi run"),
+    "poe": Runner("pyproject.toml", "tool.poe.tasks", "poe"),
+    "pdm": Runner("pyproject.toml", "tool.pdm.scripts", "pdm run"),
+    "rye": Runner("pyproject.toml", "tool.rye.scripts", "rye run"),
+    "hatch": Runner("pyproject.toml", "tool.hatch.envs.default.scripts", "hatch run"),
+    "pipenv": Runner("Pipfile", "scripts", "pipenv run"),
+    "pixi": Runner("pixi.toml", "tasks", "pixi run"),
 }
 
 
 def run(call: Invocation, runner: str, entry: list[str]) -> bool:
-    """False if the runner has no task of that name."""
-    name, keys, again = RUNNERS[runner]
+    """Run the task that `entry` names. False if the runner has no task of that name."""
+    keys = RUNNERS[runner].keys
     if runner == "hatch" and ":" in entry[0]:
         environment, _, script = entry[0].partition(":")
         keys, entry = keys.replace("default", environment), [script, *entry[1:]]
-    file = call.nearest(name) if entry else ""
+    file = call.nearest(RUNNERS[runner].file) if entry else ""
     text = read(call, file)
-    found = (
-        table(lenient.toml(text), *keys.split(".")).get(entry[0]) if file and keys.rpartition(".")[2] in text else None
-    )
-    if not found:
+    may_have_tasks = file and keys.rpartition(".")[2] in text  # most have none, and need no parsing
+    task = table(lenient.toml(text), *keys.split(".")).get(entry[0]) if may_have_tasks else None
+    if not task:
         return False
-    fields = table(found)
-    own = [line for key in ("cmd", "shell") for line in strings(fields.get(key))]
-    others = [
-        each for key in ("deps", "depends-on", "sequence", "composite", "ref") for each in strings(fields.get(key))
-    ]
-    sequence = fields.get("sequence", found)
-    own += listed(sequence, "cmd", "shell")
-    others += listed(sequence, "ref")
-    if runner == "poe" and isinstance(found, list):
-        others, found = strings(found), None
-    lines = [f"{again} {other}" for other in others] + own + [line.lstrip("- ") for line in strings(found)]
-    folder = disk.join(disk.parent(file), "".join(strings(fields.get("cwd"))))
-    run_task(
-        call,
-        file,
-        entry,
-        [line.replace("{args}", "") for line in lines] or [UNKNOWN],
-        folder,
-        variables(fields.get("env")),
-    )
+    lines = [line.replace("{args}", "") for line in _lines(runner, task)]
+    folder = disk.join(disk.parent(file), "".join(strings(table(task).get("cwd"))))
+    run_task(call, file, entry, lines or [UNKNOWN], folder, variables(table(task).get("env")))
     return True
+
+
+def _lines(runner: str, task: object) -> list[str]:
+    """The commands of a task: first one for each other task that it sets off, then its own."""
+    steps = table(task).get("sequence", task)
+    own = listed([task], "cmd", "shell") + listed(steps, "cmd", "shell")
+    if runner == "poe" and isinstance(task, list):  # to Poe, a list names other tasks
+        others = strings(task)
+    else:
+        others = listed([task], "deps", "depends-on", "sequence", "composite", "ref") + listed(steps, "ref")
+        own += [line.lstrip("- ") for line in strings(task)]
+    return [f"{RUNNERS[runner].command} {other}" for other in others] + own

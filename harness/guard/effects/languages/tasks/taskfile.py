@@ -18,6 +18,24 @@ FILES = [
 ]
 
 
+class Variables:
+    """What `{{.NAME}}` stands for in one task."""
+
+    def __init__(self, values: dict[str, str]) -> None:
+        self.values = values
+
+    def define(self, *tables: object) -> None:
+        for written in tables:
+            for name, text in variables(written).items():  # one by one, since each may use those before it
+                self.values[name] = self.fill(text)
+
+    def fill(self, text: str) -> str:
+        return filled(text, lambda expression: self.values.get(expression.lstrip("."), UNKNOWN))
+
+    def fill_table(self, written: object) -> dict[str, str]:
+        return {name: self.fill(text) for name, text in variables(written).items()}
+
+
 class Taskfile:
     def __init__(self, call: Invocation, file: str, overrides: dict[str, str], folder: str = "") -> None:
         self.folder = folder or disk.parent(file)  # where its tasks run
@@ -33,26 +51,20 @@ class Taskfile:
             self.run_included(name, passed)
             return
         fields = table(self.tasks[name]) or {"cmds": self.tasks[name]}
-        known = {"ROOT_DIR": folder, "TASKFILE_DIR": disk.parent(self.file)}
-
-        def text(written: str) -> str:
-            return filled(written, lambda expression: known.get(expression.lstrip("."), UNKNOWN))
-
-        def texts(written: object) -> dict[str, str]:
-            return {key: text(value) for key, value in variables(written).items()}
-
-        for source in (self.config.get("vars"), self.overrides, passed, fields.get("vars")):
-            for key, value in variables(source).items():  # one by one, since each may use those before it
-                known[key] = text(value)
-        env = {**texts(self.config.get("env")), **texts(fields.get("env"))}
+        known = Variables({"ROOT_DIR": folder, "TASKFILE_DIR": disk.parent(self.file)})
+        known.define(self.config.get("vars"), self.overrides, passed, fields.get("vars"))
+        env = {**known.fill_table(self.config.get("env")), **known.fill_table(fields.get("env"))}
         steps = _steps(fields)
-        if any(_is_alias(step.get("cmd")) for step in steps) or ("<<" in fields and not steps):
+        if _hides_behind_alias(fields, steps):
             call.act("unreadable", f"run the task {name}, whose commands stand behind a YAML alias")
         for step in steps:
             for other in strings(step.get("task")):
-                look_inside(call, self.file, [other], lambda: self.run(other, texts(step.get("vars"))))  # noqa: B023
-            call.enter(disk.join(folder, text("".join(strings(fields.get("dir"))))))
-            run_lines(call, [text(line) for line in strings(step.get("cmd") or step.get("defer"))], [], env)
+                self.run_other(other, known.fill_table(step.get("vars")))
+            call.enter(disk.join(folder, known.fill("".join(strings(fields.get("dir"))))))
+            run_lines(call, [known.fill(line) for line in strings(step.get("cmd") or step.get("defer"))], [], env)
+
+    def run_other(self, name: str, passed: dict[str, str]) -> None:
+        look_inside(self.call, self.file, [name], lambda: self.run(name, passed))
 
     def run_included(self, name: str, passed: dict[str, str]) -> None:
         """Run `namespace:task`, or a task of a file that is included without a namespace."""
@@ -73,12 +85,15 @@ class Taskfile:
         look_inside(call, file, [name], lambda: Taskfile(call, file, given, folder).run(name, passed))
 
 
-def _is_alias(command: object) -> bool:
-    return isinstance(command, str) and command.startswith("*")
+def _hides_behind_alias(fields: dict[str, Any], steps: list[dict[str, Any]]) -> bool:
+    """Whether a task's commands stand behind a YAML alias, which the lenient reader does not follow."""
+    if not steps:
+        return "<<" in fields
+    return any(isinstance(step.get("cmd"), str) and step["cmd"].startswith("*") for step in steps)
 
 
 def _steps(fields: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each in its long form. A bare dependency is a task, and a bare command a `cmd`."""
+    """A task's steps, each in its long form. A bare dependency is a task, and a bare command a `cmd`."""
     steps = []
     for key, meaning in (("deps", "task"), ("cmds", "cmd"), ("cmd", "cmd")):
         given = fields.get(key) or []

@@ -52,7 +52,7 @@ def member(owner: Value, key: str) -> Value:
 
 
 def number(text: str) -> int | None:
-    return int(text) if len(text) < 9 and text[text.startswith("-") :].isdecimal() else None
+    return int(text) if len(text) < 9 and (text[1:] if text.startswith("-") else text).isdecimal() else None
 
 
 def sliced(owner: Value, start: Value, stop: Value) -> Value:
@@ -79,16 +79,19 @@ def fill(pattern: re.Pattern[str], template: Value, args: list[Value], named: di
 
 
 def operate(operator: str, left: Value, right: Value) -> Value:
-    if operator == "Add" and left.items is not None:
-        items = left.items + elements(right)
-        return listing(items)
-    if operator == "Add" and not left.name == right.name == "<number>":
-        return concat(left, right)
+    if operator == "Add":
+        return _added(left, right)
     if operator == "Div" and left.name != "<number>" != right.name:
         return path(left.text, right.text)
     if operator == "Mod" and left.text != UNKNOWN and left.name != "<number>":
         return fill(PERCENT, left, right.items or [right], right.fields or {})
-    return derived(left, right) if operator in ("Add", "Mod", "BitOr") else ANY
+    return derived(left, right) if operator in ("Mod", "BitOr") else ANY
+
+
+def _added(left: Value, right: Value) -> Value:
+    if left.items is not None:
+        return listing(left.items + elements(right))
+    return derived(left, right) if left.name == right.name == "<number>" else concat(left, right)
 
 
 def pairs(owner: Value) -> Value:
@@ -97,15 +100,20 @@ def pairs(owner: Value) -> Value:
 
 
 def method(owner: Value, name: str, args: list[Value], named: dict[str, Value]) -> Value:
-    """A method of a string, list or dictionary."""
-    first, second = [*args, NONE, NONE][:2]
-    known = UNKNOWN not in owner.text
+    """The result of a method of a string, list or dictionary."""
     if name == "keys" and owner.fields:
         return listing(elements(owner))
     if name in OPAQUE:
         return ANY
     if name in UNCHANGED:
         return owner
+    if name == "format":
+        return fill(BRACES, owner, args, named)
+    return _collection_method(owner, name, args) or _string_method(owner, name, args) or derived(owner)
+
+
+def _collection_method(owner: Value, name: str, args: list[Value]) -> Value | None:
+    first, second = [*args, NONE, NONE][:2]
     if name in ("append", "push", "add", "extend") and owner.items is not None:
         owner.items += (elements(first) if name == "extend" else args)[: max(0, MAX_ITEMS + 1 - len(owner.items))]
         owner.leaks = leaks_of([owner, *args])
@@ -116,22 +124,41 @@ def method(owner: Value, name: str, args: list[Value], named: dict[str, Value]) 
         return listing(list(islice(owner.fields.values(), MAX_ITEMS + 1)))
     if name == "get":
         return member(owner, first.text)
-    if name == "slice":
-        return sliced(owner, first, second)
-    if name == "format":
-        return fill(BRACES, owner, args, named)
-    if name == "join":
-        items, glue = (owner, first) if owner.items is not None else (first, owner)
-        if items.items and len(glue.text) < 99 and not any(WILD in item.text for item in items.items):
-            return concat(*items.items, between=glue.text)
-        return derived(owner, first)
+    return sliced(owner, first, second) if name == "slice" else None
+
+
+def _string_method(owner: Value, name: str, args: list[Value]) -> Value | None:
+    first, second = [*args, NONE, NONE][:2]
+    if name == "join":  # of the list in JavaScript, and of the glue in Python
+        return _joined(owner, first)
     if name in ("strip", "rstrip", "lstrip", "trim") and owner.text != UNKNOWN:
         return Value(getattr(owner.text, name.replace("trim", "strip"))(first.text if args else None), "", owner.leaks)
-    if name in ("replace", "replaceAll") and known and UNKNOWN not in first.text and len(second.text) < 999:
-        return concat(Value(owner.text.replace(first.text, second.text, 99), leaks=owner.leaks))
-    if name in ("split", "splitlines") and known and first.text and (UNKNOWN not in first.text or not args):
-        separator = first.text if args else "\n" if name == "splitlines" else None
+    if name in ("replace", "replaceAll"):
+        return _replaced(owner, first.text, second.text)
+    if name in ("split", "splitlines", "partition"):
+        return _split(owner, name, first.text if args else None)
+    return None
+
+
+def _joined(owner: Value, argument: Value) -> Value:
+    items, glue = (owner, argument) if owner.items is not None else (argument, owner)
+    if items.items and len(glue.text) < 99 and not any(WILD in item.text for item in items.items):
+        return concat(*items.items, between=glue.text)
+    return derived(owner, argument)
+
+
+def _replaced(owner: Value, old: str, new: str) -> Value | None:
+    if UNKNOWN in owner.text or UNKNOWN in old or len(new) >= 999:
+        return None
+    return concat(Value(owner.text.replace(old, new, 99), leaks=owner.leaks))
+
+
+def _split(owner: Value, name: str, separator: str | None) -> Value | None:
+    if separator is None and name == "splitlines":
+        separator = "\n"
+    is_known = UNKNOWN not in owner.text + (separator or "")
+    if name != "partition" and is_known and separator != "":
         return listing([Value(word, "", owner.leaks) for word in owner.text.split(separator, MAX_ITEMS)])
-    if name in ("split", "partition") and first.text == "=":  # the name in NAME=value is no secret
+    if name != "splitlines" and separator == "=":  # the name in NAME=value is no secret
         return listing([ANY, derived(owner)])
-    return derived(owner)
+    return None
