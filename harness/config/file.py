@@ -18,12 +18,6 @@ from harness.formats import toml
 TYPE_NAMES = {bool: "true or false", int: "a whole number from 0", str: "text in quotes", list: "a list of texts"}
 
 
-def builtin_verdicts() -> dict[str, str]:  # OLD
-    from harness.guard.rules import rules_for
-
-    return {rule.id: rule.verdict for rule in rules_for()}
-
-
 def _old_rule_keys() -> dict[str, Key]:  # OLD
     from harness.guard import rule_keys
 

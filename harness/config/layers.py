@@ -84,9 +84,3 @@ def files_for(workspace: Any, root: str) -> list[ConfigFile]:  # OLD
     from harness.workspace import config_files
 
     return config_files.files_for(workspace, root)
-
-
-def combine(workspace: Any, root: str) -> Config:  # OLD
-    from harness.workspace import config_files
-
-    return config_files.read_config(workspace, root)

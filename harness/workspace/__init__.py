@@ -176,7 +176,7 @@ class Workspace:
 
     def continue_from(self, earlier: Workspace) -> None:
         """Take over the settings and git's answers of a workspace since which the disk has not changed."""
-        self._config_source = earlier._config_source
+        self._config_source, self.rule_keys = earlier._config_source, earlier.rule_keys
         self._git_answers = {} if earlier.git_timeouts else earlier._git_answers
 
     def assume_branch(self, root: str, branch: str) -> None:

@@ -19,7 +19,7 @@ class Approvals:
     """The approvals of one session, as they bear on the call that has these `effects`."""
 
     def __init__(self, notes: SessionNotes, effects: list[Effect]) -> None:
-        self.given = {*notes.of(APPROVED), *notes.kept()}  # OLD: kept
+        self.given = set(notes.of(APPROVED))
         self._rewritten = {effect.path for effect in effects if isinstance(effect, Write) and effect.how != "mode"}
         self._script_hashes: dict[str, str] = {}
 

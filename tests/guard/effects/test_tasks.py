@@ -218,7 +218,7 @@ REMOVED = {
 
 
 def removed(box, command):
-    paths = {each.path for each in effects(box, command) if isinstance(each, Delete)}
+    paths = {effect.path for effect in effects(box, command) if isinstance(effect, Delete)}
     return " ".join(sorted(path.replace(f"{box.path('feature')}/", "") for path in paths))
 
 
@@ -241,7 +241,7 @@ def test_real_make_agrees(fresh):
 def test_an_effect_names_the_task_file(fresh):
     fresh.write("feature", FILES)
     found = effects(fresh, "npm run named; make first; just c; mise run short; rm x")
-    scripts = [each.site.script.rpartition("/")[2] for each in found if isinstance(each, Delete)]
+    scripts = [effect.site.script.rpartition("/")[2] for effect in found if isinstance(effect, Delete)]
     assert scripts == ["package.json", "Makefile", "justfile", "mise.toml", ""]
 
 
@@ -279,7 +279,7 @@ def test_a_task_is_found_in_a_file_that_a_strict_reader_refuses(fresh):
     assert removed(fresh, "mise run a") == "a"
 
 
-def each(n, line):
+def repeat(n, line):
     return "".join(line.format(i, i + 1) for i in range(n))
 
 
@@ -299,7 +299,7 @@ def test_the_work_grows_linearly(fresh, monkeypatch, shape):
     command, name, repeated, last = GROWING[shape]
 
     def calls(n):
-        fresh.write("feature", {name: each(n, repeated) + last.format(n)})
+        fresh.write("feature", {name: repeat(n, repeated) + last.format(n)})
         profile = cProfile.Profile()
         assert profile.runcall(removed, fresh, command) == "end"
         return pstats.Stats(profile).total_calls

@@ -60,12 +60,7 @@ def spawn(library: Library, call: Call) -> None:
     command = (call.first.fields or {}).get("cmd", call.first)
     words = list(command.items or [command])
     if not call.name.startswith("subprocess"):
-        rest = call.options.get("args", call.second)
-        is_list = rest is not NONE and rest.fields is None and not rest.code
-        if rest.items is not None:
-            words += rest.items
-        elif is_list:
-            words.append(ANY)
+        words += _separate_arguments(call)
     elif call.has("shell"):
         del words[1:]  # the others are the shell's own arguments
     if call.has("shell"):
@@ -73,6 +68,14 @@ def spawn(library: Library, call: Call) -> None:
         _start(library, call, "shell", concat(*words, between=" ").text)
     else:
         _start(library, call, "run", *(word.text for word in words))
+
+
+def _separate_arguments(call: Call) -> list[Value]:
+    """The arguments that JavaScript takes in a list after the program. Options or a callback may stand there too."""
+    given = call.options.get("args", call.second)
+    if given.items is not None:
+        return given.items
+    return [ANY] if given is not NONE and given.fields is None and not given.code else []
 
 
 def _start(library: Library, call: Call, kind: str, *args: str) -> None:

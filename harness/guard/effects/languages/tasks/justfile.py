@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.languages.tasks import comes_from, filled, read, run_lines
 from harness.guard.effects.languages.tasks.lenient import Reader
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.shell.words import NAME_CHARACTERS
+from harness.guard.shell import NAME_CHARACTERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

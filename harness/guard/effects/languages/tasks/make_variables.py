@@ -150,18 +150,20 @@ class Variables:
         if space and name.replace("-", "").isalpha():
             return self.function(name, rest.lstrip(), local)
         name, colon, change = self.expand(inner, local).partition(":")
-        raw = self.raw(name)
-        if name in local:
-            value = local[name]
-        elif raw is None or name in self.expanding:
-            value = UNKNOWN if UNKNOWN in name else UNSET
-        else:
-            self.expanding.append(name)
-            value = self.expand(raw, local)
-            self.expanding.pop()
+        value = local[name] if name in local else self.value(name, local)
         old, _, new = change.partition("=")
         percent = "" if "%" in old else "%"
         return _replaced(percent + old, percent + new, value) if colon else value
+
+    def value(self, name: str, local: dict[str, str]) -> str:
+        """A variable's text, expanded."""
+        raw = self.raw(name)
+        if raw is None or name in self.expanding:
+            return UNKNOWN if UNKNOWN in name else UNSET
+        self.expanding.append(name)
+        value = self.expand(raw, local)
+        self.expanding.pop()
+        return value
 
     def function(self, name: str, text: str, local: dict[str, str]) -> str:
         if name == "shell":
