@@ -7,6 +7,7 @@ from dataclasses import asdict
 from harness.base import disk
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
 from harness.cli.progress import Progress
+from harness.clients import all_clients
 from harness.memory import compact, importer
 from harness.memory.entries import TOPICS, Entry
 from harness.memory.pages import load
@@ -28,7 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about = f"the entry, or - to read it from stdin. Start with a topic ({', '.join(TOPICS)}), or it is a fact"
     add.add_argument("text", nargs="+", help=about)
     actions.add_parser("forget", help="remove an entry for good").add_argument("id", help="from `harness memory show`")
-    actions.add_parser("import", help="learn from this project's Claude Code and Codex transcripts")
+    clients = " and ".join(client.title for client in all_clients() if client.transcripts())
+    actions.add_parser("import", help=f"learn from this project's {clients} transcripts")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ from typing import Any, Iterator
 from harness.base.store import Store
 from harness.cli.common import add_json, add_since, print_json, printable, root_at, utc, workspace_at
 from harness.cli.progress import Progress
+from harness.clients import default_client
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.past import Calls
 from harness.retro.replay import replay
@@ -30,7 +31,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(report)
     elif not report["calls"]:
-        hint = "Try an earlier --since." if args.since else "Name a project in which you have used Claude Code."
+        client = default_client().title
+        hint = "Try an earlier --since." if args.since else f"Name a project in which you have used {client}."
         print(printable(f"No tool calls were found for {workspace.show(root)}. {hint}"))
     else:
         print(*map(printable, _lines(report)), sep="\n")

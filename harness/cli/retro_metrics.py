@@ -13,6 +13,7 @@ from harness.base.atomic import write_atomic
 from harness.base.command_effects import Writes
 from harness.cli.common import add_json, root_at, warn, workspace_at
 from harness.cli.progress import Progress
+from harness.clients import default_client
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.metrics import Metrics, change, earlier, measure
 from harness.retro.page import page
@@ -39,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
     files = transcripts_at(workspace, root_at(workspace))
     _check_targets([path for path in (args.out, args.html) if path], [file.path for file in files])
     if not files:
-        warn(f"found no transcripts for {workspace.show(workspace.cwd)}. By default Claude Code keeps them 30 days.")
+        folder, client = workspace.show(workspace.cwd), default_client().title
+        warn(f"found no transcripts for {folder}. By default {client} keeps them 30 days.")
     with Progress("Reading transcripts") as progress:
         metrics = measure(files, since, args.corrections, progress)
     if before:

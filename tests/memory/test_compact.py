@@ -25,7 +25,7 @@ def test_only_standing_words_are_kept(project):
 )
 def test_newer_replaces_contradicted(project, old, new, stays):
     project.learned(old)
-    assert project.learned(new) == [old] * stays + [new]
+    assert project.learned(new) == ([old, new] if stays else [new])
 
 
 def test_fix_across_two_runs(project):

@@ -107,6 +107,17 @@ def test_another_encoding_is_named_and_nothing_is_lost(project, page, encoding):
     assert project.learned() == [*ALL, "Never skip hooks."]
 
 
+def test_a_linked_file_is_read_but_never_written(project, page, tmp_path):
+    notes = tmp_path / "notes.md"
+    notes.write_bytes(before := page.read_bytes())
+    page.unlink()
+    page.symlink_to(notes)
+    assert project.learned() == ALL
+    with pytest.raises(UserError, match=r"constraints\.md is reached by a symlink"):
+        project.learned("Never skip hooks.")
+    assert notes.read_bytes() == before
+
+
 def test_zeros_inside_a_file_delete_nothing(project, page):
     whole = page.read_bytes()
     page.write_bytes(whole[:30] + b"\0" * 100 + whole[130:])

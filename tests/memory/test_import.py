@@ -39,13 +39,13 @@ def test_the_traps_of_a_transcript():
         {"type": "user"},
     ]
     reader = Reader()
-    lines = [b"\xef\xbb\xbf\r\n", *(json.dumps(each).encode() + b"\r\n" for each in records), b'{"type":"progress","d']
+    lines = [b"\xef\xbb\xbf\r\n", *(json.dumps(record).encode() + b"\r\n" for record in records), b'{"type":"progress","d']
     items = list(reader.items(lines))
-    said = [(each.kind, each.text) for each in items if isinstance(each, Prompt)]
+    said = [(item.kind, item.text) for item in items if isinstance(item, Prompt)]
     assert said == [("typed", "go"), ("correction", "use pnpm"), ("interrupt", "")]
-    assert [each.outcome for each in items if isinstance(each, Call)] == ["failed", "rejected", "blocked", "unanswered"]
-    assert [each.output for each in items if isinstance(each, Usage)] == [9]
-    assert [each.tokens_before for each in items if isinstance(each, Compaction)] == [7]
+    assert [item.outcome for item in items if isinstance(item, Call)] == ["failed", "rejected", "blocked", "unanswered"]
+    assert [item.output for item in items if isinstance(item, Usage)] == [9]
+    assert [item.tokens_before for item in items if isinstance(item, Compaction)] == [7]
     assert reader.skipped == {"bad": 2, "unknown": 1}
 
 

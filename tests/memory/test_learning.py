@@ -66,7 +66,7 @@ def edited(path, **more):
     ],
 )
 def test_the_topic_of_a_sentence(text, topic):
-    assert [(each.topic, each.text) for each in lessons(prompts, said(text))] == [(topic, text)] * bool(topic)
+    assert [(lesson.topic, lesson.text) for lesson in lessons(prompts, said(text))] == ([(topic, text)] if topic else [])
 
 
 def test_a_preference_counts_once_a_second_session_has_it():
@@ -100,7 +100,7 @@ def test_the_users_words_go_on_after_a_paste():
     ],
 )
 def test_a_command_that_worked(command, text):
-    assert texts(commands, ran(command)) == [text] * bool(text)
+    assert texts(commands, ran(command)) == ([text] if text else [])
 
 
 def test_behind_a_pipe_a_command_has_to_come_twice():
@@ -129,7 +129,7 @@ MISSING = failed("pytest", "No module named shop")
     ],
 )
 def test_what_made_a_failure_go_away(steps, advice):
-    assert texts(fixes, MISSING, *steps) == [f"When `pytest` fails (a module is missing): {advice}."] * bool(advice)
+    assert texts(fixes, MISSING, *steps) == ([f"When `pytest` fails (a module is missing): {advice}."] if advice else [])
 
 
 def test_a_red_test_is_no_pitfall():
@@ -147,7 +147,7 @@ def test_a_red_test_is_no_pitfall():
 )
 def test_files_that_change_together(sessions, is_learned):
     steps = [edited(path, session=str(number)) for number, paths in enumerate(sessions) for path in paths]
-    assert texts(layout, *steps) == ["`a` and `b` usually change together."] * is_learned
+    assert texts(layout, *steps) == (["`a` and `b` usually change together."] if is_learned else [])
 
 
 def test_the_stack(fresh, project):

@@ -83,14 +83,14 @@ def test_recorded_once_and_for_any_worktree(fresh):
     root = fresh.path("feature")
     for name in ("a", "a", "b"):
         call(fresh, f"cd {root}/src && ls {root}2", tool_use_id=name)
-    found = [(each["id"], each["command"], each["cwd"], each["branch"]) for each in stored(fresh, "tool-uses")]
+    found = [(event["id"], event["command"], event["cwd"], event["branch"]) for event in stored(fresh, "tool-uses")]
     assert found == [(name, f"cd ./src && ls {root}2", ".", "feature/login") for name in "ab"]
 
 
 @pytest.mark.parametrize("command", ["source .env && ./run", "python - <<E\nopen('.env')\nE", "cat notes.txt; false"])
 def test_output_that_may_be_a_file_is_not_kept(fresh, command):
     call(fresh, command, "Exit code 1\nopensesame: command not found")
-    assert [each["error"] for each in stored(fresh, "tool-failures")] == [""]
+    assert [event["error"] for event in stored(fresh, "tool-failures")] == [""]
 
 
 def test_off(fresh):

@@ -91,13 +91,13 @@ def test_blocks_are_redacted_portable_and_stable(fresh):
     fresh.bash("sudo id", at="dirty")  # another project
     said = harness(fresh, "retro", "blocks", "--id-prefix", "shop", ".", ".")
     found = [json.loads(line) for line in said.splitlines()]
-    assert [(each["rule"], each["at"], each["input"]) for each in found] == [
+    assert [(block["rule"], block["at"], block["input"]) for block in found] == [
         ("guard-main", "main", {"file_path": "{main}/a.md", "content": ""}),
         ("R11", "dirty", {"command": "T=[REDACTED] git -C {dirty} reset --hard"}),
         ("require-plan", "unplanned", {"command": "cat > src/a.py <<'E'\nE"}),
         ("R01", "feature", {"command": "sudo ls"}),
     ]
-    assert all(each["label"] == "" and each["id"].startswith("shop-") for each in found)
+    assert all(block["label"] == "" and block["id"].startswith("shop-") for block in found)
     assert said == harness(fresh, "retro", "blocks", "--id-prefix", "shop", ".")
     assert harness(fresh, "retro", "blocks", "--since", "2999-01-01", ".") == ""
 
@@ -132,13 +132,13 @@ def test_cases_take_labels_but_never_a_setup(fresh, encoding, indent):
             {"id": f"b{number}", "label": label, "verdict": "deny", "at": "main", "tool": "Bash", "setup": "exit 1"}
             for number, label in enumerate(labels)
         ]
-        texts = [json.dumps({**each, "input": {"command": f"touch {each['id']}"}}, indent=indent) for each in blocks]
+        texts = [json.dumps({**block, "input": {"command": f"touch {block['id']}"}}, indent=indent) for block in blocks]
         fresh.path("tmp/b").write_bytes("\r\n\r\n".join(texts).encode(encoding))
         return str(fresh.path("tmp/b"))
 
     def cases(*labels):
         report = json.loads(harness(fresh, "retro", "cases", "--json", save(*labels)))
-        return report["added"], report["updated"], report["unlabelled"], [each["id"] for each in report["failing"]]
+        return report["added"], report["updated"], report["unlabelled"], [case["id"] for case in report["failing"]]
 
     assert cases(" Right", "PASS", "") == (2, 0, 1, ["b1"])
     assert cases("right", "pass", "") == (0, 0, 1, ["b1"])

@@ -18,13 +18,13 @@ def survey(box, at="main", flags=""):
 
 
 def names(box, at="main", flags=""):
-    return {(each["kind"], each["name"]) for each in survey(box, at, flags)["leftovers"]}
+    return {(leftover["kind"], leftover["name"]) for leftover in survey(box, at, flags)["leftovers"]}
 
 
 def clear(box, *verdicts):
-    for each in survey(box)["leftovers"]:
-        assert box.verdict(each["command"], "main") in verdicts, box.bash(each["command"], "main").message
-        box.run(f'harness() {{ {HARNESS} "$@"; }}\n' + each["command"], "main")
+    for leftover in survey(box)["leftovers"]:
+        assert box.verdict(leftover["command"], "main") in verdicts, box.bash(leftover["command"], "main").message
+        box.run(f'harness() {{ {HARNESS} "$@"; }}\n' + leftover["command"], "main")
 
 
 @pytest.mark.parametrize("at", ["main", "feature", "dirty", "unplanned", "detached", "worktree"])
@@ -113,7 +113,7 @@ def test_issues_that_a_merged_pull_request_finished(fresh, monkeypatch):
     fresh.write("tmp", {"gh": script, "gh.pr": json.dumps(pulls)})
     fresh.run("chmod +x {tmp}/gh; git branch reused; git remote set-url origin git@github.com:dev/shop.git", "main")
     monkeypatch.setitem(fresh.env, "PATH", f"{fresh.path('tmp')}:{fresh.env['PATH']}")
-    commands = [each["command"] for each in survey(fresh)["leftovers"]]
+    commands = [leftover["command"] for leftover in survey(fresh)["leftovers"]]
     assert commands == [f"gh issue close --repo github.com/dev/shop {n}" for n in (1, 2)]
     assert fresh.verdict(commands[0], "main") != "deny"
     fresh.write("tmp", {"gh.out": ""})

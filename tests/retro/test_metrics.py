@@ -31,7 +31,7 @@ def call(name, command="ls", error="", tool="Bash", within="", **fields):
 def write(path, records, **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     common = {"sessionId": path.stem, "cwd": "/shop", "timestamp": "2026-02-01T10:00:00Z", **fields}
-    path.write_text("".join(json.dumps({**common, **each}) + "\n" for each in records))
+    path.write_text("".join(json.dumps({**common, **record}) + "\n" for record in records))
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_asks_hook_time_skills_and_repeats(metrics):
     assert found["stops"] == {"R11": {"count": 1, "next": {"approved": 1}}}
     assert (found["permission_prompts"], found["skills"]) == ({"Bash": 2}, {"tidy": 1})
     assert found["hooks"]["PreToolUse"]["ms"] == 7
-    assert [(each["command"], each["count"]) for each in found["repeated_failures"]] == [("make", 2)]
+    assert [(row["command"], row["count"]) for row in found["repeated_failures"]] == [("make", 2)]
 
 
 def test_corrections(metrics):
@@ -110,7 +110,7 @@ def test_corrections(metrics):
         ("interrupted", "slower"),
         ("corrected", "no, red"),
     ]
-    assert [(each["kind"], each["text"]) for each in found["corrections"]] == expected
+    assert [(row["kind"], row["text"]) for row in found["corrections"]] == expected
     assert (found["corrections"][0]["session"], found["corrections"][0]["time"]) == ("one", "2026-02-01T10:00:00Z")
     assert found["totals"]["corrections"] == 4
 

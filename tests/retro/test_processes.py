@@ -40,7 +40,7 @@ def test_leftovers(fresh, counted):
     _, few = counted("retro leftovers", "main")
     fresh.run(f"for n in 2 3; do {ROUND} done", "main")
     report, many = counted("retro leftovers", "main")
-    kinds = [each["kind"] for each in report["leftovers"]]
+    kinds = [leftover["kind"] for leftover in report["leftovers"]]
     assert [kinds.count(kind) for kind in ("branch", "remote-branch", "plan", "openspec")] == [9, 9, 3, 3]
     assert str(report).count("unticked tasks: 1") == 3
     assert many == few

@@ -24,7 +24,7 @@ class Session:
 
     def add(self, *turns):
         with self.file.open("a") as file:
-            file.writelines(json.dumps({**each, "cwd": self.root}) + "\n" for turn in turns for each in turn)
+            file.writelines(json.dumps({**record, "cwd": self.root}) + "\n" for turn in turns for record in turn)
 
     def hook(self, name, **fields):
         payload = {"session_id": self.name, "transcript_path": str(self.file), "cwd": self.root, **fields}
@@ -82,14 +82,14 @@ def test_nothing_private_is_stored(one):
         replied("You said aunt Agatha."),
         called("Read", {"file_path": one.root + "/.env"}, "A=marmalade"),
         called("Write", {"file_path": ".env", "content": "A=marmalade"}),
-        *[called("Bash", {"command": each}, "marmalade") for each in ("cat .env", "cat .e*", "gh auth token")],
+        *[called("Bash", {"command": command}, "marmalade") for command in ("cat .env", "cat .e*", "gh auth token")],
         called("Bash", {"command": "ls"}, f"visible\n{token}"),
     )
     folder = Path(one.save()["path"])
     text = gzip.decompress((folder / "transcript.jsonl.gz").read_bytes()).decode()
     text += (folder / "handover.json").read_text()
     assert "visible" in text
-    assert [each for each in ("Agatha", "marmalade", token) if each in text] == []
+    assert [word for word in ("Agatha", "marmalade", token) if word in text] == []
     assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o600}
 
 
@@ -148,7 +148,7 @@ def test_a_restore_tells_what_changed(one, setting):
     assert (Path(save["path"], "transcript.jsonl").exists(), "/saves/" in save["path"]) == (bool(setting),) * 2
     one.box.run("git switch -qc other; echo 1 > a.txt; git add a.txt; git commit -qm Later; echo 2 > b.txt", "feature")
     told = one.cli(f"restore {save['id'][:-2]} --full")
-    assert all(each in told for each in ("is now other", "Later", "Files changed: a.txt, b.txt"))
+    assert all(word in told for word in ("is now other", "Later", "Files changed: a.txt, b.txt"))
     assert "Port the basket." in Path(told.split()[-1]).read_text()
     assert one.box.run("git status --porcelain", "feature").strip() == "?? b.txt"
     with pytest.raises(UserError, match="no save has an id"):

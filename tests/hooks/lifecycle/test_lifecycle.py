@@ -173,7 +173,9 @@ def test_a_failure_is_told_once_to_its_session(fresh, hosted, command, is_follow
 
 @pytest.mark.parametrize(("is_ours", "polls"), [(True, 10), (False, ci_watch.MAX_EMPTY_POLLS)])
 def test_polls_are_bounded_and_other_commits_ignored(fresh, hosted, tmp_path, is_ours, polls):
-    runs = [{"conclusion": "failure", "headSha": "0" * 40}] + [{"status": "queued", "headSha": hosted.commit}] * is_ours
+    runs = [{"conclusion": "failure", "headSha": "0" * 40}]
+    if is_ours:
+        runs.append({"status": "queued", "headSha": hosted.commit})
     hosted("gh", "https://github.com/o/r", auth="", run=runs)
     hook(fresh, "ci-watch", remote="origin", branch=hosted.commit)
     assert (tmp_path / "gh.calls").read_text().count("run list") == polls
