@@ -39,7 +39,11 @@ def test_the_traps_of_a_transcript():
         {"type": "user"},
     ]
     reader = Reader()
-    lines = [b"\xef\xbb\xbf\r\n", *(json.dumps(record).encode() + b"\r\n" for record in records), b'{"type":"progress","d']
+    lines = [
+        b"\xef\xbb\xbf\r\n",
+        *(json.dumps(record).encode() + b"\r\n" for record in records),
+        b'{"type":"progress","d',
+    ]
     items = list(reader.items(lines))
     said = [(item.kind, item.text) for item in items if isinstance(item, Prompt)]
     assert said == [("typed", "go"), ("correction", "use pnpm"), ("interrupt", "")]

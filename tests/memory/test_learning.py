@@ -66,7 +66,9 @@ def edited(path, **more):
     ],
 )
 def test_the_topic_of_a_sentence(text, topic):
-    assert [(lesson.topic, lesson.text) for lesson in lessons(prompts, said(text))] == ([(topic, text)] if topic else [])
+    assert [(lesson.topic, lesson.text) for lesson in lessons(prompts, said(text))] == (
+        [(topic, text)] if topic else []
+    )
 
 
 def test_a_preference_counts_once_a_second_session_has_it():
@@ -129,7 +131,9 @@ MISSING = failed("pytest", "No module named shop")
     ],
 )
 def test_what_made_a_failure_go_away(steps, advice):
-    assert texts(fixes, MISSING, *steps) == ([f"When `pytest` fails (a module is missing): {advice}."] if advice else [])
+    assert texts(fixes, MISSING, *steps) == (
+        [f"When `pytest` fails (a module is missing): {advice}."] if advice else []
+    )
 
 
 def test_a_red_test_is_no_pitfall():
