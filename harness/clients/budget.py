@@ -6,7 +6,7 @@ CUT = "[cut to fit]"
 
 
 def fit(texts: list[str], room: int) -> str:
-    """Earlier texts get the room first."""
+    """Join the texts, cut so that they fit. Earlier ones get the room first."""
     kept = []
     for text in texts:
         shown = text if _size(text) <= room else _cut(text, room)
@@ -43,5 +43,5 @@ def _closer(line: str, text: str) -> str:
 
 
 def _size(text: str) -> int:
-    """As JavaScript counts: an emoji is two."""
+    """The length as JavaScript counts it: an emoji is two."""
     return len(text) if text.isascii() else len(text.encode("utf-16", "replace")) // 2 - 1

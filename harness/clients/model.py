@@ -31,6 +31,7 @@ class Client:
 
     name = ""  # its folder in this package, and how a hook command or `harness.backend` names it
     title = ""  # for messages
+    choice_variable = ""  # set to 1, it makes our commands mean this client
 
     # Its files.
     home_folder = ""  # from the user's home folder

@@ -58,18 +58,34 @@ def _parse(tool: str, name: str, fields: Fields, depth: int) -> ToolCall:
         return Unreadable(tool, "run without being judged: its input is too deeply nested")
     call = Mcp(tool)
     call.folder, call.host = _first(fields, FOLDER_FIELDS), _host(name, fields)
-    if not call.host and REMOTE_WORDS.isdisjoint(_words(name)) and not _first(fields, REMOTE_FIELDS):
+    if _is_local(call, name, fields):
         _add_files(call, _action(name), fields)
-    if not call.parts and (NOT_RUNNING.isdisjoint(_action(name)) or not RUNNING.isdisjoint(_action(name))):
+    if not call.parts and _may_run(_action(name)):
         call.statements = _statements(name, fields)
         call.commands += _commands(name, fields)
+    call.parts += _nested_calls(tool, name, fields, depth)
+    return call
+
+
+def _is_local(call: Mcp, name: str, fields: Fields) -> bool:
+    """Whether the tool's paths are on this machine."""
+    return not call.host and REMOTE_WORDS.isdisjoint(_words(name)) and not _first(fields, REMOTE_FIELDS)
+
+
+def _may_run(action: set[str]) -> bool:
+    return NOT_RUNNING.isdisjoint(action) or not RUNNING.isdisjoint(action)
+
+
+def _nested_calls(tool: str, name: str, fields: Fields, depth: int) -> list[ToolCall]:
+    """The calls whose inputs this one holds. They inherit its folder and host."""
     inner_name = _first(fields, ("tool", "tool_name", "toolName", "name"))
     inherited = {key: fields[key] for key in (*FOLDER_FIELDS, *HOST_FIELDS, *REMOTE_FIELDS) if key in fields}
+    calls = []
     for key in NESTING_FIELDS:
         handed_to = f"{name}__{inner_name}" if inner_name and key in ("arguments", "args", "input") else name
         for inner in filter(None, map(fields_of, items_of(fields.get(key)))):
-            call.parts.append(_parse(tool, handed_to, {**inherited, **inner}, depth + 1))
-    return call
+            calls.append(_parse(tool, handed_to, {**inherited, **inner}, depth + 1))
+    return calls
 
 
 def _words(name: str) -> set[str]:
@@ -104,13 +120,11 @@ def _quoted(*words: str) -> str:
 
 def _add_files(call: Mcp, action: set[str], fields: Fields) -> None:
     """Add what the tool does to local files."""
-    patch = next((text for name in PATCH_FIELDS for text in _texts(fields.get(name)) if _is_patch(text)), "")
-    source = _first(fields, ("source", "source_path", "src", "from", "old_path"))
-    target = _first(fields, ("destination", "destination_path", "dest", "to", "new_path"))
+    patch = _patch_in(fields)
     if patch and NOT_RUNNING.isdisjoint(action):
         _add_patch(call, action, patch)
-    elif source and target and action & FILE_WORDS and action & {"move", "rename", "copy"}:
-        call.commands.append(f"{'cp -R' if 'copy' in action else 'mv'} -- {_word(source)} {_word(target)}")
+    else:
+        call.commands += _move_or_copy(action, fields)
     if "editor" in action:  # one tool for all: its `command` is view, create, str_replace or insert
         action = _words(_first(fields, ("command",))) | {"file"}
     for path in _paths(call, action, fields):
@@ -118,6 +132,19 @@ def _add_files(call: Mcp, action: set[str], fields: Fields) -> None:
             call.commands.append(f"mkdir -p -- {_word(path)}")
         elif part := _file_call(call.tool, action, _in_folder(call.folder, path), fields):
             call.parts.append(part)
+
+
+def _move_or_copy(action: set[str], fields: Fields) -> list[str]:
+    """The command that does the same, for a tool that moves or copies a file."""
+    source = _first(fields, ("source", "source_path", "src", "from", "old_path"))
+    target = _first(fields, ("destination", "destination_path", "dest", "to", "new_path"))
+    if source and target and action & FILE_WORDS and action & {"move", "rename", "copy"}:
+        return [f"{'cp -R' if 'copy' in action else 'mv'} -- {_word(source)} {_word(target)}"]
+    return []
+
+
+def _patch_in(fields: Fields) -> str:
+    return next((text for name in PATCH_FIELDS for text in _texts(fields.get(name)) if _is_patch(text)), "")
 
 
 def _is_patch(text: str) -> bool:
@@ -184,12 +211,22 @@ def _commands(name: str, fields: Fields) -> list[str]:
     if any(hint in name.lower() for hint in BROWSER_HINTS):
         return []
     commands = [line for key in COMMAND_FIELDS for line in _command_lines(key, fields)]
+    return [*commands, *_typed_text(name, fields), *_run_code(name, fields)]
+
+
+def _typed_text(name: str, fields: Fields) -> list[str]:
+    """What the tool types into a terminal."""
     if _words(name) & TERMINAL_WORDS and _action(name) & {"write", "send", "interact", "type", *RUNNING}:
-        commands += [text for key in TYPED_FIELDS for text in _texts(fields.get(key))]
+        return [text for key in TYPED_FIELDS for text in _texts(fields.get(key))]
+    return []
+
+
+def _run_code(name: str, fields: Fields) -> list[str]:
+    """The commands that do the same, for a tool that runs code on this machine."""
     interpreter = INTERPRETERS.get(_first(fields, ("language",)).lower())
     if interpreter and _action(name) & RUNNING and REMOTE_WORDS.isdisjoint(_words(name)):
-        commands += [f"{interpreter} {_quoted(code)}" for code in _texts(fields.get("code"))]
-    return commands
+        return [f"{interpreter} {_quoted(code)}" for code in _texts(fields.get("code"))]
+    return []
 
 
 def _command_lines(key: str, fields: Fields) -> list[str]:

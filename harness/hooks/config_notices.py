@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base.session_notes import NoteKind
 from harness.base.store import digest
 from harness.text.display import one_line
 
@@ -10,10 +11,11 @@ if TYPE_CHECKING:
     from harness.clients import Event
 
 MAX_LINES = 5
+TOLD_IGNORED = NoteKind("ignored-settings")
 
 
 def tell(event: Event) -> None:
-    """An error is shown until it is fixed. Leaving a repository untrusted is a fair choice, so that is said once."""
+    """Warn of errors until they are fixed, and once of what is ignored: leaving a repository untrusted is fair."""
     configs = event.workspace.configs.values()
     problems = _listed([problem for config in configs for problem in config.problems])
     if problems:
@@ -22,8 +24,8 @@ def tell(event: Event) -> None:
         )
     ignored = _listed([note for config in configs for note in config.ignored])
     # A denial goes to the agent, which is not to be told how to loosen the guard.
-    if ignored and event.decision != "deny" and digest(ignored) not in event.marks.kept():
-        event.marks.add([digest(ignored)])
+    if ignored and event.decision != "deny" and digest(ignored) not in event.notes.of(TOLD_IGNORED):
+        event.notes.note(TOLD_IGNORED, digest(ignored))
         event.warnings.append(f"harness: these settings of the repository are ignored:{ignored}")
 
 

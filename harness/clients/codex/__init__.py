@@ -24,6 +24,7 @@ class Codex(Client):
 
     name = "codex"
     title = "Codex"
+    choice_variable = "CODEX_CLI"
     home_folder = ".codex"
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
