@@ -97,9 +97,12 @@ entry=$kit/hooks/harness_hook.py
 [[ -z $payload ]] || { exec 3<&0 && exec < <({ printf %s "$payload" && cat <&3; } 2>/dev/null) 3<&-; }
 
 # Waiting costs a fork. A call is spared it if this Python worked at a session's start, and nothing has changed since.
-note=$kit/harness/__pycache__/working-python
-if [[ -n $per_call && $python -ef $note/program && -s $note/library && ! $python -nt $note && ! $entry -nt $note ]]; then
+# harness/hooks/working_python.py leaves the note.
+note=$kit/__pycache__
+compiled=$note/harness_hook.pyc
+if [[ -n $per_call && $python -ef $note/program && -s $note/library && -s $compiled && -r $compiled ]] &&
+  [[ ! $python -nt $compiled && ! $entry -nt $compiled ]]; then
   shopt -s execfail && set +e # so that a program which cannot be started goes on to the warning below
-  exec "$python" -I -S -X utf8 "$entry" ${client:+--client "$client"} "$1"
+  exec "$python" -I -S -X utf8 "$compiled" ${client:+--client "$client"} "$1"
 fi
 cold "$entry" ${client:+--client "$client"} "$@"

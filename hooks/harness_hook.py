@@ -1,4 +1,4 @@
-"""The launcher's way into the package. Python compiles this file on every call, so it stays this short."""
+"""The launcher's way into the package. A call may have to compile this file, so it stays this short."""
 
 import gc
 import marshal
@@ -7,7 +7,7 @@ import sys
 
 gc.disable()  # the process lives for milliseconds
 kit = __file__.rsplit("/", 2)[0]
-sys.path.insert(0, kit)
+sys.path.append(kit)  # last, so that importing from the library does not list it
 try:  # see harness/base/bundle.py
     file = posix.open(f"{kit}/harness/__pycache__/bundle.{sys.hexversion:x}", 0)
     exec(marshal.loads(posix.read(file, 8192)), bundle := {"__file__": kit + "/harness/base/bundle.py"})

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from harness.base import quickjson
+from support.diet import is_on_the_diet
 
 # Compiled into Python or as good as free. Anything else must earn its place here by a measurement.
 ALLOWED = {"__future__", "_json", "_signal", "posix", "time", "marshal", "gc"}
@@ -15,10 +16,45 @@ before = set(sys.modules)
 sys.path.insert(0, sys.argv[1])
 from harness.base import bundle
 bundle.use(posix.open(bundle.PATH, 0))
-from harness.hooks import dispatch as events
-reply = events.handle("pre-tool", sys.argv[2].encode(), events.environment())
-print(reply.code, *set(sys.modules) - before)
+from harness.hooks import dispatch, helper
+reply = dispatch.handle(sys.argv[2], sys.argv[3].encode(), dispatch.environment())
+print(reply.code, len(reply.out), *set(sys.modules) - before)
 """
+REBUILD = "import sys; sys.path.insert(0, sys.argv[1]); from harness.base import bundle; bundle.build()"
+REPLY = {"type": "assistant", "message": {"usage": {"input_tokens": 900}}}
+TESTS = {"tool_name": "Bash", "tool_input": {"command": "go test ./..."}}
+EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py", "old_string": "1", "new_string": "2"}}
+ORDINARY = [
+    ("pre-tool", TESTS),
+    ("pre-tool", EDIT),
+    ("post-tool", {**TESTS, "tool_response": {"stdout": "ok"}}),
+    ("post-tool", {"tool_name": "Bash", "tool_input": {"command": "git status"}, "tool_response": {"stdout": ""}}),
+    ("post-tool", {**EDIT, "tool_response": {"originalFile": "x = 1"}}),
+    ("post-tool-failure", {**TESTS, "error": "Exit code 1\nmain.go:3: undefined: basket"}),
+    ("user-prompt", {"prompt": "Mend the checkout page"}),
+]
+
+
+def run_python(installed, script, *args):
+    kit = installed.home / ".claude/harness"
+    argv = [(kit / "pins").read_text().splitlines()[0], "-I", "-S", "-c", script, kit, *args]
+    return subprocess.check_output(argv, cwd=installed.path("feature"), env=installed.env, text=True)
+
+
+def loaded_by(installed, hook, fields):
+    """The modules that a hook imports for a call that it has nothing to say about."""
+    transcript = installed.path("tmp") / "session.jsonl"
+    transcript.write_text(json.dumps(REPLY) + "\n")
+    payload = {"session_id": "s", "tool_use_id": "t", "transcript_path": str(transcript), **fields}
+    for _ in range(2):  # the first call may search for the plan, or make the project's folder
+        output = run_python(installed, PROBE, hook, json.dumps(payload))
+    code, length, *modules = output.split()
+    assert (code, length) == ("0", "0")
+    return set(modules)
+
+
+def from_the_library(modules):
+    return {name for name in modules if not name.startswith("harness")}
 
 
 @pytest.mark.parametrize(
@@ -31,15 +67,26 @@ print(reply.code, *set(sys.modules) - before)
     ],
 )
 def test_what_a_passing_call_imports(installed, tool, given, unwanted):
-    kit = installed.home / ".claude/harness"
-    python = (kit / "pins").read_text().splitlines()[0]
-    argv = [python, "-I", "-S", "-c", PROBE, kit, json.dumps({"tool_name": tool, "tool_input": given})]
-    for _ in range(2):  # the first call may search for the plan
-        output = subprocess.check_output(argv, cwd=installed.path("feature"), env=installed.env, text=True)
-    code, *modules = output.split()
-    assert code == "0"
-    assert {name for name in modules if not name.startswith("harness")} <= ALLOWED
-    assert not {unwanted, "harness.guard.effects.programs.clouds"} & set(modules)
+    modules = loaded_by(installed, "pre-tool", {"tool_name": tool, "tool_input": given})
+    assert from_the_library(modules) <= ALLOWED
+    assert not {unwanted, "harness.guard.effects.programs.clouds"} & modules
+
+
+@pytest.mark.parametrize(("hook", "fields"), ORDINARY)
+def test_each_per_call_hook_keeps_to_the_diet(installed, hook, fields):
+    modules = loaded_by(installed, hook, fields)
+    assert from_the_library(modules) <= ALLOWED
+    ours = [name[len("harness.") :] for name in modules if name.startswith("harness.")]
+    assert sorted(name for name in ours if not is_on_the_diet(name)) == []
+    assert not {"clients.codex", "clients.copilot", "clients.cursor"} & set(ours)
+
+
+@pytest.mark.parametrize("module", ["json", "typing", "dataclasses"])
+def test_a_heavy_import_after_the_call_is_noticed(installed, module):
+    record = installed.home / ".claude/harness/harness/memory/record.py"
+    record.write_text(f"{record.read_text()}\nimport {module}\n")
+    run_python(installed, REBUILD)
+    assert module in from_the_library(loaded_by(installed, "post-tool", TESTS)) - ALLOWED
 
 
 @pytest.mark.parametrize("value", [{"a": [1, 2.5, None, True], "é\n\ud83d": {"": '"\\'}}, [], "😀", -3])

@@ -26,7 +26,8 @@ MAX_BYTES = 28 << 20
 SLOTS = "abcdefghijklmnopqrstuvwxyz"
 FIELDS = len(dispatch.VARIABLES) + 5  # the tag, the client, the hook, the variables, the payload, and the tag again
 # The helper loads modules as it needs them, so it depends on Python's library folders for as long as it runs.
-CODE = (bundle.PATH, pins.path_in(), KIT + "/harness/__init__.py", sys.executable, *filter(disk.kind, sys.path[1:]))
+LIBRARY = [folder for folder in sys.path if folder != KIT and disk.kind(folder)]
+CODE = (bundle.PATH, pins.path_in(), KIT + "/harness/__init__.py", sys.executable, *LIBRARY)
 WARM_UP = b'{"tool_name": "Bash", "tool_input": {"command": "git status 2>&1 | grep x | head; gh pr view; find ."}}'
 
 

@@ -190,7 +190,7 @@ def python_has_replaced_the_launcher(session):
 def test_only_a_python_that_has_worked_is_not_waited_for(session):
     note_pid = "import os\nwith open(os.environ['HOME'] + '/pid', 'w') as file: file.write(str(os.getpid()))"
     change_module(session, "hooks/dispatch.py", note_pid)
-    shutil.rmtree(session.kit / "harness/__pycache__/working-python", ignore_errors=True)
+    shutil.rmtree(session.kit / "__pycache__", ignore_errors=True)
     assert not python_has_replaced_the_launcher(session)
     start_without_helper(session)
     assert python_has_replaced_the_launcher(session)
