@@ -1,11 +1,11 @@
 """The shape of the package: every module has a floor, and only the per-call hooks are on the import diet."""
 
 import ast
-from pathlib import Path
 
 import pytest
 
 from support import KIT
+from support.diet import diet, is_on_the_diet
 
 PACKAGE = KIT / "harness"
 # From the top down. A module imports from its own part, and from the floors below.
@@ -99,15 +99,6 @@ def test_a_breach_is_noticed(module, source):
 
 def test_the_top_of_the_package_stays_small():
     assert len([path for path in PACKAGE.iterdir() if path.name != "__pycache__"]) <= 18
-
-
-def diet():
-    lines = (Path(__file__).parent / "per_call_modules.txt").read_text().splitlines()
-    return [name for line in lines for name in line.partition("#")[0].split()]
-
-
-def is_on_the_diet(module):
-    return any(is_within(module, name[:-2]) if name.endswith(".*") else module == name for name in diet())
 
 
 def test_the_list_of_per_call_modules_names_only_modules():

@@ -10,8 +10,6 @@ from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from harness.base.session_notes import SessionNotes
     from harness.clients.model import Payload
     from harness.clients.outcome import Outcome
@@ -86,13 +84,7 @@ class Event:
         self.grants_permission = False  # answers the client's permission prompt in the user's place
         self.faults: list[tuple[str, Exception]] = []
 
-        # OLD: all from here to the end of the method.
-        self.payload = payload
-        self.workspace.agent, self.workspace.client = self.caller.agent, sender.name
-        self.workspace.session = self.caller.session
-        self.verdict: Any = None
-        self.answer: dict[str, object] = {}
-        self.reason = self._decision = ""
+        self.payload = payload  # OLD
 
     @property
     def call(self) -> ToolCall:
@@ -159,27 +151,18 @@ class Event:
     @property
     def decision(self) -> str:
         """What the client is told of the call: pass, ask or deny. For a client that cannot ask, an ask is a deny."""
-        verdict = self._decision or (self.stops[0].verdict if self.stops else "pass")
+        verdict = self.stops[0].verdict if self.stops else "pass"
         return "deny" if verdict == "ask" and not self.caller.client.can_ask else verdict
-
-    @decision.setter
-    def decision(self, value: str) -> None:  # OLD
-        self._decision = value
 
     @property
     def message(self) -> str:
         """The stops in the client's words."""
-        return self.reason or self.caller.client.word(self.stops)
+        return self.caller.client.word(self.stops)
 
     # OLD: all from here to the end of the class.
 
     marks = notes
     text = requested
-
-    def fit_to_client(self) -> None:
-        from harness.clients.old import fit
-
-        fit(self)
 
 
 def is_folder_name(path: str) -> bool:

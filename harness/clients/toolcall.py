@@ -47,9 +47,6 @@ class Replacement:
         self.new = new
         self.everywhere = everywhere
 
-    def __iter__(self):  # type: ignore[no-untyped-def]  # OLD
-        return iter((self.old, self.new, self.everywhere))
-
 
 class Edit(ToolCall):
     """A file gets new `content`, or `replacements`. With neither, the change is unknown."""

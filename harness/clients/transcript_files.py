@@ -104,7 +104,3 @@ def _tree_of(workspace: Workspace, folder: str, trees: list[str]) -> str:
         return ""
     removed = re.match(r"/(?:\.claude/|\.)worktrees/[^/]+", folder[len(tree) :])
     return tree + removed[0] if removed else tree
-
-
-def find_rollouts(workspace: Workspace, root: str) -> list[Transcript]:  # OLD
-    return find(workspace, root, "codex")

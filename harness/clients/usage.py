@@ -31,9 +31,3 @@ def latest_usage(client: Client, transcript: str) -> tuple[int, int]:
         if len(tail) < limit:
             break
     return 0, 0
-
-
-def usage(transcript: str) -> tuple[int, int]:  # OLD
-    from harness.clients.registry import sender_of
-
-    return latest_usage(sender_of({"transcript_path": transcript}), transcript)

@@ -65,8 +65,6 @@ def handle(
     for handler in steps(event, hook.handlers) if steps else hook.handlers:
         run_safely(handler, event)
     event.warnings += [log_fault(event, part, error) for part, error in event.faults]
-    if event.reason:  # OLD
-        event.fit_to_client()
     return event.caller.client.reply(event, hook.event)
 
 

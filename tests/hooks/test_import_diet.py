@@ -77,7 +77,7 @@ def test_each_per_call_hook_keeps_to_the_diet(installed, hook, fields):
     modules = loaded_by(installed, hook, fields)
     assert from_the_library(modules) <= ALLOWED
     ours = [name[len("harness.") :] for name in modules if name.startswith("harness.")]
-    assert sorted(name for name in ours if not is_on_the_diet(name)) == []
+    assert " ".join(sorted(name for name in ours if not is_on_the_diet(name))) == ""
     assert not {"clients.codex", "clients.copilot", "clients.cursor"} & set(ours)
 
 

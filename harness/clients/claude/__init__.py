@@ -64,7 +64,7 @@ class ClaudeCode(Client):
         return (tokens, 0) if tokens else None
 
     def event_output(self, event: Event, event_name: str) -> dict[str, object]:
-        if event.grants_permission or event.answer:
+        if event.grants_permission:
             return {"hookEventName": event_name, "decision": {"behavior": "allow"}}
         return super().event_output(event, event_name)
 
