@@ -127,9 +127,21 @@ class Client:
         """Whether the copy of the kit that is running was installed for this client."""
         return bool(disk.kind(f"{KIT}/{self.kit_mark}"))
 
+    def has_kit(self, folder: str) -> bool:
+        """Whether the kit is installed for this client in that folder, which no variable then needs to name."""
+        return bool(disk.kind(f"{folder}/harness/{self.kit_mark}"))
+
     def holds_guard(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
-        """Whether the change reaches the copy of the kit that this client runs."""
-        return False
+        """Whether the change reaches the copy of the kit that this client runs, or its skills."""
+        at = path.find("/harness")
+        while at >= 0:
+            folder, name = path[:at], path[at + 1 :].partition("/")[0]
+            if name == "harness" and self.has_kit(folder):
+                return True
+            if folder.endswith("/skills") and self.has_kit(disk.parent(folder)):
+                return True
+            at = path.find("/harness", at + 1)
+        return takes_all_below and self.has_kit(path)
 
     def is_kit_part(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
         """Whether it reaches one of our scripts, skills or agents among the user's own."""

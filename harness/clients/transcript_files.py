@@ -13,6 +13,8 @@ from harness.clients.transcript_search import files_below, files_in
 from harness.workspace import Workspace
 from harness.workspace.git_commands import worktrees
 
+WORKTREE = re.compile(r"/(?:\.claude/|\.)worktrees/[^/]+")  # where a worktree usually is, from its project's root
+
 
 class Transcript(NamedTuple):
     path: str
@@ -95,12 +97,14 @@ def _held(workspace: Workspace, paths: list[str]) -> list[Transcript]:
     return [found for path in readable for found in _transcripts([path], start(workspace, path).folder)]
 
 
+def tree_holding(workspace: Workspace, folder: str, trees: list[str]) -> str:
+    """The one of `trees` that holds the folder. Empty if none does, or if it is in another repository inside that."""
+    tree = next((tree for tree in trees if disk.within(folder, tree)), "")
+    return "" if not tree or disk.below(workspace.work_tree(folder) or tree, tree) else tree
+
+
 def _tree_of(workspace: Workspace, folder: str, trees: list[str]) -> str:
     """The work tree of a session that started in `folder`. The file's place cannot tell `shop/api` from `shop-api`."""
-    if not os.path.isabs(folder) or "\0" in folder:
-        return ""
-    tree = next((tree for tree in trees if disk.within(folder, tree)), "")
-    if not tree or disk.below(workspace.work_tree(folder) or tree, tree):  # another repository, inside ours
-        return ""
-    removed = re.match(r"/(?:\.claude/|\.)worktrees/[^/]+", folder[len(tree) :])
+    tree = tree_holding(workspace, folder, trees) if os.path.isabs(folder) and "\0" not in folder else ""
+    removed = WORKTREE.match(folder[len(tree) :]) if tree else None
     return tree + removed[0] if removed else tree

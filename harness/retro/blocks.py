@@ -11,7 +11,7 @@ from harness.base import disk, times
 from harness.base.store import digest
 from harness.clients.call_input import case_input, input_naming
 from harness.clients.transcript import Call, Origin
-from harness.clients.transcript_files import work_trees
+from harness.clients.transcript_files import tree_holding, work_trees
 from harness.guard.overrides import stoplog
 from harness.retro.past import DETACHED, Calls, Past, on_their_branches
 from harness.retro.stop_messages import PastStop, first_stop
@@ -48,14 +48,8 @@ def blocks(workspace: Workspace, root: str, calls: Calls, prefix: str) -> Iterat
     trees = work_trees(workspace, root)
     for call, stop in logged.values():
         folder = workspace.real(call.at.cwd)
-        if (tree := _tree_of(workspace, folder, trees)) and call.at.time >= calls.since:
+        if (tree := tree_holding(workspace, folder, trees)) and call.at.time >= calls.since:
             yield _block(workspace, call._replace(at=call.at._replace(cwd=folder)), stop, tree, prefix)
-
-
-def _tree_of(workspace: Workspace, folder: str, trees: list[str]) -> str:
-    """The one of `trees` that holds the folder, unless it is in another repository inside that."""
-    tree = next((tree for tree in trees if disk.within(folder, tree)), "")
-    return "" if not tree or disk.below(workspace.work_tree(folder) or tree, tree) else tree
 
 
 def _logged(workspace: Workspace) -> Iterator[Logged]:

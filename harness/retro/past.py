@@ -12,13 +12,12 @@ from harness.base import disk
 from harness.clients.call_input import with_command
 from harness.clients.event import PROJECT_VARIABLE, is_folder_name
 from harness.clients.transcript import Call, Origin, Reader
-from harness.clients.transcript_files import Transcript
+from harness.clients.transcript_files import WORKTREE, Transcript
 from harness.guard.effects import command_effects
 from harness.workspace import Workspace
 
 DETACHED = "HEAD"  # the client's word for no branch
 LAG_SECONDS = 5
-WORKTREE = re.compile(r"/(?:\.claude/|\.)worktrees/[^/]+")
 
 
 class Calls:

@@ -20,8 +20,6 @@ SANDBOX = (
 
 
 class Codex(Client):
-    """Its folder is known by the kit's mark in it, so wherever CODEX_HOME puts it."""
-
     name = "codex"
     title = "Codex"
     choice_variable = "CODEX_CLI"
@@ -65,22 +63,11 @@ class Codex(Client):
         message = super().word(stops)
         return f"{message}\n{SANDBOX}" if any(stop.rule == "guard-main" for stop in stops) else message
 
-    def holds_guard(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
-        at = path.find("/harness")
-        while at >= 0:
-            folder, name = path[:at], path[at + 1 :].partition("/")[0]
-            if name == "harness" and self._has_kit(folder):
-                return True
-            if folder.endswith("/skills") and self._has_kit(disk.parent(folder)):
-                return True
-            at = path.find("/harness", at + 1)
-        return takes_all_below and self._has_kit(path)
-
     def registers_hooks(self, path: str, workspace: Workspace) -> bool:
         return path.endswith("/.codex/hooks.json") or self._is_hook_list(path)
 
     def holds_trust(self, path: str) -> bool:
-        return path.endswith(("/config.toml", ".config.toml")) and self._has_kit(disk.parent(path))
+        return path.endswith(("/config.toml", ".config.toml")) and self.has_kit(disk.parent(path))
 
     def changes_trust(self, before: str, after: str) -> bool:
         from harness.clients.codex.trust_changes import changes_trust
@@ -91,10 +78,7 @@ class Codex(Client):
         return self._is_hook_list(path) or self.holds_trust(path)
 
     def _is_hook_list(self, path: str) -> bool:
-        return path.endswith("/hooks.json") and self._has_kit(disk.parent(path))
-
-    def _has_kit(self, folder: str) -> bool:
-        return bool(disk.kind(f"{folder}/harness/{self.kit_mark}"))
+        return path.endswith("/hooks.json") and self.has_kit(disk.parent(path))
 
 
 CLIENT = Codex()
