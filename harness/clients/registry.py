@@ -50,8 +50,9 @@ def sender_of(payload: Payload, named: str = "") -> Client:
 def clients_guarding(path: str, takes_all_below: bool = False) -> list[Client]:
     """The clients to ask whether a change to `path` touches a file of theirs.
 
-    What any but the default one protects is hidden, is a JSON or TOML file, or has the kit's name in its path.
+    What any but the default one protects is hidden, is a JSON or TOML file, or is part of the kit.
     """
-    if takes_all_below or "/." in path or "/harness" in path or path.endswith((".json", ".toml")):
+    may_be_kit = "/harness/" in path + "/" or "/skills/harness" in path
+    if takes_all_below or may_be_kit or "/." in path or path.endswith((".json", ".toml")):
         return all_clients()
     return [default_client()]

@@ -104,7 +104,9 @@ def test_it_leaves_when_its_library_does(session, tmp_path):
     until(session.is_gone)
 
 
-@pytest.mark.parametrize("module", ["guard/effects/languages/inline/__init__.py", "guard/overrides/apply.py", "guard/overrides/stoplog.py"])
+@pytest.mark.parametrize(
+    "module", ["guard/effects/languages/inline/__init__.py", "guard/overrides/apply.py", "guard/overrides/stoplog.py"]
+)
 def test_a_fault_of_the_helper_alone_costs_no_verdict(session, module):
     change_module(session, module, IN_THE_HELPER)
     served(session)
