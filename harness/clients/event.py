@@ -47,7 +47,7 @@ def _text(payload: Payload, key: str) -> str:
 
 
 class Event:
-    """A field that the event's payload lacks is empty. `client` is the name that the hook command gave, if any."""
+    """One hook call. A field that its payload lacks is empty. `client` is the name in the hook command, if any."""
 
     def __init__(
         self, payload: Payload, env: dict[str, str], args: list[str], hook: str = "", client: str = ""
@@ -83,8 +83,6 @@ class Event:
         self.warnings: list[str] = []  # for the user
         self.grants_permission = False  # answers the client's permission prompt in the user's place
         self.faults: list[tuple[str, Exception]] = []
-
-        self.payload = payload  # OLD
 
     @property
     def call(self) -> ToolCall:
@@ -158,11 +156,6 @@ class Event:
     def message(self) -> str:
         """The stops in the client's words."""
         return self.caller.client.word(self.stops)
-
-    # OLD: all from here to the end of the class.
-
-    marks = notes
-    text = requested
 
 
 def is_folder_name(path: str) -> bool:
