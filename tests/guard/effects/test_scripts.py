@@ -5,6 +5,7 @@ import pytest
 from harness.clients.tools import parse_call
 from harness.guard.effects import effects_of, script_walk
 from harness.guard.effects.model import Action, Delete, Run
+from harness.guard.effects.remote_delete import RemoteDelete
 from harness.workspace import Workspace
 from support.effects import effects, kinds
 
@@ -191,7 +192,10 @@ def test_kinds(project):
 )
 def test_other_tools(box, tool, given, gone, acts):
     found = effects_of(parse_call(tool, given), Workspace(str(box.path("feature")), box.env))
-    assert (deleted(box, found), " ".join(e.kind for e in found if isinstance(e, Action))) == (gone, acts)
+    assert (deleted(box, found), " ".join(e.kind for e in found if isinstance(e, (Action, RemoteDelete)))) == (
+        gone,
+        acts,
+    )
 
 
 @pytest.mark.parametrize(("path", "reads"), [(".env", 1), (".", 0), ("", 0)])
