@@ -18,12 +18,6 @@ from harness.formats import toml
 TYPE_NAMES = {bool: "true or false", int: "a whole number from 0", str: "text in quotes", list: "a list of texts"}
 
 
-def _old_rule_keys() -> dict[str, Key]:  # OLD
-    from harness.guard import rule_keys
-
-    return rule_keys()
-
-
 @dataclass(frozen=True)
 class Setting:
     """A valid value, with its `name` as the schema spells it."""
@@ -38,6 +32,7 @@ class ConfigFile(Source):
     """`settings` has the valid settings by dotted key, `custom` the valid custom rules by index, `errors` the rest.
 
     `rule_keys` gives the keys of `[rules]`, which only the guard knows. It is called only if the file names a rule.
+    Without it every entry there is unknown, so the file loosens nothing.
     """
 
     def __init__(self, path: str, label: str, rule_keys: Callable[[], dict[str, Key]] | None = None) -> None:
@@ -45,7 +40,7 @@ class ConfigFile(Source):
         self.is_shared = self.is_one_of(CLIENT_FILES)
         self.settings: dict[str, Setting] = {}
         self.custom: dict[int, dict[str, Any]] = {}
-        self._rule_keys = rule_keys or _old_rule_keys
+        self._rule_keys = rule_keys or dict
         for name, value in self.tables.items():
             self._read_top_level(name, value)
         self._check_version()

@@ -125,6 +125,14 @@ def test_an_unknown_rule_keeps_the_whole_file_from_loosening(fresh, cli, mine):
     assert error in cli("validate", "config", "--all", code=1).stdout
 
 
+def test_a_workspace_that_knows_no_rules_loosens_nothing_and_spoils_no_cache(fresh, mine, monkeypatch):
+    monkeypatch.setattr(config_cache, "SETTLED_NS", 0)
+    mine("hooks.post_tool_use = false\n" + LOOSE)
+    found = Workspace(str(fresh.path("main")), fresh.env).config()
+    assert found.values == {} and "rules.guard-main: unknown key" in found.problems[0]
+    assert fresh.verdict("touch a", "main") == "pass"
+
+
 def test_a_rule_is_set_by_its_name_as_by_its_id(fresh, cli, mine, theirs):
     push = "git push --force origin HEAD"
     mine('rules.Force-Push = "pass"')
