@@ -78,9 +78,3 @@ def _lay_over(config: Config, name: str, value: Any) -> None:
     elif isinstance(value, dict):
         value = {**config.values.get(name, {}), **value}
     config.values[name] = value
-
-
-def files_for(workspace: Any, root: str) -> list[ConfigFile]:  # OLD
-    from harness.workspace import config_files
-
-    return config_files.files_for(workspace, root)
