@@ -7,6 +7,9 @@ import sys
 from contextlib import suppress
 from typing import Any, Dict, Tuple, Union
 
+if sys.version_info >= (3, 11):
+    import tomllib
+
 Table = Dict[str, Any]
 Place = Tuple[Union[str, int], ...]  # the keys and list indexes that lead to a value
 
@@ -33,8 +36,6 @@ class TomlError(ValueError):
 
 def loads(text: str) -> Table:
     if sys.version_info >= (3, 11) and sys.version_info < (3, 15):  # later ones take TOML 1.1, which older ones refuse
-        import tomllib
-
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
