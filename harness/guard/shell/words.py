@@ -5,8 +5,7 @@ from __future__ import annotations
 import sys
 
 from harness import LimitError
-from harness.guard.shell import NAME_CHARACTERS as NAME_CHARACTERS  # OLD: the `as`, for tasks/justfile.py
-from harness.guard.shell import ShellSyntaxError
+from harness.guard.shell import NAME_CHARACTERS, ShellSyntaxError
 from harness.guard.shell.nodes import Text, Word
 
 TYPE_CHECKING = False
