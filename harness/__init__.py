@@ -4,8 +4,6 @@ __version__ = "0.1.0"
 
 # The folder that holds bin/, hooks/ and this package: a checkout, or its installed copy.
 KIT = __file__.rsplit("/", 2)[0]
-CODEX_MARK = "for-codex"  # a file in the copy of the kit that is installed for Codex
-UNREAD = "harness_unread"  # the one key of a tool input that was too large to read
 
 
 class UserError(Exception):

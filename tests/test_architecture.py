@@ -98,7 +98,7 @@ def test_a_breach_is_noticed(module, source):
 
 
 def test_the_top_of_the_package_stays_small():
-    assert len([path for path in PACKAGE.iterdir() if path.name != "__pycache__"]) <= 18
+    assert len({module.partition(".")[0] for module in MODULES}) <= 18
 
 
 def test_the_list_of_per_call_modules_names_only_modules():

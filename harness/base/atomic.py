@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from harness import UserError
-from harness.base.draft import SUFFIX, Draft
-from harness.base.lock import FOREVER, Lock
-
-TEMP_SUFFIX = SUFFIX  # OLD: use draft.SUFFIX
+from harness.base.draft import Draft
 
 
 def is_masked(path: Path | str) -> bool:
@@ -24,25 +19,6 @@ def read_if_present(path: Path) -> bytes | None:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
-
-
-def read_as_saved(path: Path) -> str:
-    """OLD: use formats.saved_text."""
-    return as_saved(read_if_present(path) or b"", path)
-
-
-def as_saved(data: bytes, path: Path | str) -> str:
-    """OLD: use formats.saved_text."""
-    if b"\0" in data:
-        raise UserError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
-    return data.decode("utf-8", "surrogateescape")
-
-
-@contextmanager
-def locked(path: Path | str, wait: bool = True, create: bool = False) -> Iterator[None]:
-    """OLD: use base.lock."""
-    with Lock(str(path), FOREVER if wait else 0, create):
-        yield
 
 
 def write_atomic(path: Path, data: bytes, mode: int | None = None) -> None:

@@ -43,17 +43,6 @@ class SessionNotes:
             self._append(self.path, [lines])
             disk.remove(held)
 
-    # OLD: kept, add and hold go once nothing calls them.
-
-    def kept(self) -> list[str]:
-        return disk.read_text(self.path).splitlines()
-
-    def add(self, marks: list[str]) -> None:
-        self._append(self.path, marks)
-
-    def hold(self, call: str, marks: list[str]) -> None:
-        self._append(f"{self.path}.{digest(call)}", marks)
-
     def _append(self, path: str, lines: list[str]) -> None:
         is_new = not disk.kind(path)
         try:

@@ -29,11 +29,6 @@ def digest(text: str) -> str:
     return f"{value:016x}"
 
 
-def draft_name(path: str) -> str:
-    """OLD: use base.draft."""
-    return f"{path}.{int.from_bytes(posix.urandom(6), 'big')}.tmp"
-
-
 class Store:
     """Names are relative to the data folder, or absolute."""
 

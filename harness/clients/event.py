@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from harness import UNREAD
 from harness.base import disk, quickjson
-from harness.clients.model import Caller
+from harness.clients.model import UNREAD, Caller
 from harness.clients.registry import sender_of
 from harness.workspace import Workspace
 

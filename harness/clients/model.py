@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     Payload = dict[str, Any]
 
+UNREAD = "harness_unread"  # the one key of a tool input that was too large to read
+
 
 class Reply:
     """What the hook's process gives back."""

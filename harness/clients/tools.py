@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from harness import UNREAD
 from harness.base import quickjson
-from harness.clients.model import NO_CALLER
+from harness.clients.model import NO_CALLER, UNREAD
 from harness.clients.toolcall import (
     Delete,
     Edit,

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from harness.plans.markers import ACCEPTED, DONE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harness.plans.model import Plan, Task
+from harness.plans.model import Plan, Task
 
 NAMED = 10  # of the open tasks that one finished task depends on
 

@@ -59,5 +59,5 @@ def markdown_code(text: str) -> str:
     import re
 
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    pad = " " * ("`" in text)
+    pad = " " if "`" in text else ""
     return f"{fence}{pad}{printable(text)}{pad}{fence}"

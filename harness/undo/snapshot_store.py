@@ -7,7 +7,8 @@ import time
 from _blake2 import blake2b  # `hashlib` would load OpenSSL
 
 from harness.base import disk, quickjson
-from harness.base.store import Store, draft_name
+from harness.base.draft import Draft
+from harness.base.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,16 +79,9 @@ class SnapshotStore:
             return {"path": path, "state": state_of(path)}
         self.store.check_format()
         entry = {"path": path, "mode": found.st_mode & 0o7777, "secret": secret}
-        draft = draft_name(self.store.folder(self.folder + ("/secrets" if secret else "/objects")) + "/new")
-        descriptor = posix.open(draft, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600)
-        try:
-            entry["state"] = hash_of(path, descriptor)
-            posix.rename(draft, self.content_path(entry))  # also over an equal one, which makes it young again
-        except OSError:
-            disk.remove(draft)
-            raise
-        finally:
-            posix.close(descriptor)
+        with Draft(self.store.folder(self.folder + ("/secrets" if secret else "/objects"))) as draft:
+            entry["state"] = hash_of(path, draft.descriptor)
+            draft.commit(self.content_path(entry))  # also over an equal one, which makes it young again
         self.added += found.st_size
         return entry
 

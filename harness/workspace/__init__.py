@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posix
 
-from harness import CODEX_MARK, KIT
+from harness import KIT
 from harness.base import disk
 from harness.config import Config, layer_paths, stamp
 
@@ -63,11 +63,6 @@ class Workspace:
         self.blind_spots: list[str] = []  # a cause for each time that a fact was needed and could not be learned
         self.faults: list[tuple[str, Exception]] = []  # our own errors while working out effects
         self.answers: dict[object, Any] = {}
-        self.client = "claude"
-        self.session = ""
-        self.stakes: Any = None  # what the call would destroy, once a rule has worked that out
-        self.agent = ""  # the type of the subagent that makes the call
-        self._made: set[str] | None = None
         self._probed: dict[str, bool] = {}  # by folder, whether it ignores letter case
         self._caseless: Caseless | None = None
         self._links: dict[str, set[str]] = {}  # the symlinks that were followed, by where they led
@@ -141,23 +136,6 @@ class Workspace:
             base = next((folder for folder in bases if folder and disk.within(name, folder)), "")
             names.append(base + name[len(base) :].lower())
         return list(dict.fromkeys(names))
-
-    @property
-    @once
-    def client_folder(self) -> str:
-        """`~/.claude`. An installed kit knows where it is, whatever the environment says."""
-        installed = SANDBOXED not in self.env and disk.kind(KIT + "/pins") and disk.name(KIT) == "harness"
-        given = (
-            KIT + "/.."
-            if installed and not disk.kind(f"{KIT}/{CODEX_MARK}")
-            else self.env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-        )
-        return self.expand(given, self.cwd)
-
-    @property
-    def codex_folder(self) -> str:
-        given = KIT + "/.." if disk.kind(f"{KIT}/{CODEX_MARK}") else self.env.get("CODEX_HOME") or "~/.codex"
-        return self.expand(given, self.cwd)
 
     def repository(self, path: str) -> Repository | None:
         """The innermost repository whose work tree holds `path`."""
@@ -249,18 +227,6 @@ class Workspace:
     def expand(self, path: str, folder: str) -> str:
         """The real path for one that the user wrote: absolute, from `~`, or from `folder`."""
         return self.real(self.home + path[1:] if (path + "/").startswith("~/") else disk.join(folder, path))
-
-    def made_here(self, path: str) -> bool:
-        """Whether this session's own calls made `path` or a folder above it, and undo would save it."""
-        if self._made is None:
-            from harness.base.session_notes import SessionNotes
-
-            is_on = self.session and not self.config().is_off("undo.enable")
-            marks = SessionNotes(self.home, self.session).kept() if is_on else []
-            self._made = {mark[5:] for mark in marks if mark.startswith("made ")}
-        while self._made and path not in self._made and path != "/":
-            path = disk.parent(path)
-        return path in self._made
 
     def in_project(self, path: str) -> bool:
         return bool(self.project) and disk.within(path, self.project)

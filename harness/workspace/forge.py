@@ -93,9 +93,9 @@ class Forge:
 
     def pull_requests(self, branch: str = "", bodies: bool = False) -> list[Item]:
         """In any state; with `branch`, only those from it."""
-        body = ",body" * bodies
+        body = ",body" if bodies else ""
         if self.program == "gh":
-            items = self._gh_items("pr", ",headRefName" + body, *[f"--head={branch}"] * bool(branch))
+            items = self._gh_items("pr", ",headRefName" + body, *([f"--head={branch}"] if branch else []))
         else:
             items = self._tea_items("pulls", ",head" + body)
         return [item for item in items if not branch or item.branch == branch]

@@ -7,14 +7,10 @@ import os
 from pathlib import Path
 
 from harness.base import disk, processes
-from harness.workspace.git import Answer
 from harness.workspace.repository import Repository
 
 # Inherited from a git hook or alias, these would point git at another repository.
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
-
-
-CommandError = processes.ProgramFailedError  # OLD
 
 
 def run(command: list[str], folder: Path | str, what: str, stdin: bytes = b"", timeout: int | None = None) -> bytes:
@@ -43,7 +39,7 @@ class Git:
         """Empty where git answers no by its exit code."""
         try:
             return self(*args)
-        except CommandError:
+        except processes.ProgramFailedError:
             return ""
 
     def commit_of(self, revision: str) -> str:
@@ -71,23 +67,6 @@ class Git:
     def move(self, ref: str, commit: str, expected: str) -> None:
         """Only if `ref` is still at `expected`. For both, empty means that it does not exist."""
         self("update-ref", "-m", "harness adopt", *([ref, commit] if commit else ["-d", ref]), expected)
-
-
-class PatientRepository(Repository):
-    """OLD: use Repository.waiting()."""
-
-    def __init__(self, repository: Repository) -> None:
-        super().__init__(repository.workspace, repository.root, repository.git_dir, repository._head)
-
-    def git(self, *args: str, stdin: str = "") -> str | None:
-        key = (stdin, *args)
-        if key not in self._answers:
-            try:
-                output = Git(self.root, "core.fsmonitor=false").raw(*args, stdin=os.fsencode(stdin))
-                self._answers[key] = Answer(os.fsdecode(output))
-            except CommandError:
-                self._answers[key] = Answer(None)
-        return self._answers[key].output
 
 
 class Worktree:

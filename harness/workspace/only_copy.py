@@ -41,15 +41,6 @@ def only_copies(workspace: Workspace, paths: list[str]) -> dict[str, str]:
     return found
 
 
-def status(repository: Repository, *args: str) -> list[tuple[str, str]] | None:
-    """OLD: use workspace.status."""
-    output = repository.git("status", "--porcelain", "-z", "--no-renames", *args)
-    if output is None:
-        return None
-    root, stored = repository.root, repository.workspace.stored
-    return [(entry[:2], stored(disk.join(root, entry[3:]).rstrip("/"))) for entry in output.split("\0") if entry]
-
-
 def _in_repository(repository: Repository, paths: list[str]) -> dict[str, str]:
     workspace = repository.workspace
     if len(paths) <= MAX_LOOKED_UP and all(is_committed(repository, path) for path in paths):

@@ -11,7 +11,6 @@ from harness.base.store import DATA, PROTECTED, Store, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.clients import Event
     from harness.workspace import Workspace
 
 RECORD = "/repo.json"
@@ -83,11 +82,6 @@ def earlier_data_folders(workspace: Workspace, root: str) -> list[str]:
     repository_id = _id(project.main_tree, project.git_dir or project.main_tree + "/.git")
     folders = [f"{area}/{name}" for name in disk.entries(area) if name.partition(ASIDE)[0] == repository_id]
     return sorted([folder for folder in folders if folder != own], key=disk.modified, reverse=True)
-
-
-def at_session_start(event: Event) -> None:
-    """OLD: use `renew_records`."""
-    renew_records(event.workspace)
 
 
 def renew_records(workspace: Workspace) -> None:

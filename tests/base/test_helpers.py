@@ -4,7 +4,7 @@ import pytest
 
 from harness import UserError
 from harness.base import quickjson, times
-from harness.base.atomic import locked
+from harness.base.lock import Lock
 from harness.text.display import markdown_code, markdown_text
 
 
@@ -38,7 +38,7 @@ def test_a_code_span_holds_backticks():
 
 
 def test_a_lock_is_held_for_its_block_alone(tmp_path):
-    with locked(tmp_path), pytest.raises(BlockingIOError), locked(tmp_path, wait=False):
+    with Lock(str(tmp_path)), pytest.raises(BlockingIOError), Lock(str(tmp_path), seconds=0):
         pass
-    with locked(tmp_path, wait=False), locked(tmp_path / "lock", create=True):
+    with Lock(str(tmp_path), seconds=0), Lock(str(tmp_path / "lock"), create=True):
         assert (tmp_path / "lock").stat().st_mode & 0o777 == 0o600

@@ -10,7 +10,7 @@ import pytest
 from harness.clients.user_words import own_words
 from harness.hooks import dispatch
 from harness.memory import errors, inject, markup, record
-from harness.text import private_parts
+from harness.text.command_text import without_contents
 
 
 def hook(box, name, at="feature", **fields):
@@ -61,14 +61,14 @@ def test_own_words(prompt, words):
     ],
 )
 def test_contents_are_left_out(command):
-    kept = private_parts.without_contents(command)
+    kept = without_contents(command)
     assert "BODY" not in kept
     assert kept.endswith("make")
 
 
 @pytest.mark.parametrize("command", ["make test 2>&1 && echo ok", "pytest -k 'write or read' > out.log"])
 def test_other_commands_stay_whole(command):
-    assert private_parts.without_contents(command) == command
+    assert without_contents(command) == command
 
 
 def test_signatures():

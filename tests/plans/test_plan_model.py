@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import UserError
-from harness.plans import active_plan, markers, read_plan
+from harness.plans import markers
+from harness.plans.active import active_plan
 from harness.plans.check import problems
-from harness.plans.parser import parse
+from harness.plans.parser import parse, read_plan
 from harness.plans.update import set_state
 from harness.workspace import Workspace
 from support import KIT

@@ -11,8 +11,7 @@ from workflow.test_plan_work_review import harness
 from harness import UserError
 from harness.config.file import ConfigFile
 from harness.formats.saved_text import SavedText
-from harness.plans import read_plan
-from harness.plans.parser import parse
+from harness.plans.parser import parse, read_plan
 from harness.plans.update import set_state
 from harness.retro import labels
 from harness.setup.corpus.labelled import case_of

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import KIT, UserError
-from harness.base.atomic import TEMP_SUFFIX
+from harness.base.draft import SUFFIX
 from harness.setup.install import contents, pinning, plan
 
 
@@ -95,7 +95,7 @@ def test_a_run_can_stop_after_any_step(site, run, monkeypatch):
         steps = (plan.uninstall if run == "uninstall" else plan.install)(site.places).steps
         for step in steps[:stop]:
             step.run()
-        site.write(site.config / f".half{TEMP_SUFFIX}", b"")
+        site.write(site.config / f".half{SUFFIX}", b"")
         if run != "uninstall":
             assert not site.install().notes
             assert not plan.install(site.places).changes
