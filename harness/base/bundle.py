@@ -72,7 +72,7 @@ def build() -> None:
     from harness.base.atomic import read_if_present, write_atomic
 
     offsets, codes, offset = {}, {}, 0
-    for path in sorted(Path(PACKAGE).rglob("*.py")):
+    for path in _sources():
         name, is_package = _module_name(path), path.name == "__init__.py"
         codes[name] = marshal.dumps(_compile(path))
         offsets[name] = (offset, len(codes[name]), is_package)
@@ -107,7 +107,7 @@ def fault() -> str:
         return "is missing, so every call is slower"
     except UNREADABLE:
         return "is damaged"
-    for path in sorted(Path(PACKAGE).rglob("*.py")):
+    for path in _sources():
         changed = max(path.stat().st_ctime_ns, path.stat().st_mtime_ns)
         if changed > built and codes.get(_module_name(path)) != _compile(path):
             return f"is older than {path.relative_to(PACKAGE)}, so the hook runs other code than the sources"
@@ -139,6 +139,14 @@ def load_all(package: "Any") -> "dict[str, Any]":
     names = sorted(name[:-3] for name in posix.listdir(package.__path__[0]) if name.endswith(".py"))
     wanted = [name for name in names if name.isidentifier() and name[0] != "_" and name != "index"]
     return {name: __import__(f"{package.__name__}.{name}", fromlist=["*"]) for name in wanted}
+
+
+def _sources() -> "list[Any]":
+    """The package's files. As in Python, a package hides a module of its name, which an old release may have left."""
+    from pathlib import Path
+
+    files = sorted(Path(PACKAGE).rglob("*.py"))
+    return [path for path in files if not (path.with_suffix("") / "__init__.py").exists()]
 
 
 def _module_name(path: "Any") -> str:

@@ -61,7 +61,9 @@ def test_install(fresh):
 
 def test_upgrade(lived):
     def age():
-        lived.run("for f in .claude/harness/harness/{guard,events,disk}.py; do echo '# old' >> $f; done")
+        lived.run(
+            "for f in .claude/harness/harness/{guard/verdict,hooks/dispatch,base/disk}.py; do echo '# old' >> $f; done"
+        )
 
     for point in killed(lived, "cli", "install", points=3, prepare=age):
         assert lived.verdict("touch a", "main") == "deny", point

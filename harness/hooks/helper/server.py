@@ -15,6 +15,7 @@ import time
 
 from harness import KIT
 from harness.base import bundle, crashlog, disk, helper_state, pins
+from harness.base.lock import Lock
 from harness.guard import with_rules
 from harness.hooks import dispatch
 from harness.hooks.helper.handover import Handover, HelperFault
@@ -168,13 +169,16 @@ def main() -> None:
     if not folder or not helper_state.is_private(folder):
         return
     posix.chdir("/")
-    lock = posix.open(folder + "/lock", posix.O_RDWR | posix.O_CREAT, 0o600)
     try:
-        posix.lockf(lock, posix.F_TLOCK, 0)
-    except OSError:  # another helper was first
-        return
-    posix.ftruncate(lock, 0)
-    posix.write(lock, b"%d\n" % posix.getpid())
+        with Lock(folder + "/lock", seconds=0, create=True) as lock:
+            posix.ftruncate(lock.descriptor, 0)
+            posix.write(lock.descriptor, b"%d\n" % posix.getpid())
+            _warm_up_and_serve(folder)
+    except BlockingIOError:  # another helper was first
+        pass
+
+
+def _warm_up_and_serve(folder: str) -> None:
     warm_up = Handover("")
     try:
         dispatch.handle("pre-tool", WARM_UP, {"HOME": "/nonexistent"}, steps=warm_up.attempt)

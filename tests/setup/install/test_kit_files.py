@@ -144,3 +144,9 @@ def test_an_upgrade_that_drops_a_module_compiles_what_a_first_install_does(fresh
 @pytest.mark.parametrize("script", ["install.sh", "adopt-project.sh", "new-project.sh", "link-roles.sh"])
 def test_a_script_started_with_sh(box, script):
     assert box.run(f"sh '{KIT}/{script}' --help").startswith("usage: harness ")
+
+
+def test_a_module_that_an_old_release_left_does_not_hide_a_package(installed):
+    installed.run("touch .claude/harness/harness/guard.py; rm .claude/harness/harness/__pycache__/bundle.*")
+    installed.run(f"bash '{KIT}/install.sh'")
+    assert installed.verdict("touch a", "main") == "deny"
