@@ -136,7 +136,7 @@ def test_a_program_that_fills_the_disk_on_main_is_noticed(small, lacking):
 @pytest.mark.parametrize("room", LARGE_ROOMS)
 def test_upgrade(small, lacking, room):
     small.run(
-        "for f in .claude/harness/harness/{guard/verdict,hooks/dispatch,base/disk}.py; do echo '# old' >> $f; done"
+        "cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done"
     )
     with full(small, lacking, room):
         attempt(small, f"bash '{KIT}/install.sh'")

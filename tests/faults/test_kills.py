@@ -62,7 +62,7 @@ def test_install(fresh):
 def test_upgrade(lived):
     def age():
         lived.run(
-            "for f in .claude/harness/harness/{guard/verdict,hooks/dispatch,base/disk}.py; do echo '# old' >> $f; done"
+            "cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done"
         )
 
     for point in killed(lived, "cli", "install", points=3, prepare=age):
