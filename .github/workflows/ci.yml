@@ -21,6 +21,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests install an earlier release
       - uses: actions/setup-node@v4
         with:
           node-version: 22

@@ -135,9 +135,7 @@ def test_a_program_that_fills_the_disk_on_main_is_noticed(small, lacking):
 
 @pytest.mark.parametrize("room", LARGE_ROOMS)
 def test_upgrade(small, lacking, room):
-    small.run(
-        "cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done"
-    )
+    small.run("cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done")
     with full(small, lacking, room):
         attempt(small, f"bash '{KIT}/install.sh'")
         assert small.verdict("touch a", "main") == "deny"

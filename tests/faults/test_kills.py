@@ -61,9 +61,7 @@ def test_install(fresh):
 
 def test_upgrade(lived):
     def age():
-        lived.run(
-            "cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done"
-        )
+        lived.run("cd .claude/harness/harness; for f in guard/verdict.py base/disk.py; do echo '# old' >> $f; done")
 
     for point in killed(lived, "cli", "install", points=3, prepare=age):
         assert lived.verdict("touch a", "main") == "deny", point

@@ -191,3 +191,19 @@ def test_a_crash_while_wording_a_verdict_asks(fresh, monkeypatch):
 def test_a_secret_that_the_command_does_not_name_as_a_file_to_read(fresh, name, shown, harmless):
     fresh.write("home", {name: "TOKEN=not-a-real-one\n"})
     assert ("[R09]" in fresh.bash(shown).message, fresh.verdict(harmless)) == (True, "pass")
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("exit1; touch a", "deny"),
+        ("/bin/exit; touch a", "deny"),
+        ("/usr/bin/cd /tmp; touch a", "deny"),
+        ("exit 1; touch a", "pass"),
+        ("rg -g '.{e,x}n{v,w}' . .", "ask"),
+        ("grep -r --exclude='.{e,x}nv' . .", "ask"),
+        ("grep -r --exclude=.{e,x}nv . .", "pass"),
+    ],
+)
+def test_a_word_is_not_taken_for_more_than_it_is(box, command, expected):
+    assert box.verdict(command, "main") == expected

@@ -100,8 +100,9 @@ class Selection:
     def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool, opens_hidden: bool = True) -> None:
         self.opens_hidden = opens_hidden
         self.wanted = _name_patterns([glob for glob in wanted if glob[:1] != "!"], past_limit="*")
-        unwanted = unwanted + [glob[1:] for glob in wanted if glob[:1] == "!"]
-        self.unwanted = _name_patterns([glob.replace("/**", "") for glob in unwanted], past_limit=UNKNOWN)
+        negated = [glob[1:].replace("/**", "") for glob in wanted if glob[:1] == "!"]
+        # To grep's --exclude, unlike ripgrep's globs, a brace is only a character.
+        self.unwanted = [*[disk.name(glob.replace("/**", "")) for glob in unwanted], *_name_patterns(negated, UNKNOWN)]
         self.opens_ignored = opens_ignored or any(pattern.strip("*") for pattern in self.wanted)
 
     def excludes(self, name: str) -> bool:
@@ -118,16 +119,12 @@ class Selection:
 
 
 def _name_patterns(globs: list[str], past_limit: str) -> list[str]:
-    """The patterns for a file's own name that these globs stand for. Only a glob's first braces are expanded."""
+    """The patterns for a file's own name that these globs stand for."""
     if not globs:
         return []
     from harness.base.path_globs import alternatives
 
-    patterns = []
-    for glob in globs:
-        start, brace, rest = disk.name(glob).partition("}")
-        patterns += [pattern + rest for pattern in alternatives(start + brace, past_limit)]
-    return patterns
+    return [pattern for glob in globs for pattern in alternatives(disk.name(glob), past_limit)]
 
 
 def secrets_reached(

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     Handler = Callable[[Invocation], None]
 
+# These steer the shell only under their exact name: `exit1` and `/usr/bin/cd` are other programs.
+SHELL_ONLY = " cd chdir pushd popd exit return break continue set setopt unsetopt shopt shift unset trap "
 HANDLERS: dict[str, Handler] = {}
 FAMILIES: dict[str, str] = {}  # program to module, for the index
 
@@ -38,8 +40,10 @@ def handler_for(command: str) -> Handler | None:
     folder, _, name = command.rpartition("/")
     if folder and not folder.endswith(("bin", "libexec", "\0")):
         return None
-    handler = HANDLERS.get(name) or _load(name)
     general = "mkfs" if name.startswith("mkfs.") else name.rstrip("0123456789.")
+    if general != command and f" {general} " in SHELL_ONLY:
+        return None
+    handler = HANDLERS.get(name) or _load(name)
     return handler if handler or general == name else HANDLERS.get(general) or _load(general)
 
 
