@@ -28,7 +28,7 @@ ONCE = "memory forget $ENTRY | retro start . | init $EMPTY | new $TMPDIR/new$$ |
 
 
 def listed(commands: str) -> list[str]:
-    return [each.strip() for each in commands.replace("\n", "|").split("|") if each.strip()]
+    return [line.strip() for line in commands.replace("\n", "|").split("|") if line.strip()]
 
 
 def checked(command: str) -> str:

@@ -33,8 +33,8 @@ def run(bench: Bench) -> None:
 
     row("Bash", "PreToolUse", everyday(bench, "PreToolUse"))
     row("Read", "PreToolUse", [bench.event("PreToolUse", "Read", {"file_path": file, "offset": n}) for n in many])
-    row("Edit", "PreToolUse", [bench.event("PreToolUse", "Edit", each) for each in edits])
-    row("Write, 100 KB", "PreToolUse", [bench.event("PreToolUse", "Write", each) for each in writes])
+    row("Edit", "PreToolUse", [bench.event("PreToolUse", "Edit", given) for given in edits])
+    row("Write, 100 KB", "PreToolUse", [bench.event("PreToolUse", "Write", given) for given in writes])
     row("a deny on main", "PreToolUse", bash([f"echo x > f{n}" for n in few], "main"), "main")
     unknown = bash([f"generate --seed {n}" for n in few], "main")
     row("an unknown program on main", "PreToolUse", unknown, "main")
@@ -47,7 +47,7 @@ def run(bench: Bench) -> None:
         "PostToolUse",
         everyday(bench, "PostToolUse", tool_response={"stdout": "ok\n" * 10_000}),
     )
-    row("Edit", "PostToolUse", [bench.event("PostToolUse", "Edit", each) for each in edits])
+    row("Edit", "PostToolUse", [bench.event("PostToolUse", "Edit", given) for given in edits])
     row("Bash", "PostToolUseFailure", everyday(bench, "PostToolUseFailure", error="Exit code 1\nno such file"))
     for title, words in (("a line", 5), ("50 KB", 10_000)):
         prompts = [bench.event("UserPromptSubmit", prompt=f"Step {n}:" + " word" * words) for n in many]

@@ -19,7 +19,7 @@ CLI = "~/.claude/harness/bin/harness session"
 
 def write_transcript(path: Path, megabytes: int) -> str:
     """Calls that print the kit's own source, which the client records twice. Returns the shell line that names it."""
-    sources = cycle([(each.name, each.read_text()) for each in sorted(KIT.glob("harness/**/*.py"))])
+    sources = cycle([(path.name, path.read_text()) for path in sorted(KIT.glob("harness/**/*.py"))])
     with path.open("w") as file:
         while file.tell() < megabytes << 20:
             (name, text), call = next(sources), f"call{file.tell()}"

@@ -36,12 +36,12 @@ def _stop(finding: Finding, workspace: Workspace) -> Stop:
     return stop
 
 
-def no_undo_stop(trouble: str, workspace: Workspace) -> Stop | None:
+def no_undo_stop(cause: str, workspace: Workspace) -> Stop | None:
     """The ask about a call whose losses could not be saved; None if the user has lifted that."""
     root = workspace.session_root
     if any(grant.covers(NO_UNDO) for grant in in_force(workspace, root)):
         return None
-    return Stop(ASK, NO_UNDO, NO_UNDO, trouble, allow=_allow_command(NO_UNDO, root, workspace))
+    return Stop(ASK, NO_UNDO, NO_UNDO, cause, allow=_allow_command(NO_UNDO, root, workspace))
 
 
 def _allow_command(rule_id: str, root: str, workspace: Workspace) -> str:

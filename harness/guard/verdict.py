@@ -62,20 +62,20 @@ def judge(call: ToolCall, workspace: Workspace, only: str = "") -> Verdict:
 
     It changes nothing but our own caches.
     """
-    verdict, trouble = Verdict(workspace, call.caller), ""
+    verdict, cause = Verdict(workspace, call.caller), ""
     try:
         _judge_in_time(verdict, call, only)
     except LimitError as error:
-        trouble = f"run without being judged: {error}"
+        cause = f"run without being judged: {error}"
     except (RecursionError, MemoryError):
-        trouble = "run without being judged: it is too deeply nested or too large"
+        cause = "run without being judged: it is too deeply nested or too large"
     except Exception as error:
-        trouble = CRASHED
+        cause = CRASHED
         verdict.faults.append(("reading the call", error))
     verdict.faults += workspace.faults[:1]
     workspace.faults.clear()
-    if trouble:  # out here, the memory that the error's traceback held is free again
-        unread = Action("unreadable", trouble)
+    if cause:  # out here, the memory that the error's traceback held is free again
+        unread = Action("unreadable", cause)
         unread.by, unread.site = call.tool, Site(workspace.cwd, {})
         _apply_rules(verdict, [unread], workspace, "")
     if verdict.findings:
@@ -154,14 +154,14 @@ def _apply_rule(rule: Rule, verdict: Verdict, call: JudgedCall) -> None:
             finding.rule = rule
             finding.verdict = finding.verdict or rule.verdict
             verdict.findings.append(finding)
-        trouble = inquiry.trouble
+        cause = inquiry.trouble
     except (RecursionError, MemoryError):
         raise
     except Exception as error:  # one broken rule must not silence the others
         verdict.faults.append((f"rule {rule.id}", error))
-        trouble = "the rule crashed"
-    if trouble:
-        verdict.findings.insert(first, _unchecked(call.effects, call.workspace, trouble, rule))
+        cause = "the rule crashed"
+    if cause:
+        verdict.findings.insert(first, _unchecked(call.effects, call.workspace, cause, rule))
 
 
 def _unchecked(effects: list[Effect], workspace: Workspace, cause: str, rule: Rule | None) -> Finding:

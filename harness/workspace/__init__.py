@@ -49,7 +49,7 @@ class Inquiry:
         return "".join(self._blind_spots[self._start : self._start + 1])
 
     def dismiss(self) -> None:
-        """Forget the trouble, because the verdict turned out not to hang on it."""
+        """Forget the missing answers, because the verdict turned out not to hang on them."""
         del self._blind_spots[self._start :]
 
 

@@ -58,11 +58,11 @@ NO_SUCH_THING = (
 
 
 class Answer:
-    """`output` is None if git said no or gave no answer. In the second case, `trouble` says why."""
+    """`output` is None if git said no or gave no answer. In the second case, `failure` says why."""
 
-    def __init__(self, output: str | None, trouble: str = "") -> None:
+    def __init__(self, output: str | None, failure: str = "") -> None:
         self.output = output
-        self.trouble = trouble
+        self.failure = failure
 
 
 def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:

@@ -111,10 +111,10 @@ class Repository:
                 self.workspace, self.root, (*self.location, *options, *args), stdin, self._waits
             )
         answer = self._answers[key]
-        if answer.trouble and self._waits:
-            raise UserError(f"{answer.trouble}.")
-        if answer.trouble:
-            self.workspace.blind_spots.append(answer.trouble)
+        if answer.failure and self._waits:
+            raise UserError(f"{answer.failure}.")
+        if answer.failure:
+            self.workspace.blind_spots.append(answer.failure)
         return answer.output
 
     def line(self, *args: str) -> str:

@@ -34,7 +34,7 @@ def _work_out(risk: AtRisk, effects: list[Effect], workspace: Workspace) -> None
         from harness.guard.rules.git_risks import add_git_risks
 
         add_git_risks(risk, effects, workspace)
-    risk.trouble = inquiry.trouble
+    risk.blind_spot = inquiry.trouble
     destroyed, moves = _destroyed_and_moved(effects)
     risk.deleted = {effect.path for effect in effects if isinstance(effect, Delete) and not effect.moved_to}
     if moves:
@@ -108,8 +108,8 @@ def _at_or_above(path: str) -> Iterator[str]:
 
 def too_large(call: JudgedCall) -> Iterator[Finding]:
     risk = what_is_at_risk(call)
-    if risk and risk.trouble:
-        what = f"discard work that cannot be saved first, so there will be no undo: {risk.trouble}"
+    if risk and risk.blind_spot:
+        what = f"discard work that cannot be saved first, so there will be no undo: {risk.blind_spot}"
         yield Finding(next(filter(_is_discard_or_reset, call.effects)), what)
     if risk and risk.excess:
         from harness.guard.rules.losses import listed

@@ -28,7 +28,7 @@ class AtRisk:
     `files` are the only copies, each with the effect that destroys it. `deleted` are the paths that the call removes.
     `staged` has the pathspecs whose index entries are reset, by repository.
     `refs` are commits that lose their last name: the repository, the way, and the name.
-    `excess` says how far the files are past what undo takes, and `trouble` why git could not tell all; else empty.
+    `excess` says how far the files are past what undo takes, and `blind_spot` why git could not tell all; else empty.
     """
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class AtRisk:
         self.staged: list[tuple[Repository, list[str]]] = []
         self.refs: list[tuple[Repository, Literal["branch", "reset", "stash"], str]] = []
         self.excess = ""
-        self.trouble = ""
+        self.blind_spot = ""
 
 
 class JudgedCall:

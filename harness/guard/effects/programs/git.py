@@ -159,8 +159,8 @@ def asked_later(call: Invocation, *args: str) -> str:
         if call.site.host:
             return UNKNOWN
         answer = ask_git(call.shell.workspace, call.path("."), tuple(loaded(arg) for arg in args))
-        if answer.trouble:
-            call.shell.workspace.blind_spots.append(answer.trouble)
+        if answer.failure:
+            call.shell.workspace.blind_spots.append(answer.failure)
         return UNKNOWN if answer.output is None else answer.output.replace("\0", "\n")
 
     return stream(load=load)
