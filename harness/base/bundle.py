@@ -115,7 +115,7 @@ def fault() -> str:
 
 
 def stored_index(module: str) -> "dict[str, str]":
-    """For a process that imports the usual way. Empty if there is no sound bundle, as in a checkout."""
+    """The bundle's `INDEX` of `module`, for a process that imports the usual way. Empty with no sound bundle."""
     names: dict[str, dict[str, str]] = {}
     try:
         exec(_read(module)[module], names)

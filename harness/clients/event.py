@@ -137,7 +137,7 @@ class Event:
         background.detach(hook, env, quickjson.dumps(payload).encode())
 
     def requested(self, name: str) -> str:
-        """In a hook that the kit itself started, a part of its request."""
+        """A field of the request, in a hook that the kit itself started."""
         return _text(self._payload, name)
 
     def tell(self, text: str, priority: int = NOTICE) -> None:

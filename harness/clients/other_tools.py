@@ -53,7 +53,7 @@ def parse_other(tool: str, fields: Fields) -> ToolCall:
 
 
 def _parse(tool: str, name: str, fields: Fields, depth: int) -> ToolCall:
-    """`name` is the tool's, followed by that of any tool to which it hands the input."""
+    """The call that `fields` describe. `name` is the tool's, then that of any tool to which it hands the input."""
     if depth > MAX_NESTING:
         return Unreadable(tool, "run without being judged: its input is too deeply nested")
     call = Mcp(tool)
@@ -201,7 +201,7 @@ def _statements(name: str, fields: Fields) -> list[str]:
 
 
 def _reads_as_sql(text: str, action: set[str]) -> bool:
-    """For a tool that does not name a database: it runs something, and the text starts as a statement does."""
+    """Whether a tool that names no database is given SQL: it runs something, and the text starts as SQL does."""
     first = (text.lower().split(None, 1) or [""])[0].rstrip(";")
     starts = first in ("drop", "truncate", "delete", "update", "alter", "begin", "with", "select", "insert", "--")
     return starts and (text.rstrip().endswith(";") or bool(action & {"query", *RUNNING}))

@@ -38,7 +38,10 @@ class Shell(ToolCall):
 
 
 class Replacement:
-    """`new` takes the place of the first `old`, or with `everywhere` of all. With no `old`, it is appended."""
+    """One change to a text.
+
+    `new` takes the place of the first `old`, or with `everywhere` of all. With no `old`, it is appended.
+    """
 
     __slots__ = ("old", "new", "everywhere")
 
@@ -74,7 +77,7 @@ class Edit(ToolCall):
 
 
 class Patch(ToolCall):
-    """`command` is a patch in the format of `apply_patch`."""
+    """A call that applies a patch. `command` is a patch in the format of `apply_patch`."""
 
     __slots__ = ()
 

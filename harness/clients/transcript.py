@@ -29,7 +29,10 @@ def formats() -> dict[str, Transcripts]:
 
 
 class Reader:
-    """`skipped` counts the `bad` and `unknown` lines of all files read. `advance` is told the bytes as they go by."""
+    """Reads transcripts into items.
+
+    `skipped` counts the `bad` and `unknown` lines of all files read. `advance` is told the bytes as they go by.
+    """
 
     def __init__(self, advance: Callable[[int], object] | None = None, hooks: bool = False) -> None:
         self.hooks = hooks

@@ -39,7 +39,10 @@ class Text(NamedTuple):
 
 
 class Call(NamedTuple):
-    """`outcome` is ok, failed, misuse, fallout (of a parallel call), rejected, blocked (by a hook) or unanswered."""
+    """A tool call in a transcript.
+
+    `outcome` is ok, failed, misuse, fallout (of a parallel call), rejected, blocked (by a hook) or unanswered.
+    """
 
     at: Origin
     id: str

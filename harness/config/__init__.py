@@ -17,7 +17,10 @@ TRUST_STAMP = "trust-changed"  # rewritten by `harness trust`, so that every cac
 
 
 class Config:
-    """`values` has what the files set, by dotted key. `problems` and `ignored` are sentences for the user."""
+    """The settings in force for one work tree.
+
+    `values` has what the files set, by dotted key. `problems` and `ignored` are sentences for the user.
+    """
 
     def __init__(self, root: str, values: dict[str, Any], problems: list[str], ignored: list[str]) -> None:
         self.root = root

@@ -29,8 +29,9 @@ class Setting:
 
 
 class ConfigFile(Source):
-    """`settings` has the valid settings by dotted key, `custom` the valid custom rules by index, `errors` the rest.
+    """One config file, checked against the schema.
 
+    `settings` has the valid settings by dotted key, `custom` the valid custom rules by index, `errors` the rest.
     `rule_keys` gives the keys of `[rules]`, which only the guard knows. It is called only if the file names a rule.
     Without it every entry there is unknown, so the file loosens nothing.
     """

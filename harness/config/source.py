@@ -17,7 +17,10 @@ MAX_ERRORS = 50  # that are spelled out
 
 
 class Source:
-    """`label` names the file in messages. `tables` is empty if it cannot be parsed, and `errors` then says why."""
+    """The text and the tables of one config file.
+
+    `label` names the file in messages. `tables` is empty if it cannot be parsed, and `errors` then says why.
+    """
 
     def __init__(self, path: str, label: str) -> None:
         self.path = path

@@ -13,7 +13,10 @@ UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class SavedText:
-    """`text` has its own line ends and no BOM. Bytes that are not UTF-8 survive the round trip."""
+    """A user's text file, read so that it can be written back as it was saved.
+
+    `text` has its own line ends and no BOM. Bytes that are not UTF-8 survive the round trip.
+    """
 
     def __init__(self, data: bytes, name: object) -> None:
         if data.startswith(UTF16_MARKS) or b"\0" in data[:4]:  # a stray NUL further on is only pasted noise

@@ -108,7 +108,7 @@ def main(argv: list[str], data: bytes = b"") -> None:
 
 
 def _steps_left(env: dict[str, str]) -> Steps | None:
-    """For a call that the helper gave up."""
+    """What runs the remaining steps of a call that the helper gave up; None for any other call."""
     if "HARNESS_HANDOVER" not in env:
         return None
     from harness.hooks.helper.handover import Handover

@@ -19,7 +19,7 @@ class Problem:
 
 
 def problems(plan: Plan) -> list[Problem]:
-    """In the order of their lines."""
+    """What is wrong with the plan, in the order of its lines."""
     found = list(_cycles(plan))
     for task in plan.tasks:
         first = plan.task(task.id)

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 class CodePaths:
-    """`entries` are paths from the root or patterns, in lower case. One that starts with `!` takes files out again.
+    """Tells which files of a work tree count as code.
 
+    `entries` are paths from the root or patterns, in lower case. One that starts with `!` takes files out again.
     `problem` says why the file could not be read, if so. Nothing then tells what else is code.
     """
 

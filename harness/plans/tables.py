@@ -26,7 +26,10 @@ def role_of(label: str) -> str:
 
 
 class Table:
-    """`columns` has the place of each role; it is None until a heading row has been seen."""
+    """The layout of a Markdown table.
+
+    `columns` has the place of each role; it is None until a heading row has been seen.
+    """
 
     def __init__(self, columns: dict[str, int] | None, width: int) -> None:
         self.columns = columns

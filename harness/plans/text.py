@@ -16,7 +16,7 @@ _UNSEEN = "\0\u200b\u2060\ufeff"
 
 
 def without_colours(text: str) -> str:
-    """Without the codes that drive a terminal."""
+    """`text` without the codes that drive a terminal."""
     if "\x1b" not in text:
         return text
     import re
@@ -25,7 +25,7 @@ def without_colours(text: str) -> str:
 
 
 def without_noise(text: str) -> str:
-    """Without what comes along unseen when text is pasted from a terminal or a web page."""
+    """`text` without what comes along unseen when it is pasted from a terminal or a web page."""
     for character in _UNSEEN:
         text = text.replace(character, "")
     return without_colours(text)

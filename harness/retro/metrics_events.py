@@ -86,7 +86,10 @@ def _reaction(stopped: Call, call: Call, is_same_rule: bool) -> str:
 
 
 class Corrections:
-    """`call` and `prompt` say whether theirs starts a new one. A refusal and the words that follow it are one."""
+    """Finds where the user corrected the agent.
+
+    `call` and `prompt` say whether theirs starts a new one. A refusal and the words that follow it are one.
+    """
 
     def __init__(self) -> None:
         self.found: list[dict[str, str]] = []

@@ -48,7 +48,7 @@ def _octal(character: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """With no markup, link, mention or emoji code left in it."""
+    """`text` escaped for Markdown, so that no markup, link, mention or emoji code in it takes effect."""
     import re
 
     return re.sub(r"[\\`*_\[\]<>|&~$@#]|:(?=//|[\w+-]+:(?!\d))|(?<=www)\.", r"\\\g<0>", printable(text))

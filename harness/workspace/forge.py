@@ -92,7 +92,7 @@ class Forge:
         ]
 
     def pull_requests(self, branch: str = "", bodies: bool = False) -> list[Item]:
-        """In any state; with `branch`, only those from it."""
+        """The pull requests in any state; with `branch`, only those from it."""
         body = ",body" if bodies else ""
         if self.program == "gh":
             items = self._gh_items("pr", ",headRefName" + body, *([f"--head={branch}"] if branch else []))
@@ -123,7 +123,7 @@ class Forge:
 
 
 def forge_of(repository: Repository, remote: str = "") -> Forge | None:
-    """None unless the remote (a name or URL; by default origin, or the first) is github.com or has a login."""
+    """The forge of a remote (a name or URL; by default origin, or the first), if it is github.com or has a login."""
     remotes = repository.remotes()
     remote = remote or ("origin" if "origin" in remotes else "".join(remotes[:1]))
     host, slug = _address(repository.line("remote", "get-url", "--", remote) if remote in remotes else remote)
@@ -188,7 +188,7 @@ def _json(repository: Repository, program: str, *args: str) -> object:
 
 
 def _which(repository: Repository, program: str) -> str | None:
-    """Never from a relative folder, which would be the repository's."""
+    """The path of `program`, but never from a relative folder in PATH, which would be the repository's."""
     folders = repository.workspace.env.get("PATH", os.defpath).split(":")
     return shutil.which(program, path=":".join(filter(os.path.isabs, folders)))
 

@@ -58,7 +58,10 @@ NO_SUCH_THING = (
 
 
 class Answer:
-    """`output` is None if git said no or gave no answer. In the second case, `failure` says why."""
+    """Git's answer to one question.
+
+    `output` is None if git said no or gave no answer. In the second case, `failure` says why.
+    """
 
     def __init__(self, output: str | None, failure: str = "") -> None:
         self.output = output

@@ -36,7 +36,7 @@ class Git:
         return os.fsdecode(self.raw(*args, stdin=stdin)).rstrip("\n")
 
     def ask(self, *args: str) -> str:
-        """Empty where git answers no by its exit code."""
+        """Git's output, or nothing where git answers no by its exit code."""
         try:
             return self(*args)
         except processes.ProgramFailedError:
@@ -65,7 +65,7 @@ class Git:
         return self.root / self("rev-parse", "--git-path", name)
 
     def move(self, ref: str, commit: str, expected: str) -> None:
-        """Only if `ref` is still at `expected`. For both, empty means that it does not exist."""
+        """Point `ref` at `commit`, if it is still at `expected`. For both, empty means that the ref does not exist."""
         self("update-ref", "-m", "harness adopt", *([ref, commit] if commit else ["-d", ref]), expected)
 
 

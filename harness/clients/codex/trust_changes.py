@@ -5,7 +5,7 @@ from harness.formats.toml import TomlError
 
 
 def changes_trust(before: str, after: str) -> bool:
-    """True also if the new text cannot be read. A NUL in it stands for a part that is not known."""
+    """Whether `after` changes which hooks run, or cannot be read. A NUL in it stands for an unknown part."""
     try:
         new = config.parse(after)
     except TomlError:

@@ -15,8 +15,9 @@ def _names_one_option(arg: str, takes_value: list[str]) -> bool:
 
 
 class Options:
-    """`valued` lists, with spaces between, the options that take a value; `optional` those whose value is attached.
+    """A command's arguments, split into options and operands.
 
+    `valued` lists, with spaces between, the options that take a value; `optional` those whose value is attached.
     With `ordered`, options end at the first operand, as for a wrapper. Without `clusters`, `-abc` is one option.
     """
 

@@ -65,7 +65,10 @@ class Arithmetic:
 
 
 class Word:
-    """`literal` is the word's value if it needs no expansion. `array` holds the elements of `name=(…)`."""
+    """One shell word.
+
+    `literal` is the word's value if it needs no expansion. `array` holds the elements of `name=(…)`.
+    """
 
     __slots__ = ("parts", "literal", "array")
 
@@ -81,7 +84,10 @@ class Word:
 
 
 class Assignment:
-    """`index` is what stood in the brackets of `name[index]=value`, whose value is an array of one element."""
+    """`name=value`.
+
+    `index` is what stood in the brackets of `name[index]=value`, whose value is an array of one element.
+    """
 
     __slots__ = ("name", "value", "append", "index")
 
@@ -93,7 +99,10 @@ class Assignment:
 
 
 class Redirect:
-    """`descriptor` is what was written before the operator, if anything. A heredoc's target is its body."""
+    """A redirection, such as `2>log`.
+
+    `descriptor` is what was written before the operator, if anything. A heredoc's target is its body.
+    """
 
     __slots__ = ("descriptor", "operator", "target")
 
@@ -164,7 +173,7 @@ class Function:
 
 
 class Pipeline:
-    """`joiner` ties it to the pipeline before it: `&&`, `||`, or nothing for the first."""
+    """Commands joined by `|`. `joiner` ties it to the pipeline before it: `&&`, `||`, or nothing for the first."""
 
     __slots__ = ("joiner", "commands", "negated")
 

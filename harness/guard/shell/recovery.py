@@ -62,7 +62,7 @@ class Salvager(ZshParser):
         return statements
 
     def skip_to_command(self) -> bool:
-        """False at the end of the text."""
+        """Move past separators and keywords to where a command may start. False at the end of the text."""
         while True:
             self.newlines()
             keyword = self.keyword()

@@ -36,7 +36,7 @@ class ZshParser(Parser):
         return keyword[:-1] if keyword in ("fi}", "done}", "esac}", "]]}", "}}") else keyword
 
     def newlines(self) -> bool:
-        """Also empty commands, as in `a &; b`."""
+        """Skip line ends, and also empty commands, as in `a &; b`."""
         found = super().newlines()
         while self.peek() == ";" and not self.text.startswith((";;", ";&", ";|"), self.position):
             self.position += 1
@@ -90,7 +90,7 @@ class ZshParser(Parser):
         return Group(body, False)
 
     def function(self, names: list[Word]) -> Command:
-        """With no name, it is called at once, with the words that follow it."""
+        """Read a function's definition. One with no name is called at once, with the words that follow it."""
         anonymous = function_body(self, f"(anonymous {self.position})")
         if names:
             definitions = [alone(Function(name.literal or "", anonymous.body))[0] for name in names]

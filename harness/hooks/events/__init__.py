@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Hook:
-    """`event` is the usual name of an event that takes an answer. `switch` is a setting that turns the hook off."""
+    """One hook's handlers.
+
+    `event` is the usual name of an event that takes an answer. `switch` is a setting that turns the hook off.
+    """
 
     def __init__(self, *handlers: Handler, event: str = "", switch: str = "") -> None:
         self.handlers = handlers

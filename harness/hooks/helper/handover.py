@@ -39,7 +39,10 @@ class FatalFaults(list):  # type: ignore[type-arg]
 
 
 class Handover:
-    """`tag` is the launcher's name for the call. `attempt` and `resume` are each a `steps` for `dispatch.handle`."""
+    """Lets the cold path finish a call that the helper began.
+
+    `tag` is the launcher's name for the call. `attempt` and `resume` are each a `steps` for `dispatch.handle`.
+    """
 
     def __init__(self, tag: str) -> None:
         self.tag = tag

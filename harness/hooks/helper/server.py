@@ -52,7 +52,7 @@ class Helper:
         disk.remove(f"{self.folder}/{name}")
 
     def is_wanted(self) -> bool:
-        """False once the kit or Python is changed or removed, the folder is no longer ours, or nobody calls."""
+        """Whether to go on serving: the kit and Python are unchanged, the folder is ours, and calls still come."""
         found = disk.status(self.folder + "/ticket")
         is_ours = found is not None and found.st_ino == posix.fstat(self.tickets).st_ino
         return is_ours and _code_stamp() == self.code and time.monotonic() - self.last_call < IDLE_SECONDS

@@ -32,7 +32,7 @@ def learn(events: Streams, notes: dict[str, Any]) -> Iterator[Lesson]:
 
 
 def _is_general(step: Step) -> bool:
-    """Not aimed at one file or one test."""
+    """Whether the command covers the whole project, and not one file or one test."""
     return all(
         not word.startswith(NARROWING) if word.startswith("-") else word.rstrip("/") in WHOLE_PROJECT
         for word in step.operands

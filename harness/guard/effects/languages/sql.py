@@ -90,7 +90,7 @@ class Connection:
 
 
 class Statement:
-    """`words` are its `tokens` in lower case."""
+    """One SQL statement. `words` are its `tokens` in lower case."""
 
     def __init__(self, tokens: list[str]) -> None:
         self.tokens = tokens

@@ -24,8 +24,9 @@ BEFORE_VALUE = frozenset("return typeof case in of void delete throw else do awa
 
 
 class Token:
-    """`kind` is "name", "number", "string", "regex", an operator, or an opening bracket or backtick.
+    """One JavaScript token.
 
+    `kind` is "name", "number", "string", "regex", an operator, or an opening bracket or backtick.
     The `content` of those last is the tokens inside. `newline` says that the token starts a line.
     """
 
@@ -64,7 +65,7 @@ def tokenize(source: str) -> list[Token]:
 
 
 class Tokenizer:
-    """`tokens` are those inside the innermost open bracket, which is `opened`."""
+    """Splits JavaScript into tokens. `tokens` are those inside the innermost open bracket, which is `opened`."""
 
     def __init__(self, source: str) -> None:
         self.source, self.position = source, 0
