@@ -1,13 +1,17 @@
 """Every rule carries its own examples."""
 
+from typing import get_args
+
 import pytest
 
 from harness.clients.toolcall import Shell
 from harness.guard import verdict
 from harness.guard.rules import find_rule, rules_for
 from harness.guard.rules.__main__ import PAGE, page
+from harness.guard.rules.index import INDEX
 from harness.guard.rules.model import JudgedCall, Rule
 from harness.workspace import Workspace
+from support import KIT
 
 
 def examples(kind):
@@ -51,6 +55,19 @@ def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch
     assert not outcome(fresh, at, command, setup).warning
     assert missed
     assert not any(missed)
+
+
+def test_the_index_names_only_kinds_that_exist():
+    """KINDS is a plain string, in which mypy cannot see a misspelt word."""
+    types = {}
+    exec((KIT / "harness/guard/effects/model.py").read_text().replace("CHECKING = False", "CHECKING = True"), types)
+    assert set(" ".join(INDEX.values()).split()) <= set(literals(types["Kind"]))
+
+
+def literals(annotation):
+    """The words of a Literal. Python 3.8 leaves one inside another nested."""
+    for word in get_args(annotation):
+        yield from [word] if isinstance(word, str) else literals(word)
 
 
 def test_the_manuals_table_is_current():

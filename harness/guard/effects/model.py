@@ -31,6 +31,8 @@ if TYPE_CHECKING:
         "trust",
         "unreadable",
     ]
+    GitKind = Literal["discard", "move-branch", "push", "ref", "stage", "stash"]
+    Kind = Literal["delete", "read", "remote-delete", "run", "run-download", "write", GitKind, ActionKind]
 
 # Stands for a stretch of a word or path that cannot be worked out. No real argument can hold a NUL.
 UNKNOWN = "\0"
@@ -70,7 +72,7 @@ class Site:
 class Effect:
     """One thing that a call does. `kind` picks the rules that look at it. `by` names the command, for messages."""
 
-    kind: str
+    kind: Kind
     by: str
     site: Site
 
