@@ -31,6 +31,9 @@ FLOORS = [
     ["__init__"],
 ]
 LEVELS = {part: level for level, floor in enumerate(FLOORS) for part in floor}
+FEATURES = ("setup", "workflow", "memory", "sessions", "retro", "undo")
+# What other features may import besides an `__init__.py`, which for memory is on the import diet.
+OPEN_MODULES = ("memory.pages", "retro.labels")
 
 
 def module_name(path):
@@ -95,6 +98,19 @@ def test_imports_run_down():
 )
 def test_a_breach_is_noticed(module, source):
     assert list(breaches(module, source))
+
+
+def test_a_feature_uses_another_only_through_its_front_door():
+    """That holds across floors too. Only the CLI and the hooks reach inside."""
+    inside = [
+        f"{module} imports {target}"
+        for module, path in MODULES.items()
+        if part_of(module) in FEATURES
+        for target in imported(path.read_text(), path)
+        if part_of(target) in FEATURES and part_of(target) != part_of(module)
+        if target not in (*FEATURES, *OPEN_MODULES)
+    ]
+    assert inside == []
 
 
 def test_the_top_of_the_package_stays_small():
