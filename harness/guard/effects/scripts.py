@@ -35,7 +35,7 @@ def run_path(call: Invocation) -> None:
     if _is_known(call, call.program, call.args):
         return
     if call.site.host or UNKNOWN in path or _is_installed(call, call.program):
-        _by_name(call, handler_for(call.program) or handler_for(disk.name(path)))
+        _by_name(call, handler_for(call.program) or _handler_of_file(disk.name(path)))
         return
     call.executes(call.read(call.program))
     _run_own_file(call, path, start_of(call, call.program))
@@ -44,7 +44,7 @@ def run_path(call: Invocation) -> None:
 def _run_own_file(call: Invocation, path: str, text: str) -> None:
     """Start a file that is not an installed tool. `text` is UNKNOWN for a binary."""
     shebang = text[2:].partition("\n")[0].split() if text.startswith("#!") else []
-    handler = None if call.name in COMMON_WORDS else handler_for(call.name)
+    handler = None if call.name in COMMON_WORDS else _handler_of_file(call.name)
     if text == UNKNOWN or (handler and not STUB_LANGUAGES.isdisjoint(map(disk.name, shebang))):
         _by_name(call, handler)
     elif shebang or "." not in call.name or call.name.endswith("sh"):
@@ -82,6 +82,11 @@ def run_stdin(call: Invocation, walk: Callable[[str], object]) -> None:
         look_inside(call, sources[0].subject, ["-"], lambda: walk(text))
     else:
         walk(loaded(given))
+
+
+def _handler_of_file(name: str) -> Callable[[Invocation], None] | None:
+    """The handler for a program of this name on the disk, which cannot be one of the shell's own."""
+    return handler_for("/bin/" + name)
 
 
 def _by_name(call: Invocation, handler: Callable[[Invocation], None] | None) -> None:
