@@ -86,7 +86,7 @@ def test_session_save(lived):
 
 def test_undo_capture(lived):
     data = hook_payload(lived, "rm -r drafts README.md")
-    for point in killed(lived, "events", "pre-tool", data=data):
+    for point in killed(lived, "hooks.dispatch", "pre-tool", data=data):
         assert b"errors.jsonl" not in run_hook(lived, "pre-tool", data).stdout, point
         lived.run(f"rm -r drafts README.md; {CLI} undo --yes", "dirty")
         assert lived.path("dirty/drafts/idea.md").read_text() == "unsaved\n", point

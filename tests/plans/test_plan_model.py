@@ -196,7 +196,7 @@ def test_which_plan_is_active(tmp_path):
 
 
 def test_reading_is_on_the_diet():
-    code = "import sys; old = set(sys.modules); import harness.plans.check; print(*set(sys.modules) - old)"
+    code = "import sys; old = set(sys.modules); import harness.plans.parser; print(*set(sys.modules) - old)"
     modules = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=KIT, text=True).split()
     assert {name for name in modules if not name.startswith("harness")} <= {"__future__", "posix"}
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness.formats import json_edits
+from harness.formats.saved_text import SavedText
 from harness.memory.entries import read_lines
 from harness.workflow.evidence.tree import manifest
 from harness.workspace import Workspace
@@ -40,9 +41,9 @@ def test_bounded(fresh, save, branch, verdict):
 
 @saved
 def test_settings(save):
-    text = save('{\n  "env": {"A": "café"}\n}\n')
-    changed = json_edits.update(text, {**json_edits.parse(text, "settings.json"), "hooks": {}})
-    assert json.loads(changed.lstrip("\ufeff")) == {"env": {"A": "café"}, "hooks": {}}
+    saved = SavedText(save('{\n  "env": {"A": "café"}\n}\n').encode(), "settings.json")
+    changed = json_edits.update(saved.text, {**json_edits.parse(saved.text, "settings.json"), "hooks": {}})
+    assert json.loads(saved.as_bytes(changed)) == {"env": {"A": "café"}, "hooks": {}}
 
 
 @pytest.mark.parametrize(
