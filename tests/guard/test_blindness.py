@@ -131,7 +131,7 @@ def test_what_was_read_of_a_large_script_counts_even_if_it_is_committed(fresh, m
 )
 def test_the_rest_of_a_script_asks_unless_it_is_committed_or_built(fresh, monkeypatch, text, cause):
     monkeypatch.setattr(verdict, "SECONDS", 60)
-    monkeypatch.setattr(script_walk, "SECONDS", 0.2)
+    monkeypatch.setattr(script_walk, "SECONDS", 0.2 if cause == "seconds" else 60)
     fresh.write("feature", dict.fromkeys(("a.sh", "dist/a.sh", "node_modules/a/a.sh", "data/a.sh"), text))
     fresh.write("feature", {"outer.sh": "sh a.sh\n", "wipe.sh": WIPE})
     fresh.run("git add outer.sh wipe.sh; git commit -qm outer", "feature")
