@@ -10,12 +10,15 @@ from harness.base import disk
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.cli.common import add_json, print_json, printable, root_at, warn, workspace_at
 from harness.undo.restore import restore
+from harness.undo.retention import prune
 from harness.undo.snapshot_store import Record, SnapshotStore, paths_in
 from harness.undo.steps import Step, choose, diff
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, earlier_data_folders
 
 SHOWN = 20
+FEW = 5
+UNSEEN = "not seen to end"
 
 EFFECTS = (
     UserOnly("overwrite files that were edited after the snapshot", when="--force"),
@@ -40,11 +43,12 @@ def run(args: argparse.Namespace) -> int:
     root = root_at(workspace)
     archive = _snapshot_store(workspace, root, args.id or "", args.earlier)
     if disk.kind(archive.folder) and os.access(archive.folder, os.W_OK):
-        archive.prune()
+        prune(archive)
     if args.list:
         return _list(archive, args.json)
     only = [workspace.real(disk.join(workspace.cwd, path), follow=False) for path in args.path]
-    snapshot, steps = choose(archive, args.id or "", root, only)
+    snapshot, steps, passed_over = choose(archive, args.id or "", root, only)
+    _say_what_is_left_out(archive, snapshot, passed_over)
     if not steps:
         _say_nothing_differs(args)
         return 0
@@ -56,8 +60,21 @@ def run(args: argparse.Namespace) -> int:
     return _restore(args, archive, snapshot, steps)
 
 
+def _say_what_is_left_out(archive: SnapshotStore, snapshot: Record, passed_over: list[Record]) -> None:
+    for other in passed_over[:FEW]:
+        print(f"Passed over, as it was {UNSEEN}: {printable(other['command'])}")
+        print(f"  If it did run: harness undo {other['id']}")
+    if snapshot.get("unsaved"):
+        names = [archive.workspace.show(path) for path in snapshot["unsaved"]]
+        print(f"Not in this snapshot, being too large or unreadable: {_first_few(names)}")
+
+
+def _first_few(names: list[str]) -> str:
+    return printable(", ".join(names[:FEW])) + (f" and {len(names) - FEW:,} more" if len(names) > FEW else "")
+
+
 def _say_nothing_differs(args: argparse.Namespace) -> None:
-    which = "that snapshot does not differ" if args.id else "no snapshot of this work tree differs"
+    which = "that snapshot does not differ" if args.id else "no snapshot of this work tree whose call ended differs"
     where = " at that path" if args.path else ""
     print(f"Nothing to undo: {which} from the disk{where}.")
     print("`harness undo --list` has the snapshots of all the project's work trees, and `harness undo ID` takes one.")
@@ -65,11 +82,12 @@ def _say_nothing_differs(args: argparse.Namespace) -> None:
 
 def _show(snapshot: Record, steps: list[Step]) -> None:
     print(f"{snapshot['id']}, before: {printable(snapshot['command'])}")
+    doubt = "edited again since" if snapshot["ended"] else f"needs --force: the call was {UNSEEN}"
     for index, step in enumerate(steps):
         if step.obstacle:
             print(f"  restore {printable(step.label)}  (cannot: {step.obstacle})")
         elif index < SHOWN:
-            print(f"  restore {printable(step.label)}" + ("  (edited again since)" if step.edited_again else ""))
+            print(f"  restore {printable(step.label)}" + (f"  ({doubt})" if step.needs_force else ""))
     if len(steps) > SHOWN:
         print(f"  and {len(steps) - SHOWN:,} more")
 
@@ -80,15 +98,21 @@ def _show_diff(archive: SnapshotStore, steps: list[Step]) -> None:
             print(printable(line.rstrip(), keep="\t"))
 
 
-def _restore(args: argparse.Namespace, archive: SnapshotStore, snapshot: Record, steps: list[Step]) -> int:
+def _allowed_steps(snapshot: Record, steps: list[Step], force: bool) -> list[Step]:
+    """The steps to carry out. Of a call that may never have run, what is missing comes back even if the rest cannot."""
     possible = [step for step in steps if not step.obstacle]
-    edited = [step.label for step in possible if step.edited_again]
-    if edited and not args.force:
-        raise UserError(
-            f"{printable(edited[0])} was edited again after that call. To replace it all the same, add --force."
-        )
+    if force:
+        return possible
+    held = [printable(step.label) for step in possible if step.needs_force]
+    if held and snapshot["ended"]:
+        raise UserError(f"{held[-1]} was edited again after that call. To replace it all the same, add --force.")
+    return [step for step in possible if not step.needs_force]
+
+
+def _restore(args: argparse.Namespace, archive: SnapshotStore, snapshot: Record, steps: list[Step]) -> int:
+    possible = _allowed_steps(snapshot, steps, args.force)
     if not possible:
-        raise UserError("nothing was restored.")
+        raise UserError("nothing was restored, for the reasons above.")
     if not (args.yes or _confirmed()):
         raise UserError("nothing was restored. To restore, add --yes.")
     opposite, notes = restore(archive, snapshot, possible)
@@ -133,6 +157,7 @@ def _list(archive: SnapshotStore, as_json: bool) -> int:
             "id": snapshot["id"],
             "time": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(snapshot["time"] // 10**9)),
             "command": snapshot["command"],
+            "ended": snapshot["ended"],
             "files": paths_in(snapshot),
             "refs": [f"{ref['name']} {ref['commit']}" for ref in snapshot["refs"]],
         }
@@ -143,8 +168,8 @@ def _list(archive: SnapshotStore, as_json: bool) -> int:
         return 0
     for row in rows:
         names = [*map(archive.workspace.show, row["files"]), *row["refs"]]
-        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-        print(f"{row['id']}  {row['time']}  {printable(row['command'])}\n    {printable(', '.join(names[:5]))}{more}")
+        mark = "" if row["ended"] else f"  ({UNSEEN})"
+        print(f"{row['id']}  {row['time']}  {printable(row['command'])}{mark}\n    {_first_few(names)}")
     if not rows:
         print("No snapshots in this project yet.")
     return 0

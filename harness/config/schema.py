@@ -116,7 +116,7 @@ KEYS = {
     "release.changelog_enabled": Key(True, "Propose a changelog from the commits."),
     "undo.enable": Key(True, "Save the only copies that a call would destroy.", TIGHTENS, SWITCH),
     "undo.max_snapshot_mb": Key(100, "The most that is saved for one call. A call that destroys more asks.", TRUSTED),
-    "undo.max_total_mb": Key(1024, "The most that is kept for a project. The oldest snapshots go first.", TRUSTED),
+    "undo.max_total_mb": Key(1024, "The most that is kept for a project. Large, repeated copies go first.", TRUSTED),
     "undo.max_age_days": Key(7, "How long a snapshot is kept. A secret file's copy is kept for one day.", TRUSTED),
     "memory.enable": Key(True, "Record events, compact them and tell new sessions.", TIGHTENS, (True, False)),
     "memory.budget": Key(6000, "The most characters of memory that a session is given, up to 9000.", TRUSTED),

@@ -1,4 +1,4 @@
-"""Undo: save the only copies that a call would destroy, and bring them back. This module has the hooks' way in."""
+"""Undo: save the only copies that a call would destroy, and bring them back. This module is the way in."""
 
 from __future__ import annotations
 
@@ -54,17 +54,33 @@ def pending_name(call: str) -> str:
     return "cache/undo/" + digest(call)
 
 
+def call_key(event: Event) -> str:
+    """What the hooks before and after a call both know it by. Not every client gives a call an id."""
+    return event.call_id or f"{event.caller.session} {event.call.tool} {event.call.command or event.call.path}"
+
+
 def after_call(event: Event) -> None:
-    note = f"{event.workspace.home}/.harness/{pending_name(event.call_id)}"
+    note = f"{event.workspace.home}/.harness/{pending_name(call_key(event))}"
     if disk.kind(note):
         from harness.undo.capture import note_outcome
 
         note_outcome(event.workspace, note)
 
 
+def secret_copies(home: str) -> list[str]:
+    """The copies of secret files, of every project."""
+    from harness.base.store import Store
+    from harness.undo import retention
+
+    return retention.secret_copies(Store(home))
+
+
 def tidy(event: Event) -> None:
     """Prune old snapshots at the start of a session, so that a secret's copy expires even if nothing is saved."""
+    from harness.undo import retention
     from harness.undo.snapshot_store import SnapshotStore
     from harness.workspace.projects import data_folder
 
-    SnapshotStore(event.workspace, data_folder(event.workspace, event.workspace.session_root)).prune_if_due()
+    archive = SnapshotStore(event.workspace, data_folder(event.workspace, event.workspace.session_root))
+    retention.expire_secrets(archive.store)
+    retention.prune_if_due(archive)

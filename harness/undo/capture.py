@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import posix
-
 from harness import UserError
 from harness.base import disk, quickjson
 from harness.base.store import Store
 from harness.clients.toolcall import Patch, RemoveWorktree
 from harness.formats.patches import ENVELOPE_START
-from harness.guard.effects.model import Delete, GitEffect, Read, Run
+from harness.guard.effects.model import GitEffect
+from harness.guard.rules.at_risk import MAX_FILES
+from harness.text.display import one_line
 from harness.text.redact import redact
-from harness.undo import pending_name
-from harness.undo.snapshot_store import SnapshotStore, state_of
+from harness.undo import call_key, databases, pending_name
+from harness.undo.contents import is_unreadable, state_of
+from harness.undo.retention import prune_if_due
+from harness.undo.snapshot_store import SnapshotStore, outcome_path
 from harness.workspace import Inquiry
 from harness.workspace.projects import data_folder
 from harness.workspace.secrets import is_secret
@@ -40,7 +42,8 @@ class Unsaved:
 def save_call(event: Event, risk: AtRisk, effects: list[Effect]) -> Unsaved | None:
     inquiry = Inquiry(event.workspace)
     try:
-        _save(event, risk, effects)
+        files, left_out = _savable(event.workspace, sorted(risk.files))
+        _save(event, risk, effects, files, left_out)
     except (OSError, UserError) as error:
         cause = getattr(error, "strerror", None) or error
         message = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
@@ -48,24 +51,55 @@ def save_call(event: Event, risk: AtRisk, effects: list[Effect]) -> Unsaved | No
     if inquiry.trouble and (risk.staged or risk.refs):  # files are saved without git
         message = f"What only git holds could not be saved ({inquiry.trouble}), so there will be no undo for that."
         return Unsaved(message, is_worth_asking=bool(risk.staged))
-    return None
+    return _untold(event.workspace, risk, left_out)
 
 
-def _save(event: Event, risk: AtRisk, effects: list[Effect]) -> None:
+def _savable(workspace: Workspace, paths: list[str]) -> tuple[list[str], list[str]]:
+    """The paths that a snapshot has room for, smallest first; and those that are too large or cannot be read."""
+    if len(paths) > MAX_FILES:
+        return [], []
+    room = min(workspace.config().number(key) for key in ("undo.max_snapshot_mb", "undo.max_total_mb")) << 20
+    files, left_out = [], []
+    for size, group in sorted((sum(map(disk.size, group)), group) for group in databases.grouped(paths)):
+        if size > room or any(map(is_unreadable, group)):
+            left_out += group
+        else:
+            files += group
+            room -= size
+    return sorted(files), sorted(left_out)
+
+
+def _untold(workspace: Workspace, risk: AtRisk, left_out: list[str]) -> Unsaved | None:
+    """What to say of the files that were left out. Of an excess in size, the guard has told already."""
+    unreadable = list(filter(is_unreadable, left_out))
+    if not unreadable and (risk.excess or not left_out):
+        return None
+    first, *others = unreadable or left_out
+    names = workspace.show(first) + (f" and {len(others):,} more" if others else "")
+    cause = "no permission to read" if unreadable else "too large, counting a database's journal"
+    message = f"{one_line(names)} could not be saved ({cause}), so there will be no undo for that."
+    return Unsaved(message, is_worth_asking=bool(risk.deleted))
+
+
+def _save(event: Event, risk: AtRisk, effects: list[Effect], files: list[str], left_out: list[str]) -> None:
     workspace = event.workspace
-    files = [] if risk.excess else sorted(risk.files)
     staged, refs = _held_by_git(risk)
     if not (files or staged or refs):
         return
     roots = _roots(event, effects, files, staged + refs)
     command = redact(_subject(event)[: MAX_COMMAND * 20])[:MAX_COMMAND]
-    # Then a file that is there again is a later edit, even if the end of the call is never seen.
-    deleted = sorted(risk.deleted) if all(map(_writes_nothing, effects)) else []
     earlier, taken = _taken_before(event), []
     for folder in sorted({data_folder(workspace, root, create=True) for root in roots}):
         archive = SnapshotStore(workspace, folder)
-        snapshot = {"command": command, "roots": roots, "refs": refs, **keep(archive, files, staged)}
-        taken.append(_twin(archive, snapshot, earlier) or archive.path(archive.add({**snapshot, "deleted": deleted})))
+        snapshot = {
+            "command": command,
+            "roots": roots,
+            "refs": refs,
+            "unsaved": left_out,
+            **keep(archive, files, staged),
+        }
+        taken.append(_twin(archive, snapshot, earlier) or archive.path(archive.add(snapshot)))
+        prune_if_due(archive)
     _note_pending(event, taken)
 
 
@@ -90,19 +124,13 @@ def _subject(event: Event) -> str:
     return event.call.command or f"{event.call.tool} {event.call.path}".rstrip()
 
 
-def _writes_nothing(effect: Effect) -> bool:
-    if isinstance(effect, Run):
-        return not effect.opaque
-    return isinstance(effect, Delete) or (isinstance(effect, Read) and effect.kind == "read")
-
-
 def _taken_before(event: Event) -> list[str]:
     """The snapshots that an earlier run of the hook took for this call.
 
     A client may show a patch in a heredoc twice in one turn, under two ids: as a command, and then as a patch.
     """
     store = Store(event.workspace.home)
-    taken = store.read(pending_name(event.call_id)).splitlines() if event.call_id else []
+    taken = store.read(pending_name(call_key(event))).splitlines()
     if event.turn_id and isinstance(event.call, Patch) and (shown := store.read(pending_name(event.turn_id))):
         taken += shown.splitlines()
         disk.remove(store.path(pending_name(event.turn_id)))
@@ -118,19 +146,33 @@ def _twin(archive: SnapshotStore, snapshot: Record, earlier: list[str]) -> str:
 
 def _note_pending(event: Event, taken: list[str]) -> None:
     comes_again = not isinstance(event.call, Patch) and ENVELOPE_START in _subject(event)
-    for name in filter(None, (event.call_id, event.turn_id if comes_again else "")):
+    for name in filter(None, (call_key(event), event.turn_id if comes_again else "")):
         Store(event.workspace.home).write(pending_name(name), "\n".join(taken).encode("utf-8", "surrogateescape"))
 
 
 def keep(archive: SnapshotStore, paths: list[str], staged: list[Record]) -> Record:
     """Store these files and staged contents, and give the parts of a snapshot that describe them."""
-    files = [archive.keep_file(path, is_secret(archive.workspace, path)) for path in paths if _is_readable(path)]
+    files = [entry for group in databases.grouped(paths) for entry in _keep_file(archive, group[0])]
     kept = []
     for root in sorted({change["root"] for change in staged}):
         kept += _keep_staged(archive, root, [change for change in staged if change["root"] == root])
-    folders = sorted(set(map(disk.parent, paths)))
-    modes = {folder: found.st_mode & 0o7777 for folder in folders if (found := disk.status(folder))}
-    return {"files": files, "staged": kept, "folders": modes}
+    return {"files": files, "staged": kept, "folders": _folder_modes(paths)}
+
+
+def _keep_file(archive: SnapshotStore, path: str) -> list[Record]:
+    secret = is_secret(archive.workspace, path)
+    if databases.is_database(path):
+        return databases.keep_database(archive.contents, path, secret)
+    return [archive.contents.keep_file(path, secret)]
+
+
+def _folder_modes(paths: list[str]) -> dict[str, int]:
+    """The mode of every folder above the paths."""
+    folders = set()
+    for path in paths:
+        while (path := disk.parent(path)) not in folders:
+            folders.add(path)
+    return {folder: found.st_mode & 0o7777 for folder in sorted(folders) if (found := disk.status(folder))}
 
 
 def _keep_staged(archive: SnapshotStore, root: str, changes: list[Record]) -> list[Record]:
@@ -139,13 +181,9 @@ def _keep_staged(archive: SnapshotStore, root: str, changes: list[Record]) -> li
     kept = []
     for change in changes:
         secret = is_secret(archive.workspace, disk.join(root, change["name"]))
-        content = archive.keep_bytes(blobs[change["blob"]], secret) if change["blob"] in blobs else {}
+        content = archive.contents.keep_bytes(blobs[change["blob"]], secret) if change["blob"] in blobs else {}
         kept.append({**change, **content})
     return kept
-
-
-def _is_readable(path: str) -> bool:
-    return disk.kind(path) != disk.FILE or posix.access(path, posix.R_OK)
 
 
 def staged_changes(repository: Repository, specs: list[str]) -> list[Record]:
@@ -187,8 +225,9 @@ def note_outcome(workspace: Workspace, note: str) -> None:
 
 def record_outcome(store: Store, snapshot_path: str) -> None:
     try:
-        states = {entry["path"]: state_of(entry["path"]) for entry in store.record(snapshot_path).get("files", ())}
-        if states:
-            store.write(snapshot_path.rpartition(".")[0] + ".after", quickjson.dumps(states).encode())
+        if snapshot := store.record(snapshot_path):
+            paths = [path for entry in snapshot.get("files", ()) for path in databases.with_journals(entry["path"])]
+            states = {path: state_of(path) for path in dict.fromkeys(paths)}
+            store.write(outcome_path(snapshot_path), quickjson.dumps(states).encode())
     except (OSError, UserError):  # the snapshot is usable without it
         pass

@@ -11,19 +11,32 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.processes import ProgramFailedError
-from harness.undo.snapshot_store import Record, SnapshotStore, state_of
+from harness.undo.contents import is_unreadable, state_of
+from harness.undo.databases import JOURNALS, WAL_INDEX, is_database
+from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace.git_commands import Git
 from harness.workspace.secrets import is_secret
 
 
 class Step(NamedTuple):
-    """One thing to put back: a `file`, `staged` content or a `ref`. With an `obstacle`, it cannot be."""
+    """One thing to put back: a `file`, `staged` content or a `ref`. With an `obstacle`, it cannot be.
+
+    It `needs_force` if what it replaces is not known to be the call's own work.
+    """
 
     kind: str
     entry: Record
     label: str
     obstacle: str = ""
-    edited_again: bool = False
+    needs_force: bool = False
+
+
+class Choice(NamedTuple):
+    """A snapshot and what differs in it. `passed_over` are later ones that differ, whose calls may never have run."""
+
+    snapshot: Record
+    steps: list[Step]
+    passed_over: list[Record]
 
 
 def git(root: str, *args: str, data: bytes = b"") -> str | None:
@@ -34,48 +47,101 @@ def git(root: str, *args: str, data: bytes = b"") -> str | None:
         return None
 
 
-def choose(archive: SnapshotStore, name: str, root: str, only: list[str]) -> tuple[Record, list[Step]]:
-    """The snapshot whose id starts with `name` or, with no name, the latest of this work tree that differs."""
+def choose(archive: SnapshotStore, name: str, root: str, only: list[str]) -> Choice:
+    """The snapshot whose id starts with `name` or, with no name, this work tree's latest that ended and differs."""
     snapshots = archive.snapshots()
-    chosen = [taken for taken in snapshots if (taken["id"].startswith(name) if name else root in taken["roots"])]
-    if name and len(chosen) != 1:
-        raise UserError(f"{len(chosen) or 'no'} snapshots have an id that starts with {name}. See: harness undo --list")
-    for snapshot in chosen:
-        steps = _steps_of(archive, snapshot, snapshots[: snapshots.index(snapshot)], only)
-        if steps:
-            return snapshot, steps
-    return {}, []
+    if name:
+        named = _named(snapshots, name)
+        return Choice(named, _steps_of(archive, named, only), [])
+    passed_over: list[Record] = []
+    for snapshot in snapshots:
+        if root in snapshot["roots"] and (steps := _steps_of(archive, snapshot, only)):
+            if snapshot["ended"]:
+                return Choice(snapshot, steps, passed_over)
+            passed_over.append(snapshot)
+    return Choice({}, [], passed_over)
 
 
-def _steps_of(archive: SnapshotStore, snapshot: Record, later: list[Record], only: list[str]) -> list[Step]:
-    """What differs from the disk. `later` are the snapshots taken since; `only` narrows it to some paths."""
+def _named(snapshots: list[Record], name: str) -> Record:
+    found = [snapshot for snapshot in snapshots if snapshot["id"].startswith(name)]
+    if len(found) != 1:
+        raise UserError(f"{len(found) or 'no'} snapshots have an id that starts with {name}. See: harness undo --list")
+    return found[0]
 
-    def wanted(path: str) -> bool:
-        return not only or any(disk.within(archive.workspace.stored(path), place) for place in only)
 
+def _steps_of(archive: SnapshotStore, snapshot: Record, only: list[str]) -> list[Step]:
+    """What differs from the disk. `only` narrows it to some paths."""
     steps = [Step("ref", ref, _ref_label(ref)) for ref in snapshot["refs"] if not only and _is_lost(ref)]
-    steps += _file_steps(archive, snapshot, later, [entry for entry in snapshot["files"] if wanted(entry["path"])])
-    indexes = {root: index_of(root) for root in {entry["root"] for entry in snapshot["staged"]}}
-    for entry in snapshot["staged"]:
-        path = disk.join(entry["root"], entry["name"])
-        if wanted(path) and indexes[entry["root"]].get(entry["name"], ("", ""))[1] != entry["blob"]:
-            steps.append(Step("staged", entry, f"{archive.workspace.show(path)} (staged)", _missing(archive, entry)))
-    return steps
+    for group in _groups(archive, snapshot["files"]):
+        if any(_is_wanted(archive, entry["path"], only) for entry in group):
+            steps += _file_steps(archive, snapshot, group)
+    return steps + list(_staged_steps(archive, snapshot, only))
 
 
-def _file_steps(archive: SnapshotStore, snapshot: Record, later: list[Record], entries: list[Record]) -> Iterator[Step]:
-    # With no record of how the call left a file, the next snapshot of that file has it.
-    left = {entry["path"]: entry["state"] for taken in later for entry in taken["files"]}
-    left.update(snapshot["after"])
-    deleted = set(snapshot.get("deleted", ()))
-    for entry in entries:
-        path = entry["path"]
-        now, found = state_of(path), disk.status(path)
-        if now != entry["state"] or (found and entry.get("mode", found.st_mode & 0o7777) != found.st_mode & 0o7777):
-            was_deleted = not deleted.isdisjoint([path, *map(str, Path(path).parents)])
-            was_left = left.get(path, "" if was_deleted else now)
-            edited_again = now not in ("", was_left, entry["state"])
-            yield Step("file", entry, archive.workspace.show(path), _obstacle(archive, entry), edited_again)
+def _is_wanted(archive: SnapshotStore, path: str, only: list[str]) -> bool:
+    return not only or any(disk.within(archive.workspace.stored(path), place) for place in only)
+
+
+def _groups(archive: SnapshotStore, entries: list[Record]) -> list[list[Record]]:
+    """The entries that go back together: a file alone, or a database after the files that SQLite keeps beside it.
+
+    One of those that was not saved has to go, or SQLite would apply it to a database that it does not belong to.
+    """
+    saved = {entry["path"]: entry for entry in entries}
+    groups = {path: [entry] for path, entry in saved.items()}
+    for path, entry in saved.items():
+        if _is_or_was_database(archive, entry):
+            journals = [saved.get(path + suffix, _absent(path + suffix)) for suffix in JOURNALS]
+            beside = [_absent(path + WAL_INDEX), *journals]
+            for other in beside:
+                groups.pop(other["path"], None)
+            groups[path] = [*[other for other in beside if other["state"] or disk.kind(other["path"])], entry]
+    return list(groups.values())
+
+
+def _is_or_was_database(archive: SnapshotStore, entry: Record) -> bool:
+    return is_database(entry["path"]) or ("mode" in entry and is_database(archive.contents.path(entry)))
+
+
+def _absent(path: str) -> Record:
+    return {"path": path, "state": ""}
+
+
+def _file_steps(archive: SnapshotStore, snapshot: Record, group: list[Record]) -> list[Step]:
+    """A step for each entry of the group, if any of them differs. What holds up one holds up all."""
+    main = group[-1]["path"]
+    compared = [(entry, state_of(entry["path"])) for entry in group if entry["path"] != main + WAL_INDEX]
+    if all(now == entry["state"] and _has_saved_mode(entry) for entry, now in compared):
+        return []
+    is_foreign = any(now not in ("", entry["state"], snapshot["after"].get(entry["path"])) for entry, now in compared)
+    needs_force = is_foreign and bool(disk.kind(main))
+    obstacle = next(filter(None, (_obstacle(archive, entry) for entry in group)), "")
+    return [Step("file", entry, _file_label(archive, entry), obstacle, needs_force) for entry in group]
+
+
+def _has_saved_mode(entry: Record) -> bool:
+    found = disk.status(entry["path"])
+    return not found or "mode" not in entry or entry["mode"] == found.st_mode & 0o7777
+
+
+def _file_label(archive: SnapshotStore, entry: Record) -> str:
+    return archive.workspace.show(entry["path"]) + ("" if entry["state"] else " (by removing it)")
+
+
+def _staged_steps(archive: SnapshotStore, snapshot: Record, only: list[str]) -> Iterator[Step]:
+    for root in sorted({entry["root"] for entry in snapshot["staged"]}):
+        index = index_of(root)
+        at_stake = set() if snapshot["ended"] else _staged_names(root)
+        for entry in snapshot["staged"]:
+            name, path = entry["name"], disk.join(root, entry["name"])
+            differs = entry["root"] == root and index.get(name, ("", ""))[1] != entry["blob"]
+            if differs and _is_wanted(archive, path, only):
+                label = f"{archive.workspace.show(path)} (staged)"
+                yield Step("staged", entry, label, _missing(archive, entry), name in at_stake)
+
+
+def _staged_names(root: str) -> set[str]:
+    return set((git(root, "diff", "--cached", "--name-only", "--no-renames", "-z") or "").split("\0"))
 
 
 def index_of(root: str) -> dict[str, tuple[str, str]]:
@@ -96,9 +162,13 @@ def _is_lost(ref: Record) -> bool:
 
 
 def _missing(archive: SnapshotStore, entry: Record) -> str:
-    if "secret" not in entry or disk.kind(archive.content_path(entry)):
+    if "secret" not in entry or disk.kind(archive.contents.path(entry)):
         return ""
-    return "a secret's copy is kept for one day only" if entry["secret"] else "its saved content is gone"
+    return (
+        "a secret's copy is kept for one day only, and not past an uninstall"
+        if entry["secret"]
+        else "its saved content is gone"
+    )
 
 
 def _obstacle(archive: SnapshotStore, entry: Record) -> str:
@@ -107,6 +177,8 @@ def _obstacle(archive: SnapshotStore, entry: Record) -> str:
         return "a folder above it is now a symlink"
     if disk.kind(entry["path"]) not in (0, disk.FILE, disk.LINK):
         return "a folder stands in its place; move that away first"
+    if is_unreadable(entry["path"]):
+        return "the file in its place cannot be read, and so not saved; move that away first"
     while not disk.kind(folder):
         folder = disk.parent(folder)
     return _missing(archive, entry) if disk.kind(folder) == disk.FOLDER else f"{folder} is not a folder any more"
@@ -120,11 +192,15 @@ def diff(archive: SnapshotStore, step: Step) -> Iterator[str]:
     if entry.get("secret") or is_secret(archive.workspace, entry["path"]):
         yield f"{step.label}: a secret, so it is not shown\n"
         return
-    saved = Path(archive.content_path(entry)).read_bytes() if "mode" in entry else entry["state"].encode()
+    saved = Path(archive.contents.path(entry)).read_bytes() if "mode" in entry else entry["state"].encode()
     now = Path(entry["path"]).read_bytes() if disk.kind(entry["path"]) == disk.FILE else b""
+    yield from _diff_of_bytes(step.label, now, saved)
+
+
+def _diff_of_bytes(label: str, now: bytes, saved: bytes) -> Iterator[str]:
     if b"\0" in saved + now:
-        yield f"{step.label}: binary content differs\n"
+        yield f"{label}: binary content differs\n"
         return
     old, new = (data.decode("utf-8", "replace").splitlines(keepends=True) for data in (now, saved))
-    for line in difflib.unified_diff(old, new, f"{step.label} (now)", f"{step.label} (saved)"):
+    for line in difflib.unified_diff(old, new, f"{label} (now)", f"{label} (saved)"):
         yield line if line.endswith("\n") else line + "\n"

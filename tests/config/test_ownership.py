@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from harness.setup.corpus.runner import payload
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, protected_folder
 from support import KIT
@@ -149,8 +150,11 @@ def test_parallel_calls_agree_on_a_newcomer(fresh, cli, use):
 )
 def test_undo_finds_the_snapshots_of_the_path(fresh, cli, script, flags):
     fresh.run(f"{CLONE}; cd shop; git switch -qc topic; echo mine > notes.txt")
-    fresh.bash("rm notes.txt", fresh.path(SHOP))
-    fresh.run(f"rm shop/notes.txt; {script}")
+    fresh.bash("rm notes.txt", fresh.path(SHOP), tool_use_id="one")
+    fresh.run("rm shop/notes.txt")
+    ended = payload(fresh, "Bash", {"command": "rm notes.txt"}, fresh.path(SHOP), tool_use_id="one")
+    subprocess.run(["bash", f"{KIT}/hooks/harness.sh", "post-tool"], input=ended, env=fresh.env, check=True)
+    fresh.run(script)
     if flags:
         assert "--earlier" in cli("undo", "--yes", at=SHOP).stderr
         assert not fresh.path(f"{SHOP}/notes.txt").exists()

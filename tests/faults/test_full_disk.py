@@ -12,7 +12,7 @@ from harness.hooks import dispatch
 from support import KIT
 from support.box import Box
 from support.launcher import Session
-from support.lived import CLI, assert_nothing_lost, cli, hook_payload, live_in, run_hook
+from support.lived import CLI, assert_nothing_lost, carry_out, cli, hook_payload, live_in, run_hook
 
 PAGE = 4096
 EVERY_CASE = os.environ.get("HYPOTHESIS_PROFILE") == "deep"
@@ -94,7 +94,8 @@ def test_a_delete_is_saved_or_asked_about(small, lacking, room):
         outcome = small.bash("rm drafts/idea.md README.md", "dirty")
     assert not outcome.warning
     if outcome.verdict == "pass":
-        small.run(f"rm drafts/idea.md README.md; {CLI} undo --yes", "dirty")
+        name = json.loads(cli(small, "undo --list --json"))[0]["id"]
+        small.run(f"rm drafts/idea.md README.md; {CLI} undo --yes {name}", "dirty")
         assert small.run("cat drafts/idea.md README.md", "dirty") == "unsaved\n# Shop\nunsaved\n"
     else:
         assert "No space left" in outcome.message
@@ -104,8 +105,7 @@ def test_a_delete_is_saved_or_asked_about(small, lacking, room):
 @pytest.mark.parametrize("room", ROOMS)
 def test_undo_restores_all_or_nothing(small, lacking, room):
     command = "for f in README.md src/app.py drafts/idea.md; do echo new > $f; done"
-    assert small.verdict(command, "dirty") == "pass"
-    small.run(command, "dirty")
+    carry_out(small, command)
     name, before = json.loads(cli(small, "undo --list --json"))[0]["id"], small.changes("dirty")
     with full(small, lacking, room):
         assert attempt(small, f"{CLI} undo --diff")
@@ -118,8 +118,8 @@ def test_undo_restores_all_or_nothing(small, lacking, room):
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_undo_never_unstages_what_git_cannot_store(small, lacking, room):
-    assert small.verdict("git reset --hard", "dirty") == "ask"
-    small.run("git reset -q --hard; git prune --expire=now", "dirty")
+    carry_out(small, "git reset -q --hard")
+    small.run("git prune --expire=now", "dirty")
     with full(small, lacking, room):
         attempt(small, f"{CLI} undo --yes --path docs")
     assert small.run("git ls-files docs/guide.md", "dirty")

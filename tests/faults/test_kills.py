@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from support import KIT
-from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
+from support.lived import CLI, assert_nothing_lost, carry_out, cli, hook_payload, run_hook
 
 # Runs the kit, and dies at the given change to a file: before it, or half-way through a write. With 0, counts them.
 DYING = """
@@ -88,7 +88,9 @@ def test_undo_capture(lived):
     data = hook_payload(lived, "rm -r drafts README.md")
     for point in killed(lived, "hooks.dispatch", "pre-tool", data=data):
         assert b"errors.jsonl" not in run_hook(lived, "pre-tool", data).stdout, point
-        lived.run(f"rm -r drafts README.md; {CLI} undo --yes", "dirty")
+        lived.run("rm -r drafts README.md", "dirty")
+        run_hook(lived, "post-tool", data)
+        cli(lived, "undo --yes")
         assert lived.path("dirty/drafts/idea.md").read_text() == "unsaved\n", point
     assert_nothing_lost(lived)
 
@@ -99,8 +101,7 @@ def test_undo_restore(lived):
     before, ids = [lived.path(f"dirty/{name}").read_text() for name in names], []
 
     def destroy():
-        run_hook(lived, "pre-tool", hook_payload(lived, command))
-        lived.run(command, "dirty")
+        carry_out(lived, command)
         ids.append(json.loads(cli(lived, "undo --list --json"))[0]["id"])
 
     for point in killed(lived, "cli", "undo", "--yes", points=8, prepare=destroy):

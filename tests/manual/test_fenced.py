@@ -7,6 +7,7 @@ import pytest
 
 from harness.clients.claude.transcripts import slug
 from support import KIT
+from support.lived import carry_out
 from support.manual import claimed_by, filled, forms
 from support.sessions import said
 
@@ -17,8 +18,7 @@ EXAMPLES = {"dir": "~/code/shop", "REPOSITORY": "~/work/api", "PATH": "."}
 
 def with_a_snapshot(box):
     box.write("feature", {"notes.txt": "only here\n"})
-    assert box.verdict("rm notes.txt") == "pass"
-    box.path("feature/notes.txt").unlink()
+    carry_out(box, "rm notes.txt", "feature")
 
 
 def with_a_session(box):

@@ -107,7 +107,8 @@ def test_the_way_to_stop_being_asked(odd):
 def test_undo(odd):
     odd.write("feature", {FILE: "only copy"})
     odd.bash(f"rm -- {q(FILE)}")
-    odd.run(f"rm -- {q(FILE)}; {HARNESS} undo --yes --path={q(FILE)}", "feature")
+    (snapshot,) = json.loads(odd.run(f"{HARNESS} undo --list --json", "feature"))
+    odd.run(f"rm -- {q(FILE)}; {HARNESS} undo {snapshot['id']} --yes --path={q(FILE)}", "feature")
     assert (odd.path("feature") / FILE).read_text() == "only copy"
 
 

@@ -28,6 +28,14 @@ def run_hook(box, name, data, before="", **options):
     return subprocess.run(line, shell=True, input=data, env=box.env, capture_output=True, timeout=60, **options)
 
 
+def carry_out(box, command, at="dirty"):
+    """Really run a command between its two hooks."""
+    data = hook_payload(box, command, at)
+    run_hook(box, "pre-tool", data)
+    box.run(command, at)
+    run_hook(box, "post-tool", data)
+
+
 def cli(box, words, at="dirty"):
     return box.run(f"{CLI} {words}", at)
 

@@ -85,8 +85,10 @@ def test_undo_brings_every_only_copy_back(installed, seed):
     before = unsaved(installed)
     shapes = [SHAPES[seed % len(SHAPES)], *rng.sample(SHAPES, rng.randrange(3))]
     command = "; ".join(shape.format(**dict(zip("ab", map(shlex.quote, rng.sample(FILES, 2))))) for shape in shapes)
-    run_call(installed, command, post=rng.random() < 0.7)
-    said = undo(installed)
+    ends = rng.random() < 0.7
+    run_call(installed, command, post=ends)
+    by_id = "" if ends else " ".join(f"{row['id']} --force" for row in snapshots(installed))
+    said = undo(installed, f"--yes {by_id}")
     after = {**unsaved(installed), **{path: state(path) for path in before if not isinstance(path, str)}}
     assert {key: after.get(key) for key in before} == before, (command, said)
 
@@ -118,9 +120,10 @@ def test_an_undo_can_be_undone_and_needs_a_yes(installed):
 def test_a_file_edited_again_needs_force(installed, command, post):
     run_call(installed, command, post=post)
     installed.run("echo later > notes.txt", "dirty")
-    assert "--force" in undo(installed)
+    name = snapshots(installed)[0]["id"]
+    assert "--force" in undo(installed, f"{name} --yes")
     assert installed.path("dirty/notes.txt").read_text() == "later\n"
-    undo(installed, "--yes --force")
+    undo(installed, f"{name} --yes --force")
     assert installed.path("dirty/notes.txt").read_text() == "unsaved\n"
 
 

@@ -16,6 +16,7 @@ from harness.setup.install.manifest import PINS, Manifest, installed_files
 from harness.setup.install.places import others_of
 from harness.setup.install.steps import Plan, Step
 from harness.setup.install.store_upgrade import prepare_store
+from harness.undo import secret_copies
 
 
 def install(places: Places, permissions: bool = True) -> Plan:
@@ -53,6 +54,9 @@ def uninstall(places: Places) -> Plan:
         *map(steps.remove, kit_files.generated_workers(places)),
         *kit_files.remove(places, list(manifest.files), manifest, plan),
     ]
+    if copies := secret_copies(str(places.home)):  # nothing would be left to make them expire
+        plan.steps += [steps.remove(Path(copy)) for copy in copies]
+        plan.notes.append("Undo's copies of secret files do not outlast an uninstall.")
     if manifest.files:
         plan.steps += [steps.remove(places.manifest), *steps.remove_empty_folders([places.mirror])]
     plan.steps += steps.remove_empty_folders(_made_folders(places, manifest))

@@ -1,0 +1,127 @@
+"""How long snapshots and their contents are kept, and what goes first when a project has too much."""
+
+from __future__ import annotations
+
+import time
+
+from harness.base import disk
+from harness.base.store import DATA
+from harness.undo.contents import OBJECTS, SECRETS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.base.store import Store
+    from harness.undo.snapshot_store import Record, SnapshotStore
+
+HOUR_NS = 3600 * 10**9
+DAY_NS = 24 * HOUR_NS
+
+
+def secret_copies(store: Store) -> list[str]:
+    """The copies of secret files, of every project."""
+    projects = disk.subfolders(store.path(DATA))
+    return [path for project in projects for path in _files_in(store, f"{project}/undo/{SECRETS}")]
+
+
+def expire_secrets(store: Store) -> None:
+    """Remove the copies of secrets that are a day old, in every project: some are never opened again."""
+    store.check_format()
+    _remove_older(secret_copies(store), time.time_ns() - DAY_NS)
+
+
+def prune_if_due(archive: SnapshotStore) -> None:
+    """Prune once an hour, or when `usage`, which sums up what was added since the last time, is past the limit."""
+    usage = archive.store.read(archive.folder + "/usage").split()
+    if not usage:
+        return
+    is_stale = time.time_ns() - disk.modified(archive.folder + "/pruned") > HOUR_NS
+    if is_stale or sum(int(size) for size in usage if size.isdecimal()) > _total_limit(archive):
+        prune(archive)
+
+
+def prune(archive: SnapshotStore) -> None:
+    """Remove what is too old, then contents until the rest fits the limit, then the snapshots left with nothing."""
+    store, now = archive.store, time.time_ns()
+    expire_secrets(store)
+    snapshots = archive.snapshots()
+    oldest = now - archive.workspace.config().number("undo.max_age_days") * DAY_NS
+    recent = [snapshot for snapshot in snapshots if _taken(archive, snapshot) >= oldest]
+    kept, evicted = _fit(archive, recent)
+    staying = {snapshot["id"] for snapshot in recent if not _is_emptied(archive, snapshot, kept, evicted)}
+    _remove_contents(archive, snapshots, kept)
+    for snapshot in snapshots:
+        if snapshot["id"] not in staying:
+            archive.remove(snapshot["id"])
+    _remove_older(_files_in(store, store.path("cache/undo")), now - DAY_NS)
+    try:
+        store.write(archive.folder + "/usage", b"%d\n" % sum(kept.values()))
+        store.write(archive.folder + "/pruned", b"")
+    except OSError:  # on a full disk, it is only due again sooner
+        pass
+
+
+def _remove_contents(archive: SnapshotStore, snapshots: list[Record], kept: dict[str, int]) -> None:
+    """Remove all contents but the `kept`, and those that a snapshot which is still being taken may need.
+
+    Those were stored within the hour, and after the last snapshot that is known to have them.
+    """
+    claimed: dict[str, int] = {}
+    for snapshot in reversed(snapshots):
+        claimed.update(dict.fromkeys(_copies(archive, snapshot), _taken(archive, snapshot)))
+    an_hour_ago = time.time_ns() - HOUR_NS
+    for folder in (OBJECTS, SECRETS):
+        for path in _files_in(archive.store, f"{archive.folder}/{folder}"):
+            if path not in kept:
+                _remove_older([path], max(an_hour_ago, claimed.get(path, 0)))
+
+
+def _fit(archive: SnapshotStore, snapshots: list[Record]) -> tuple[dict[str, int], set[str]]:
+    """The contents that stay within the limit, with their sizes; and those that have to go.
+
+    A content weighs its size, times its place among the copies of its file, counted from the newest. The heaviest
+    goes first, and of equals the oldest. The latest snapshot stays whole.
+    """
+    kept: dict[str, int] = {}
+    weights: dict[str, int] = {}
+    versions: dict[str, int] = {}
+    for snapshot in snapshots:
+        for copy, source in _copies(archive, snapshot).items():
+            if copy not in kept and (found := disk.status(copy)):
+                versions[source] = versions.get(source, 0) + 1
+                kept[copy], weights[copy] = found.st_size, found.st_size * versions[source]
+    latest = _copies(archive, snapshots[0]) if snapshots else {}
+    candidates = sorted([copy for copy in kept if copy not in latest], key=weights.__getitem__)
+    excess, evicted = sum(kept.values()) - _total_limit(archive), set()
+    while excess > 0 and candidates:
+        evicted.add(heaviest := candidates.pop())
+        excess -= kept.pop(heaviest)
+    return kept, evicted
+
+
+def _is_emptied(archive: SnapshotStore, snapshot: Record, kept: dict[str, int], evicted: set[str]) -> bool:
+    """Whether the limit has taken the last thing that the snapshot could bring back."""
+    copies = _copies(archive, snapshot)
+    has_link = any(entry.get("state") and "secret" not in entry for entry in snapshot["files"])
+    return not (snapshot["refs"] or has_link or evicted.isdisjoint(copies)) and kept.keys().isdisjoint(copies)
+
+
+def _copies(archive: SnapshotStore, snapshot: Record) -> dict[str, str]:
+    """Each stored content that the snapshot needs, with the name of the file that it is a copy of."""
+    entries = [entry for entry in snapshot["files"] + snapshot["staged"] if "secret" in entry]
+    return {archive.contents.path(entry): entry.get("path") or entry["name"] for entry in entries}
+
+
+def _taken(archive: SnapshotStore, snapshot: Record) -> int:
+    return disk.modified(archive.path(snapshot["id"]))
+
+
+def _total_limit(archive: SnapshotStore) -> int:
+    return archive.workspace.config().number("undo.max_total_mb") << 20
+
+
+def _files_in(store: Store, folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in store.entries(folder)]
+
+
+def _remove_older(paths: list[str], moment: int) -> None:
+    disk.remove(*[path for path in paths if disk.modified(path) <= moment])
