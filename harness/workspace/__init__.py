@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 TEMP_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 MAX_LINKS = 40
 SANDBOXED = "=sandbox"  # a key of `env` that the corpus sets; no real variable can have "=" in its name
+DATABASE_FILES = (".sqlite", ".sqlite3", ".db", ".duckdb", ".rdb", ".mdb", ".realm")
 
 
 def once(method: Callable[..., T]) -> Callable[..., T]:

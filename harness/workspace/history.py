@@ -17,6 +17,19 @@ def own_commits(repository: Repository, branch: str, doomed: list[str], *keeping
     return int(repository.line("rev-list", "--count", f"refs/heads/{branch}", "--not", *others) or 0)
 
 
+def commits_only_in(repository: Repository) -> int:
+    """How many commits go with the work tree's folder: a clone's unpushed ones, or those made on a detached HEAD."""
+    if disk.within(repository.common_dir, repository.root):
+        fetched = ("--remotes", "--tags") if repository.remotes() else ()
+        return int(repository.line("rev-list", "--count", "--all", "--not", *fetched) or 0)
+    if repository.checkout().branch:
+        return 0
+    steps = repository.line("reflog", "--format=%gs", "HEAD").splitlines()
+    if all(not step or step.startswith(("checkout:", "reset:")) for step in steps):  # it only looked at commits
+        return 0
+    return int(repository.line("rev-list", "--count", "HEAD", "--not", "--branches", "--remotes", "--tags") or 0)
+
+
 def is_merged(repository: Repository, ref: str, base: str) -> bool:
     """Whether the branch `base` has all of the branch's work: merged, rebased or squashed."""
     from harness.workspace.merged import landed

@@ -5,11 +5,11 @@ from __future__ import annotations
 from harness.base import disk
 from harness.workspace import Inquiry
 from harness.workspace.committed import is_committed, is_in_index
-from harness.workspace.regenerable import is_always_regenerable, is_output
+from harness.workspace.regenerable import USUALLY, is_always_regenerable, is_mixed, is_output, is_upload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Container, Iterator
 
     from harness.workspace import Workspace
     from harness.workspace.repository import Repository
@@ -59,8 +59,9 @@ def _by_status(repository: Repository, paths: list[str]) -> dict[str, str]:
     if changes is None:  # nothing is known to be saved
         for path in paths:
             _collect(workspace, path, repository.root, UNTRACKED, found)
+    ignored = {change.path for change in changes or [] if change.is_ignored}
     for change, path in _reached(changes or [], paths, repository.root):
-        _add_change(repository, change, path, found)
+        _add_change(repository, change, path, found, ignored)
     found = {**_hidden(repository, paths, specs, found), **found}
     inquiry = Inquiry(workspace)
     found = _without_committed(repository, found)
@@ -92,10 +93,12 @@ def _reached(changes: list[Change], paths: list[str], root: str) -> Iterator[tup
             yield from [(change, path) for path in wanted_below.get(change.path, ())]
 
 
-def _add_change(repository: Repository, change: Change, path: str, found: dict[str, str]) -> None:
+def _add_change(repository: Repository, change: Change, path: str, found: dict[str, str], ignored: set[str]) -> None:
     workspace, kind = repository.workspace, disk.kind(path)
-    if change.is_untracked or change.is_ignored:
-        _collect(workspace, path, repository.root, IGNORED if change.is_ignored else UNTRACKED, found)
+    if change.is_ignored:
+        _collect(workspace, path, repository.root, IGNORED, found)
+    elif change.is_untracked:  # what is ignored inside it has entries of its own
+        _collect(workspace, path, repository.root, UNTRACKED, found, left_out=ignored)
     elif kind == disk.FOLDER:  # a submodule
         found.update(only_copies(workspace, [path]) if workspace.repository(path) is not repository else {})
     elif kind:
@@ -121,52 +124,64 @@ def folders_above(path: str, root: str) -> list[str]:
     return folders
 
 
-def _collect(workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str]) -> None:
+def _collect(
+    workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str], left_out: Container[str] = ()
+) -> None:
     """Add the files at or below `start`, none of which git tracks. Below `outer`, folders may be build output."""
-    ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
-    if _is_in_output(workspace, start, outer):
+    above = folders_above(start, outer)[:-1] if outer else []
+    if is_always_regenerable(workspace, start) or any(folder in left_out for folder in above):
         return
-    for path in _files_from(start, lambda path: _is_rebuilt(workspace, path, bool(outer), ignored)):
+    output = next((folder for folder in reversed(above) if _is_output_folder(workspace, folder, reason)), "")
+    files = _kept_in(workspace, output, start) if output else _files_from(workspace, start, outer, reason, left_out)
+    for path in files:
         if len(found) >= MAX_FILES:
             return
         found[path] = reason
 
 
-def _files_from(start: str, is_left_out: Callable[[str], bool]) -> Iterator[str]:
+def _files_from(workspace: Workspace, start: str, outer: str, reason: str, left_out: Container[str]) -> Iterator[str]:
+    ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
     pending = [start]
     while pending:
         path = pending.pop()
-        kind = 0 if is_left_out(path) else disk.kind(path)
-        if kind == disk.FOLDER:
-            pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
+        kind = 0 if path in left_out else disk.kind(path)
+        if kind and outer and (is_output(path, ignored) or _is_output_by_name(path, reason)):
+            yield from _kept_in(workspace, path, path)
         elif kind in (disk.FILE, disk.LINK):
             yield path
+        elif kind == disk.FOLDER and not is_always_regenerable(workspace, path):
+            pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
 
 
-def _is_rebuilt(workspace: Workspace, path: str, may_be_output: bool, ignored: bool) -> bool:
-    if may_be_output and is_output(path, ignored):
+def _kept_in(workspace: Workspace, output: str, start: str) -> Iterator[str]:
+    """The files at or below `start` that are only copies, although they are in the folder `output`."""
+    if is_mixed(output):
+        from harness.workspace.valuables import valuables
+
+        yield from valuables(workspace, output, start)
+
+
+def _is_output_by_name(path: str, reason: str) -> bool:
+    """Whether it is a folder such as `build`, in a project with no repository to say what is ignored."""
+    return reason == NO_REPOSITORY and disk.name(path) in USUALLY and disk.kind(path) == disk.FOLDER
+
+
+def _is_output_folder(workspace: Workspace, folder: str, reason: str) -> bool:
+    """Whether a folder above the target is output. Git's status says nothing of it."""
+    if is_output(folder, ignored=False) or _is_output_by_name(folder, reason):
         return True
-    return disk.kind(path) == disk.FOLDER and is_always_regenerable(workspace, path)
-
-
-def _is_in_output(workspace: Workspace, path: str, outer: str) -> bool:
-    above = folders_above(path, outer)[:-1] if outer else []
-    return is_always_regenerable(workspace, path) or any(_is_output_folder(workspace, folder) for folder in above)
-
-
-def _is_output_folder(workspace: Workspace, folder: str) -> bool:
-    """For a folder above the target, of which git's status says nothing."""
     repository = workspace.repository(folder)
-    if not repository or not is_output(folder, ignored=True):
-        return is_output(folder, ignored=False)
+    if not repository or reason != IGNORED or not is_output(folder, ignored=True):
+        return False
     if not repository.unignored([folder + "/"]):
         return True
-    return is_output(folder, ignored=False) and not repository.names("ls-files", "-z", "--", folder)
+    return disk.name(folder) in USUALLY and not repository.names("ls-files", "-z", "--", folder)
 
 
 def _without_committed(repository: Repository, found: dict[str, str]) -> dict[str, str]:
-    """Leave out copies of files that HEAD has under another name."""
-    copies = _worth_hashing([path for path, reason in found.items() if reason == UNTRACKED])
+    """Leave out copies of files that HEAD has under another name. A site's build copies its committed uploads, too."""
+    uploads = [path for path, reason in found.items() if reason == IGNORED and is_upload(path, repository.root)]
+    copies = _worth_hashing([path for path, reason in found.items() if reason == UNTRACKED]) + _worth_hashing(uploads)
     saved = _with_committed_content(repository, copies) if copies else set()
     return {path: reason for path, reason in found.items() if path not in saved}
 

@@ -18,13 +18,17 @@ ALWAYS = frozenset(
     " htmlcov DerivedData CMakeFiles playwright-report storybook-static .DS_Store .coverage .eslintcache .tap".split()
 )
 ALWAYS_ENDINGS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo", ".o", ".class")
-# Build output, unless git tracks something in there.
+# Build output if git ignores it, or where there is no repository to ask.
 USUALLY = frozenset("build dist target out coverage _build venv test-results".split())
 # Build output if git ignores it.
 IF_IGNORED = frozenset(
     "bin obj lib libs es esm cjs umd types typings gen generated vendor deps Pods tmp temp .tmp .temp log logs cache"
     " site _site public release debug Release Debug .build .output .vercel .netlify reports pkg env apidocs".split()
 )
+# Of those, the ones where people and running apps also keep things of their own.
+MIXED = frozenset("tmp temp .tmp .temp env public reports".split())
+UPLOADS = frozenset("upload uploads uploaded user_uploads user-uploads attachments".split())
+TOOL_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt")
 IGNORED_ENDINGS = (
     *".log .map .so .dylib .dll .a .exe .wasm .jar .whl .tgz .min.js .min.css .d.ts .lcov .prof .pid .tmp".split(),
     *".cache .swp .test .out .orig .rej .lock -lock.json -lock.yaml coverage.xml junit.xml".split(),
@@ -94,9 +98,23 @@ def is_output(path: str, ignored: bool) -> bool:
 
 
 def _is_output_folder(path: str, name: str, ignored: bool) -> bool:
-    if name in USUALLY or (ignored and (name in IF_IGNORED or name.startswith(("build-", "dist-", "cmake-build")))):
+    if ignored and (name in USUALLY or name in IF_IGNORED or name.startswith(("build-", "dist-", "cmake-build"))):
         return True
-    return any(disk.kind(f"{path}/{marker}") for marker in ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"))
+    return _is_marked_by_a_tool(path)
+
+
+def _is_marked_by_a_tool(folder: str) -> bool:
+    return any(disk.kind(f"{folder}/{marker}") for marker in TOOL_MARKERS)
+
+
+def is_mixed(folder: str) -> bool:
+    """Whether an output folder may also hold what nothing brings back."""
+    return disk.name(folder) in MIXED and not _is_marked_by_a_tool(folder)
+
+
+def is_upload(path: str, folder: str) -> bool:
+    """Whether `path` is in a folder of uploads below `folder`."""
+    return not UPLOADS.isdisjoint(disk.relative(path, folder).lower().split("/")[:-1])
 
 
 def _is_output_file(path: str, name: str) -> bool:

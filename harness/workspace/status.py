@@ -34,7 +34,7 @@ class Change:
 
     @property
     def is_unmerged(self) -> bool:
-        return "U" in (self.staged, self.unstaged)
+        return "U" in (self.staged, self.unstaged) or self.staged + self.unstaged in ("AA", "DD")
 
 
 def read_status(

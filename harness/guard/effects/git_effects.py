@@ -114,11 +114,30 @@ class Discard(GitEffect):
 class DiscardChanges(Discard):
     """Tracked files are put back, in the index, the work tree or both: `restore`, `checkout --`, `reset --hard`."""
 
+    spares_conflicts = False  # it picks a side, as `--theirs` does, which is how a conflict is resolved
+
     def __init__(self, checkout: Checkout | None, pathspecs: list[str], in_index: bool, in_work_tree: bool) -> None:
         self.checkout = checkout
         self.pathspecs = pathspecs
         self.in_index = in_index
         self.in_work_tree = in_work_tree
+
+
+class GiveUp(Discard):
+    """`--abort` or `--skip` of the command `verb`, which is under way."""
+
+    def __init__(self, checkout: Checkout | None, verb: str) -> None:
+        self.checkout = checkout
+        self.verb = verb
+
+
+class Overwrite(Discard):
+    """Another revision's files replace these untracked `paths`. Unforced, git refuses to lose any but ignored ones."""
+
+    def __init__(self, checkout: Checkout | None, paths: list[str], is_forced: bool) -> None:
+        self.checkout = checkout
+        self.paths = paths
+        self.is_forced = is_forced
 
 
 class Clean(Discard):

@@ -6,10 +6,13 @@ import shlex
 
 from harness.base import disk
 from harness.guard.effects.git_effects import (
+    Clean,
     Discard,
     DiscardChanges,
+    GiveUp,
     KeepCommits,
     MoveBranch,
+    Overwrite,
     Push,
     Removal,
     RemoveBranches,
@@ -26,6 +29,8 @@ from harness.guard.rules.scripts import in_reviewed_script
 from harness.plans.branch import BOUNDED
 from harness.workspace import branches, history
 from harness.workspace.only_copy import HIDDEN, IGNORED
+from harness.workspace.regenerable import is_always_regenerable
+from harness.workspace.unfinished import RESOLVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +38,13 @@ if TYPE_CHECKING:
 
     from harness.guard.rules.model import JudgedCall
     from harness.workspace.repository import Repository
+
+
+HARMS: dict[type, str] = {
+    DiscardChanges: "discard unsaved changes to",
+    GiveUp: "also discard unsaved changes to",
+    Overwrite: "overwrite the only copy of",
+}
 
 
 def discards(call: JudgedCall) -> Iterator[Finding]:
@@ -52,6 +64,7 @@ def _judge(effect: Discard, earlier: list[GitEffect], call: JudgedCall) -> Itera
             yield Finding(effect, f"remove a {effect.noun} that cannot be worked out", instead="Name it.")
     elif repository := losses.real_repository(effect, call.workspace):
         yield from _losses(effect, repository, losses.in_work_tree(earlier, repository.root))
+        yield from _homeless_commits(effect, repository, earlier)
 
 
 def _out_of_sight(effect: Discard, call: JudgedCall) -> Iterator[Finding]:
@@ -127,13 +140,35 @@ def _commits(effect: Discard, repository: Repository) -> Iterator[Finding]:
         yield Finding(effect, what.format(_counted(count)), instead="Push or branch what should stay first.")
 
 
+def _homeless_commits(effect: Discard, repository: Repository, earlier: list[GitEffect]) -> Iterator[Finding]:
+    """The commits that go with a nested repository, or with a worktree's detached HEAD."""
+    if any(isinstance(before, (KeepCommits, Push)) for before in earlier):
+        return
+    workspace = repository.workspace
+    for root in _removed_folders(effect, repository):
+        removed = workspace.repository(root) if disk.kind(root + "/.git") else None
+        count = history.commits_only_in(removed) if removed and not workspace.is_scratch(root) else 0
+        if count:
+            what = f"delete {workspace.show(root)}, with {_counted(count)} that no branch elsewhere has"
+            yield Finding(effect, what, instead="Push or branch what should stay first.")
+
+
+def _removed_folders(effect: Discard, repository: Repository) -> list[str]:
+    """What the effect removes even if it is a work tree."""
+    if isinstance(effect, Clean) and "-ff" in effect.options:
+        return [
+            path for path in losses.cleaned(effect, repository) if not is_always_regenerable(repository.workspace, path)
+        ]
+    return effect.names if isinstance(effect, RemoveWorktrees) else []
+
+
 def _files(effect: losses.FileDiscard, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
     reasons = losses.discarded_files(effect, repository)
     if isinstance(effect, RemoveWorktrees):
         reasons = {path: why for path, why in reasons.items() if _goes_with_worktree(path, why, effect, repository)}
-    lost = losses.still_unsaved(reasons, effect, before)
+    lost = [path for path in losses.still_unsaved(reasons, effect, before) if reasons[path] != RESOLVED]
     if lost:
-        what = "discard unsaved changes to" if isinstance(effect, DiscardChanges) else "delete the only copy of"
+        what = HARMS.get(type(effect), "delete the only copy of")
         instead = _way_to_keep(effect, lost, reasons, repository)
         yield Finding(effect, f"{what} {losses.listed(repository.workspace, lost)}", instead=instead)
 
@@ -141,6 +176,10 @@ def _files(effect: losses.FileDiscard, repository: Repository, before: list[GitE
 def _way_to_keep(effect: Discard, lost: list[str], reasons: dict[str, str], repository: Repository) -> str:
     if isinstance(effect, RemoveWorktrees):
         return "Commit the work there first, and move the ignored files that should stay."
+    if isinstance(effect, Overwrite):
+        return "Move that aside first: the other revision tracks the same name."
+    if isinstance(effect, GiveUp) or repository.in_progress("MERGE_HEAD", "REBASE_HEAD"):  # no stash amid conflicts
+        return "Copy those files elsewhere first."
     if HIDDEN in reasons.values():
         return "Copy the files marked assume-unchanged first: a stash leaves them out."
     if any(reasons[path] == IGNORED for path in lost):  # a stash would leave those behind

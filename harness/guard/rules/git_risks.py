@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.git_effects import (
+    Clean,
+    DiscardChanges,
     MoveBranch,
     RemoveBranches,
     RemoveStashes,
-    RemoveWorktrees,
     Stage,
     Stash,
     Unstash,
@@ -50,7 +51,7 @@ def _add(risk: AtRisk, effect: GitEffect, repository: Repository, earlier: list[
         _add_stashes(risk, effect, repository, earlier)
     elif isinstance(effect, losses.FILE_DISCARDS):
         _add_files(risk, effect, losses.discarded_files(effect, repository))
-        if not isinstance(effect, RemoveWorktrees) and losses.takes_staged(effect):
+        if isinstance(effect, (DiscardChanges, Clean)) and losses.takes_staged(effect):
             risk.staged.append((repository, effect.pathspecs))
             _add_files(risk, effect, _newly_staged(repository, earlier))
 

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import is_wild, matches
-from harness.guard.effects.git_effects import Clean, Commit, DiscardChanges, RemoveWorktrees, Stage, Stash, Unstash
+from harness.guard.effects.git_effects import (
+    Clean,
+    Commit,
+    DiscardChanges,
+    GiveUp,
+    Overwrite,
+    RemoveWorktrees,
+    Stage,
+    Stash,
+    Unstash,
+)
 from harness.guard.effects.model import UNKNOWN, GitEffect
 from harness.workspace.only_copy import HIDDEN, IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies
 from harness.workspace.status import read_status
@@ -19,9 +29,9 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Repository
     from harness.workspace.status import Change
 
-    FileDiscard = Union[DiscardChanges, Clean, RemoveWorktrees]
+    FileDiscard = Union[DiscardChanges, GiveUp, Overwrite, Clean, RemoveWorktrees]
 
-FILE_DISCARDS = (DiscardChanges, Clean, RemoveWorktrees)
+FILE_DISCARDS = (DiscardChanges, GiveUp, Overwrite, Clean, RemoveWorktrees)
 WOULD_REMOVE = "Would remove "
 SHOWN = 5
 
@@ -51,7 +61,14 @@ def discarded_files(effect: FileDiscard, repository: Repository) -> dict[str, st
     if isinstance(effect, RemoveWorktrees):
         return only_copies(repository.workspace, [root for root in effect.names if UNKNOWN not in root])
     if isinstance(effect, Clean):
-        return only_copies(repository.workspace, _cleaned(effect, repository))
+        return only_copies(repository.workspace, cleaned(effect, repository))
+    if isinstance(effect, Overwrite):
+        taken = (UNTRACKED, IGNORED) if effect.is_forced else (IGNORED,)
+        return {path: why for path, why in only_copies(repository.workspace, effect.paths).items() if why in taken}
+    if isinstance(effect, GiveUp):
+        from harness.workspace.unfinished import work_by_hand
+
+        return work_by_hand(repository, effect.verb)
     return _discarded_changes(effect, repository)
 
 
@@ -59,8 +76,6 @@ def _discarded_changes(effect: DiscardChanges, repository: Repository) -> dict[s
     from harness.workspace.hidden_edits import ASSUMED, hidden_edits
 
     changes = read_status(repository, effect.pathspecs, untracked="no", submodules=False) or []
-    if not effect.in_work_tree and repository.in_progress("MERGE_HEAD"):
-        return {}  # `reset --merge` is how a merge is given up
     lost = {change.path: reason for change in changes if (reason := _why_lost(change, effect))}
     if effect.in_work_tree:
         lost.update(dict.fromkeys(hidden_edits(repository, effect.pathspecs, ASSUMED), HIDDEN))
@@ -68,12 +83,15 @@ def _discarded_changes(effect: DiscardChanges, repository: Repository) -> dict[s
 
 
 def _why_lost(change: Change, effect: DiscardChanges) -> str:
+    if effect.spares_conflicts and change.is_unmerged:
+        return ""
     if effect.in_work_tree and (change.unstaged in "MTA" or change.is_unmerged):
         return MODIFIED
     return STAGED if effect.in_index and change.staged in "MTA" else ""
 
 
-def _cleaned(effect: Clean, repository: Repository) -> list[str]:
+def cleaned(effect: Clean, repository: Repository) -> list[str]:
+    """The files and folders that `git clean` would remove."""
     from harness.formats.patches import unquoted
 
     lines = repository.line("clean", "-n", *effect.options, "--", *effect.pathspecs).splitlines()

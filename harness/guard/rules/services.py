@@ -5,14 +5,13 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import Delete, Read
 from harness.guard.rules.model import ASK, DENY, Finding, Rule, actions, changes
+from harness.workspace import DATABASE_FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from harness.guard.rules.model import JudgedCall
-
-DATABASE_FILES = (".sqlite", ".sqlite3", ".db", ".duckdb", ".rdb", ".mdb", ".realm")
 
 
 def databases(call: JudgedCall) -> Iterator[Finding]:

@@ -99,7 +99,7 @@ def _create(call: Invocation, old: Checkout, branch: str, start: str, force: boo
 
 @program("git:switch git:checkout")
 def checkout(call: Invocation) -> None:
-    from harness.guard.effects.programs.git_discards import discard_changes
+    from harness.guard.effects.programs.git_discards import PICK_A_SIDE, discard_changes
 
     is_switch = call.by == "git switch"
     creating, forcing = ("-c --create", "-C --force-create") if is_switch else ("-b", "-B")
@@ -111,12 +111,27 @@ def checkout(call: Invocation) -> None:
     count = len(options.operands) if is_switch or new else _revision_count(call, options)
     revisions, paths = options.operands[:count], options.operands[count:]
     if paths:
-        if not options.has("--ours --theirs -p --patch -m --merge"):
-            discard_changes(call, paths, revisions[0] if revisions else "", index=bool(revisions))
+        if not options.has("-p --patch"):
+            source = revisions[0] if revisions else ""
+            discard_changes(call, paths, source, index=bool(source), picks_a_side=options.has(PICK_A_SIDE))
         return
-    if options.has("-f --force --discard-changes"):
-        discard_changes(call, [":/"], "HEAD", index=True)
+    old, is_forced = checkout_of(call), options.has("-f --force --discard-changes")
+    if is_forced:
+        discard_changes(call, [":/"], "", index=True)
     _change_branch(call, options, new, force=options.has(forcing))
+    _overwrite_on_arrival(call, old, is_forced)
+
+
+def _overwrite_on_arrival(call: Invocation, old: Checkout | None, is_forced: bool) -> None:
+    new = checkout_of(call)
+    if not old or not new or not new.revision or (new.revision == old.revision and not is_forced):
+        return
+    from harness.guard.effects.programs import git_overwrites
+
+    if is_forced:
+        git_overwrites.by_force(call, new.revision, [":/"])
+    else:
+        git_overwrites.by_switch(call, old, new.revision)
 
 
 def _tracking_branch(options: Options) -> str:

@@ -35,20 +35,32 @@ def commit(call: Invocation) -> None:
 def integrate(call: Invocation) -> None:
     verb = call.by.partition(" ")[2]
     options = Options(call.args, STRATEGIES if verb in ("merge", "rebase", "pull") else "-m -X --mainline --strategy")
+    if options.has("--abort --skip") and verb != "pull":
+        from harness.guard.effects.programs.git_discards import give_up
+
+        give_up(call, verb)
     if options.has("--abort --quit --show-current-patch --dry-run --edit-todo"):
         return
     sources = options.operands[1:] if verb == "pull" else options.operands[:1]
     if verb == "rebase":
-        if options.operands[1:]:  # `git rebase main topic` checks out topic first
-            from harness.guard.effects.programs.git_branches import switch_to
+        sources += _start_rebase(call, options)
+    resumes = options.has("--continue --skip --resolved")
+    call.emit(MoveBranch(checkout_of(call), verb, sources, resumes=resumes))
+    if not resumes:
+        from harness.guard.effects.programs.git_overwrites import by_integration
 
-            switch_to(call, options.operands[1])
-        for command in options.values("-x --exec"):
-            call.run_shell(command)
-        sources += options.values("--onto")
-        if options.has("--root -i --interactive"):
-            sources.append(UNKNOWN)
-    call.emit(MoveBranch(checkout_of(call), verb, sources, resumes=options.has("--continue --skip --resolved")))
+        by_integration(call, verb, options)
+
+
+def _start_rebase(call: Invocation, options: Options) -> list[str]:
+    """Follow what a rebase does besides moving the branch. Returns where commits come from, besides its upstream."""
+    if options.operands[1:]:  # `git rebase main topic` checks out topic first
+        from harness.guard.effects.programs.git_branches import switch_to
+
+        switch_to(call, options.operands[1])
+    for command in options.values("-x --exec"):
+        call.run_shell(command)
+    return options.values("--onto") + ([UNKNOWN] if options.has("--root -i --interactive") else [])
 
 
 @program("git:subtree")

@@ -7,6 +7,7 @@ from harness.base.patterns import is_wild
 from harness.guard.effects.git_effects import (
     Clean,
     DiscardChanges,
+    GiveUp,
     MoveBranch,
     PruneUnreachable,
     RemoveStashes,
@@ -26,16 +27,51 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout
 
 
-def discard_changes(call: Invocation, names: list[str], source: str, index: bool, worktree: bool = True) -> None:
+PICK_A_SIDE = "--ours --theirs -2 -3 -m --merge --conflict"
+
+
+def discard_changes(
+    call: Invocation, names: list[str], source: str, index: bool, worktree: bool = True, picks_a_side: bool = False
+) -> None:
     """Put `names` back as they are in `source`, or with no source in the index."""
     checkout = checkout_of(call)
     specs = pathspecs(call, checkout, names)
     if specs:
         index = index or _was_unstaged(call, checkout, specs)
-        call.emit(DiscardChanges(checkout, specs, in_index=index, in_work_tree=worktree))
+        discard = DiscardChanges(checkout, specs, in_index=index, in_work_tree=worktree)
+        discard.spares_conflicts = picks_a_side
+        call.emit(discard)
+    if worktree:
+        _reach_submodules(call, checkout, specs)
+    if worktree and source:
+        _overwrite(call, source, specs)
     if worktree and source not in ("", "HEAD", "@"):  # content from elsewhere is a write like any other
         for name in names:
             call.write("." if name.startswith(":") else name, "touch", tree=call.kind(name) == disk.FOLDER)
+
+
+def _overwrite(call: Invocation, revision: str, specs: list[str]) -> None:
+    from harness.guard.effects.programs.git_overwrites import by_force
+
+    by_force(call, revision, specs)
+
+
+def _reach_submodules(call: Invocation, checkout: Checkout | None, specs: list[str]) -> None:
+    if checkout and checkout.repository and checkout.repository.submodules():
+        from harness.guard.effects.programs.git_submodules import discard_in_submodules
+
+        discard_in_submodules(call, checkout.repository, specs)
+
+
+def give_up(call: Invocation, verb: str) -> bool:
+    """Follow an `--abort` or `--skip`. False if no such command is under way, so that git has nothing to give up."""
+    from harness.workspace.unfinished import is_under_way
+
+    checkout = checkout_of(call)
+    if not checkout or not checkout.repository or not is_under_way(checkout.repository, verb):
+        return False
+    call.emit(GiveUp(checkout, verb))
+    return True
 
 
 def _was_unstaged(call: Invocation, checkout: Checkout | None, specs: list[str]) -> bool:
@@ -114,8 +150,9 @@ def restore(call: Invocation) -> None:
     staged = options.has("-S --staged")
     if staged and not options.has("-W --worktree"):
         _unstage(call, names)
-    elif not options.has("-p --patch --ours --theirs -m --merge"):
-        discard_changes(call, names, options.value("-s --source"), index=staged)
+    elif not options.has("-p --patch"):
+        source = options.value("-s --source", "HEAD" if staged else "")
+        discard_changes(call, names, source, index=staged, picks_a_side=options.has(PICK_A_SIDE))
 
 
 @program("git:reset")
@@ -123,13 +160,20 @@ def reset(call: Invocation) -> None:
     options = Options(call.args)
     names = options.operands
     if options.has("--hard"):
-        discard_changes(call, [":/"], "HEAD", index=True)
+        discard_all(call, (names or ["HEAD"])[0])
     elif options.has("--merge"):  # keeps unstaged changes, and drops staged ones
-        discard_changes(call, [":/"], "HEAD", index=True, worktree=False)
+        if not give_up(call, "merge"):
+            discard_changes(call, [":/"], "HEAD", index=True, worktree=False)
     elif not options.has("--soft --keep"):
         _unstage(call, [name for name in names if call.kind(name)] or [":/"])
     if _moves_the_branch(call, options):
         call.emit(MoveBranch(checkout_of(call), "reset", names))
+
+
+def discard_all(call: Invocation, revision: str) -> None:
+    """Force the index and the work tree to be as `revision` has them."""
+    discard_changes(call, [":/"], "", index=True)
+    _overwrite(call, revision, [":/"])
 
 
 def _moves_the_branch(call: Invocation, reset: Options) -> bool:
@@ -179,7 +223,7 @@ def rm(call: Invocation) -> None:
     if options.has("-n --dry-run --cached") or not checkout:
         return
     if options.has("-f --force"):
-        discard_changes(call, options.operands, "HEAD", index=True)
+        discard_changes(call, options.operands, "", index=True)
     specs = pathspecs(call, checkout, options.operands)
     for name in checkout.repository.names("ls-files", "-z", "--", *specs) if checkout.repository and specs else ():
         call.delete(f"{checkout.root}/{name}", moved_to=checkout.root + "/.git")  # git refuses if it lacks the content
@@ -234,7 +278,9 @@ def submodule(call: Invocation) -> None:
         call.write(f"{checkout.root if checkout else '.'}/.gitmodules", "append")
     elif verb == "foreach":
         _run_in_submodules(call, checkout, " ".join(Options(rest, ordered=True).operands))
-    elif verb in ("deinit", "update") and options.has("-f --force"):
+    elif verb == "deinit" and options.has("-f --force"):
+        _reach_submodules(call, checkout, pathspecs(call, checkout, rest) or ["."])
+    elif verb == "update" and options.has("-f --force"):
         _run_in_submodules(call, checkout, "git reset --hard")
 
 

@@ -1,0 +1,55 @@
+"""A folder's name does not make what is in it build output."""
+
+import pytest
+
+NOTHING_IGNORED = {".gitignore": ".env\ndata/\n"}
+IGNORED = {".gitignore": "tmp/\nenv/\npublic/\nreports/\ndist/\nbuild/\n"}
+
+
+@pytest.mark.parametrize("name", ["out", "target", "build", "coverage"])
+def test_a_folder_that_git_does_not_ignore_is_source(fresh, name):
+    fresh.write("feature", {**NOTHING_IGNORED, f"src/{name}/new.py": "mine\n"})
+    for command in ("git clean -fd src", "rm -rf src", f"rm -rf src/{name}", f"rm src/{name}/*"):
+        assert fresh.verdict(command) == "ask", command
+
+
+@pytest.mark.parametrize("name", ["__pycache__/a.pyc", "node_modules/a/index.js", "venv/pyvenv.cfg"])
+def test_a_cache_need_not_be_ignored(fresh, name):
+    fresh.write("feature", {**NOTHING_IGNORED, f"src/{name}": "made\n"})
+    assert fresh.verdict("rm -rf src") == "pass"
+
+
+def test_ignored_output_in_an_untracked_folder_is_output(fresh):
+    fresh.write("feature", {**IGNORED, "new/index.ts": "mine\n", "new/dist/a.js": "made\n"})
+    assert fresh.verdict("rm -rf new/dist") == fresh.verdict("rm new/dist/*") == "pass"
+    assert fresh.verdict("rm -rf new") == "ask"
+
+
+@pytest.mark.parametrize(
+    ("names", "verdict"),
+    [
+        ("tmp/dev.sqlite", "ask"),
+        ("tmp/a/b/notes.txt", "ask"),
+        ("env/prod.env", "ask"),
+        ("public/uploads/photo.png", "ask"),
+        ("public/uploads/lib/photo.png", "ask"),
+        ("reports/q3.md", "ask"),
+        ("tmp/test.db tmp/cache/index.db tmp/pids/server.pid tmp/run.txt", "pass"),
+        ("tmp/node_modules/a/README.md", "pass"),
+        ("env/pyvenv.cfg env/share/README.md", "pass"),
+        ("env/conda-meta/history env/share/proj.db", "pass"),
+        ("public/index.html public/img/logo.png public/robots.txt", "pass"),
+        ("reports/junit.xml reports/index.html", "pass"),
+        ("dist/README.md dist/uploads/index.js", "pass"),
+    ],
+)
+def test_what_an_ignored_folder_holds_decides(fresh, names, verdict):
+    fresh.write("feature", {**IGNORED, **dict.fromkeys(names.split(), "K=mine\n")})
+    folder = names.partition("/")[0]
+    assert fresh.verdict(f"rm -rf {folder}") == fresh.verdict(f"rm -rf {folder}/*") == verdict
+
+
+def test_a_built_copy_of_a_committed_upload_is_saved(fresh):
+    committed = (fresh.path("feature") / "docs/guide.md").read_text()
+    fresh.write("feature", {**IGNORED, "public/uploads/guide.txt": committed})
+    assert fresh.verdict("rm -rf public") == "pass"
