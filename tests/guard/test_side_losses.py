@@ -15,6 +15,10 @@ IN_SUBMODULE = SUBMODULE + "echo PRECIOUS >> lib/a.txt; "
 DETACHED = "git worktree add -q --detach .claude/worktrees/w; "
 COMMIT_THERE = "(cd .claude/worktrees/w; echo PRECIOUS > n; git add .; git commit -qm only); "
 NESTED = "git init -q tool; (cd tool; echo PRECIOUS > a; git add .; git commit -qm a); "
+NO_LONGER_TRACKED = (
+    "echo old > .env; git add -f .env; git commit -qm env; git switch -qc other; echo o > o; git add o;"
+    "git commit -qm o; git switch -q -; git rm -q --cached .env; git commit -qm untrack; echo K=PRECIOUS > .env"
+)
 
 
 def tracked_elsewhere(name, mine="", text="old"):
@@ -45,6 +49,8 @@ LOSSES = [
     (tracked_elsewhere(".env"), "git switch -c new other"),
     (tracked_elsewhere(".env"), "git merge other"),
     (tracked_elsewhere(".env"), "git rebase other"),
+    (tracked_elsewhere(".env"), "git reset --keep other"),
+    (NO_LONGER_TRACKED, "git rebase other"),
     (tracked_elsewhere(".env") + "git branch -qu other", "git pull --ff-only"),
     (EDIT + "git rm -q --cached docs/guide.md", "git reset --hard"),
     (IN_SUBMODULE, "git reset --hard --recurse-submodules"),
@@ -67,6 +73,8 @@ NEAR_MISSES = [
     (tracked_elsewhere(".env"), "git switch -c new && git reset --hard"),
     (tracked_elsewhere(".env"), "git switch --no-overwrite-ignore other || true"),
     (tracked_elsewhere(".env", text="K=PRECIOUS"), "git switch other"),
+    (NO_LONGER_TRACKED, "git merge --no-edit other"),
+    (NO_LONGER_TRACKED, "git rebase other~1"),
     (IN_SUBMODULE, "git reset --hard"),
     (IN_SUBMODULE + "git config submodule.recurse true", "git restore docs"),
     (IN_SUBMODULE + "git config submodule.recurse true", "git reset --hard --no-recurse-submodules"),

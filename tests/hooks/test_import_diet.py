@@ -62,6 +62,7 @@ def from_the_library(modules):
     [
         ("Bash", {"command": "git status && go test ./... 2>&1 | grep -v ok | tail -5"}, "harness.guard.rules.process"),
         ("Bash", {"command": 'git add src/app.py && git commit -m "$(cat <<E\nx\nE\n)"'}, "harness.workspace.git"),
+        ("Bash", {"command": "git switch -c topic"}, "harness.workspace.git"),
         ("Edit", {"file_path": "src/app.py"}, "harness.guard.shell"),
         ("Read", {"file_path": "src/app.py"}, "harness.guard.shell"),
     ],

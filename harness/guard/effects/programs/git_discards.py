@@ -167,7 +167,12 @@ def reset(call: Invocation) -> None:
     elif not options.has("--soft --keep"):
         _unstage(call, [name for name in names if call.kind(name)] or [":/"])
     if _moves_the_branch(call, options):
-        call.emit(MoveBranch(checkout_of(call), "reset", names))
+        checkout = checkout_of(call)
+        call.emit(MoveBranch(checkout, "reset", names))
+        if checkout and options.has("--keep --merge"):
+            from harness.guard.effects.programs.git_overwrites import by_switch
+
+            by_switch(call, checkout, names[0])
 
 
 def discard_all(call: Invocation, revision: str) -> None:

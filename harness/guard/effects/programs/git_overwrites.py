@@ -32,15 +32,27 @@ def by_integration(call: Invocation, verb: str, options: Options) -> None:
     checkout = checkout_of(call)
     if not checkout or verb not in ("merge", "pull", "rebase", "cherry-pick"):
         return
-    named = ["/".join(options.operands[:2])] if verb == "pull" and options.operands[1:] else []
-    if verb != "pull":
-        named = options.values("--onto") or options.operands[: 1 if verb == "rebase" else None]
-    for source in named or [checkout.branch + "@{upstream}"]:
-        source = "@{-1}" if source == "-" else source
+    rebases = verb == "rebase" or (verb == "pull" and options.has("-r --rebase"))
+    for named in _sources(verb, options) or [checkout.branch + "@{upstream}"]:
+        source = "@{-1}" if named == "-" else named
         if verb == "cherry-pick":
             _by_range(call, checkout, source if ".." in source else f"{source}^..{source}")
+        elif rebases and _has_new_commits(checkout, source):  # a rebase starts by checking that out
+            by_switch(call, checkout, source)
         else:
             _by_range(call, checkout, f"{checkout.revision}...{source}")
+
+
+def _sources(verb: str, options: Options) -> list[str]:
+    if verb == "pull":
+        return [f"{options.operands[0]}/{branch}" for branch in options.operands[1:]]
+    return options.values("--onto") or options.operands[:1] if verb == "rebase" else options.operands
+
+
+def _has_new_commits(checkout: Checkout, source: str) -> bool:
+    revisions = f"{checkout.revision}..{source}"
+    repository = _repository_to_ask(checkout, revisions)
+    return bool(repository and repository.line("rev-list", "-1", revisions, "--"))
 
 
 def _by_range(call: Invocation, checkout: Checkout, revisions: str) -> None:
