@@ -34,10 +34,15 @@ def in_the_way(repository: Repository, incoming: dict[str, str]) -> list[str]:
     stored = repository.workspace.stored
     tracked = {stored(disk.join(repository.root, name)) for name in repository.names("ls-files", "-z")}
     untracked = sorted(path for path in taken if stored(path) not in tracked)
-    files = [path for path in untracked if disk.kind(path) == disk.FILE and "\n" not in path]
-    hashed = repository.git("hash-object", "--stdin-paths", stdin="\n".join(files)) if files else ""
-    unchanged = {path for path, blob in zip(files, (hashed or "").split()) if incoming.get(path) == blob}
+    unchanged = _as_they_come(repository, untracked, incoming)
     return [stored(path) for path in untracked if path not in unchanged]
+
+
+def _as_they_come(repository: Repository, paths: list[str], incoming: dict[str, str]) -> set[str]:
+    """The files that already have the incoming content."""
+    files = [path for path in paths if disk.kind(path) == disk.FILE and "\n" not in path]
+    hashed = repository.git("hash-object", "--stdin-paths", stdin="\n".join(files)) if files else ""
+    return {path for path, blob in zip(files, (hashed or "").split()) if incoming.get(path) == blob}
 
 
 def _occupant(path: str, root: str) -> str:

@@ -140,17 +140,21 @@ def _collect(
 
 
 def _files_from(workspace: Workspace, start: str, outer: str, reason: str, left_out: Container[str]) -> Iterator[str]:
-    ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
     pending = [start]
     while pending:
         path = pending.pop()
         kind = 0 if path in left_out else disk.kind(path)
-        if kind and outer and (is_output(path, ignored) or _is_output_by_name(path, reason)):
+        if kind and outer and _is_rebuilt(path, start, reason):
             yield from _kept_in(workspace, path, path)
         elif kind in (disk.FILE, disk.LINK):
             yield path
         elif kind == disk.FOLDER and not is_always_regenerable(workspace, path):
             pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
+
+
+def _is_rebuilt(path: str, start: str, reason: str) -> bool:
+    ignored = reason == IGNORED or (reason == NO_REPOSITORY and start.endswith(".log"))
+    return is_output(path, ignored) or _is_output_by_name(path, reason)
 
 
 def _kept_in(workspace: Workspace, output: str, start: str) -> Iterator[str]:

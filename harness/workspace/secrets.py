@@ -76,6 +76,12 @@ def is_secret(workspace: Workspace, path: str) -> bool:
     return any(fits(*map(spelled, (pattern, path, name, workspace.home))) for pattern in configured)
 
 
+def may_be_secret(name: str) -> bool:
+    """Whether a file's name, in lower case, could make it a secret wherever it is. `is_secret` decides."""
+    is_key = name.endswith(KEY_ENDINGS) or name.endswith(KEY_STORES) or name.startswith("id_")
+    return is_key or ".env" in name or name in SUSPECT_NAMES or name in (".npmrc", ".netrc", ".pypirc", ".pgpass")
+
+
 def is_credential_store(path: str) -> bool:
     """Whether it is a well-known place for credentials, or its folder. Reaching for one matters even if it is empty."""
     folder, _, name = path.rpartition("/")

@@ -9,6 +9,7 @@ from harness.workspace.status import read_status
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Repository
+    from harness.workspace.status import Change
 
 # The ref to the commit that each command stopped at.
 STOPPED_AT = {
@@ -30,25 +31,28 @@ def is_under_way(repository: Repository, verb: str) -> bool:
 def work_by_hand(repository: Repository, verb: str) -> dict[str, str]:
     """The files that lose an edit, each with the reason. Only a rebase also wipes what is not staged."""
     stopped_at = disk.modified(f"{repository.git_dir}/{STOPPED_AT[verb]}")
-    found = {}
-    for change in read_status(repository, untracked="no", submodules=False) or []:
-        is_staged = change.is_unmerged or change.staged in "MTA"
-        if verb == "rebase" and change.unstaged in "MT" and not change.is_unmerged:
-            found[change.path] = MODIFIED
-        elif is_staged and disk.modified(change.path) >= stopped_at:
-            found[change.path] = RESOLVED if change.is_unmerged else STAGED
-    own = _own_files(repository, verb) if STAGED in found.values() else set()
-    for path, reason in found.items():
-        if reason == STAGED and (own is None or path in own):
-            found[path] = RESOLVED
+    changes = read_status(repository, untracked="no", submodules=False) or []
+    found = {change.path: reason for change in changes if (reason := _why_lost(change, verb, stopped_at))}
+    staged = [path for path, reason in found.items() if reason == STAGED]
+    if staged:
+        found.update(dict.fromkeys(_own_files(repository, verb, staged), RESOLVED))
     return found
 
 
-def _own_files(repository: Repository, verb: str) -> set[str] | None:
-    """The files that the command may have changed itself; None if it names no commit."""
+def _why_lost(change: Change, verb: str, stopped_at: int) -> str:
+    is_edited_since = disk.modified(change.path) >= stopped_at
+    if change.is_unmerged:
+        return RESOLVED if is_edited_since else ""
+    if verb == "rebase" and change.unstaged in "MT":
+        return MODIFIED
+    return STAGED if change.staged in "MTA" and is_edited_since else ""
+
+
+def _own_files(repository: Repository, verb: str, paths: list[str]) -> set[str]:
+    """Those of `paths` that the command may have changed itself; all, if it names no commit."""
     commit = repository.commit(STOPPED_AT[verb])
     if not commit:
-        return None
+        return set(paths)
     listing = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--root", "-m")
     names = repository.names(*listing, "HEAD", commit) + repository.names(*listing, commit)
-    return {repository.workspace.stored(disk.join(repository.root, name)) for name in names}
+    return {repository.workspace.stored(disk.join(repository.root, name)) for name in names} & set(paths)

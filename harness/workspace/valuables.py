@@ -3,37 +3,46 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.workspace import DATABASE_FILES
+from harness.workspace import DATABASE_FILES, once
 from harness.workspace.regenerable import is_always_regenerable, is_mixed, is_output, is_upload
-from harness.workspace.secrets import is_secret
+from harness.workspace.secrets import is_secret, may_be_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from harness.workspace import Workspace
 
 DATABASE_PARTS = tuple([ending + part for ending in DATABASE_FILES for part in ("", "-wal", "-journal")])
 NOTES = (".md", ".markdown", ".org", ".rst", ".adoc", ".docx", ".odt", ".pages", ".ipynb", "notes.txt", "todo.txt")
-# The bulk of a built site or a report. None is a secret, and telling that the long way is slow.
-ASSETS = tuple(".html .js .css .map .png .jpg .jpeg .gif .svg .webp .avif .woff .woff2 .log page-data.json".split())
 
 
-def valuables(workspace: Workspace, folder: str, start: str) -> Iterator[str]:
+@once
+def valuables(workspace: Workspace, folder: str, start: str) -> list[str]:
     """The valuable files at or below `start`, which is the mixed `folder` or inside it."""
     above = disk.parent(start)
     while disk.below(above, folder):
         if _holds_only_output(workspace, above, folder):
-            return
+            return []
         above = disk.parent(above)
-    pending = [start]
+    files = _candidates(workspace, folder, start) if disk.kind(start) == disk.FOLDER else [start]
+    return sorted(path for path in files if _is_valuable(workspace, path, folder))
+
+
+def _candidates(workspace: Workspace, folder: str, start: str) -> list[str]:
+    """What is worth a closer look, by its name alone: a built site has tens of thousands of files."""
+    repository = workspace.repository(folder)
+    has_own_secrets = bool(workspace.config(repository.root if repository else "").strings("guard.secret_paths"))
+    found, pending = [], [start]
     while pending:
-        path = pending.pop()
-        if disk.kind(path) != disk.FOLDER:
-            if _is_valuable(workspace, path, folder):
-                yield path
-        elif not _holds_only_output(workspace, path, folder):
-            pending += [f"{path}/{name}" for name in sorted(disk.entries(path), reverse=True)]
+        current = pending.pop()
+        if not _holds_only_output(workspace, current, folder):
+            pending += disk.subfolders(current)
+            takes_all = has_own_secrets or is_upload(current + "/x", folder)
+            found += [f"{current}/{name}" for name in disk.entries(current) if takes_all or _is_telling(name.lower())]
+    return found
+
+
+def _is_telling(name: str) -> bool:
+    return name.endswith(NOTES) or name.endswith(DATABASE_PARTS) or may_be_secret(name)
 
 
 def _holds_only_output(workspace: Workspace, path: str, folder: str) -> bool:
@@ -49,5 +58,7 @@ def _is_valuable(workspace: Workspace, path: str, folder: str) -> bool:
     elif name.endswith(DATABASE_PARTS):
         is_kept = name != "thumbs.db" and "test" not in name.replace("-", ".").replace("_", ".").split(".")
     else:
-        is_kept = not name.endswith(ASSETS) and is_secret(workspace, path)
-    return is_kept and disk.size(path) > 0 and not is_always_regenerable(workspace, path)
+        is_kept = is_secret(workspace, path)
+    return (
+        is_kept and disk.kind(path) == disk.FILE and disk.size(path) > 0 and not is_always_regenerable(workspace, path)
+    )

@@ -31,6 +31,7 @@ def test_ignored_output_in_an_untracked_folder_is_output(fresh):
         ("tmp/dev.sqlite", "ask"),
         ("tmp/a/b/notes.txt", "ask"),
         ("env/prod.env", "ask"),
+        ("tmp/keys/deploy.key", "ask"),
         ("public/uploads/photo.png", "ask"),
         ("public/uploads/lib/photo.png", "ask"),
         ("reports/q3.md", "ask"),
