@@ -98,8 +98,8 @@ def _judge_in_time(verdict: Verdict, call: ToolCall, only: str) -> None:
     try:
         inquiry = Inquiry(workspace)
         verdict.effects = effects_of(call, workspace)
-        if inquiry.trouble and not only:
-            verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.trouble, None))
+        if inquiry.blind_spot and not only:
+            verdict.findings.append(_unchecked(verdict.effects, workspace, inquiry.blind_spot, None))
         _apply_rules(verdict, verdict.effects, workspace, only)
     finally:
         _signal.setitimer(_signal.ITIMER_REAL, 0)
@@ -154,7 +154,7 @@ def _apply_rule(rule: Rule, verdict: Verdict, call: JudgedCall) -> None:
             finding.rule = rule
             finding.verdict = finding.verdict or rule.verdict
             verdict.findings.append(finding)
-        cause = inquiry.trouble
+        cause = inquiry.blind_spot
     except (RecursionError, MemoryError):
         raise
     except Exception as error:  # one broken rule must not silence the others

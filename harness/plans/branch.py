@@ -6,6 +6,7 @@ from harness import UserError
 from harness.base import disk
 from harness.base.store import Store, digest
 from harness.config import OWN_FILE
+from harness.plans import CODE_PATHS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 PLAN_FOLDERS = ("docs/superpowers/plans", "docs/plans")
 BOUNDED = ".bounded"
-CODE_PATHS = ".claude/code-paths"
 ADOPTED = "openspec and superpowers"  # the heading that marks a project's CLAUDE.md
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posix
 
 from harness.base import disk
-from harness.plans.branch import BOUNDED, CODE_PATHS, is_plan
+from harness.plans import CODE_PATHS
+from harness.plans.branch import BOUNDED, is_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -107,7 +107,7 @@ class Survey:
         except UserError:  # git cannot tell
             return True
         inquiry = Inquiry(workspace)
-        return any(disk.name(file) != BOUNDED for file in only_copies(workspace, [path])) or bool(inquiry.trouble)
+        return any(disk.name(file) != BOUNDED for file in only_copies(workspace, [path])) or bool(inquiry.blind_spot)
 
     def _branches(self) -> Iterator[Leftover]:
         project = self.project

@@ -48,8 +48,8 @@ def save_call(event: Event, risk: AtRisk, effects: list[Effect]) -> Unsaved | No
         cause = getattr(error, "strerror", None) or error
         message = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
         return Unsaved(message, is_worth_asking=bool(risk.deleted))
-    if inquiry.trouble and (risk.staged or risk.refs):  # files are saved without git
-        message = f"What only git holds could not be saved ({inquiry.trouble}), so there will be no undo for that."
+    if inquiry.blind_spot and (risk.staged or risk.refs):  # files are saved without git
+        message = f"What only git holds could not be saved ({inquiry.blind_spot}), so there will be no undo for that."
         return Unsaved(message, is_worth_asking=bool(risk.staged))
     return _untold(event.workspace, risk, left_out)
 

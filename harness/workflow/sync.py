@@ -15,7 +15,7 @@ from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
 from harness.formats import json_edits
 from harness.formats.saved_text import SavedText
-from harness.plans.branch import CODE_PATHS
+from harness.plans import CODE_PATHS
 from harness.plans.code_paths import entry_of
 from harness.workspace import Workspace
 from harness.workspace.config_files import read_file

@@ -45,7 +45,7 @@ class Inquiry:
         self._start = len(workspace.blind_spots)
 
     @property
-    def trouble(self) -> str:
+    def blind_spot(self) -> str:
         """The first cause of a missing answer; empty if there was none."""
         return "".join(self._blind_spots[self._start : self._start + 1])
 

@@ -53,7 +53,7 @@ def _by_status(repository: Repository, paths: list[str]) -> dict[str, str]:
     from harness.workspace.status import read_status
 
     workspace = repository.workspace
-    specs = _pathspecs(repository, paths)
+    specs = pathspecs(repository, paths)
     changes = read_status(repository, specs, ignored=True)
     found: dict[str, str] = {}
     if changes is None:  # nothing is known to be saved
@@ -69,7 +69,7 @@ def _by_status(repository: Repository, paths: list[str]) -> dict[str, str]:
     return found
 
 
-def _pathspecs(repository: Repository, paths: list[str]) -> list[str]:
+def pathspecs(repository: Repository, paths: list[str]) -> list[str]:
     """What narrows git's answer to these paths; none where it has to be asked about everything."""
     specs = [":(literal)" + disk.relative(path, repository.root) for path in paths]
     cannot_fold = repository.ignores_case and not "".join(specs).isascii()  # git folds only A-Z

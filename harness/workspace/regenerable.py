@@ -67,7 +67,7 @@ def is_always_regenerable(workspace: Workspace, path: str) -> bool:
 
 
 def _is_home_cache(name: str) -> bool:
-    """`name` is relative to the home folder, and ends in a slash."""
+    """Whether `name`, which is relative to the home folder and ends in a slash, is in a cache."""
     if name.startswith(("Library/Containers/", "Library/Group Containers/", "Library/Developer/CoreSimulator/")):
         if "/Library/Caches/" in name or "/Library/Logs/" in name:  # each sandboxed app has a home of its own
             return True

@@ -129,7 +129,7 @@ class Repository:
             inquiry = Inquiry(self.workspace)
             branch = self._branch()
             unborn = branch and not self.has_ref(f"refs/heads/{branch}")
-            if inquiry.trouble:
+            if inquiry.blind_spot:
                 branch, unborn = UNKNOWN_BRANCH, False
             self._checkout = self._checkout or Checkout(self.root, branch, "" if unborn else "HEAD", self)
             if not branch:

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from harness.workspace import git
+
 AHEAD = "git switch -q main; git commit -q --allow-empty -m ahead; git switch -q -"
 NO_TRACKING = "git remote remove origin; git remote add origin ~/remotes/feature.git"
 PUSH_SETTINGS = [
@@ -138,3 +140,12 @@ def test_code_paths_that_cannot_be_read_are_named(fresh):
     assert (found.verdict, "code-paths cannot be read as UTF-8" in found.message) == ("ask", True)
     assert fresh.verdict("touch src/a.py", "unplanned") == "deny"
     assert fresh.verdict("touch lib/a.py", "feature") == "pass"
+
+
+def test_many_folders_take_one_question_to_git(fresh, monkeypatch):
+    fresh.write("unplanned", {f"docs/{number}/a.md": "a" for number in range(300)})
+    fresh.write("unplanned", {"docs/last/src/a.py": "a"})
+    asked, ask = [], git.ask_git
+    monkeypatch.setattr(git, "ask_git", lambda *question: asked.append(question) or ask(*question))
+    assert "delete docs/last in" in fresh.bash("rm -r docs/*", "unplanned").message
+    assert len(asked) < 20

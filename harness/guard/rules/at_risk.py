@@ -34,7 +34,7 @@ def _work_out(risk: AtRisk, effects: list[Effect], workspace: Workspace) -> None
         from harness.guard.rules.git_risks import add_git_risks
 
         add_git_risks(risk, effects, workspace)
-    risk.blind_spot = inquiry.trouble
+    risk.blind_spot = inquiry.blind_spot
     destroyed, moves = _destroyed_and_moved(effects)
     risk.deleted = {effect.path for effect in effects if isinstance(effect, Delete) and not effect.moved_to}
     if moves:

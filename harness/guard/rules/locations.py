@@ -150,7 +150,7 @@ def reviewer_writes(call: JudgedCall) -> Iterator[Finding]:
 
     for effect, path, what in _work(call):
         inquiry = Inquiry(call.workspace)
-        if not is_disposable(call.workspace, path) and not inquiry.trouble:
+        if not is_disposable(call.workspace, path) and not inquiry.blind_spot:
             yield Finding(effect, f"{what}, and this agent is a reviewer")
 
 

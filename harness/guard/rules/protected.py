@@ -47,7 +47,7 @@ def _surely_unignored(checkout: Checkout, paths: list[str], workspace: Workspace
     """Those of `paths` that belong to the work tree. If git gives no answer, that is known only of tracked files."""
     inquiry = Inquiry(workspace)
     unignored, repository = checkout.unignored(paths), checkout.repository
-    if not inquiry.trouble or not repository:
+    if not inquiry.blind_spot or not repository:
         return unignored
     from harness.workspace.committed import is_in_index
 
@@ -66,7 +66,7 @@ def move_of_protected(effect: MoveBranch, checkout: Checkout, workspace: Workspa
     inquiry = Inquiry(workspace)
     if workspace.is_scratch(checkout.root + "/.") or _only_catches_up(effect, checkout):
         return
-    if _finishes_a_pull(effect, checkout) or inquiry.trouble:
+    if _finishes_a_pull(effect, checkout) or inquiry.blind_spot:
         return
     what = f"{MOVES.get(effect.verb, effect.verb)} in {workspace.show(checkout.root)}, {_place(checkout)}"
     repository = checkout.repository
@@ -156,4 +156,4 @@ def _settling_a_pull(repository: Repository) -> bool:
     if not incoming:
         return False
     inquiry = Inquiry(repository.workspace)
-    return repository.git("merge-base", "--is-ancestor", incoming[0], upstream) is not None or bool(inquiry.trouble)
+    return repository.git("merge-base", "--is-ancestor", incoming[0], upstream) is not None or bool(inquiry.blind_spot)

@@ -6,6 +6,7 @@ from harness.base import disk
 from harness.clients import clients_guarding, default_client
 from harness.guard.effects.model import UNKNOWN, Delete
 from harness.guard.rules.model import ASK, DENY, Finding, Rule, actions, changes
+from harness.plans import CODE_PATHS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ IN_HOME = {
 }
 CLIENT_SETTINGS = "which is the client's settings"
 OUR_CONFIG = ("harness.toml", ".claude/config.toml")
-CODE_PATHS = ".claude/code-paths"
 LEAVE_IT = "Tell the user what should change and why. They can do it from their own terminal."
 
 

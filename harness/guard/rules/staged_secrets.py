@@ -25,7 +25,7 @@ def staged_secrets(effect: GitEffect, written: list[str], workspace: Workspace) 
     named = _named_paths(effect, checkout)
     inquiry = Inquiry(workspace)
     paths = _secrets_taken(effect, checkout, named, written, workspace)
-    if paths and not inquiry.trouble:
+    if paths and not inquiry.blind_spot:
         instead = "Stage the other files by name." if effect.is_forced else _ignore(paths[0], checkout.root, workspace)
         yield Finding(effect, f"stage the secret file {workspace.show(paths[0])}", DENY, instead)
 

@@ -36,7 +36,7 @@ def unplanned_code(
         inquiry.dismiss()
         return
     code = _unignored_code(code, folders, checkout, code_paths)
-    if code and not inquiry.trouble:
+    if code and not inquiry.blind_spot:
         yield _finding(changes[code[0]], checkout, workspace)
     elif code_paths.problem:
         workspace.blind_spots.append(code_paths.problem)
@@ -51,7 +51,7 @@ def _code_and_folders(
 
 
 def _unignored_code(code: list[str], folders: list[str], checkout: Checkout, code_paths: CodePaths) -> list[str]:
-    code = code or [folder for folder in folders if _holds_code(folder, checkout, code_paths)]
+    code = code or _holding_code(folders, checkout, code_paths)
     return checkout.unignored(code) if code else []
 
 
@@ -113,9 +113,16 @@ def _changes_all_below(path: str, effect: Write | Delete, workspace: Workspace) 
     return not is_always_regenerable(workspace, effect.path)
 
 
-def _holds_code(folder: str, checkout: Checkout, code_paths: CodePaths) -> bool:
-    if not checkout.repository:
-        return False
-    below = ":(literal)" + disk.relative(folder.rstrip("/"), checkout.root)
-    names = checkout.repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", below)
-    return any(map(code_paths.include, names))
+def _holding_code(folders: list[str], checkout: Checkout, code_paths: CodePaths) -> list[str]:
+    """Those of the folders with code below them. Git is asked once, however many there are."""
+    from harness.workspace.only_copy import folders_above, pathspecs
+
+    repository = checkout.repository
+    if not repository or not folders:
+        return []
+    twins = {disk.normal(repository.root + folder[len(checkout.root) :]): folder for folder in folders}
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    code = filter(code_paths.include, repository.names(*listing, *pathspecs(repository, list(twins))))
+    files = [repository.workspace.stored(disk.join(repository.root, name)) for name in code]
+    above_code = {folder for file in files for folder in folders_above(file, repository.root)}
+    return [folder for twin, folder in twins.items() if twin in above_code]

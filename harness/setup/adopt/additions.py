@@ -15,7 +15,8 @@ from harness import KIT
 from harness.base import disk
 from harness.clients import default_client
 from harness.formats.saved_text import SavedText
-from harness.plans.branch import CODE_PATHS, has_section
+from harness.plans import CODE_PATHS
+from harness.plans.branch import has_section
 from harness.plans.code_paths import is_in_src
 from harness.setup.install.places import installer_of
 from harness.workspace import detect

@@ -6,7 +6,7 @@ from typing import Iterator
 
 from harness.clients.checkup import OK, WARN, Finding
 from harness.config import Config
-from harness.plans import branch, search
+from harness.plans import CODE_PATHS, branch, search
 from harness.plans.code_paths import CodePaths, covers
 from harness.setup.doctor.installation import Installation, some
 from harness.workspace import Inquiry
@@ -30,9 +30,9 @@ def project(installation: Installation) -> Iterator[Finding]:
     inquiry = Inquiry(workspace)
     code_paths = _code_paths(repository, workspace.config(root))
     read_status(repository, untracked="no")
-    if inquiry.trouble:
+    if inquiry.blind_spot:
         fix = f"Run `git -C {workspace.quote(root)} status`, and put right what it reports."
-        yield Finding(WARN, "project", f"git does not work here, so the guard has to ask: {inquiry.trouble}", fix)
+        yield Finding(WARN, "project", f"git does not work here, so the guard has to ask: {inquiry.blind_spot}", fix)
         return
     yield code_paths
     yield from _branch(repository, workspace.config(root))
@@ -40,7 +40,7 @@ def project(installation: Installation) -> Iterator[Finding]:
 
 def _code_paths(repository: Repository, config: Config) -> Finding:
     names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    code_paths, fix = CodePaths(config), f"List the folders that hold code in {branch.CODE_PATHS}."
+    code_paths, fix = CodePaths(config), f"List the folders that hold code in {CODE_PATHS}."
     if code_paths.problem:
         return Finding(WARN, "code paths", code_paths.problem, "Save it as UTF-8.")
     listed = [entry for entry in code_paths.entries if entry != "." and not entry.startswith("!")]
