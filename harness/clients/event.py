@@ -9,6 +9,8 @@ from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable
+
     from harness.base.session_notes import SessionNotes
     from harness.clients.model import Payload
     from harness.clients.outcome import Outcome
@@ -82,6 +84,7 @@ class Event:
         self.warnings: list[str] = []  # for the user
         self.grants_permission = False  # answers the client's permission prompt in the user's place
         self.faults: list[tuple[str, Exception]] = []
+        self.is_awaited: Callable[[], bool] = lambda: True  # in the helper, until the launcher gives up
 
     @property
     def call(self) -> ToolCall:

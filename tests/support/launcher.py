@@ -68,9 +68,8 @@ class Session:
     def held_up(self, **fields):
         """A launcher whose call the helper is judging, and a function that lets the judging end."""
         gate, tools = self.box.path("tmp") / "gate", Path((self.kit / "pins").read_text().splitlines()[2])
-        slow = (
-            f'#!/bin/sh\nmkdir {gate} 2>/dev/null && while [ -d {gate} ]; do sleep 0.02; done\nexec {tools}/git "$@"\n'
-        )
+        hold_once = f"mkdir {gate}.used 2>/dev/null && mkdir {gate} && while [ -d {gate} ]; do sleep 0.02; done"
+        slow = f'#!/bin/sh\n{hold_once}\nexec {tools}/git "$@"\n'
         self.box.write("tmp", {"git": slow})
         (self.box.path("tmp") / "git").chmod(0o755)
         pins = self.kit / "pins"

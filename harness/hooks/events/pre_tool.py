@@ -19,6 +19,8 @@ def guard_call(event: Event) -> None:
         log_fault(event, "payload", ValueError("it has no tool_input"))
         return
     verdict = _judge(event)
+    if not event.is_awaited():  # the cold path has the call, and only its verdict reaches the agent
+        return
     run_safely(lambda event: _keep_records(event, verdict), event)
     if verdict.at_risk and event.decision != "deny":
         run_safely(lambda event: _save_for_undo(event, verdict), event)

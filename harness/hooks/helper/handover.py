@@ -5,6 +5,8 @@ The helper leaves a note of the handlers that were done and of what they had to 
 
 from __future__ import annotations
 
+import time
+
 from harness.base import disk, quickjson
 from harness.base.helper_state import run_folder
 
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 
     from harness.clients import Event
     from harness.hooks.events import Handler
+
+LAUNCHER_WAITS = 2.0  # seconds, as in hooks/harness.sh
 
 
 class HelperFault(BaseException):
@@ -47,6 +51,10 @@ class Handover:
     def __init__(self, tag: str) -> None:
         self.tag = tag
         self.progress: tuple[object, ...] = ()
+        self.deadline = time.monotonic() + LAUNCHER_WAITS
+
+    def is_awaited(self) -> bool:
+        return time.monotonic() < self.deadline
 
     @property
     def path(self) -> str:
@@ -56,6 +64,7 @@ class Handover:
         """Yield every handler, noting how far the call has come."""
         earlier, event.faults = event.faults, FatalFaults()
         event.faults += earlier
+        event.is_awaited = self.is_awaited
         for done, handler in enumerate(handlers):
             self.progress = done, event.told[:], event.warnings[:]
             yield handler

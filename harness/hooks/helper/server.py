@@ -113,7 +113,8 @@ class Helper:
             posix.write(replies, tag)  # fails if the launcher has given up, and then the call is none of ours
             reply = dispatch.handle(name.decode(), payload, env, steps=handover.attempt, client=client.decode())
             text = (reply.err if reply.code else reply.out).encode("utf-8", "replace")
-            _send(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
+            if handover.is_awaited():  # a late reply may lack its records and its undo
+                _send(replies, b":%d:%d\n%s\0" % (reply.code, len(text), text))
         except (BrokenPipeError, BlockingIOError):
             pass
         except (Exception, HelperFault) as error:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.hooks import dispatch
+from harness.hooks.helper.handover import LAUNCHER_WAITS
 from support import KIT
 from support.launcher import Session, until
 
@@ -78,6 +79,21 @@ def test_a_helper_that_fails_mid_request_leaves_one_verdict_and_one_record(sessi
         os.kill(pid, signal.SIGCONT)
     assert session.pid() and blocked(session.warm_only("touch next"), "next")
     assert (session.box.home / ".harness/logs/stops.jsonl").read_text().count("toolu_held") == 1
+
+
+def test_a_verdict_that_the_launcher_did_not_wait_for_is_not_logged(session):
+    _, launcher, release = session.held_up(tool_use_id="toolu_held")
+    assert blocked(session.finish(launcher), "held")
+    assert blocked(session.warm_only("touch next"), "next")  # so the helper has given up on the git that hangs
+    release()
+
+    log = (session.box.home / ".harness/logs/stops.jsonl").read_text()
+    assert log.count("toolu_held") == 1
+    assert "unjudged" not in log
+
+
+def test_the_helper_knows_how_long_the_launcher_waits():
+    assert f"read -r -t {LAUNCHER_WAITS:g} -u 4 echoed" in (KIT / "hooks/harness.sh").read_text()
 
 
 def test_a_slow_call_holds_up_no_other(session):
