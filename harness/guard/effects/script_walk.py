@@ -111,10 +111,12 @@ def _walk_in_time(call: Invocation, walk: Callable[[], object]) -> None:
         for file in unfinished:
             _report_unread(call, file, "it is too deeply nested" if isinstance(error, RecursionError) else str(error))
     finally:
+        _signal.setitimer(_signal.ITIMER_PROF, 0)  # it may have gone off just as the walk ended
         _signal.signal(_signal.SIGPROF, earlier)
 
 
 def _give_up(*_: object) -> None:
+    _signal.setitimer(_signal.ITIMER_PROF, SECONDS)  # again, since Python drops an error that lands in a finalizer
     raise TooSlow(f"reading it takes more than {SECONDS:g} seconds")
 
 

@@ -121,6 +121,24 @@ def test_a_script_without_end_is_given_up_and_the_rest_still_judged(project):
     assert not [e for e in found if isinstance(e, Delete)][-1].site.script
 
 
+def test_a_script_is_given_up_even_if_the_first_alarm_is_lost(project, monkeypatch):
+    lost, give_up = [], script_walk._give_up
+
+    def lose_the_first(*args):
+        try:
+            give_up(*args)
+        except script_walk.TooSlow as error:
+            lost.append(error)
+            if len(lost) > 1:
+                raise
+
+    monkeypatch.setattr(script_walk, "SECONDS", 0.02)
+    monkeypatch.setattr(script_walk, "_give_up", lose_the_first)
+    project.write("feature", {"slow.sh": "".join(f'./slow.sh "$@" {n}\n' for n in range(9))})
+    assert effects(project, "./slow.sh")[0].opaque
+    assert len(lost) >= 2
+
+
 def test_a_script_given_up_on_leaves_no_variable_behind(project):
     project.write("feature", {"deep.sh": "d=docs; " + "eval " * 400 + "ls\n"})
     assert deleted(project, effects(project, "d=data; bash deep.sh; rm -rf $d")) == "data"
