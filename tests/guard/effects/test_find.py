@@ -105,3 +105,16 @@ def test_an_only_copy_is_seen_and_build_output_passes(box, shape):
 )
 def test_what_the_expression_spares_is_no_loss(box, command):
     assert box.verdict(command, "dirty") == "pass"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        r"find dist -exec rm -rf ~ {} \;",
+        r"find dist -execdir rm -rf {} ~ \;",
+        "find dist -exec rm -rf / {} +",
+        r"find dist -name '*' -exec rm -rf ~ {} \;",
+    ],
+)
+def test_what_rm_is_given_beside_the_found_files_is_judged_too(box, command):
+    assert box.verdict(command, "dirty") == "deny"

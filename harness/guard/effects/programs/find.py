@@ -71,7 +71,8 @@ def sweep(call: Invocation, found: str) -> None:
 
 
 def _remove(call: Invocation, line: FindLine, term: Term, found: str) -> str:
-    if line.selects() or line.follows_links():
+    names_more = any(arg != "{}" and not arg.startswith("-") for arg in term.values[1:])
+    if line.selects() or line.follows_links() or names_more:
         call.by = "find -delete" if term.word == "-delete" else "find -exec rm"
         sweep(call, found)
         _execute(call, term, found)
