@@ -7,6 +7,7 @@ from harness.clients import stops
 from harness.clients.toolcall import SHELL_TOOL, Shell
 from harness.guard.explanation import Row, effect_rows, fact_rows, undo_rows
 from harness.guard.verdict import judge
+from harness.text.counts import and_more
 
 EFFECTS = ()
 SHOWN = 20
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if saved:
         _print_rows("Saved for undo", saved[:SHOWN])
     if len(saved) > SHOWN:
-        print(f"  and {len(saved) - SHOWN:,} more")
+        print(and_more(len(saved) - SHOWN, "  "))
     print(f"Verdict: {verdict.decision}" + (f" ({rule})\n\n{message}" if rule else ""), *faults, sep="\n")
     return 0
 

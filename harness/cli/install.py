@@ -22,6 +22,7 @@ from harness.setup.install.places import (
     others_of,
     with_others,
 )
+from harness.text.counts import counted
 
 DEFAULT_CLIENT, *OTHER_CLIENTS = installable_clients()
 OTHER_CLIENT_OPTIONS = " ".join(f"--{client.name}" for client in OTHER_CLIENTS)
@@ -155,7 +156,7 @@ def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
     for folder in () if in_full else (places.mirror, places.config / skills.FOLDER):
         inside = [step for step in work.changes if folder in step.path.parents]
         if inside:
-            print(f"  {inside[0].verb:<7}{folder} ({len(inside)} {'file' if len(inside) == 1 else 'files'})")
+            print(f"  {inside[0].verb:<7}{folder} ({counted(len(inside), 'file')})")
         summed_up.update(inside)
     for step in work.changes:
         if step not in summed_up:

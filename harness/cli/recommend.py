@@ -6,6 +6,7 @@ import argparse
 
 from harness import UserError
 from harness.cli.common import add_json, print_json, print_table, root_at, warn, workspace_at
+from harness.text.counts import and_more
 from harness.workflow import staffing
 from harness.workflow.complexity import described
 from harness.workflow.prompts import plan_at
@@ -86,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
         ]
         print_table([("Task", "Tier", "A worker's model", "Why"), *rows])
         if len(tasks) > SHOWN:
-            print(f"And {len(tasks) - SHOWN} more, which --json lists.")
+            print(and_more(len(tasks) - SHOWN, "").capitalize() + ", which --json lists.")
     for problem in workspace.config(root).problems:
         warn(problem)
     return 0

@@ -10,6 +10,7 @@ from harness.clients import default_client
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.past import Calls
 from harness.retro.replay import replay
+from harness.text.counts import counted
 
 EFFECTS = ()
 EXAMPLES = 3
@@ -58,11 +59,7 @@ def _lines(report: dict[str, Any], cli: str) -> Iterator[str]:
 
 
 def _share(some: int, sessions: int) -> str:
-    return f"{some} of {_sessions(sessions)} ({some / sessions:.0%})"
-
-
-def _sessions(count: int) -> str:
-    return "1 session" if count == 1 else f"{count} sessions"
+    return f"{some} of {counted(sessions, 'session')} ({some / sessions:.0%})"
 
 
 def _label(row: dict[str, Any]) -> str:
@@ -83,12 +80,14 @@ def _outlook(report: dict[str, Any], cli: str) -> Iterator[str]:
     trunk = report["trunk"]
     if trunk["sessions"]:
         left = _share(trunk["interrupted"], report["sessions"])
+        straight = counted(trunk["sessions"], "session")
         yield ""
-        yield f"{_sessions(trunk['sessions'])} worked straight on a protected branch. If that is how you work here,"
+        yield f"{straight} worked straight on a protected branch. If that is how you work here,"
         yield f"`{cli} allow trunk` would leave {left}, with {trunk['ask']} ask and {trunk['deny']} deny."
     if report["perhaps_interrupted"]:
+        unsure = counted(report["perhaps_interrupted"], "session")
         yield ""
-        yield f"For another {_sessions(report['perhaps_interrupted'])} it is not known: see the last list below."
+        yield f"For another {unsure} it is not known: see the last list below."
 
 
 def _examples(row: dict[str, Any], count: str, on_disk: bool) -> Iterator[str]:

@@ -8,6 +8,7 @@ from harness.base import disk
 from harness.base.command_effects import Unjudged
 from harness.cli import taking_back
 from harness.cli.common import print_json, printable
+from harness.text.counts import FEW, first_few
 from harness.text.display import one_line
 from harness.undo.journal.log import TAKES_BACK
 from harness.undo.rewind.history import History, Prompt
@@ -90,13 +91,12 @@ def _unseen_notes(archive: SnapshotStore, prompt: Prompt) -> list[str]:
     unseen = [found for found in snapshots if not found["ended"] and found["time"] >= prompt.time]
     return [
         f"Left, as it was not seen to end: {one_line(found['command'])}. If it ran: harness undo {found['id']}"
-        for found in unseen[: taking_back.FEW]
+        for found in unseen[:FEW]
     ]
 
 
 def _text(prompt: Prompt) -> str:
-    text = one_line(prompt.text) or "(its text was not recorded)"
-    return text if len(text) <= TEXT_SHOWN else text[: TEXT_SHOWN - 1] + "…"
+    return one_line(prompt.text, TEXT_SHOWN) or "(its text was not recorded)"
 
 
 def _list(workspace: Workspace, history: History, as_json: bool) -> int:
@@ -106,7 +106,7 @@ def _list(workspace: Workspace, history: History, as_json: bool) -> int:
         return 0
     for prompt in prompts[:LISTED]:
         names = [taking_back.shown(workspace, history.root, path) for path in prompt.files]
-        what = [*filter(None, [taking_back.first_few(names)]), *(["(git's state)"] if prompt.moved_git else [])]
+        what = [*filter(None, [printable(first_few(names))]), *(["(git's state)"] if prompt.moved_git else [])]
         print(f"{prompt.id}  {taking_back.local_time(prompt.time)}  {_text(prompt)}")
         print(f"    {' '.join(what) or 'changed nothing'}")
     if len(prompts) > LISTED:

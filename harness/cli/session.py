@@ -8,6 +8,7 @@ from harness.sessions.restore import restore
 from harness.sessions.save import caught_up, save_by_hand
 from harness.sessions.save_store import SaveStore
 from harness.sessions.wording import dated, handover, title
+from harness.text.counts import and_more
 
 EFFECTS = ()
 
@@ -76,7 +77,7 @@ def _list(saves: SaveStore, args: argparse.Namespace) -> None:
         return
     print_table([(save.id, dated(save), save.branch, save.reason, title(save)) for save in shown])
     if len(shown) < len(found):
-        print(f"and {len(found) - len(shown)} more: add --all")
+        print(and_more(len(found) - len(shown), "") + ": add --all")
 
 
 def _show(saves: SaveStore, args: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
 from harness.setup.install.places import find_places, others_of
+from harness.text.counts import first_lines
 from harness.undo.coverage import coverage
 from harness.workflow.goals import progress, prompt
 from harness.workspace import Workspace
@@ -87,9 +88,8 @@ def _undo(workspace: Workspace) -> Section:
     found = coverage(workspace, root_at(workspace))
     state = f"on, {found.size / (1 << 20):,.1f} MB saved" if found.is_on else "off, by undo.enable or hooks.enable"
     lines = [f"  not covered: {workspace.show(path)} ({why})" for path, why in sorted(found.gaps.items())]
-    lines[GAPS_SHOWN:] = [f"  and {len(lines) - GAPS_SHOWN:,} more"] if len(lines) > GAPS_SHOWN else []
     facts = {"enabled": found.is_on, "bytes": found.size, "not_covered": found.gaps}
-    return Section(facts, [f"Undo and rewind: {state}", *lines])
+    return Section(facts, [f"Undo and rewind: {state}", *first_lines(lines, GAPS_SHOWN, "  ")])
 
 
 def _subagents(workspace: Workspace) -> Section:

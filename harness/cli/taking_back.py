@@ -13,6 +13,7 @@ from functools import partial
 from harness import UserError
 from harness.base import disk
 from harness.cli.common import add_json, printable, root_at, workspace_at
+from harness.text.counts import and_more, first_few
 from harness.undo.databases import is_database
 from harness.undo.diffs import diff
 from harness.undo.journal import notes, states, unseen
@@ -23,7 +24,6 @@ from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace import Workspace
 
 SHOWN = 20
-FEW = 5
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -61,10 +61,6 @@ def shown(workspace: Workspace, root: str, path: str) -> str:
     return disk.relative(path, root) if disk.below(path, root) else workspace.show(path)
 
 
-def first_few(names: list[str]) -> str:
-    return printable(", ".join(names[:FEW])) + (f" and {len(names) - FEW:,} more" if len(names) > FEW else "")
-
-
 def print_diff(lines: Iterable[str]) -> None:
     for line in lines:
         print(printable(line.rstrip(), keep="\t"))
@@ -89,7 +85,9 @@ def carry_out(args: argparse.Namespace, plan: Plan, about: Record, root: str, wa
     if args.diff and not args.yes:
         return 0
     if files.conflicts:
-        raise UserError(f"nothing was changed, because of {first_few([*map(show, files.conflicts)])}. {way_past}")
+        raise UserError(
+            f"nothing was changed, because of {printable(first_few([*map(show, files.conflicts)]))}. {way_past}"
+        )
     if not (files.changes or plan.moves):
         raise UserError("nothing was restored, for the reasons above.")
     confirm(args)
@@ -104,7 +102,7 @@ def _show(plan: Plan, root: str, show: Callable[[str], str]) -> None:
     files, parents = plan.files, set(map(disk.parent, plan.files.changes))
     listed = [path for path in sorted(files.changes) if path not in parents and "/.git/" not in path + "/"]
     lines = [f"{_verb(plan, path)} {show(path)}" for path in listed[:SHOWN]]
-    lines += [f"and {len(listed) - SHOWN:,} more"] if len(listed) > SHOWN else []
+    lines += [and_more(len(listed) - SHOWN, "")] if len(listed) > SHOWN else []
     for place, move in plan.moves.items():
         lines += [line if place == root else f"{line} in {show(place)}" for line in _git_lines(plan, place, move)]
     lines += [
@@ -134,4 +132,4 @@ def _git_lines(plan: Plan, root: str, move: Record) -> Iterator[str]:
     if move["stashes"][0] != move["stashes"][1]:
         yield f"restore the stashes ({len(move['stashes'][1])})"
     if move["staged"]:
-        yield f"restore what was staged for {first_few(list(move['staged']))}"
+        yield f"restore what was staged for {printable(first_few(list(move['staged'])))}"

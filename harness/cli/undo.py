@@ -9,7 +9,8 @@ from harness.base import disk
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.cli import taking_back
 from harness.cli.common import print_json, printable, warn
-from harness.cli.taking_back import FEW, SHOWN, first_few
+from harness.cli.taking_back import SHOWN
+from harness.text.counts import FEW, and_more, first_few
 from harness.undo.diffs import diff
 from harness.undo.journal.log import undoing
 from harness.undo.restore import restore
@@ -88,7 +89,7 @@ def _say_what_is_left_out(archive: SnapshotStore, snapshot: Record, passed_over:
         print(f"  If it did run: harness undo {other['id']}")
     if snapshot.get("unsaved"):
         names = [archive.workspace.show(path) for path in snapshot["unsaved"]]
-        print(f"Not in this snapshot, being too large or unreadable: {first_few(names)}")
+        print(f"Not in this snapshot, being too large or unreadable: {printable(first_few(names))}")
 
 
 def _say_nothing_differs(args: argparse.Namespace) -> None:
@@ -106,8 +107,8 @@ def _show(snapshot: Record, steps: list[Step]) -> None:
             print(f"  restore {printable(step.label)}  (cannot: {step.obstacle})")
         elif index < SHOWN:
             print(f"  restore {printable(step.label)}" + (f"  ({doubt})" if step.needs_force else ""))
-    if len(steps) > SHOWN:
-        print(f"  and {len(steps) - SHOWN:,} more")
+    if unlisted := sum(not step.obstacle for step in steps[SHOWN:]):
+        print(and_more(unlisted, "  "))
 
 
 def _allowed_steps(snapshot: Record, steps: list[Step], force: bool) -> list[Step]:
@@ -173,7 +174,7 @@ def _list(archive: SnapshotStore, as_json: bool) -> int:
     for row in rows:
         names = [*map(archive.workspace.show, row["files"]), *row["refs"]]
         mark = "" if row["ended"] else f"  ({UNSEEN})"
-        print(f"{row['id']}  {row['time']}  {printable(row['command'])}{mark}\n    {first_few(names)}")
+        print(f"{row['id']}  {row['time']}  {printable(row['command'])}{mark}\n    {printable(first_few(names))}")
     if not rows:
         print("No snapshots in this project yet.")
     return 0

@@ -42,7 +42,9 @@ class Task:
         return effort_in(self.effort_text)
 
     def label(self) -> str:
-        return f"{self.id} {self.title if len(self.title) <= 100 else self.title[:99] + '…'}".strip()
+        from harness.text.display import cut
+
+        return f"{self.id} {cut(self.title, 100)}".strip()
 
 
 class Plan:
@@ -118,6 +120,7 @@ class Plan:
 
     def _listed(self, heading: str, state: str) -> list[str]:
         """A line that names the first few tasks in this state, if there are any."""
-        tasks = [task for task in self.tasks if task.state == state]
-        more = f"; and {len(tasks) - 3} more" if len(tasks) > 3 else ""
-        return [f"{heading}: {'; '.join(task.label() for task in tasks[:3])}{more}"] if tasks else []
+        from harness.text.counts import first_few
+
+        labels = [task.label() for task in self.tasks if task.state == state]
+        return [f"{heading}: {first_few(labels, 3, '; ')}"] if labels else []

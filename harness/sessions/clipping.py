@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from harness.text.counts import and_more
+
 HEADING = re.compile(r"#+ +\S")
 NO_CONTENT = re.compile(r"[\s|:*_=-]*")  # a blank line, a rule, or the line under a table's head
 
@@ -25,8 +27,7 @@ def clip(text: str, limit: int) -> str:
 def some(names: list[str], limit: int, between: str = ", ", room: int = 2000) -> str:
     """The first `limit` names, or those of them that fit the room, and the number of the rest."""
     shown = fitting([clip(name, 160) for name in names[:limit]], room)
-    more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
-    return between.join(shown) + more
+    return between.join(shown) + and_more(len(names) - len(shown))
 
 
 def fitting(texts: list[str], room: int) -> list[str]:

@@ -1,1 +1,3 @@
 """Text without secrets, without private parts, and safe to show."""
+
+ELLIPSIS = "…"  # stands where something was left out

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.text import ELLIPSIS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-ELLIPSIS = "…"
 CONTENT_HINTS = ("echo", "printf", "<<<", "\n", "sed ", "perl ", "write", "Write")
 PRINTERS, EDITORS = ("echo", "printf"), ("sed", "perl")
 VIEWERS = frozenset("cat head tail sed awk grep rg less bat nl jq yq diff cut sort strings xxd".split())

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from harness.text import ELLIPSIS
+
 # Part of ordinary writing, though not printable to Python: spaces, and the joiners of Persian, Indic scripts and emoji.
 WRITING = "\xa0\u200c\u200d\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 EMOJI = range(0x1F000, 0x1FB00)  # some are newer than Python's tables
-STAND_INS = {"\0": "…", "\n": " "}
+STAND_INS = {"\0": ELLIPSIS, "\n": " "}
 LONGEST_SECRET = 16_000  # one that starts before a cut is still found whole
 
 
@@ -20,6 +22,11 @@ def printable(text: str, keep: str = "") -> str:
     return "".join(letter if letter in keep or shows(letter) else ascii(letter)[1:-1] for letter in text)
 
 
+def cut(text: str, limit: int) -> str:
+    """The start of the text, in at most `limit` characters. An ellipsis shows that there was more."""
+    return text if len(text) <= limit else text[: limit - 1] + ELLIPSIS
+
+
 def one_line(text: str, limit: int = 600) -> str:
     """Text for a message, of at most `limit` characters: no secret, no new line, and nothing that drives a terminal.
 
@@ -27,8 +34,7 @@ def one_line(text: str, limit: int = 600) -> str:
     """
     from harness.text.redact import redact
 
-    text = redact(text[: limit + LONGEST_SECRET]).strip()
-    text = text if len(text) <= limit else text[:limit] + "\0"
+    text = cut(redact(text[: limit + LONGEST_SECRET]).strip(), limit)
     if text.isprintable():
         return text
     return "".join([letter if shows(letter) else STAND_INS.get(letter, "?") for letter in text])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.text.display import shows
+from harness.text.display import cut, shows
 
 
 def inert(text: str, limit: int = 600) -> str:
@@ -15,4 +15,4 @@ def inert(text: str, limit: int = 600) -> str:
         name = part.lstrip(" /").partition(">")[0].rstrip()
         is_tag = part[:1] not in " =(<" or (">" in part and " " not in name) or name.lower().startswith("harness-")
         first += ("&lt;" if is_tag else "<") + part
-    return first if len(first) <= limit else first[: limit - 1] + "…"
+    return cut(first, limit)

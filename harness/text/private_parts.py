@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-ELLIPSIS = "…"
-
 
 def without_tag(text: str, tag: str) -> str:
     """The text without the tag and what is in it. Tags nest, and one that is never closed takes the rest with it."""

@@ -76,8 +76,9 @@ def _untold(workspace: Workspace, risk: AtRisk, left_out: list[str]) -> Unsaved 
     unreadable = list(filter(is_unreadable, left_out))
     if not unreadable and (risk.excess or not left_out):
         return None
-    first, *others = unreadable or left_out
-    names = workspace.show(first) + (f" and {len(others):,} more" if others else "")
+    from harness.text.counts import first_few
+
+    names = first_few([workspace.show(path) for path in unreadable or left_out], 1)
     cause = "no permission to read" if unreadable else "too large, counting a database's journal"
     message = f"{one_line(names)} could not be saved ({cause}), so there will be no undo for that."
     return Unsaved(message, is_worth_asking=bool(risk.deleted))

@@ -13,10 +13,11 @@ from harness.base import disk
 from harness.base.store import SANDBOX_VARIABLE, Store, digest
 from harness.guard.overrides.trunk import takes_no_changes
 from harness.plans.active import active_plan
+from harness.text.counts import first_few
 from harness.text.display import markdown_code, printable
 from harness.workflow import presence, worktrees
 from harness.workflow.prompts import cleaned, code, joined, quoted
-from harness.workflow.worktree_setup import listed, setup_command
+from harness.workflow.worktree_setup import NAMED, setup_command
 from harness.workspace import git_commands
 from harness.workspace.branches import HEADS, bases, trunk
 from harness.workspace.history import is_merged
@@ -210,7 +211,9 @@ class Isolation:
     def _about_files_found(self) -> str:
         names = [change.name for change in worktrees.other_changes(self.repository) if change.is_untracked]
         return (
-            f"Untracked before this work began, so commit none of them by accident: {listed(names)}." if names else ""
+            f"Untracked before this work began, so commit none of them by accident: {first_few(names, NAMED)}."
+            if names
+            else ""
         )
 
     def _write(self, path: str, record: Mapping[str, object]) -> None:

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from harness.base import disk
+from harness.text.counts import first_few
 from harness.workspace import detect
 from harness.workspace.repository import Repository
 
@@ -14,10 +15,6 @@ INCLUDE = ".worktreeinclude"
 TEST_EXTRAS = ("test", "tests", "testing", "dev")
 NAMED = 10
 PIP = "python3 -m pip install"
-
-
-def listed(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
 
 
 def copy_into(origin: Repository, name: str, target: Path) -> bool:
@@ -41,13 +38,12 @@ def bring_ignored_files(origin: Repository, target: Path) -> list[str]:
                 copied.append(name)
         except OSError as error:
             failed.append(f"{name} ({error.strerror})")
-    notes = [f"Copied by {INCLUDE}: {listed(copied)}."] if copied else []
+    notes = [f"Copied by {INCLUDE}: {first_few(copied, NAMED)}."] if copied else []
     if failed:
-        notes.append(f"Could not be copied: {listed(failed)}.")
+        notes.append(f"Could not be copied: {first_few(failed, NAMED)}.")
     if lacking := _lacking_sources(origin, target):
-        notes.append(
-            f"Ignored source files that it lacks: {listed(lacking)}. If tests need one, {INCLUDE} can name it."
-        )
+        names = first_few(lacking, NAMED)
+        notes.append(f"Ignored source files that it lacks: {names}. If tests need one, {INCLUDE} can name it.")
     return notes
 
 

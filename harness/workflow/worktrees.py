@@ -10,8 +10,9 @@ from harness import UserError
 from harness.base import disk
 from harness.plans.active import active_plan
 from harness.plans.branch import PLAN_FOLDERS
+from harness.text.counts import first_few
 from harness.workflow.changes import changed_since
-from harness.workflow.worktree_setup import bring_ignored_files, copy_into, listed
+from harness.workflow.worktree_setup import NAMED, bring_ignored_files, copy_into
 from harness.workspace import Workspace
 from harness.workspace.exclude import exclude
 from harness.workspace.git_commands import Git
@@ -80,7 +81,7 @@ def _carry(origin: Repository, target: Path) -> list[str]:
 def _about_uncommitted(origin: Repository, carried: list[str]) -> list[str]:
     notes = []
     if carried:
-        notes.append(f"Copied along, uncommitted: {listed(carried)}.")
+        notes.append(f"Copied along, uncommitted: {first_few(carried, NAMED)}.")
         notes.append("The originals stay in the old checkout; `harness resume` says how to clear them for the merge.")
     if left := [change for change in read_status(origin, untracked="all") or [] if change.name not in carried]:
         notes.append(f"Other uncommitted files that stay in the old checkout: {len(left)}. Tell the user.")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from harness.text.display import LONGEST_SECRET, shows
-from harness.text.private_parts import ELLIPSIS, private_parts, without_tag
+from harness.text.display import LONGEST_SECRET, cut, shows
+from harness.text.private_parts import private_parts, without_tag
 from harness.text.redact import likely_spans, marked
 from harness.text.secret_stores import may_have_input
 from harness.workspace import Workspace, once
@@ -115,4 +115,4 @@ def _start(text: str, limit: int) -> str:
 
 
 def _cut(text: str, limit: int) -> str:
-    return text[: limit - 1] + ELLIPSIS if 0 < limit < len(text) else text
+    return cut(text, limit) if limit else text

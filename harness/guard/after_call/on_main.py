@@ -61,11 +61,12 @@ def _untold(notes: SessionNotes, changes: dict[str, str]) -> dict[str, str]:
 
 def _message(repository: Repository, changes: dict[str, str]) -> str:
     from harness.guard.rules.remedies import branch_off
+    from harness.text.counts import first_lines
 
     workspace, checkout = repository.workspace, repository.checkout()
     names = {disk.relative(path, repository.root): how for path, how in sorted(changes.items())}
-    lines = [f"  {how}: {name if name.isprintable() else ascii(name)}" for name, how in names.items()][:MAX_NAMED]
-    lines += [f"  and {len(names) - MAX_NAMED} more"] if len(names) > MAX_NAMED else []
+    lines = [f"  {how}: {name if name.isprintable() else ascii(name)}" for name, how in names.items()]
+    lines = first_lines(lines, MAX_NAMED, "  ")
     return "\n".join(
         [
             f"NOTICE [guard-main]: while that command ran, files changed in {workspace.show(repository.root)},"

@@ -27,6 +27,7 @@ from harness.guard.rules.remedies import git_at
 from harness.guard.rules.scripts import in_reviewed_script
 from harness.plans.branch import BOUNDED
 from harness.text import shell_quotes
+from harness.text.counts import counted
 from harness.workspace import branches, history
 from harness.workspace.only_copy import HIDDEN, IGNORED
 from harness.workspace.own_work import is_own_branch, is_own_stash, without_own
@@ -84,16 +85,12 @@ def _losses(effect: Discard, repository: Repository, before: list[GitEffect]) ->
     return _commits(effect, repository)
 
 
-def _counted(commits: int) -> str:
-    return "1 commit" if commits == 1 else f"{commits} commits"
-
-
 def _branches(effect: RemoveBranches, repository: Repository, before: list[GitEffect]) -> Iterator[Finding]:
     kept = {branch for earlier in before for branch in _branches_kept_by(earlier)}
     for branch in effect.names:
         count = 0 if branch in kept else history.own_commits(repository, branch, effect.names)
         if count and not _is_merged(repository, f"refs/heads/{branch}") and not is_own_branch(repository, branch):
-            what = f"delete {branch}, with {_counted(count)} that no other branch has"
+            what = f"delete {branch}, with {counted(count, 'commit')} that no other branch has"
             yield Finding(effect, what, instead="Merge or push the branch first, or leave it.")
 
 
@@ -148,7 +145,7 @@ def _commits(effect: Discard, repository: Repository) -> Iterator[Finding]:
         chosen, what = "--reflog --not --branches --remotes --tags", "destroy {} that only the reflog or a stash has"
     count = int(repository.line("rev-list", "--count", *chosen.split()) or 0)
     if count:
-        yield Finding(effect, what.format(_counted(count)), instead="Push or branch what should stay first.")
+        yield Finding(effect, what.format(counted(count, "commit")), instead="Push or branch what should stay first.")
 
 
 def _homeless_commits(effect: Discard, repository: Repository, earlier: list[GitEffect]) -> Iterator[Finding]:
@@ -160,7 +157,7 @@ def _homeless_commits(effect: Discard, repository: Repository, earlier: list[Git
         removed = workspace.repository(root) if disk.kind(root + "/.git") else None
         count = history.commits_only_in(removed) if removed and not workspace.is_scratch(root) else 0
         if count:
-            what = f"delete {workspace.show(root)}, with {_counted(count)} that no branch elsewhere has"
+            what = f"delete {workspace.show(root)}, with {counted(count, 'commit')} that no branch elsewhere has"
             yield Finding(effect, what, instead="Push or branch what should stay first.")
 
 

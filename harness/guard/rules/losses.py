@@ -33,15 +33,16 @@ if TYPE_CHECKING:
 
 FILE_DISCARDS = (DiscardChanges, GiveUp, Overwrite, Clean, RemoveWorktrees)
 WOULD_REMOVE = "Would remove "
-SHOWN = 5
 
 
 def listed(workspace: Workspace, paths: Iterable[str]) -> str:
     """A few of the paths, for a message."""
+    from harness.text.counts import first_few
+
     names = [
         disk.relative(path, workspace.project) if workspace.in_project(path) else workspace.show(path) for path in paths
     ]
-    return ", ".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")
+    return first_few(names)
 
 
 def real_repository(effect: GitEffect, workspace: Workspace) -> Repository | None:

@@ -13,7 +13,8 @@ from harness import LimitError
 from harness.guard.shell.nodes import Parameter, Pipeline, Simple, Statement, Text, Word
 from harness.guard.shell.parser import parse
 from harness.memory.backlog import Event
-from harness.text.command_text import ELLIPSIS, VIEWERS
+from harness.text import ELLIPSIS
+from harness.text.command_text import VIEWERS
 
 if TYPE_CHECKING:
     from harness.guard.shell.nodes import Part

@@ -153,10 +153,11 @@ def _tell(event: Event, archive: SnapshotStore, record: Record, lost: list[str],
     if not paths:
         return
     event.notes.note(TOLD, *map(digest, paths))
+    from harness.text.counts import and_more
     from harness.text.display import one_line
 
     names = ", ".join([one_line(workspace.show(path)) for path in paths[:NAMED]])
-    more = f" and {len(paths) - NAMED:,} more" if len(paths) > NAMED else ""
+    more = and_more(len(paths) - NAMED)
     root = record["roots"][0]
     where = "" if disk.kind(root) else f" --project {workspace.quote(root)}"
     event.tell(

@@ -11,6 +11,7 @@ from harness import UserError
 from harness.base import disk
 from harness.base.store import Store
 from harness.plans.active import active_plan
+from harness.text.display import cut
 from harness.workflow.complexity import FAILURES
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -47,8 +48,7 @@ class Record(NamedTuple):
         return ", ".join(f"{count} {kind}" for kind, count in self.counts.items() if count or kind == "passed")
 
     def short_command(self) -> str:
-        command = " ".join(self.command.split())
-        return command if len(command) <= 120 else command[:119] + "…"
+        return cut(" ".join(self.command.split()), 120)
 
     def summary(self) -> str:
         tally = f" with {self.tally()}" if self.counts else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from harness.text.display import markdown_code, shell_line
+from harness.text.display import cut, markdown_code, shell_line
 from harness.workflow import planning, worktrees
 from harness.workflow.evidence import how_to_proceed, how_to_test
 from harness.workflow.goals.progress import CLOSED, MERGE, MERGED, PARKED, PLAN, REVIEW, TEST, WORK, Progress, here
@@ -19,7 +19,7 @@ from harness.workspace.status import read_status
 
 def line(now: Progress) -> str:
     text = now.goal.text
-    return f"{now.goal.name} ({now.stage}): {text if len(text) <= 100 else text[:99] + '…'}"
+    return f"{now.goal.name} ({now.stage}): {cut(text, 100)}"
 
 
 def summary(now: Progress) -> str:

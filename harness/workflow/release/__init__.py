@@ -9,14 +9,13 @@ from harness import UserError
 from harness.base import disk
 from harness.plans.active import active_plan
 from harness.plans.check import problems
+from harness.text.counts import first_few
 from harness.workflow import evidence
 from harness.workflow.prompts import check_enabled
 from harness.workflow.release import commits, versions
 from harness.workflow.release.versions import Tag, Version
 from harness.workspace.repository import Repository
 from harness.workspace.status import read_status
-
-NAMED = 5
 
 
 class Proposal(NamedTuple):
@@ -98,8 +97,7 @@ def _next_version(
 
 
 def _some(heading: str, items: list[str]) -> list[str]:
-    more = f"; and {len(items) - NAMED} more" if len(items) > NAMED else ""
-    return [f"{heading}: {'; '.join(items[:NAMED])}{more}"] if items else []
+    return [f"{heading}: {first_few(items, between='; ')}"] if items else []
 
 
 def _plan_blockers(repository: Repository) -> list[str]:
