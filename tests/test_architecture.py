@@ -1,6 +1,7 @@
 """The shape of the package: every module has a floor, and only the per-call hooks are on the import diet."""
 
 import ast
+import re
 
 import pytest
 
@@ -130,3 +131,21 @@ def test_outside_the_per_call_hooks_imports_stand_at_the_top():
         if (has_late_import or "TYPE_CHECKING = False" in path.read_text()) and not is_on_the_diet(module):
             lazy.append(module)
     assert lazy == []
+
+
+def modules_with(pattern):
+    return sorted(module for module, path in MODULES.items() if re.search(pattern, path.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "module"),
+    [
+        (r"\\ufeff|utf.8.sig", "base.disk"),
+        (r"(?m)^ *(import|from) subprocess", "base.processes"),
+        (r"fcntl\.(flock|lockf)", "base.lock"),
+        (r'git\("status"', "workspace.status"),
+        (r"def one_line", "text.display"),
+    ],
+)
+def test_plumbing_has_one_home(pattern, module):
+    assert modules_with(pattern) == [module]

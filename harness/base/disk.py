@@ -7,6 +7,7 @@ import posix
 FILE, FOLDER, LINK = 0o100000, 0o040000, 0o120000
 TYPE_BITS = 0o170000
 MAX_READ = 1 << 22  # bytes of a file, unless the caller says otherwise
+BOM = "\ufeff"
 
 
 def join(folder: str, path: str) -> str:
@@ -140,8 +141,18 @@ def read_tail(path: str, limit: int) -> bytes:
 
 
 def decode(data: bytes, errors: str = "surrogateescape") -> str:
-    """UTF-8 without a BOM. It is `utf-8-sig`, whose codec would be one more import on every call."""
-    return data.decode("utf-8", errors).lstrip("\ufeff")
+    """The text of anyone's file. It is `utf-8-sig`, whose codec would be one more import on every call."""
+    return data.decode("utf-8", errors).lstrip(BOM)
+
+
+def as_read_back(content: str) -> str:
+    """The text that reading a file would give, once it has this content."""
+    return decode(content.encode("utf-8", "surrogatepass"), "replace")
+
+
+def without_boms(text: str) -> str:
+    """For text that was pasted or joined from files, where the BOM of each can stand anywhere."""
+    return text.replace(BOM, "")
 
 
 def read_text(path: str, limit: int = MAX_READ) -> str:

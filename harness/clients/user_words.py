@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base import disk
 from harness.text.private_parts import without_tag
 
 CARRIED_PLAN = "Implement the following plan:"
@@ -50,6 +51,6 @@ def own_words(prompt: str) -> str:
     """What the user wrote of a prompt, less its private parts. Empty for a skill's name and for a client's message."""
     for tag in HIDDEN_TAGS:
         prompt = without_tag(prompt, tag)
-    prompt = prompt.lstrip("\ufeff").strip()
+    prompt = disk.without_boms(prompt).strip()
     is_skill = prompt.startswith("/") and "/" not in prompt.split(None, 1)[0][1:]
     return "" if is_skill or prompt.startswith((*NOT_THE_USER, INTERRUPTED)) else prompt

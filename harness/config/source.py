@@ -61,7 +61,7 @@ class Source:
             if disk.kind(self.path, follow=True) != disk.FILE or Path(self.path).stat().st_size > MAX_BYTES:
                 raise OSError(0, "it is not a plain file of at most 1 MB")
             self.data = Path(self.path).read_bytes()
-            self.text = self.data.decode("utf-8-sig")
+            self.text = disk.decode(self.data, "strict")
             return self._parse()
         except OSError as error:
             cause = f": cannot be read: {error.strerror}"

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from harness import UserError
+from harness.base import disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-BOM = "\ufeff"
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -21,9 +21,8 @@ class SavedText:
     def __init__(self, data: bytes, name: object) -> None:
         if data.startswith(UTF16_MARKS) or b"\0" in data[:4]:  # a stray NUL further on is only pasted noise
             raise UserError(f"{name} is not UTF-8 text (it may be UTF-16). Save it as UTF-8, then try again.")
-        whole = data.decode("utf-8", "surrogateescape")
-        self.text = whole.lstrip(BOM)
-        self.bom = whole[: len(whole) - len(self.text)]
+        self.text = disk.decode(data)
+        self.bom = data[: len(data) - len(self.text.encode("utf-8", "surrogateescape"))]
 
     @classmethod
     def read(cls, path: Path) -> SavedText:
@@ -40,4 +39,4 @@ class SavedText:
 
     def as_bytes(self, text: str) -> bytes:
         """The file's content with `text` in place of what it had."""
-        return (self.bom + text).encode("utf-8", "surrogateescape")
+        return self.bom + text.encode("utf-8", "surrogateescape")

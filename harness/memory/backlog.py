@@ -64,7 +64,7 @@ def _key(stream: str, first_line: bytes) -> str:
 
 
 def decode(data: bytes) -> Iterator[Event]:
-    for event in quickjson.records(data.decode("utf-8-sig", "replace")):
+    for event in quickjson.records(disk.decode(data, "replace")):
         try:
             is_sound = 0 <= event["time"] < 1e11
         except (TypeError, KeyError):

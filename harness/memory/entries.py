@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from harness.base.disk import BOM
 from harness.base.store import digest
-from harness.formats.saved_text import BOM
 
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
 WEAK, FAIR, STRONG, PINNED = 1, 2, 3, 4  # weights; the first two expire

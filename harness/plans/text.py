@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.base.disk import BOM
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -12,7 +14,7 @@ _ENDINGS = frozenset(
     " xml vue svelte lock cfg ini mod csv".split()
 )
 _COLOURS = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n\r]*(?:\x07|\x1b\\)|\(B)"
-_UNSEEN = "\0\u200b\u2060\ufeff"
+_UNSEEN = "\0\u200b\u2060" + BOM
 
 
 def without_colours(text: str) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from harness import UserError
-from harness.formats.saved_text import BOM, SavedText
+from harness.base.disk import BOM
+from harness.formats.saved_text import SavedText
 from harness.retro.blocks import ID
 
 Case = TypeVar("Case")

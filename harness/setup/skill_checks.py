@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from harness import UserError
+from harness.base import disk
 from harness.clients import default_client
 from harness.formats.frontmatter import YamlError, load
 
@@ -96,7 +97,7 @@ def _folder_of(kind: str, path: Path) -> Path:
 def _check_file(kind: str, file: Path) -> Report:
     report = Report(str(file))
     try:
-        text = file.read_text("utf-8-sig")
+        text = disk.decode(file.read_bytes(), "strict").replace("\r\n", "\n").replace("\r", "\n")
         fields = _frontmatter(text)
     except (OSError, UnicodeError, YamlError) as error:
         report.errors.append(str(error) if isinstance(error, YamlError) else f"cannot be read as UTF-8 text: {error}")

@@ -6,6 +6,7 @@ No client marks a paste, so this goes by how one is introduced and how it looks.
 # ruff: noqa: RUF001 (Russian and Chinese are meant)
 from __future__ import annotations
 
+from harness.base import disk
 from harness.text.phrases import Phrases, spaced_words
 
 MAX_READ = 6000  # characters; nobody types more
@@ -44,10 +45,10 @@ def own_sentences(prompt: str) -> list[str]:
 def own_lines(prompt: str) -> list[str]:
     lines: list[str] = []
     in_output = False
-    for line in _outside_blocks(prompt[:MAX_READ]):
+    for line in _outside_blocks(disk.without_boms(prompt[:MAX_READ])):
         if in_output or not line.strip():
             in_output = in_output and bool(line.strip())
-        elif line.lstrip("\ufeff").startswith(DOCUMENT_STARTS):
+        elif line.startswith(DOCUMENT_STARTS):
             break
         elif _is_prose(line):
             typed, follows = _up_to_paste(_without_speech(line.strip()), is_first=not lines)

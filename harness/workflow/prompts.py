@@ -31,9 +31,8 @@ def code(start: str, *words: str) -> str:
 
 def cleaned(workspace: Workspace, words: str) -> str:
     """A goal or a topic as it is stored and shown."""
-    return " ".join(
-        redactor_for(workspace).text(words.encode("utf-8", "replace").decode().replace("\ufeff", "")).split()
-    )
+    plain = disk.without_boms(words.encode("utf-8", "replace").decode())
+    return " ".join(redactor_for(workspace).text(plain).split())
 
 
 def task_text(task: Task) -> str:

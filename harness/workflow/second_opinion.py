@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import UserError
-from harness.base import processes
+from harness.base import disk, processes
 from harness.clients.user_words import KIT_BRIEF
 from harness.sessions import SESSION, TRANSCRIPT
 from harness.workspace.git_commands import REDIRECTS
@@ -71,7 +71,7 @@ def ask(
             _wait(client, seconds, is_wanted)
         if client.returncode:
             raise _failure(client.returncode, redactor.text(log.read_text("utf-8", "replace")))
-        text = answer.read_text("utf-8-sig", "replace").strip() if answer.exists() else ""
+        text = disk.decode(disk.read_bytes(str(answer)), "replace").replace("\r\n", "\n").strip()
     if not text:
         raise UserError("Codex ended without an answer.")
     return redactor.text(text)

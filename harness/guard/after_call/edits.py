@@ -111,7 +111,7 @@ def is_test_path(path: str) -> bool:
 
 def plain(text: str) -> str:
     """A file's text from a payload as we would read it from the disk, and with plain line ends."""
-    return disk.decode(text.encode("utf-8", "surrogatepass"), "replace").replace("\r\n", "\n")
+    return disk.as_read_back(text).replace("\r\n", "\n")
 
 
 def _edited(call: toolcall.Edit, outcome: Outcome) -> Edit:

@@ -20,7 +20,7 @@ PLUGIN = "harness@"  # then comes the marketplace
 def switches_us_off(client: Client, effect: Write | Delete, path: str) -> str:
     """How the change would keep the guard from running, for a message; empty if it would not."""
     before = disk.read_text(path)
-    after = "" if isinstance(effect, Delete) else _as_read_back(loaded(effect.content))
+    after = "" if isinstance(effect, Delete) else disk.as_read_back(loaded(effect.content))
     if client.holds_trust(path):
         return f"which holds {client.title}'s trust in the guard" if client.changes_trust(before, after) else ""
     if client.turns_hooks_off(after) and not client.turns_hooks_off(before):
@@ -31,11 +31,6 @@ def switches_us_off(client: Client, effect: Write | Delete, path: str) -> str:
         return "which registers the guard, in a way that cannot be checked (an Edit can be)"
     is_same = _registration(before, client) == _registration(after, client)
     return "" if is_same else "so that the guard is no longer registered as it was"
-
-
-def _as_read_back(content: str) -> str:
-    """The text that reading the file would give, once it has this content."""
-    return disk.decode(content.encode("utf-8", "surrogatepass"), "replace")
 
 
 def _registration(text: str, client: Client) -> object:

@@ -81,7 +81,7 @@ def resident_helper(installation: Installation) -> Iterator[Finding]:
 def errors(installation: Installation) -> Iterator[Finding]:
     path, since = installation.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
     recent: Counter[str] = Counter()
-    for entry in quickjson.records(disk.read_tail(path, 1 << 18).decode("utf-8-sig", "replace")):
+    for entry in quickjson.records(disk.decode(disk.read_tail(path, 1 << 18), "replace")):
         with suppress(KeyError, TypeError):
             if entry["time"] >= since:
                 recent[f"{entry['part']}: {entry['error']}"] += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from harness.base import disk
 from harness.workspace.repository import Repository
 
 SUBJECT = re.compile(r"([A-Za-z]+)(?:\(([^()]*)\))?(!)?: *(\S.*)")
@@ -23,7 +24,7 @@ class Commit(NamedTuple):
 
 
 def parse(id: str, message: str) -> Commit:
-    subject, _, body = message.lstrip("\ufeff").replace("\r\n", "\n").strip().partition("\n")
+    subject, _, body = disk.without_boms(message).replace("\r\n", "\n").strip().partition("\n")
     kind, text = "", subject.strip()
     found, footer = SUBJECT.fullmatch(text), BREAKING.search(body)
     if found and found[1].lower() in (*HEADINGS, *UNLISTED):

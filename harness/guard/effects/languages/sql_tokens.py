@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base.disk import BOM
 from harness.guard.effects.model import UNKNOWN
 
 TYPE_CHECKING = False
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 ROUTINES = frozenset("trigger procedure proc function event".split())
 SPECIAL = "\1"
 MARKS = str.maketrans(dict.fromkeys("'\"`-/#$\\\n", SPECIAL))
-PUNCTUATION = str.maketrans({**{mark: f" {mark} " for mark in ";(),="}, "[": "", "]": "", "\ufeff": " ", UNKNOWN: "…"})
+PUNCTUATION = str.maketrans({**{mark: f" {mark} " for mark in ";(),="}, "[": "", "]": "", BOM: " ", UNKNOWN: "…"})
 ONE_WORD = str.maketrans(dict.fromkeys(" \t\r\n;(),=", "_"))
 STRING, QUOTED = "'", '"'  # the first character of a token that is a string, and the mark on a quoted name
 

@@ -6,6 +6,8 @@ import ast
 import sys
 import warnings
 
+from harness.base import disk
+
 from . import UNKNOWN, Step
 from .library import Library
 from .nodes import STAND_IN, TOO_DEEP, Unreadable
@@ -33,7 +35,7 @@ def scan(source: str, argv: list[str], env: Environment) -> list[Step]:
 def parse(source: str) -> list[ast.stmt]:
     """The program's statements. With a real syntax error there are none, since Python would not run it either."""
     # Bytes that are no UTF-8 can be valid, in a file that names its encoding.
-    text = source.replace(UNKNOWN, STAND_IN).encode("utf-8", "replace").decode("utf-8-sig")
+    text = disk.decode(source.replace(UNKNOWN, STAND_IN).encode("utf-8", "replace"))
     outcome = _attempt(text)
     return _mended(text.split("\n"), outcome) if isinstance(outcome, SyntaxError) else outcome
 
