@@ -188,7 +188,7 @@ def _follow_upstream(forge: Forge) -> None:
     slugs = {name: address.slug for name, address in addresses.items() if forge.host in address.hosts}
     base = next(iter(slugs.values()), forge.slug)
     for name, slug in slugs.items():
-        if chosen := repository.line("config", "--get", f"remote.{name}.gh-resolved"):
+        if chosen := repository.setting(f"remote.{name}.gh-resolved"):
             base = slug if chosen == "base" else "/".join(chosen.split("/")[-2:])
             break
     own = dict.fromkeys([forge.slug, slugs.get("origin", base)])

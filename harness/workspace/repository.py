@@ -54,6 +54,13 @@ class Checkout:
         return [twins[twin] for twin in self.repository.unignored(list(twins))]
 
 
+def setting_key(key: str) -> str:
+    """A config key as git lists it. Only in the middle part, such as a branch's name, does case count."""
+    parts = key.split(".")
+    parts[0], parts[-1] = parts[0].lower(), parts[-1].lower()
+    return ".".join(parts)
+
+
 def open_repository(workspace: Workspace, root: str, git_dir: str = "") -> Repository | None:
     """The repository of the work tree at `root`. Its own files are in `git_dir`, if not where `.git` says."""
     git_dir = git_dir or workspace.stored(disk.join(root, ".git"))
@@ -193,13 +200,16 @@ class Repository:
     def remotes(self) -> list[str]:
         return self.line("remote").split()
 
-    def push_settings(self) -> dict[str, list[str]]:
-        """The values of each config key that steers a push, by the key in lower case."""
+    def settings(self) -> dict[str, list[str]]:
+        """The values that git's config files give each key, weakest first. The keys are as `setting_key` has them."""
         settings: dict[str, list[str]] = {}
-        for entry in self.names("config", "-z", "--get-regexp", r"^(push|remote|branch)\."):
+        for entry in self.names("config", "-z", "--list"):
             key, has_value, value = entry.partition("\n")
-            settings.setdefault(key.lower(), []).append(value if has_value else "true")
+            settings.setdefault(key, []).append(value if has_value else "true")
         return settings
+
+    def setting(self, key: str) -> str:
+        return self.settings().get(setting_key(key), [""])[-1]
 
     @property
     def is_bare(self) -> bool:

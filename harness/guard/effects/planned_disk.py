@@ -43,7 +43,7 @@ class GitChanges:
         self.unstaged: set[str] = set()  # the paths taken out of the index
         self.untracked: dict[str, list[str]] = {}  # by work tree, the pathspecs of `git rm --cached`
         self.emptied: set[str] = set()  # the work trees that `git switch --orphan` has left with no tracked file
-        self.settings: dict[tuple[str, str], str] = {}  # by work tree and key
+        self.settings: dict[tuple[str, str], list[str]] = {}  # by work tree and key
         self.bookmarks: dict[tuple[str, str], str] = {}  # how jj's have changed, by work tree and name
         self.made_refs = False
         self.fetched = False

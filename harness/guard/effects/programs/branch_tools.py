@@ -7,6 +7,7 @@ from harness.guard.effects.git_effects import Push
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
+from harness.guard.effects.programs.git_settings import setting
 from harness.guard.effects.programs.table import tool
 
 TYPE_CHECKING = False
@@ -36,11 +37,6 @@ def switches(call: Invocation, options: Options, rest: list[str]) -> None:
     call.run(["git", "-C", options.value("--cwd", "."), "switch", (rest or [UNKNOWN])[0]])
 
 
-def _git_setting(call: Invocation, key: str) -> str:
-    checkout = checkout_of(call)
-    return checkout.repository.line("config", "--get", key) if checkout and checkout.repository else ""
-
-
 def _main_branch(call: Invocation, key: str) -> str:
     """The branch that the tool's setting `key` names; else the first protected one that exists."""
     checkout = checkout_of(call)
@@ -50,13 +46,13 @@ def _main_branch(call: Invocation, key: str) -> str:
         if repository
         else []
     )
-    return _git_setting(call, key) or (known or ["main"])[0]
+    return setting(call, key) or (known or ["main"])[0]
 
 
 def ships(call: Invocation, options: Options, rest: list[str]) -> None:
     """`git town ship`. By default it merges the pull request on the forge; any other strategy pushes to main."""
     call.opaque()
-    strategy = options.value("-s --strategy") or _git_setting(call, "git-town.ship-strategy") or _town_strategy(call)
+    strategy = options.value("-s --strategy") or setting(call, "git-town.ship-strategy") or _town_strategy(call)
     if strategy != "api" and not options.has("-p --to-parent"):
         call.run(["git", "push", "origin", f"HEAD:{_main_branch(call, 'git-town.main-branch')}"])
 

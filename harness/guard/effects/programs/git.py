@@ -55,11 +55,7 @@ def git(call: Invocation) -> None:
     for folder in options.values("-C"):
         call.enter(folder or ".")
     _find_repository(call, options)
-    # Settings given with -c travel as variables, under git's own lower-case names.
-    call.env = dict(call.env)
-    for setting in options.values("-c"):
-        key, _, value = setting.partition("=")
-        call.env[key.lower()] = value
+    _take_settings(call, options)
     if subcommand in RUN_HOOKS:
         _check_hooks(call, subcommand)
     handler = handler_for("git:" + ("diff" if subcommand in HARMLESS else subcommand))
@@ -67,6 +63,42 @@ def git(call: Invocation) -> None:
         handler(call)
     else:
         _alias(call, subcommand)
+
+
+def _take_settings(call: Invocation, options: Options) -> None:
+    """Put the settings of `-c` and `--config-env` among the variables, where the git of an alias finds them too."""
+    if not options.has("-c --config-env"):
+        return
+    settings = given_settings(call)
+    for option, text in options.given:
+        if option == "-c":
+            settings.append(_key_and_value(text))
+        elif option == "--config-env":
+            key, _, variable = text.rpartition("=")
+            settings.append((key, call.variable(variable) or UNKNOWN))
+    call.env = {**call.env, "GIT_CONFIG_COUNT": str(len(settings)), "GIT_CONFIG_PARAMETERS": ""}
+    for index, (key, value) in enumerate(settings):
+        call.env.update({f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value})
+
+
+def _key_and_value(text: str) -> tuple[str, str]:
+    key, has_value, value = text.partition("=")
+    return key, value if has_value else "true"
+
+
+def given_settings(call: Invocation) -> list[tuple[str, str]]:
+    """The keys and values that the command is given over the config files, weakest first."""
+    settings: list[tuple[str, str]] = []
+    count = call.variable("GIT_CONFIG_COUNT")  # where the call does not tell it, every key counts
+    while str(len(settings)) != count and (key := call.variable(f"GIT_CONFIG_KEY_{len(settings)}")):
+        settings.append((key, call.variable(f"GIT_CONFIG_VALUE_{len(settings)}")))
+    quoted = call.variable("GIT_CONFIG_PARAMETERS").replace("'='", "=").split("'")[1::2]
+    settings += map(_key_and_value, quoted)
+    if not settings:
+        return []
+    from harness.workspace.repository import setting_key
+
+    return [(setting_key(key), value) for key, value in settings]
 
 
 def _only_informs(subcommand: str, args: list[str]) -> bool:
@@ -112,15 +144,14 @@ def _way_around_hooks(call: Invocation, subcommand: str) -> str:
     options = Options(call.args, valued, optional="-u -S")
     if options.has("--no-verify --no-verif") or (subcommand == "commit" and options.has("-n")):
         return "--no-verify"
-    return "core.hooksPath" if "core.hookspath" in (*call.env, call.variable("GIT_CONFIG_KEY_0").lower()) else ""
+    return "core.hooksPath" if "core.hookspath" in dict(given_settings(call)) else ""
 
 
 def _alias(call: Invocation, name: str) -> None:
+    from harness.guard.effects.programs.git_settings import setting
+
     checkout = checkout_of(call)
-    repository = checkout.repository if checkout else None
-    meaning = call.env.get(f"alias.{name.lower()}", "")
-    if not meaning and repository and UNKNOWN not in name:
-        meaning = repository.line("config", "--get", f"alias.{name}")
+    meaning = "" if UNKNOWN in name else setting(call, f"alias.{name}")
     if not meaning or f"git {name}" in call.shell.active:
         call.opaque()
         return
@@ -136,12 +167,6 @@ def checkout_of(call: Invocation) -> Checkout | None:
     if call.site.host or call.site.cwd.startswith(UNKNOWN):
         return None
     return call.shell.workspace.checkout(call.path("."), call.site.switched)
-
-
-def remember_setting(call: Invocation, key: str, value: str) -> None:
-    """Note a change to git's config, for later commands of the call. An empty value removes the key."""
-    checkout = checkout_of(call)
-    call.shell.git.settings[checkout.root if checkout else "", key.lower()] = value
 
 
 def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.git import checkout_of, list_refs, remember_setting
+from harness.guard.effects.programs.git import checkout_of, list_refs
 from harness.guard.effects.values import possibilities
 from harness.workspace.repository import Checkout
 
@@ -200,10 +200,12 @@ def _delete_branches(call: Invocation, given: list[str]) -> None:
 
 
 def _set_upstream(call: Invocation, options: Options) -> None:
+    from harness.guard.effects.programs.git_settings import remember_setting
+
     old = checkout_of(call)
     if old:
         upstream = options.value("-u --set-upstream-to").partition("/")[2]
-        remember_setting(call, f"branch.{(options.operands or [old.branch])[0]}.merge", upstream)
+        remember_setting(call, f"branch.{(options.operands or [old.branch])[0]}.merge", [upstream] if upstream else [])
 
 
 def _make_branch(call: Invocation, options: Options, force: bool) -> None:

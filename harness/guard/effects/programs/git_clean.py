@@ -7,7 +7,8 @@ from harness.guard.effects.git_effects import Clean, DiscardChanges
 from harness.guard.effects.model import UNKNOWN, Run
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.git import checkout_of, pathspecs
+from harness.guard.effects.programs.git import checkout_of, given_settings, pathspecs
+from harness.guard.effects.programs.git_settings import switch
 from harness.guard.effects.values import loaded
 from harness.workspace.status import read_status
 
@@ -16,14 +17,12 @@ if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
     from harness.workspace.repository import Checkout, Repository
 
-FALSE = ("false", "no", "off", "0", "")
-
 
 @program("git:clean")
 def clean(call: Invocation) -> None:
     options = Options(call.args, valued="-e --exclude")
     checkout = checkout_of(call)
-    if options.has("-n --dry-run") or not _goes_ahead(call, checkout, options):
+    if options.has("-n --dry-run") or not _goes_ahead(call, options):
         return
     specs = pathspecs(call, checkout, options.operands or ["."])
     names_paths, follows_unstaging = bool(options.operands), bool(call.shell.git.unstaged)
@@ -36,22 +35,11 @@ def clean(call: Invocation) -> None:
         call.emit(DiscardChanges(checkout, untracked, in_index=True, in_work_tree=True))
 
 
-def _goes_ahead(call: Invocation, checkout: Checkout | None, clean: Options) -> bool:
+def _goes_ahead(call: Invocation, clean: Options) -> bool:
     """Whether git removes anything: it is forced, needs no force, or has its questions answered by a pipe."""
     if clean.has("-i --interactive"):
         return bool(call.stdin)
-    return clean.has("-f --force") or _setting(call, checkout, "clean.requireforce", "true") in FALSE
-
-
-def _setting(call: Invocation, checkout: Checkout | None, key: str, default: str) -> str:
-    """A switch of git's config, in lower case: from `-c`, from earlier in the call, or from the disk."""
-    value = call.env.get(key)
-    if value is None and checkout:
-        value = call.shell.git.settings.get((checkout.root, key))
-        if value is None and checkout.repository:
-            value = checkout.repository.line("config", "--get", key)
-        value = value or default
-    return default if value is None else value.lower()
+    return clean.has("-f --force") or not switch(call, "clean.requireForce", default=True)
 
 
 def _choosing_options(clean: Options) -> list[str]:
@@ -67,7 +55,7 @@ def _follow_ignore_rules(call: Invocation, checkout: Checkout, effect: Clean) ->
     if not checkout.repository or checkout.repository.root != checkout.root:
         return
     is_first = checkout.is_current and all(isinstance(earlier, Run) for earlier in call.shell.effects)
-    if is_first and "core.excludesfile" not in call.env and not call.shell.git.settings:
+    if is_first and not given_settings(call) and not call.shell.git.settings:
         return
     from harness.guard.effects.programs.git_ignores import changed_rules
 
@@ -103,8 +91,8 @@ def _cone(
 ) -> list[str] | None:
     """The folders that stay checked out; None if git refuses, or goes by patterns and so deletes no folder."""
     verb = options.operands[0]
-    is_sparse = _setting(call, checkout, "core.sparsecheckout", "false") not in FALSE
-    by_patterns = is_sparse and _setting(call, checkout, "core.sparsecheckoutcone", "false") in FALSE
+    is_sparse = switch(call, "core.sparseCheckout")
+    by_patterns = is_sparse and switch(call, "core.sparseCheckoutCone") is False
     if options.has("--no-cone") or (by_patterns and not options.has("--cone")):
         return None
     named = pathspecs(call, checkout, names)

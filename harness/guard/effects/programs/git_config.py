@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.git import remember_setting
+from harness.guard.effects.programs.git_settings import boolean, remember_setting, setting_values
 from harness.guard.effects.programs.table import generates, prints, tool
 
 TYPE_CHECKING = False
@@ -24,8 +24,12 @@ def config(call: Invocation) -> None:
         _print_settings(call, options)
         return
     key, value, *_ = [*(words[1:] if words[:1] in (["set"], ["unset"]) else words), "", ""]
-    remember_setting(call, key, value)
-    _judge_setting(call, key.lower(), value)
+    if options.has(REMOVING) or words[0] == "unset":
+        remember_setting(call, key, [])
+    else:
+        kept = setting_values(call, key) if options.has("--add --append") else []
+        remember_setting(call, key, [*kept, value])
+        _judge_setting(call, key.lower(), value)
     if options.has("--global --system"):
         call.write(call.variable("HOME") + "/.gitconfig" if options.has("--global") else "/etc/gitconfig", "edit")
     for name in options.values("-f --file"):
@@ -49,7 +53,7 @@ def _judge_setting(call: Invocation, key: str, value: str) -> None:
             call.act("settings", f"make git run the hooks in {value}")
         else:
             call.act("skip-hooks", f"skip the repository's git hooks (core.hooksPath={value})")
-    elif key.endswith(".sslverify") and value.lower() in ("false", "no", "off", "0"):
+    elif key.endswith(".sslverify") and boolean(value) is False:
         call.act("trust", "turn off git's certificate checks")
 
 

@@ -18,7 +18,7 @@ from harness.guard.effects.model import UNKNOWN, Write
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import STREAMS
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.git import Archive, Diff, checkout_of, pathspecs
+from harness.guard.effects.programs.git import Archive, Diff, checkout_of, given_settings, pathspecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -253,7 +253,7 @@ def history(call: Invocation) -> None:
     verb = call.by.partition(" ")[2]
     if options.has("-n --dry-run --analyze"):
         return
-    expiries = [*options.values("--prune"), *[value for name, value in call.env.items() if name.startswith("gc.")]]
+    expiries = [*options.values("--prune"), *[value for name, value in given_settings(call) if name.startswith("gc.")]]
     if verb == "filter-repo" and options.has("-f --force"):  # it ends with a hard reset
         discard_changes(call, [":/"], "", index=True)
     if verb.startswith("filter"):

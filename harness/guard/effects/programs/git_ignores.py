@@ -6,6 +6,7 @@ from harness.base import disk
 from harness.base.patterns import escape
 from harness.guard.effects.git_effects import DiscardChanges, Stash
 from harness.guard.effects.model import UNKNOWN, Delete, Write
+from harness.guard.effects.programs.git_settings import setting
 from harness.guard.effects.programs.git_submodules import is_covered
 from harness.guard.effects.values import loaded
 
@@ -16,13 +17,15 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout, Repository
 
 IGNORE_FILE = ".gitignore"
+USERS_FILE = "core.excludesFile"  # names the ignore file that holds in all of the user's repositories
 MAX_COMPARED = 20  # each costs a question to git. The deeper ones beyond are taken to stay as they are
 
 
 def changed_rules(call: Invocation, checkout: Checkout, repository: Repository) -> list[str] | None:
     """All the patterns that will hold, from the root and weakest first; None if they are those on the disk."""
     root, effects = repository.root, call.shell.effects
-    users_file = _users_file(repository)
+    default = (repository.workspace.env.get("XDG_CONFIG_HOME") or "~/.config") + "/git/ignore"
+    users_file = repository.workspace.expand(repository.setting(USERS_FILE) or default, root)
     general = [users_file, repository.common_dir + "/info/exclude"]
     nested = _ignore_files(call, repository)
     now = {path: disk.read_text(path) for path in [*general, *nested]}
@@ -32,20 +35,13 @@ def changed_rules(call: Invocation, checkout: Checkout, repository: Repository) 
     for effect in effects:
         later = {path: _after_write(effect, path, text) for path, text in later.items()}
         later.update(_put_back_by(effect, repository, nested[:MAX_COMPARED]))
-    other_file = call.env.get("core.excludesfile", call.shell.git.settings.get((root, "core.excludesfile")))
-    if other_file is not None:
-        later[users_file] = disk.read_text(repository.workspace.expand(other_file, root))
+    other_file = repository.workspace.expand(setting(call, USERS_FILE, default), root)
+    if other_file != users_file:
+        later[users_file] = disk.read_text(other_file)
     if later == now:
         return None
     folders = {path: disk.relative(disk.parent(path), root) for path in nested}
     return [pattern for path, text in later.items() for pattern in _patterns(text, folders.get(path, "."))]
-
-
-def _users_file(repository: Repository) -> str:
-    """The ignore file that holds in all of the user's repositories."""
-    workspace = repository.workspace
-    default = (workspace.env.get("XDG_CONFIG_HOME") or "~/.config") + "/git/ignore"
-    return workspace.expand(repository.line("config", "--get", "core.excludesFile") or default, repository.root)
 
 
 def _ignore_files(call: Invocation, repository: Repository) -> list[str]:

@@ -7,6 +7,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
+from harness.guard.effects.programs.git_settings import setting, setting_values, switch
 from harness.guard.effects.values import possibilities
 
 TYPE_CHECKING = False
@@ -27,23 +28,12 @@ class PushCommand:
         self.remote = options.operands[0] if options.operands else options.value("--repo") or self._default_remote()
         self.given = [refspec for word in options.operands[1:] for refspec in possibilities(word)]
 
-    def settings(self, key: str) -> list[str]:
-        """The values of a config key: those on the disk, then one set earlier in the call, then one given with -c."""
-        values = self.repository.push_settings().get(key.lower(), []) if self.repository else []
-        earlier = self.call.shell.git.settings.get((self.checkout.root if self.checkout else "", key.lower()))
-        if earlier is not None:
-            values = [earlier] if earlier else []
-        return [*values, self.call.env[key.lower()]] if key.lower() in self.call.env else values
-
-    def setting(self, key: str) -> str:
-        return "".join(self.settings(key)[-1:])
-
     def _default_remote(self) -> str:
         keys = (f"branch.{self.branch}.pushRemote", "remote.pushDefault", f"branch.{self.branch}.remote")
-        return next(filter(None, map(self.setting, keys)), "origin")
+        return next(filter(None, (setting(self.call, key) for key in keys)), "origin")
 
     def mirrors(self) -> bool:
-        is_set_to_mirror = not self.given and self.setting(f"remote.{self.remote}.mirror") in ("true", "yes", "on", "1")
+        is_set_to_mirror = not self.given and switch(self.call, f"remote.{self.remote}.mirror") is True
         return self.options.has("--mirror") or is_set_to_mirror
 
     def has_lease(self, target: str) -> bool:
@@ -61,8 +51,8 @@ class PushCommand:
             return [EVERY_BRANCH]
         if self.given or self.options.has("--tags"):
             return self.given or ["refs/tags/*"]
-        by_default = MATCHING if self.setting("push.default") == "matching" else "HEAD"
-        return self.settings(f"remote.{self.remote}.push") or [by_default]
+        by_default = MATCHING if setting(self.call, "push.default") == "matching" else "HEAD"
+        return setting_values(self.call, f"remote.{self.remote}.push") or [by_default]
 
     def targets(self, refspec: str) -> list[str]:
         """The remote's branches that a refspec, without its `+`, would change."""
@@ -83,14 +73,14 @@ class PushCommand:
         """Where a branch goes that is named with no colon."""
         if self.options.has("-d --delete"):
             return source
-        for refspec in self.settings(f"remote.{self.remote}.push"):
+        for refspec in setting_values(self.call, f"remote.{self.remote}.push"):
             pattern, _, target = _sides(refspec.lstrip("+"))
             if source != "HEAD" and (mapped := _mapped(source, pattern, target)):
                 return mapped
         source = self.branch if source in ("HEAD", "@") else source
-        mode = self.setting("push.default")
+        mode = setting(self.call, "push.default")
         follows_upstream = mode in ("upstream", "tracking") or (not self.given and mode != "current")
-        return (_short(self.setting(f"branch.{source}.merge")) if follows_upstream else "") or source
+        return (_short(setting(self.call, f"branch.{source}.merge")) if follows_upstream else "") or source
 
     def _branches(self) -> list[str]:
         if not self.repository:

@@ -19,7 +19,7 @@ RECURSING = ("git reset", "git checkout", "git switch", "git restore", "git read
 def discard_in_submodules(call: Invocation, repository: Repository, specs: list[str]) -> None:
     """Follow a discard of `specs` into the submodules there, if the command goes that far."""
     removes = call.by in ("git rm", "git submodule")
-    if not removes and not (call.by in RECURSING and _recurses(call, repository)):
+    if not removes and not (call.by in RECURSING and _recurses(call)):
         return
     for checkout in _submodules(call, repository, specs):
         call.emit(DiscardChanges(checkout, [":/"], in_index=True, in_work_tree=True))
@@ -27,15 +27,14 @@ def discard_in_submodules(call: Invocation, repository: Repository, specs: list[
             call.emit(Clean(checkout, ["."], ["-d", "-x"], names_paths=True, follows_unstaging=False))
 
 
-def _recurses(call: Invocation, repository: Repository) -> bool:
+def _recurses(call: Invocation) -> bool:
+    from harness.guard.effects.programs.git_settings import boolean, switch
+
     given = [arg for arg in call.args if arg.startswith(("--recurse-submodules", "--no-recurse-submodules"))]
-    if given:
-        return not given[-1].startswith("--no-") and not given[-1].endswith(("=no", "=false"))
-    key = "submodule.recurse"
-    setting = call.env.get(key, call.shell.git.settings.get((repository.root, key)))
-    if setting is None:
-        setting = repository.line("config", "--type=bool", "--get", key) or "false"
-    return setting.lower() not in ("false", "no", "off", "0")
+    if not given:
+        return switch(call, "submodule.recurse") is not False
+    option, has_value, value = given[-1].partition("=")
+    return boolean(value) is not False if has_value else not option.startswith("--no-")
 
 
 def _submodules(call: Invocation, repository: Repository, specs: list[str]) -> Iterator[Checkout]:
