@@ -196,7 +196,10 @@ class Client:
         return False
 
     def turns_hooks_off(self, text: str) -> bool:
-        """Whether such a file with this text keeps our hooks from running, wherever they are registered."""
+        """Whether such a file with this text keeps our hooks from running, wherever they are registered.
+
+        It raises `TooComplex` if that cannot be told.
+        """
         return '"disableAllHooks":true' in "".join(text.split())
 
     def holds_trust(self, path: str) -> bool:

@@ -13,11 +13,31 @@ _GAP = re.compile(r"[ \t\r\n]*")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 # An unclosed string or comment matches to the end, so that it is scanned only once.
 _STRING_OR_COMMENT = re.compile(_STRING + r"?|(//[^\r\n]*|/\*[\s\S]*?\*/)|/\*[\s\S]*")
+_STRING_OR_TRAILING_COMMA = re.compile(_STRING + r"?|(,)(?=[ \t\r\n]*[]}])")
+
+
+class TooComplex(UserError):
+    """JSON that a client may well read, but Python cannot. Unlike with invalid JSON, what it sets is unknown."""
 
 
 def without_comments(text: str) -> str:
     """`text` with spaces in place of its `//` and `/* */` comments, so that every position stays the same."""
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text)
+
+
+def _without_trailing_commas(bare: str) -> str:
+    return _STRING_OR_TRAILING_COMMA.sub(lambda found: " " if found[1] else found[0], bare)
+
+
+def object_in(text: str, name: object, trailing_commas: bool = False) -> dict[str, Any]:
+    """The object in JSON with comments; an empty one if `text` is not valid. It may raise `TooComplex`."""
+    bare = without_comments(text)
+    try:
+        return parse(_without_trailing_commas(bare) if trailing_commas else bare, name)
+    except TooComplex:
+        raise
+    except UserError:
+        return {}
 
 
 def parse(text: str, name: object, comments: bool = False) -> dict[str, Any]:
@@ -32,6 +52,10 @@ def parse(text: str, name: object, comments: bool = False) -> dict[str, Any]:
         error = _explain(error)
         raise UserError(
             f"{name} is not valid JSON: line {error.lineno}, column {error.colno}: {error.msg}. Fix it, then try again."
+        ) from None
+    except (RecursionError, ValueError):  # the second is a number with thousands of digits
+        raise TooComplex(
+            f"{name} cannot be read: a value is too deeply nested or too long. Fix it, then try again."
         ) from None
     if not isinstance(value, dict):
         raise UserError(f"{name} must hold a JSON object, {{...}}. Fix it, then try again.")

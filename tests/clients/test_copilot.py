@@ -212,6 +212,16 @@ def test_the_registration_is_protected(fresh, command, verdict):
     assert decision(fresh, "Bash", {"command": command})[0] == verdict
 
 
+@pytest.mark.parametrize("path", [".vscode/settings.json", ".gemini/settings.json"])
+def test_settings_too_deep_to_read_hide_no_switch(fresh, path):
+    deep = "[" * 200_000 + "]" * 200_000
+    for before, after in ("1", deep), (deep, "1"):
+        fresh.write("feature", {path: f'{{"a": {before}}}'})
+        content = f'{{"a": {after}, "chat.useHooks": false, "hooksConfig": {{"enabled": false}}}}'
+        outcome = fresh.judge("Write", {"file_path": path, "content": content})
+        assert outcome.verdict == "deny" and "too deeply nested" in outcome.message
+
+
 def test_a_switch_that_the_user_set_does_not_lock_the_file(fresh):
     fresh.write("feature", {".vscode/settings.json": '// Mine\n{"chat.useHooks": false, "a": 1,}'})
     assert decision(fresh, "Edit", {"path": ".vscode/settings.json", "old_str": "1", "new_str": "2"})[0] == "pass"

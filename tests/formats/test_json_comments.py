@@ -57,6 +57,18 @@ def test_a_file_of_comments_alone_is_an_empty_object():
     assert json_edits.update("// later", {"a": 1}) == '// later\n{\n  "a": 1\n}\n'
 
 
+def test_trailing_commas_count_only_outside_strings():
+    text = '{"a": "x,]", "b": ["\\",}", /* , */ ], // last\n}'
+    assert json_edits.object_in(text, "f", trailing_commas=True) == {"a": "x,]", "b": ['",}']}
+    assert json_edits.object_in(text, "f") == json_edits.object_in("[1,]", "f", trailing_commas=True) == {}
+
+
+@pytest.mark.parametrize("read", [json_edits.parse, json_edits.object_in])
+def test_too_deep_a_value_is_an_error_that_names_the_file(read):
+    with pytest.raises(UserError, match=r"mine\.json cannot be read: a value is too deeply nested"):
+        read('{"a": ' + "[" * 200_000 + "]" * 200_000 + "}", "mine.json")
+
+
 def test_an_error_names_the_line_of_the_file_as_saved():
     with pytest.raises(UserError, match=r"line 3, column 8: .* trailing comma"):
         json_edits.parse('/* one\ntwo */ {\n "a": 1, // x\n}', "f", comments=True)

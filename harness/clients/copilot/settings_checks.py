@@ -40,4 +40,4 @@ def _of_vs_code(path: Path) -> Iterator[Finding]:
 
 
 def _read(path: Path) -> Json:
-    return settings_in(SavedText.read(path).text) if path.is_file() else {}
+    return settings_in(SavedText.read(path).text, path) if path.is_file() else {}

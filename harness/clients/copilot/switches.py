@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
-from harness import UserError
 from harness.clients.settings import Json
 from harness.formats import json_edits
 
@@ -12,12 +9,9 @@ ALL_OFF, SOME_OFF = "disableAllHooks", "disabledHooks"
 USE_HOOKS, LOCATIONS = "chat.useHooks", "chat.hookFilesLocations"
 
 
-def settings_in(text: str) -> Json:
+def settings_in(text: str, name: object = "the file") -> Json:
     """The settings that a file holds; none if it is not valid. VS Code takes comments and trailing commas."""
-    try:
-        return json_edits.parse(re.sub(r",(?=\s*[]}])", "", json_edits.without_comments(text)), "the settings")
-    except UserError:
-        return {}
+    return json_edits.object_in(text, name, trailing_commas=True)
 
 
 def has_switch(text: str) -> bool:

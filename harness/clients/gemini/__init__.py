@@ -86,9 +86,10 @@ class Gemini(Client):
         return without_comments(text)
 
     def turns_hooks_off(self, text: str) -> bool:
-        from harness.clients.gemini.switches import settings_in, switch_in
+        from harness.clients.gemini.switches import switch_in
+        from harness.formats.json_edits import object_in
 
-        return bool(switch_in(settings_in(text)))
+        return bool(switch_in(object_in(text, "the file")))  # with a file that is not valid, the client does not start
 
     def is_settings(self, path: str, workspace: Workspace) -> bool:
         is_beside_kit = path.endswith(("/trustedFolders.json", "/.env")) and self.has_kit(disk.parent(path))

@@ -11,8 +11,9 @@ from typing import Any, Iterator
 
 from harness.clients.checkup import FAIL, OK, WARN, Finding
 from harness.clients.gemini import CLIENT
-from harness.clients.gemini.switches import settings_in, switch_in
+from harness.clients.gemini.switches import switch_in
 from harness.clients.settings import value_at
+from harness.formats.json_edits import object_in
 from harness.formats.saved_text import SavedText
 
 SYSTEM_FOLDER = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
@@ -90,4 +91,4 @@ def _variables_file(config: Path, project: Path) -> Path | None:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    return settings_in(SavedText.read(path).text)
+    return object_in(SavedText.read(path).text, path)

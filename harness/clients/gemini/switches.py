@@ -2,21 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
-from harness.formats.json_edits import without_comments
-
 GUARD_EVENT = "BeforeTool"
-
-
-def settings_in(text: str) -> dict[str, Any]:
-    """What a file of the client's holds; nothing if it is not valid, in which case the client does not start."""
-    try:
-        given = json.loads(without_comments(text))
-    except (ValueError, RecursionError):
-        return {}
-    return given if isinstance(given, dict) else {}
 
 
 def switch_in(settings: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from harness.base import disk
+from harness.formats.json_edits import TooComplex
 from harness.guard.effects.model import UNKNOWN, Delete
 from harness.guard.effects.values import loaded
 
@@ -23,8 +24,11 @@ def switches_us_off(client: Client, effect: Write | Delete, path: str) -> str:
     after = "" if isinstance(effect, Delete) else disk.as_read_back(loaded(effect.content))
     if client.holds_trust(path):
         return f"which holds {client.title}'s trust in the guard" if client.changes_trust(before, after) else ""
-    if client.turns_hooks_off(after) and not client.turns_hooks_off(before):
-        return "so that the guard's hooks are turned off"
+    try:
+        if client.turns_hooks_off(after) and not client.turns_hooks_off(before):
+            return "so that the guard's hooks are turned off"
+    except TooComplex:
+        return "which can turn the guard's hooks off, and has a value too deeply nested or too long to be checked"
     if LAUNCHER not in before and PLUGIN not in before:
         return ""
     if UNKNOWN in after:
