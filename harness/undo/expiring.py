@@ -21,8 +21,13 @@ def _holds_private_value(workspace: Workspace, path: str) -> bool:
         return False
     text = disk.read_text(path, FILE_BYTES)
     searched[0] += len(text)
+    return has_private_value(workspace, text)
+
+
+def has_private_value(workspace: Workspace, text: str) -> bool:
+    spans = known_values_for(workspace).private_spans(text)
     # A plain word or a small number is in too many files by chance, and they would all lose their undo early.
-    return any(end - start >= 6 and not text[start:end].isalpha() for start, end in known.private_spans(text))
+    return any(end - start >= 6 and not text[start:end].isalpha() for start, end in spans)
 
 
 @once

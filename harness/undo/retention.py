@@ -22,8 +22,9 @@ IDLE_AT_ONCE = 3  # a session's start waits for them
 
 def secret_copies(store: Store) -> list[str]:
     """The copies of secret files, of every project."""
-    projects = disk.subfolders(store.path(DATA))
-    return [path for project in projects for path in _files_in(store, f"{project}/undo/{SECRETS}")]
+    folders = [f"{project}/undo/{SECRETS}" for project in disk.subfolders(store.path(DATA))]
+    paths = [path for folder in folders for part in ("", "/pack") for path in _files_in(store, folder + part)]
+    return [path for path in paths if disk.kind(path) != disk.FOLDER]
 
 
 def expire_secrets(store: Store) -> None:

@@ -75,6 +75,19 @@ def is_secret(workspace: Workspace, path: str) -> bool:
     return is_named or is_configured_secret(workspace, path)
 
 
+def is_secret_version(workspace: Workspace, path: str, content: bytes) -> bool:
+    """Whether a file's content in an unpushed commit is secret. That it is committed may be the very mistake."""
+    name = disk.name(path).lower()
+    if is_secret(workspace, path):
+        return True
+    if _is_harmless(name):
+        return False
+    if name == ".npmrc":
+        return _holds_npm_token(disk.decode(content))
+    is_key = name.endswith(KEY_ENDINGS) and b"PRIVATE KEY" in content
+    return is_key or name in SUSPECT_NAMES or name.endswith(KEY_STORES)
+
+
 def is_configured_secret(workspace: Workspace, path: str) -> bool:
     repository = workspace.repository(path) if path.startswith("/") else None
     configured = workspace.config(repository.root if repository else "").strings("guard.secret_paths")
@@ -136,18 +149,22 @@ def _by_name(workspace: Workspace, path: str) -> bool:
     name = disk.name(path).lower()
     if is_credential_store(path):
         return True
-    words = name.replace("-", ".").replace("_", ".").split(".")
-    if name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(words):
+    if _is_harmless(name):
         return False
     if name == ".npmrc":
-        return disk.parent(path) == workspace.home or _holds_npm_token(path)
+        return disk.parent(path) == workspace.home or _holds_npm_token(disk.read_text(path))
     if name in SUSPECT_NAMES or name.endswith(KEY_STORES) or _is_private_key(path, name):
         return not _is_tracked(workspace, path)
     return _is_named_for_secrets(path, name)
 
 
-def _holds_npm_token(path: str) -> bool:
-    return any("_auth" in line and "${" not in line for line in disk.read_text(path).split())
+def _is_harmless(name: str) -> bool:
+    words = name.replace("-", ".").replace("_", ".").split(".")
+    return name.endswith(CODE_ENDINGS) or not HARMLESS_WORDS.isdisjoint(words)
+
+
+def _holds_npm_token(text: str) -> bool:
+    return any("_auth" in line and "${" not in line for line in text.split())
 
 
 def _is_private_key(path: str, name: str) -> bool:

@@ -71,13 +71,14 @@ def test_a_remote_with_a_login_makes_gits_config_a_secret(installed):
     assert holders(installed, TOKEN) == {"secrets"}
 
 
-@pytest.mark.parametrize(("stash", "stays"), [("git stash -qu", True), ("git stash -qa", False)])
-def test_an_uninstall_removes_kept_commits_only_if_they_hold_a_secret(installed, stash, stays):
+@pytest.mark.parametrize("stash", ["git stash -qu", "git stash -qa"])
+def test_an_uninstall_leaves_the_kept_commits(installed, stash):
     installed.run(stash, "dirty")
     call(installed, ":")
     assert stored(installed, "projects/*/undo/commits/*/pack/*.pack")
     cli(installed, "install --uninstall")
-    assert bool(stored(installed, "projects/*/undo/commits/**/*")) == stays
+    assert stored(installed, "projects/*/undo/commits/*/pack/*.pack")
+    assert not stored(installed, "projects/*/undo/secrets/**/*")
 
 
 @pytest.mark.parametrize(

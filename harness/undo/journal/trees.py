@@ -103,15 +103,15 @@ def unwatched(checkpoint: Record, paths: list[str]) -> list[str]:
 
 
 def _keep_commits(event: Event, tree: Tree, checkpoint: Record) -> None:
-    tips, git = commits.unkept(tree, checkpoint), checkpoint["git"]
-    if not tips or _is_being_packed(tree, git):
+    git = checkpoint["git"]
+    if not commits.is_due(tree, checkpoint) or _is_being_packed(tree, git):
         return
     is_first = not disk.kind(commits.folder_for(tree, git))
     is_whole = is_first and not disk.kind(git["common_dir"] + "/refs/remotes")
     try:
         if is_whole and disk.size(git["git_dir"] + "/index") > SMALL_INDEX:
             raise TimeoutError
-        commits.keep(Tree(tree.archive, tree.root, time.monotonic() + PACK_SECONDS), git, tips)
+        commits.keep(Tree(tree.archive, tree.root, time.monotonic() + PACK_SECONDS), checkpoint)
     except TimeoutError:
         tree.archive.store.write(_packing_mark(tree, git), b"")
         event.detach("checkpoint", tree.root, event.workspace.session_root)
@@ -138,9 +138,8 @@ def prepare(archive: SnapshotStore, root: str) -> None:
     tree = Tree(archive, root, time.monotonic() + BACKGROUND_SECONDS)
     checkpoint = checkpoints.latest(archive, checkpoints.latest_path(archive, tree.key)) or checkpoints.take(tree, {})
     archive.count_added()
-    if tips := commits.unkept(tree, checkpoint):
-        commits.keep(tree, checkpoint["git"], tips)
     if checkpoint["git"]:
+        commits.keep(tree, checkpoint)
         disk.remove(_packing_mark(tree, checkpoint["git"]))
 
 

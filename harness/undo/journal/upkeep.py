@@ -8,6 +8,7 @@ import time
 from harness.base import disk
 from harness.base.store import DATA, Store
 from harness.base.times import DAY_NS
+from harness.undo.contents import SECRETS
 from harness.undo.journal import baseline, checkpoint, commits, log, notes
 from harness.undo.snapshot_store import Record, SnapshotStore
 
@@ -23,7 +24,14 @@ def remove_old(archive: SnapshotStore, oldest: int) -> int:
     for folder in [f"{packs}/{name}" for name in store.entries(packs)]:
         if disk.modified(folder) < 2 * oldest - time.time_ns():  # it was in use for as long again after it was made
             shutil.rmtree(folder, ignore_errors=True)
-    return sum(map(commits.size_of, disk.subfolders(packs)))
+    return sum(map(commits.size_of, object_folders(archive)))
+
+
+def object_folders(archive: SnapshotStore) -> list[str]:
+    """The folders in which git finds the kept commits, and the secret files that they hold."""
+    secrets = f"{archive.folder}/{SECRETS}"
+    kept = disk.subfolders(f"{archive.folder}/{commits.COMMITS}")
+    return [*kept, secrets] if disk.kind(secrets + "/pack") else kept
 
 
 def commits_with_secrets(store: Store) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from harness.base import disk
 from harness.undo.databases import JOURNALS, WAL
-from harness.undo.rewind import wal_databases
+from harness.undo.rewind import expired, wal_databases
 from harness.undo.rewind.chains import FILE, Chains, Link, Thing
 from harness.undo.rewind.files import FilePlan
 from harness.undo.rewind.repositories import RepositoryPlan
@@ -53,7 +53,7 @@ class Plan:
         held = self._plan_repositories(links) if not choice.only else ()
         self._plan_files({thing.place: links[thing] for thing in links if thing.kind == FILE}, tuple(held))
         self._note_new_repositories()
-        self.notes += sources.notes
+        self.notes += dict.fromkeys(sources.notes)
 
     @property
     def is_empty(self) -> bool:
@@ -98,6 +98,7 @@ class Plan:
                 continue
             repository = RepositoryPlan(root, move, links, self.sources)
             if found := repository.move(owns_refs=move["common_dir"] not in planned):
+                expired.mend(self.sources, root, found)
                 self.moves[root] = found
             planned.add(move["common_dir"])
             self.notes += dict.fromkeys(repository.notes)

@@ -13,7 +13,7 @@ from harness.base import disk
 from harness.base.processes import ProgramError
 from harness.base.store import DATA
 from harness.undo.expiring import must_expire
-from harness.undo.journal import commits, states
+from harness.undo.journal import commits, states, upkeep
 from harness.undo.journal.tree import SETTINGS
 from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace.git_commands import Git
@@ -41,7 +41,7 @@ class Sources(ExitStack):
         related = disk.subfolders(archive.store.path(DATA))  # one is set aside when another repository takes its path
         related = [folder for folder in related if disk.name(folder).partition(ASIDE)[0] in projects]
         self.others = [SnapshotStore(archive.workspace, folder) for folder in sorted(related)]
-        self.packs = [path for other in self.others for path in disk.subfolders(f"{other.folder}/{commits.COMMITS}")]
+        self.packs = [path for other in self.others for path in upkeep.object_folders(other)]
         self.gone: dict[str, Record] = {}  # by root, the first change of a repository that a call removed
         self.configs: dict[str, Record] = {}  # by path, the state of a config file that went with one
         self.notes: list[str] = []

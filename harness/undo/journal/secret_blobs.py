@@ -1,0 +1,41 @@
+"""Which of the objects that are about to be kept are the contents of secret files."""
+
+from __future__ import annotations
+
+from harness.base import disk
+from harness.undo.expiring import CALL_BYTES, FILE_BYTES, has_private_value
+from harness.workspace import secrets
+from harness.workspace.known_values import known_values_for
+from harness.workspace.objects import read_objects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.undo.journal.tree import Tree
+
+
+def find(tree: Tree, names: dict[str, str], sizes: dict[str, int]) -> set[str]:
+    """Of the blobs that have these `sizes`, the secret ones. Their own content decides: the disk may have another."""
+    workspace = tree.workspace
+    has_patterns = bool(workspace.config(tree.root).strings("guard.secret_paths"))
+    paths = {blob: tree.path(names[blob]) for blob in sizes if names[blob]}
+    suspects = [blob for blob, path in paths.items() if _is_suspect(tree, path, has_patterns)]
+    others = sorted(sizes, key=sizes.__getitem__) if known_values_for(workspace).has_private else []
+    contents = read_objects(tree.git, _within_budget([*suspects, *others], sizes))
+    named = {blob for blob in suspects if secrets.is_secret_version(workspace, paths[blob], contents.get(blob, b""))}
+    texts = {blob: disk.decode(contents[blob][:FILE_BYTES]) for blob in others if blob in contents}
+    return named | {blob for blob, text in texts.items() if has_private_value(workspace, text)}
+
+
+def _is_suspect(tree: Tree, path: str, has_patterns: bool) -> bool:
+    if secrets.may_be_secret(disk.name(path).lower()) or secrets.is_credential_store(path):
+        return True
+    return has_patterns and secrets.is_configured_secret(tree.workspace, path)
+
+
+def _within_budget(blobs: list[str], sizes: dict[str, int]) -> list[str]:
+    chosen, room = [], CALL_BYTES
+    for blob in dict.fromkeys(blobs):
+        if sizes[blob] <= room:
+            chosen.append(blob)
+            room -= sizes[blob]
+    return chosen
