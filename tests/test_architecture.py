@@ -143,6 +143,7 @@ def modules_with(pattern):
         (r"\\ufeff|utf.8.sig", "base.disk"),
         (r"(?m)^ *(import|from) subprocess", "base.processes"),
         (r"fcntl\.(flock|lockf)", "base.lock"),
+        (r"O_EXCL", "base.draft"),
         (r'git\("status"', "workspace.status"),
         (r"def one_line", "text.display"),
     ],

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from harness import UserError
 from harness.base import disk
-from harness.base.draft import SUFFIX
+from harness.base.draft import SUFFIX, Draft, Pending
 from harness.base.store import digest
 from harness.undo.contents import LINK_MARK, Contents, shared_inode, state_of
 from harness.undo.journal import states
@@ -31,7 +31,7 @@ class Placement:
         self.contents = contents
         self.entries = sorted(entries, key=lambda entry: entry["path"])
         self.modes = modes
-        self.drafts: dict[str, str] = {}
+        self.drafts: dict[str, Pending] = {}
         self.final_modes: dict[str, int] = {}  # of folders; set last, since a mode may forbid writing there
 
     def __enter__(self) -> Placement:
@@ -46,7 +46,8 @@ class Placement:
         return self
 
     def __exit__(self, *_: object) -> None:
-        disk.remove(*self.drafts.values())
+        for draft in self.drafts.values():
+            draft.discard()
         for folder in sorted(filter(is_real_folder, self.final_modes), reverse=True):
             os.chmod(folder, self.final_modes[folder])
 
@@ -63,20 +64,21 @@ class Placement:
 
     def _draft(self, entry: Record, folder: str) -> None:
         name = f".{digest(entry['path'])}{SUFFIX}"
-        draft = self.drafts[entry["path"]] = f"{folder}/{name}"
         # A killed run may have left one, and further up if it had yet to make the folders.
-        disk.remove(*[str(above / name) for above in PurePath(draft).parents])
+        disk.remove(*[str(above / name) for above in PurePath(folder, name).parents])
         if "mode" not in entry:
-            os.symlink(entry["state"][len(LINK_MARK) :], draft)
+            link = self.drafts[entry["path"]] = Pending(folder, name)
+            os.symlink(entry["state"][len(LINK_MARK) :], link.path)
             return
         if state_of(self.contents.path(entry)) != entry["state"]:
             raise UserError(
                 f"the saved copy of {entry['path']} is damaged, so nothing was restored. Name the others with --path."
             )
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        with open(descriptor, "wb") as file, open(self.contents.path(entry), "rb") as saved:
+        draft = self.drafts[entry["path"]] = Draft(folder, name=name)
+        # Closed at once, not at the commit: there can be more drafts than a process may hold open.
+        with open(draft.descriptor, "wb") as file, open(self.contents.path(entry), "rb") as saved:
             shutil.copyfileobj(saved, file)
-        os.chmod(draft, entry["mode"])
+        os.chmod(draft.path, entry["mode"])
 
     def commit(self) -> None:
         for entry in reversed(self.entries):
@@ -103,11 +105,11 @@ class Placement:
             path, identity = entry["path"], (entry.get("inode", ""), entry["state"])
             self._make_folder(disk.parent(path))
             if path in linked:
-                _write_through(entry, self.drafts[path])
+                _write_through(entry, self.drafts[path].path)
             else:
-                os.replace(self.drafts[path], path)
+                self.drafts[path].commit(path)
                 if entry.get("inode") and identity in first_names:
-                    _link_again(first_names[identity], path, self.drafts[path])
+                    _link_again(first_names[identity], path, self.drafts[path].path)
             first_names.setdefault(identity, path)
 
 
@@ -136,7 +138,8 @@ def _write_through(entry: Record, draft: str) -> None:
     os.chmod(entry["path"], entry["mode"])
 
 
-def _link_again(first_name: str, path: str, spare_name: str) -> None:
-    with suppress(OSError):  # where no link can be made, the copy stays
-        os.link(first_name, spare_name)
-        os.replace(spare_name, path)
+def _link_again(first_name: str, path: str, spare_path: str) -> None:
+    # Where no link can be made, the copy stays.
+    with suppress(OSError), Pending(disk.parent(spare_path), disk.name(spare_path)) as link:
+        os.link(first_name, link.path)
+        link.commit(path)
