@@ -22,7 +22,7 @@ from harness.base import times
 from harness.clients.claude.transcripts import slug
 
 SIZE = 10**9
-FIRST_DAY = times.from_day("2026-01-05")
+FIRST_DAY = times.from_stamp("2026-01-05T00:00:00Z")
 NEEDLE = "Round refunds half to even, as the ledger does"
 RARE = "(?i)refund|ledger"  # in no other session
 

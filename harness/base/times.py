@@ -1,14 +1,13 @@
-"""Moments as the kit stores and reads them: seconds in memory, UTC on disk."""
+"""Moments as the kit stores and reads them: seconds in memory, UTC on disk, and local time for people."""
 
 from __future__ import annotations
 
 import time
 
-from harness import UserError
-
-DAY = 86_400
-HOUR_NS = 3600 * 10**9
-DAY_NS = 24 * HOUR_NS
+HOUR = 3600
+DAY = 24 * HOUR
+HOUR_NS = HOUR * 10**9
+DAY_NS = DAY * 10**9
 
 
 def stamp(moment: float | None = None) -> str:
@@ -22,15 +21,21 @@ def from_stamp(text: str) -> float:
     return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()  # before 3.11, Python knows no Z
 
 
-def day(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(moment))
+def day(moment: float | None = None) -> str:
+    """The user's own day, like `2027-01-31`; by default, today."""
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
-def from_day(text: str) -> float:
-    """The start of a day that the user typed."""
-    from calendar import timegm
+def minute(moment: float) -> str:
+    """Like `2027-01-31 09:30`, in local time."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
-    try:
-        return timegm(time.strptime(text.strip(), "%Y-%m-%d"))
-    except (ValueError, OverflowError):
-        raise UserError(f"{text!r} is not a date. Write it like 2026-03-31.") from None
+
+def second(moment: float) -> str:
+    """Like `2027-01-31 09:30:00`, in local time."""
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
+
+
+def file_stamp(moment: float | None = None) -> str:
+    """Like `20270131-093000`, in local time, for a name that sorts by age; by default, now."""
+    return time.strftime("%Y%m%d-%H%M%S", time.localtime(moment))

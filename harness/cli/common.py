@@ -7,7 +7,6 @@ import json
 import os
 import re
 import sys
-import time
 from collections.abc import Sequence
 
 from harness import UserError
@@ -19,23 +18,11 @@ from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 WIDEST = 120  # a longer cell pads no other row
-UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+UNITS = {"s": 1, "m": 60, "h": times.HOUR, "d": times.DAY, "w": 7 * times.DAY}
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def add_since(parser: argparse.ArgumentParser) -> None:
-    """Add --since. `args.since` is in seconds: the start of that day in UTC."""
-
-    def day(text: str) -> float:
-        try:
-            return times.from_day(text)
-        except UserError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    parser.add_argument("--since", type=day, default=0.0, metavar="YYYY-MM-DD", help="only from this day on (UTC)")
 
 
 def print_json(value: object) -> None:
@@ -93,4 +80,4 @@ def utc(moment: float) -> str | None:
 
 
 def until(moment: int) -> str:
-    return time.strftime("until %Y-%m-%d %H:%M", time.localtime(moment)) if moment else "until revoked"
+    return f"until {times.minute(moment)}" if moment else "until revoked"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
+from harness.base import times
 from harness.base.command_effects import RunsCommand, RunsOwnTests, UserOnly
 from harness.cli import common
 from harness.workflow.evidence import assess, how_to_proceed, records, stored_runs, waivers
@@ -94,7 +95,7 @@ def _waive(args: argparse.Namespace, repository: Repository) -> int:
 
 
 def _row(record: records.Record) -> tuple[str, ...]:
-    started = common.utc(record.started) or ""
+    started = times.second(record.started)
     exit_code = "?" if record.doubt else str(record.exit_code)
     return record.id, started, record.task, exit_code, record.tally(), record.command[:80]
 
@@ -109,7 +110,7 @@ def _show(args: argparse.Namespace, repository: Repository) -> int:
         "Run": record.summary(),
         "No evidence": record.doubt,
         "Task": record.task,
-        "Started": f"{common.utc(record.started)}, took {record.seconds:.1f} s",
+        "Started": f"{times.second(record.started)}, took {record.seconds:.1f} s",
         "Branch": f"{record.branch} {record.commit[:12]}".strip(),
         "Tree": record.tree,
         "Changed meanwhile": ", ".join(record.changed),

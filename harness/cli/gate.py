@@ -6,6 +6,7 @@ import argparse
 from typing import Any
 
 from harness import UserError
+from harness.base import times
 from harness.cli.common import (
     add_json,
     print_json,
@@ -13,7 +14,6 @@ from harness.cli.common import (
     printable,
     repository_at,
     seconds_in,
-    utc,
     workspace_at,
 )
 from harness.workflow import gates
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(stored: list[dict[str, Any]], as_json: bool) -> None:
     rows = [
-        (record["kind"], record["branch"], record["verdict"], utc(record["time"]) or "", STALENESS[record["stale"]])
+        (record["kind"], record["branch"], record["verdict"], times.second(record["time"]), STALENESS[record["stale"]])
         for record in stored
     ]
     if as_json:

@@ -1,12 +1,11 @@
 from __future__ import annotations
 
 import argparse
-import time
 from typing import Any
 
-from harness import UserError
 from harness.base import times
-from harness.cli.common import add_json, print_json, printable, root_at, seconds_in, utc, workspace_at
+from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
+from harness.cli.moments import add_since
 from harness.guard.overrides import stoplog
 from harness.guard.overrides.names import id_of, label_of
 from harness.guard.rules.model import Rule
@@ -17,7 +16,7 @@ EFFECTS = ()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--since", metavar="WHEN", help="an age such as 2h or 7d, or a date such as 2027-01-31")
+    add_since(parser)
     parser.add_argument("--rule", metavar="ID", help="only the rule with this id or name")
     add_json(parser)
 
@@ -36,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _matching(entries: list[dict[str, Any]], since: str | None, rule: str) -> list[dict[str, Any]]:
-    earliest = "" if since is None else utc(_moment(since)) or ""
+def _matching(entries: list[dict[str, Any]], since: float, rule: str) -> list[dict[str, Any]]:
+    earliest = utc(since) or ""
     recent = [entry for entry in entries if entry["time"] >= earliest]
     return [entry for entry in recent if not rule or str(entry["rule"]).lower() == rule.lower()]
 
@@ -45,15 +44,13 @@ def _matching(entries: list[dict[str, Any]], since: str | None, rule: str) -> li
 def _print_entry(entry: dict[str, Any], rules: list[Rule], workspace: Workspace) -> None:
     rule = label_of(str(entry["rule"] or "-"), rules)
     lifted = f", lifted ({entry['lifted']})" if entry["lifted"] else ""
-    print(printable(f"{entry['time']}  {rule}  {entry['verdict']}{lifted}  in {workspace.show(str(entry.get('cwd')))}"))
+    print(printable(f"{_when(entry)}  {rule}  {entry['verdict']}{lifted}  in {workspace.show(str(entry.get('cwd')))}"))
     for line in filter(None, [f"{entry.get('tool')}: {entry['command'] or entry['path']}", entry.get("message")]):
         print("    " + printable(str(line)))
 
 
-def _moment(text: str) -> float:
+def _when(entry: dict[str, Any]) -> str:
     try:
-        if "-" in text:
-            return times.from_stamp(text.strip().upper())
-        return time.time() - seconds_in(text)
-    except (ValueError, OverflowError, UserError):
-        raise UserError(f"--since takes an age such as 2h or 7d, or a date such as 2027-01-31, not {text!r}.") from None
+        return times.second(times.from_stamp(entry["time"]))
+    except (ValueError, OverflowError):  # a damaged line is still worth showing
+        return str(entry["time"])

@@ -3,8 +3,10 @@ from __future__ import annotations
 import argparse
 from typing import Any, Iterator
 
+from harness.base import times
 from harness.base.store import Store
-from harness.cli.common import add_json, add_since, print_json, printable, root_at, utc, workspace_at
+from harness.cli.common import add_json, print_json, printable, root_at, utc, workspace_at
+from harness.cli.moments import add_since
 from harness.cli.progress import Progress
 from harness.clients import default_client
 from harness.clients.transcript_files import transcripts_at
@@ -30,9 +32,9 @@ def run(args: argparse.Namespace) -> int:
     with Progress("Replaying") as progress:
         calls = Calls(workspace, transcripts_at(workspace, root), progress)
         report = replay(calls, workspace, args.since, None if args.all else EXAMPLES)
-    for example in (example for row in report["rules"] for example in row["examples"]):
-        example["time"] = utc(example["time"])
     if args.json:
+        for example in (example for row in report["rules"] for example in row["examples"]):
+            example["time"] = utc(example["time"])
         print_json(report)
     elif not report["calls"]:
         client = default_client().title
@@ -96,7 +98,8 @@ def _examples(row: dict[str, Any], count: str, on_disk: bool) -> Iterator[str]:
         yield ""
         yield f"{_label(row)}: {count}"
     for example in examples:
-        where = f"{(example['time'] or '')[:10]} {example['session'][:8]} [{example['branch'] or 'branch not known'}]"
+        day = times.day(example["time"]) if example["time"] > 0 else ""
+        where = f"{day} {example['session'][:8]} [{example['branch'] or 'branch not known'}]"
         yield f"  {where} {example['call']}"
         yield f"    {'Stopped at the time: ' if example['recorded'] else ''}{example['message']}"
 

@@ -4,7 +4,8 @@ import argparse
 import json
 
 from harness import UserError
-from harness.cli.common import add_since, root_at, warn, workspace_at
+from harness.cli.common import root_at, warn, workspace_at
+from harness.cli.moments import add_since
 from harness.cli.progress import Progress
 from harness.clients.transcript_files import transcripts_at
 from harness.retro.blocks import ID, blocks

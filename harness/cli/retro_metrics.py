@@ -8,10 +8,10 @@ import os
 from pathlib import Path
 
 from harness import UserError
-from harness.base import times
 from harness.base.atomic import write_atomic
 from harness.base.command_effects import Writes
 from harness.cli.common import add_json, root_at, warn, workspace_at
+from harness.cli.moments import add_since
 from harness.cli.progress import Progress
 from harness.clients import default_client
 from harness.clients.transcript_files import transcripts_at
@@ -26,7 +26,7 @@ EFFECTS = (Writes("{--out}", when="--out"), Writes("{--html}", when="--html"))
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dir", nargs="?", default=".", help="a project, or a folder of transcripts")
-    parser.add_argument("--since", metavar="YYYY-MM-DD", help="leave out what came before this day (UTC)")
+    add_since(parser)
     parser.add_argument("--out", metavar="FILE", help="write the JSON here and not to stdout")
     parser.add_argument("--markdown", action="store_true", help="print Markdown tables")
     parser.add_argument("--html", metavar="FILE", help="write a page with plots and tables")
@@ -36,7 +36,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    since = times.from_day(args.since) if args.since else 0
     before = earlier(args.prev) if args.prev else None
     workspace = workspace_at(args.dir)
     root = root_at(workspace)
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         folder, client = workspace.show(workspace.cwd), default_client().title
         warn(f"found no transcripts for {folder}. By default {client} keeps them 30 days.")
     with Progress("Reading transcripts") as progress:
-        metrics = measure(workspace, files, Instructions(root), in_words, since, args.corrections, progress)
+        metrics = measure(workspace, files, Instructions(root), in_words, args.since, args.corrections, progress)
     if before:
         metrics["change"] = change(metrics, before)
     _give_out(metrics, args)

@@ -7,6 +7,7 @@ import argparse
 from harness.base import times
 from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
+from harness.cli.moments import add_since
 from harness.retro.start import start
 
 EFFECTS = (Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of its own"),)
@@ -14,13 +15,13 @@ EFFECTS = (Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dir", nargs="?", default=".", help="the project (default: this one)")
-    parser.add_argument("--since", default="", metavar="YYYY-MM-DD", help="only sessions from this day on")
+    add_since(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    day = args.since and times.day(times.from_day(args.since))
-    retro = start(repository_at(workspace_at(args.dir)), day)
+    since = times.minute(args.since).replace(" 00:00", "") if args.since else ""
+    retro = start(repository_at(workspace_at(args.dir)), since)
     if args.json:
         print_json(retro._asdict())
         return 0

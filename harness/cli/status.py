@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from harness import __version__
-from harness.base import disk, helper_state
-from harness.cli.common import add_json, print_json, printable, root_at, until, utc, workspace_at
+from harness.base import disk, helper_state, times
+from harness.cli.common import add_json, print_json, printable, root_at, until, workspace_at
 from harness.guard.overrides.grants import in_force
 from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
@@ -96,7 +96,7 @@ def _subagents(workspace: Workspace) -> Section:
     agents = tracked(workspace)
     states = {state: sum(agent["state"] == state for agent in agents) for state in ("running", "finished", "lost")}
     running = [agent for agent in agents if agent["state"] == "running"]
-    lines = [f"  {agent['type']} {agent['id']}, since {utc(agent['started'])}" for agent in running]
+    lines = [f"  {agent['type']} {agent['id']}, since {times.minute(agent['started'])}" for agent in running]
     return Section(agents, [f"Subagents: {_counts(states)}", *lines])
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, times
 from harness.cli.common import add_json, printable, root_at, workspace_at
 from harness.text.counts import and_more, first_few
 from harness.undo.databases import is_database
@@ -53,7 +52,7 @@ def paths_of(workspace: Workspace, root: str, given: list[str], project: str | N
 
 
 def local_time(moment: int) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment // 10**9))
+    return times.second(moment // 10**9)
 
 
 def shown(workspace: Workspace, root: str, path: str) -> str:

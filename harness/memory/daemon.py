@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from harness.base import times
 from harness.base.store import DATA, Store
 from harness.guard import with_rules
 from harness.memory.backlog import pending
@@ -35,5 +36,5 @@ def run_once(workspace: Workspace) -> tuple[list[str], int]:
             outcome = f"failed: {error}"
             failures += 1
         lines.append(redactor_for(workspace).text(f"{workspace.show(root)}: {outcome}"))
-        store.log(LOG, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {lines[-1]}")
+        store.log(LOG, f"{times.second(time.time())} {lines[-1]}")
     return lines, failures

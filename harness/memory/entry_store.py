@@ -223,7 +223,7 @@ class EntryStore:
         lines = read_lines(topic, disk.decode(copy))
         deleted = "\n".join(line for line, entry in lines if entry and entry.id not in self.before)
         if deleted:
-            heading = f"## From {topic}.md, {times.day(time.time())}"
+            heading = f"## From {topic}.md, {times.day()}"
             safe = self.redactor.text(deleted)  # a line may be deleted for its secret
             self.store.log(self.folder + DELETED, f"{heading}\n\n{safe}\n")
         if data:

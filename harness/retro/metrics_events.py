@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from functools import lru_cache
 from typing import Any
 
 from harness.base import times
-from harness.base.times import DAY
 from harness.clients.call_input import is_same_call
 from harness.clients.transcript import Call, Origin, Prompt
 from harness.retro.stop_messages import RecordedStops
@@ -24,12 +22,7 @@ CORRECTS = re.compile(
 
 
 def day_of(moment: float) -> str:
-    return _day(moment // DAY) if moment > 0 else ""
-
-
-@lru_cache(maxsize=None)
-def _day(number: float) -> str:
-    return times.day(number * DAY)
+    return times.day(moment) if moment > 0 else ""
 
 
 class Stops:

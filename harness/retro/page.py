@@ -38,7 +38,7 @@ summary { cursor: pointer; padding: .35rem 0 } details { overflow-x: auto } .day
 def page(metrics: Metrics) -> str:
     days = metrics["days"]
     sessions = f"Sessions: {metrics['totals']['sessions']:,}"
-    period = f"{sessions}, from {min(days)} to {max(days)} (UTC)" if days else "No sessions in this period."
+    period = f"{sessions}, from {min(days)} to {max(days)}" if days else "No sessions in this period."
     lines = f"<pre>{escape(lines_to_add(metrics))}</pre>" if metrics["claude_md"] else f"<p>{NO_LINES}</p>"
     lead = "\n".join(f"<section><h2>{table.title}</h2>{_table(table)}</section>" for table in findings(metrics))
     plots = "".join(_plot(name, {day: counts[name] for day, counts in days.items()}) for name in PLOTS if days)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, times
 from harness.base.atomic import write_atomic
 from harness.text.display import shell_line
 from harness.workspace.branches import HEADS, tips, trunk
@@ -87,7 +86,7 @@ def start(repository: Repository, since: str = "") -> Retro:
 
 def _unused_name(project: Repository, base: str) -> str:
     """Today's date, with a number if `base` already has a report of that name."""
-    today = time.strftime("%Y-%m-%d")
+    today = times.day()
     names = (today if turn == 1 else f"{today}-{turn}" for turn in count(1))
     return next(name for name in names if project.git("cat-file", "-e", f"{base}:{FOLDER}/{name}.md") is None)
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, times
 from harness.clients import Event
 from harness.clients.choice import chosen_client
 from harness.clients.transcript import ApprovedPlan, Call, Compaction, Prompt, Reader, Text, extent_of
@@ -63,7 +63,7 @@ def caught_up(saves: SaveStore, old: Save) -> Save:
 
 def _make(saves: SaveStore, transcript: str, size: int, known: dict[str, Any]) -> Save | None:
     """Write a save. `known` has the fields that do not come from the transcript."""
-    name = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(known['time']))}-{os.urandom(3).hex()}"
+    name = f"{times.file_stamp(known['time'])}-{os.urandom(3).hex()}"
     redactor = TranscriptRedactor(saves.workspace)
     summary, draft = WorkSummary(saves, known["session"], known["root"], redactor), saves.draft(name)
     try:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from typing import Sequence
 
+from harness.base import times
 from harness.clients.user_words import NOT_THE_USER
 from harness.sessions.clipping import clip, fitting, some
 from harness.sessions.save_store import Save
@@ -15,7 +15,7 @@ ROOM = 7500  # of the 10,000 characters that a session's start may add
 
 
 def dated(save: Save) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(save.time))
+    return times.minute(save.time)
 
 
 def title(save: Save) -> str:

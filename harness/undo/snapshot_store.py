@@ -33,7 +33,9 @@ FIELDS = {
 
 def new_id() -> str:
     """A name for a snapshot, a call or a prompt: the local time, and a few random digits."""
-    return time.strftime("%Y%m%d-%H%M%S") + "-" + posix.urandom(3).hex()
+    from harness.base import times
+
+    return times.file_stamp() + "-" + posix.urandom(3).hex()
 
 
 def place_of_id(start: str, ids: list[str], things: str, command: str) -> int:

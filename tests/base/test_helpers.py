@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness import UserError
 from harness.base import quickjson, times
 from harness.base.lock import Lock
 from harness.text.display import markdown_code, markdown_text
@@ -16,9 +15,6 @@ def test_json_lines_outlast_damage():
 def test_times_are_utc_both_ways():
     assert times.stamp(86_461) == "1970-01-02T00:01:01Z"
     assert times.from_stamp("1970-01-02T00:01:01Z") == 86_461
-    assert times.day(times.from_day(" 2026-03-31 ")) == "2026-03-31"
-    with pytest.raises(UserError, match="not a date"):
-        times.from_day("2026-02-30")
 
 
 @pytest.mark.parametrize(

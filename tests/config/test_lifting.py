@@ -168,7 +168,7 @@ def test_the_log(fresh, cli, mine):
     assert "acme --password [REDACTED] \\x1b[2J" in cli("log", "--rule", "ACME").stdout
     assert cli("log", "--rule", "guard-main", "--json").data == [lifted]
     assert cli("log", "--since", "2999-01-01", "--json").data == []
-    assert "--since takes" in cli("log", "--since", "soon", code=1).stderr
+    assert "is not a time" in cli("log", "--since", "soon", code=2).stderr
 
 
 @pytest.mark.parametrize(("level", "count"), [("error", 0), ("warn", 1), ("info", 2), ("debug", 3)])

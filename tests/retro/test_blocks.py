@@ -60,7 +60,7 @@ def test_replay_judges_on_the_recorded_branch_and_leaves_no_trace(fresh, tmp_pat
     assert (report["calls"], report["skipped"], report["faults"]) == (5, {"bad": 2}, {})
     assert fresh.changes() == before and not list(tmp_path.rglob("__pycache__"))
     assert "No tool calls" in harness(fresh, "replay", "--since", "2026-03-07")
-    assert "is not a date" in harness(fresh, "replay", "--since", "March", status=2)
+    assert "is not a time" in harness(fresh, "replay", "--since", "March", status=2)
 
 
 def test_replay_passes_work_from_a_branch_that_is_gone_and_shows_text_as_text(fresh):

@@ -42,7 +42,10 @@ def metrics(tmp_path, monkeypatch, capsys):
     def run(records=(), *flags, at=tmp_path):
         if records:
             write(tmp_path / "one.jsonl", records)
-        status = main(["retro", "metrics", str(at), *map(str, flags)])
+        try:
+            status = main(["retro", "metrics", str(at), *map(str, flags)])
+        except SystemExit as refusal:  # of an option's value
+            status = refusal.code
         out, err = capsys.readouterr()
         return err if status else json.loads(out) if out.startswith("{") else out
 
@@ -146,7 +149,7 @@ def test_since_and_change(metrics, tmp_path):
     found = metrics((), "--since", "2026-03-01", "--prev", earlier)
     assert found["change"]["totals"]["prompts"] == {"before": 2, "now": 1, "change": -1}
     assert "| Prompts | 2 | 2 | 0 |" in metrics((), "--prev", earlier, "--markdown")
-    assert "not a date" in metrics((), "--since", "soon")
+    assert "not a time" in metrics((), "--since", "soon")
     assert "earlier run" in metrics((), "--prev", tmp_path / "one.jsonl")
     assert "not a transcript" in metrics((), "--out", tmp_path / "one.jsonl")
 

@@ -9,7 +9,7 @@ import unicodedata
 from typing import NamedTuple
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, times
 from harness.base.store import Store, digest
 from harness.plans.active import active_plan, assign_plan
 from harness.plans.branch import PLAN_FOLDERS
@@ -117,7 +117,7 @@ class Goals:
     def free_plan_name(self, text: str) -> str:
         """A plan file that neither this work tree nor another goal has, so that no two goals meet in a merge."""
         taken = {goal.plan for goal in self.all()}
-        stem = f"{PLAN_FOLDERS[0]}/{time.strftime('%Y-%m-%d')}-{_slug(text)}"
+        stem = f"{PLAN_FOLDERS[0]}/{times.day()}-{_slug(text)}"
         name, count = f"{stem}.md", 1
         while name in taken or disk.kind(f"{self.root}/{name}"):
             count += 1

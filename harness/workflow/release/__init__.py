@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from typing import NamedTuple
 
 from harness import UserError
-from harness.base import disk
+from harness.base import disk, times
 from harness.plans.active import active_plan
 from harness.plans.check import problems
 from harness.text.counts import first_few
@@ -77,7 +76,7 @@ def _note_conflicts(repository: Repository, proposal: Proposal, version: Version
 
 
 def _with_changelog(proposal: Proposal, changes: list[commits.Commit]) -> Proposal:
-    heading = f"## {proposal.version or 'Unreleased'} - {time.strftime('%Y-%m-%d')}"
+    heading = f"## {proposal.version or 'Unreleased'} - {times.day()}"
     return proposal._replace(changelog=f"{heading}\n\n{commits.changelog(changes)}".strip())
 
 

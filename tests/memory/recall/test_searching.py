@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 import pytest
 
 from harness import UserError
-from harness.cli.moments import end_of
+from harness.cli.moments import span_of
 from support.sessions import called, replied, said
 
 HEREDOC = "git add -A && git commit -m \"$(cat <<'EOF'\nRound refunds\n\nThe ledger demands it.\nEOF\n)\""
@@ -165,10 +165,10 @@ def test_a_file_is_known_by_one_name_in_every_worktree(past):
     ],
 )
 def test_times_as_people_type_them(typed, meant):
-    assert end_of(typed, datetime(2026, 3, 11, 12)) == datetime.fromisoformat(meant).timestamp()
+    assert span_of(typed, datetime(2026, 3, 11, 12)).end == datetime.fromisoformat(meant).timestamp()
 
 
 @pytest.mark.parametrize("typed", ["", "soon", "2026-02-30", "03/04/2026", "25:00", "2026", "9999-12-31"])
 def test_what_is_no_time_is_refused(typed):
     with pytest.raises(UserError, match="is not a time"):
-        end_of(typed)
+        span_of(typed)
