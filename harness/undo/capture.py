@@ -193,12 +193,14 @@ def _keep_staged(archive: SnapshotStore, root: str, changes: list[Record]) -> li
 
 def staged_changes(repository: Repository, specs: list[str]) -> list[Record]:
     """What the index has that HEAD lacks. A staged removal has no blob."""
-    fields = repository.names("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--", *specs)
+    from harness.workspace.git import raw_changes
+
+    output = repository.git("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--", *specs)
     changes = []
-    for header, name in zip(fields[::2], fields[1::2]):
-        _, mode, _, blob, letter = header.split()
-        if letter != "U" and mode != "160000":  # neither a conflict nor a submodule
-            changes.append({"root": repository.root, "name": name, "mode": mode, "blob": blob if letter != "D" else ""})
+    for change in raw_changes(output):
+        if change.letter != "U" and change.mode != "160000":  # neither a conflict nor a submodule
+            blob = "" if change.letter == "D" else change.blob
+            changes.append({"root": repository.root, "name": change.name, "mode": change.mode, "blob": blob})
     return changes
 
 

@@ -78,6 +78,31 @@ class Answer:
         self.failure = failure
 
 
+class RawChange:
+    """A file in a raw diff: the `mode` and `blob` that it is left with, zeros if it is deleted, and git's `letter`."""
+
+    def __init__(self, header: str, name: str) -> None:
+        fields = header.split(" ")  # a colon for each parent; the modes, theirs first; the blobs likewise; the letter
+        self.name, self.mode, self.blob, self.letter = name, fields[header.count(":")], fields[-2], fields[-1]
+
+
+def raw_diffs(output: str | None) -> list[list[RawChange]]:
+    """Read `--raw -z --no-renames`: the changes before any commit's id, and then those after each."""
+    diffs: list[list[RawChange]] = [[]]
+    words = iter((output or "").split("\0")[:-1])
+    for word in words:
+        if word.startswith(":"):
+            diffs[-1].append(RawChange(word, next(words)))
+        else:
+            diffs.append([])
+    return diffs
+
+
+def raw_changes(output: str | None) -> list[RawChange]:
+    """The same, for the output of one comparison."""
+    return raw_diffs(output)[0]
+
+
 def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:
     """Run a git command that only reads. A hook gives it little time; with `waits`, it gets as long as it needs."""
     env = tool_environment(workspace, waits)

@@ -43,11 +43,12 @@ def stashes(repository: Repository) -> list[str]:
 
 def stash_only_files(repository: Repository, stash: str) -> list[str]:
     """The files whose stashed content is neither in the work tree nor in HEAD."""
+    from harness.workspace.git import raw_changes
 
     def changed_from(revision: str) -> dict[str, str]:
         """Each file's blob in the stash; zeros for one that it deletes."""
-        fields = repository.names("diff-tree", "-r", "-z", "--no-renames", revision, stash, "--")
-        return {name: change.split()[3] for change, name in zip(fields[::2], fields[1::2])}
+        output = repository.git("diff-tree", "-r", "-z", "--no-renames", revision, stash, "--")
+        return {change.name: change.blob for change in raw_changes(output)}
 
     changes = changed_from(f"{stash}^1")
     not_in_head = changed_from("HEAD") if repository.checkout().revision else changes

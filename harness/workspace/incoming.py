@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.workspace.git import raw_changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +23,7 @@ def brought_by(repository: Repository, revisions: str) -> dict[str, str]:
 
 
 def _blobs(repository: Repository, *command: str) -> dict[str, str]:
-    fields = repository.names(*command)
-    return {disk.join(repository.root, name): change.split()[3] for change, name in zip(fields[::2], fields[1::2])}
+    return {disk.join(repository.root, change.name): change.blob for change in raw_changes(repository.git(*command))}
 
 
 def in_the_way(repository: Repository, incoming: dict[str, str]) -> list[str]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Dict, List
 
 from harness.workspace.branches import tips
+from harness.workspace.git import raw_diffs
 from harness.workspace.repository import Repository
 
 Doubts = Dict[str, List[str]]  # for each diff that may not have landed, the base's diffs that may hold it
@@ -204,14 +205,8 @@ def _files(repository: Repository, diffs: set[str], only: Iterable[str] = ()) ->
     """For each diff, the mode and blob that it leaves each file with. Of a merge, those that no parent has."""
     asked = sorted(diffs)
     pathspecs = [f":(literal){name}" for name in sorted(only)]
-    words = iter(_diff_tree(repository, asked, "-z", "--raw", "-c", "--", *pathspecs).split("\0")[:-1])
-    answers: list[dict[str, str]] = []
-    for word in words:
-        if word.startswith(":"):  # a colon for each parent; the modes, theirs first; the blobs likewise; a status
-            fields = word.split(" ")
-            answers[-1][next(words)] = f"{fields[word.count(':')]} {fields[-2]}"
-        else:
-            answers.append({})
+    output = _diff_tree(repository, asked, "-z", "--raw", "-c", "--", *pathspecs)
+    answers = [{change.name: f"{change.mode} {change.blob}" for change in diff} for diff in raw_diffs(output)[1:]]
     return dict(zip(asked, answers)) if len(answers) == len(asked) else {}
 
 

@@ -96,16 +96,17 @@ def _head(tree: Tree) -> str:
 def _staged(tree: Tree, commit: str) -> dict[str, list[str]]:
     if not commit:
         return rows_in(_answer(tree, "ls-files", "--stage", "-z"))
+    from harness.workspace.git import raw_changes
+
     compare = ("diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
-    fields = _answer(tree, *compare, commit, "--").split("\0")
-    headers = {name: header.split() for header, name in zip(fields[::2], fields[1::2])}
-    staged = {name: [] if how == "D" else [f"{mode} {blob} 0"] for name, (_, mode, _, blob, how) in headers.items()}
-    if any(header[4] == "U" for header in headers.values()):
+    changes = raw_changes(_answer(tree, *compare, commit, "--"))
+    staged = {change.name: [] if change.letter == "D" else [f"{change.mode} {change.blob} 0"] for change in changes}
+    if any(change.letter == "U" for change in changes):
         staged.update(rows_in(_answer(tree, "ls-files", "--unmerged", "-z")))
-    empty = [name for name, header in headers.items() if header[4] == "A" and header[3].startswith(EMPTY_BLOBS)]
+    empty = {change.name for change in changes if change.letter == "A" and change.blob.startswith(EMPTY_BLOBS)}
     if empty:
-        added = _answer(tree, *compare, "--ita-invisible-in-index", commit, "--").split("\0")
-        staged.update({name: [INTENT_TO_ADD] for name in set(empty).difference(added)})
+        added = raw_changes(_answer(tree, *compare, "--ita-invisible-in-index", commit, "--"))
+        staged.update({name: [INTENT_TO_ADD] for name in empty - {change.name for change in added}})
     return staged
 
 
