@@ -14,6 +14,11 @@ def join(folder: str, path: str) -> str:
     return path if path.startswith("/") else f"{folder.rstrip('/')}/{path}"
 
 
+def from_home(path: str, home: str) -> str:
+    """`path` with `home` for a `~` that is its first part. Only a shell knows `~user` and the like."""
+    return home + path[1:] if path.partition("/")[0] == "~" else path
+
+
 def parent(path: str) -> str:
     return path.rpartition("/")[0] or "/"
 

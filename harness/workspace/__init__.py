@@ -231,7 +231,7 @@ class Workspace:
 
     def expand(self, path: str, folder: str) -> str:
         """The real path for one that the user wrote: absolute, from `~`, or from `folder`."""
-        return self.real(self.home + path[1:] if (path + "/").startswith("~/") else disk.join(folder, path))
+        return self.real(disk.join(folder, disk.from_home(path, self.home)))
 
     def in_project(self, path: str) -> bool:
         return bool(self.project) and disk.within(path, self.project)

@@ -146,7 +146,7 @@ def fits(pattern: str, path: str, name: str, home: str) -> bool:
     """Whether a configured pattern covers `path`, whose `name` is relative to its repository. As in .gitignore."""
     pattern = pattern.rstrip("/").replace("**/", "*").replace("/**", "")
     if pattern.startswith("~/"):
-        pattern, names = home + pattern[1:], [path]
+        pattern, names = disk.from_home(pattern, home), [path]
     elif "/" in pattern:
         names = [path, name, "/" + name, "./" + name]
     else:

@@ -30,9 +30,7 @@ def file_effects(call: toolcall.ToolCall, workspace: Workspace) -> list[Effect]:
 
 def located(path: str, workspace: Workspace) -> str:
     """The absolute form of a path that a client gave."""
-    if path == "~" or path.startswith("~/"):
-        path = workspace.home + path[1:]
-    return disk.join(workspace.cwd, path.replace(UNKNOWN, ""))
+    return disk.join(workspace.cwd, disk.from_home(path, workspace.home).replace(UNKNOWN, ""))
 
 
 def _searched(call: toolcall.Search, named: str, workspace: Workspace) -> list[Effect]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base import disk
 from harness.guard.effects.invocation import Invocation
 from harness.guard.effects.languages.sql import destructive
 from harness.guard.effects.stages import is_production, is_test
@@ -19,8 +20,7 @@ def walk_tool(shell: Interpreter, call: Mcp) -> None:
         server.act("database", what)
     if call.destroys and not _is_test_database(call):
         server.act("hosted", f"{call.destroys} {_target_name(call)}".strip())
-    if folder.partition("/")[0] == "~":
-        folder = "." + folder[1:] if call.host else shell.workspace.home + folder[1:]
+    folder = disk.from_home(folder, "." if call.host else shell.workspace.home)
     for command in call.commands:
         server.run_shell(f'cd "$1" || exit\nshift\n{command}', ["sh", folder or "."], host=call.host)
     shell.output.append(server.output)

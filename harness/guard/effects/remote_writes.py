@@ -32,10 +32,8 @@ def is_temporary(path: str) -> bool:
 
 def copy_onto(call: Invocation, host: str, path: str) -> None:
     """Record a copy to `path` on a server. A relative one starts in the home folder there."""
-    if path.partition("/")[0] == "~":
-        path = REMOTE_HOME + path[1:]
-    elif not path.startswith(UNKNOWN):
-        path = disk.join(REMOTE_HOME, path or ".")
+    if not path.startswith(UNKNOWN):
+        path = disk.join(REMOTE_HOME, disk.from_home(path or ".", REMOTE_HOME))
     if not is_temporary(path) and not is_local(host):
         call.emit(RemoteWrite(host, path))
 

@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
+from harness.base import disk
 from harness.guard.shell import nodes
 from harness.guard.shell.parser import parse
 
@@ -124,7 +125,7 @@ class _Shell:
 
     def _text(self, word: nodes.Word) -> str:
         text = "".join(map(self._part, word.parts)) if word.literal is None else word.literal
-        return self.env.get("HOME", "~") + text[1:] if text.startswith("~/") else text
+        return disk.from_home(text, self.env.get("HOME", "~"))
 
     def _part(self, part: nodes.Part) -> str:
         if isinstance(part, nodes.Text):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base import disk
 from harness.guard.effects import expansion
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.values import Stream, changed, each_line, loaded, spaced
@@ -53,7 +54,7 @@ def _changed_items(shell: Interpreter, flags: dict[str, str], items: list[str]) 
         items = [each_line(item, CHANGES[flag]) for item in items]
     if "~" in flags:
         home = shell.scope.text("HOME") or UNKNOWN
-        items = [home + item[1:] if item.partition("/")[0] == "~" else item for item in items]
+        items = [disk.from_home(item, home) for item in items]
     return items
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
+from harness.base import disk
+
 from . import UNKNOWN, WILD
 from .calls import means
 from .decoding import decoded
@@ -72,7 +74,7 @@ def url(library: Library, call: Call) -> Value:
 @means("os.path.expanduser <path>.expanduser pathlib.Path.home os.homedir")
 def expand_user(library: Library, call: Call) -> Value:
     text = call.first.text if call.verb == "expanduser" else "~"
-    return _place(call, library.setting("HOME", UNKNOWN) + text[1:] if text.partition("/")[0] == "~" else text)
+    return _place(call, disk.from_home(text, library.setting("HOME", UNKNOWN)))
 
 
 @means("os.path.expandvars")
