@@ -11,10 +11,14 @@ from harness.guard.effects.values import Matched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable
+
     from harness.guard.effects.expansion import Field
     from harness.guard.effects.interpreter import Interpreter
     from harness.guard.effects.model import Site
     from harness.guard.effects.planned_disk import PlannedDisk
+
+    NameTest = Callable[[str], bool]
 
 MAX_FOLDERS = 5000
 
@@ -47,36 +51,55 @@ def expand_glob(files: PlannedDisk, site: Site, pattern: str, text: str, dots: b
     """The matching paths; with none, `text` as it stands. Past the limit, what is not known yet is UNKNOWN."""
     if is_out_of_sight(site, pattern):
         return [Matched(text)]
-    found = [""]
-    components = pattern.split("/")
+    found = walk_glob(files, site.cwd, pattern.split("/"), lambda component: _name_test(component, dots), dots)
+    return [Matched(path) for path in found or [text]]
+
+
+def _name_test(component: str, dots: bool) -> NameTest | None:
+    if not is_wild(component) and "(" not in component:
+        return None
+    shows_hidden = dots or component[0] == "."
+    return lambda name: (shows_hidden or name[0] != ".") and _fits(component, name)
+
+
+def walk_glob(
+    files: PlannedDisk, cwd: str, components: list[str], test_of: Callable[[str], NameTest | None], dots: bool
+) -> list[str]:
+    """The paths that fit a pattern's components; past the limit, one that ends in UNKNOWN.
+
+    `test_of` reads a component by one shell's rules. It gives None for one that stands for just the name it spells.
+    """
+    found, test = [""], None
     for index, component in enumerate(components):
         if len(found) > MAX_FOLDERS:
-            return [Matched(_before_wildcards(text) + UNKNOWN)]
-        slash = "/" if index + 1 < len(components) else ""
-        found = [path for start in found for path in _below(files, site.cwd, start, component, slash, dots)]
-    if not is_wild(components[-1]):
-        found = _existing(files, site.cwd, found, only_folders=not components[-1])
-    return [Matched(path) for path in found or [text]]
+            return [_before_wildcards(unescaped("/".join(components))) + UNKNOWN]
+        slash, test = "/" if index + 1 < len(components) else "", test_of(component)
+        if component == "**" and slash:  # as in zsh; bash, by default, would match fewer
+            found = [path for start in found for path in _folders(files, cwd, start, dots)]
+        elif test:
+            found = [start + name + slash for start in found for name in filter(test, _names(files, cwd, start))]
+        else:
+            found = [start + unescaped(component) + slash for start in found]
+    return found if test else _existing(files, cwd, found)
 
 
 def _before_wildcards(text: str) -> str:
     return text[: min(text.find(wildcard) % len(text) for wildcard in "*?[")]
 
 
-def _below(files: PlannedDisk, cwd: str, start: str, component: str, slash: str, dots: bool) -> list[str]:
-    """The paths that one more component of a pattern leads to."""
-    if component == "**" and slash:  # as in zsh; bash, by default, would match fewer
-        return folders(files, cwd, start, dots)
-    if not is_wild(component) and "(" not in component:
-        return [start + unescaped(component) + slash]
-    shows_hidden = dots or component[0] == "."
-    names = files.entries(files.real(disk.join(cwd, start)))
-    return [start + name + slash for name in names if (shows_hidden or name[0] != ".") and _fits(component, name)]
+def _names(files: PlannedDisk, cwd: str, folder: str) -> list[str]:
+    return files.entries(files.real(disk.join(cwd, folder)))
 
 
-def _existing(files: PlannedDisk, cwd: str, paths: list[str], only_folders: bool) -> list[str]:
-    kinds = (disk.FOLDER,) if only_folders else (disk.FILE, disk.FOLDER)
-    return [path for path in paths if files.kind(files.real(disk.join(cwd, path))) in kinds]
+def _existing(files: PlannedDisk, cwd: str, paths: list[str]) -> list[str]:
+    kinds = {path: kind_of(files, cwd, path) for path in paths}
+    return [path for path in paths if (kinds[path] == disk.FOLDER if path.endswith("/") else kinds[path])]
+
+
+def kind_of(files: PlannedDisk, cwd: str, path: str) -> int:
+    """What a match is. A link is followed only if a slash ends the path."""
+    real = files.real(disk.join(cwd, path), follow=path.endswith("/"))
+    return disk.LINK if disk.kind(files.on_disk(real)) == disk.LINK else files.kind(real)
 
 
 def unescaped(pattern: str) -> str:
@@ -88,7 +111,7 @@ def is_out_of_sight(site: Site, pattern: str) -> bool:
     return bool(site.host) or UNKNOWN in pattern or (UNKNOWN in site.cwd and not pattern.startswith("/"))
 
 
-def folders(files: PlannedDisk, cwd: str, start: str, dots: bool) -> list[str]:
+def _folders(files: PlannedDisk, cwd: str, start: str, dots: bool) -> list[str]:
     """`start` and the folders below it, each with a slash at its end. Past the limit, none is looked into."""
     found = []
 

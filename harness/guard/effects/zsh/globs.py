@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.globs import MAX_FOLDERS, folders, is_out_of_sight, unescaped
+from harness.guard.effects.globs import is_out_of_sight, kind_of, unescaped, walk_glob
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.values import Matched, stream
 from harness.guard.effects.zsh.modifiers import modified
@@ -14,6 +14,7 @@ from harness.guard.shell.expansions import DELIMITERS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.expansion import Field
+    from harness.guard.effects.globs import NameTest
     from harness.guard.effects.interpreter import Interpreter
 
 KINDS = {".": disk.FILE, "/": disk.FOLDER, "@": disk.LINK}
@@ -113,37 +114,20 @@ def matching_paths(shell: Interpreter, pattern: str, dots: bool = False) -> list
     extended = shell.scope.has_option("extendedglob")
     wanted, *excluded = split_exclusions(pattern, extended)
     flags = "(#i)" if extended and "(#i)" in wanted else ""
-    components = split(wanted, "/")
-    found = [""]
-    for index, component in enumerate(components):
-        if len(found) > MAX_FOLDERS:
-            return [unescaped("/".join(components[:index]).partition("*")[0]) + UNKNOWN]
-        slash = "/" if index + 1 < len(components) else ""
-        found = [path for start in found for path in _below(shell, start, component, slash, flags, dots)]
-    return _existing(shell, _without(found, excluded), only_folders=not components[-1])
+    components = ["**" if component == "***" else component for component in split(wanted, "/")]
+
+    def name_test(component: str) -> NameTest | None:
+        if _is_plain(component, flags):
+            return None
+        wanted_names, shows_hidden = Pattern(flags + component, extended), dots or _names_hidden(component)
+        return lambda name: (shows_hidden or name[0] != ".") and wanted_names.matches(name)
+
+    return sorted(_without(walk_glob(shell.files, shell.site.cwd, components, name_test, dots), excluded))
 
 
 def _without(paths: list[str], excluded: list[str]) -> list[str]:
     patterns = [Pattern(source, extended=True) for source in excluded]
-    return [path for path in paths if not any(pattern.matches(path) for pattern in patterns)]
-
-
-def _existing(shell: Interpreter, paths: list[str], only_folders: bool) -> list[str]:
-    kinds = (disk.FOLDER,) if only_folders else (disk.FILE, disk.FOLDER, disk.LINK)
-    return sorted([path for path in paths if _kind(shell, path) in kinds])
-
-
-def _below(shell: Interpreter, start: str, component: str, slash: str, flags: str, dots: bool) -> list[str]:
-    """The paths that one more component of a pattern leads to."""
-    files, cwd = shell.files, shell.site.cwd
-    if component in ("**", "***") and slash:
-        return folders(files, cwd, start, dots)
-    if _is_plain(component, flags):
-        return [start + component + slash]
-    pattern = Pattern(flags + component, shell.scope.has_option("extendedglob"))
-    shows_hidden = dots or _names_hidden(component)
-    names = files.entries(files.real(disk.join(cwd, start)))
-    return [start + name + slash for name in names if (shows_hidden or name[0] != ".") and pattern.matches(name)]
+    return [path for path in paths if UNKNOWN in path or not any(pattern.matches(path) for pattern in patterns)]
 
 
 def _is_plain(component: str, flags: str) -> bool:
@@ -156,14 +140,9 @@ def _names_hidden(component: str) -> bool:
     return component.lstrip("(")[:1] == "." or "|." in component
 
 
-def _kind(shell: Interpreter, path: str) -> int:
-    real = shell.files.real(disk.join(shell.site.cwd, path), follow=path.endswith("/"))
-    return disk.LINK if disk.kind(shell.files.on_disk(real)) == disk.LINK else shell.files.kind(real)
-
-
 def _of_kind(shell: Interpreter, paths: list[str], kind: int, wanted: bool, follows_links: bool) -> list[str]:
     """The paths that are of a kind, or that are not. A link that is followed may lead to either."""
-    kinds = [(path, _kind(shell, path)) for path in paths]
+    kinds = [(path, kind_of(shell.files, shell.site.cwd, path)) for path in paths]
     return [path for path, found in kinds if (found == kind) == wanted or (follows_links and found == disk.LINK)]
 
 
