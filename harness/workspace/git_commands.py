@@ -11,6 +11,8 @@ from harness.workspace.repository import Repository
 
 # Inherited from a git hook or alias, these would point git at another repository.
 REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+# Git asks for a password on the terminal, whatever its input is, and would wait there unseen.
+FIXED_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "OPENSPEC_TELEMETRY": "0"}
 
 
 def run(
@@ -18,7 +20,7 @@ def run(
 ) -> bytes:
     """The output of git, or of a program that runs git. `what` names it if it fails."""
     env = {key: value for key, value in os.environ.items() if key not in REDIRECTS}
-    env.update(OPENSPEC_TELEMETRY="0", GIT_OPTIONAL_LOCKS="0", **variables)
+    env.update(FIXED_VARIABLES, **variables)
     return processes.run(command, folder, env, stdin, timeout).checked(what).stdout
 
 

@@ -154,6 +154,7 @@ def test_copilot_gets_the_reason_on_stdout(box, tool, given):
         "node",
         "sqlite3 a.db",
         "ssh web",
+        "ssh -B eth0 -I token.so -P tag -w 0:0 web",
     ],
 )
 def test_codex_may_not_open_a_prompt(box, command):

@@ -74,6 +74,13 @@ def test_fetch_sees_a_merge_on_the_remote_and_survives_a_lost_one(fresh):
     assert "Fetching origin failed" in survey(fresh, flags="--fetch")["notes"][0]
 
 
+def test_a_fetch_asks_for_no_password(fresh):
+    fresh.write("main", {".git/upload": 'echo "prompt=$GIT_TERMINAL_PROMPT" >&2; exit 1\n'})
+    fresh.run('git config remote.origin.uploadpack "sh $PWD/.git/upload"', "main")
+    listing = fresh.run(f"GIT_TERMINAL_PROMPT=1 {HARNESS} retro leftovers . --json --fetch", "main")
+    assert "prompt=0" in json.loads(listing)["notes"][0]
+
+
 def test_old_stashes_a_marker_and_a_plan(fresh):
     fresh.write("main", {"Plans.md": "\ufeff- [x] One\r\n- [ ] Two\r\n", ".bounded": "fix/gone # a typo\n"})
     fresh.write("worktree", {".bounded": "feature/task # a typo\n"})

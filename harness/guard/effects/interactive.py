@@ -46,8 +46,15 @@ PROMPTS = {
     "mariadb": MYSQL,
     "redis-cli": Prompt("-v --scan --stat --bigkeys --latency --eval --rdb", "-h -p -a -n -u -s"),
     "mongosh": Prompt("--eval -f --file", "--eval --host --port -u -p", 1),
-    "ssh": Prompt("-N -T -V -G -O -Q -W -f", "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -Q -R -S -W", 1),
 }
+
+
+def _prompt_of(program: str) -> Prompt | None:
+    if program == "ssh":
+        from harness.guard.effects.programs.ssh import VALUED
+
+        return Prompt("-N -T -V -G -O -Q -W -f", VALUED, 1)
+    return PROMPTS.get(program.rstrip("0123456789."))
 
 
 def left_waiting(command: str, effects: list[Effect]) -> list[Effect]:
@@ -57,7 +64,7 @@ def left_waiting(command: str, effects: list[Effect]) -> list[Effect]:
     found: list[Effect] = []
     for effect in effects:
         if isinstance(effect, Run) and not effect.site.script:
-            prompt = PROMPTS.get(effect.program.rstrip("0123456789."))
+            prompt = _prompt_of(effect.program)
             if prompt and prompt.waits(effect.args):
                 action = Action("unreadable", "wait for typed input, which no hook sees: put the work in the command")
                 action.by, action.site = effect.program, effect.site

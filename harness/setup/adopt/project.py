@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import shutil
@@ -13,7 +14,7 @@ from pathlib import Path
 from harness import UserError
 from harness.setup.adopt import additions, removals
 from harness.setup.adopt.commit import Change, Edit, bring_in, commit, stage, workbench
-from harness.workspace.git_commands import Git
+from harness.workspace.git_commands import Git, run
 
 BRANCH = "chore/harness-init"
 REF = f"refs/heads/{BRANCH}"
@@ -105,7 +106,9 @@ def _push(git: Git, ref: str) -> list[str]:
     if not git.commit_of(ref):
         return []
     has_upstream = git.ask("config", f"branch.{_short(ref)}.remote")
-    git("push", *([] if has_upstream else ["--set-upstream"]), "origin", f"{ref}:{ref}")
+    push = ["git", "push", *([] if has_upstream else ["--set-upstream"]), "origin", f"{ref}:{ref}"]
+    # The user asked for this push, so git may ask them for a password.
+    run(push, git.folder, "git push", GIT_TERMINAL_PROMPT=os.environ.get("GIT_TERMINAL_PROMPT", "1"))
     return [f"Pushed {_short(ref)} to origin."]
 
 

@@ -88,7 +88,7 @@ class _Clearing:
                 continue
             fetch = ["git", "fetch", "--quiet", "--no-tags", "--refmap=", "--", remote, f"+{HEADS}{name}:{ref}"]
             try:
-                run(fetch, self.home, f"Fetching {remote}", timeout=FETCH_SECONDS, GIT_TERMINAL_PROMPT="0")
+                run(fetch, self.home, f"Fetching {remote}", timeout=FETCH_SECONDS)
             except UserError as error:
                 self.said.append(redactor_for(self.workspace).line(str(error)))
                 continue
