@@ -7,6 +7,7 @@ import time
 from harness.base import disk
 from harness.base.store import DATA, Store
 from harness.base.times import DAY_NS, HOUR_NS
+from harness.undo.call_keys import OPEN_CALLS
 from harness.undo.contents import OBJECTS, SECRETS
 from harness.undo.snapshot_store import SnapshotStore
 
@@ -21,8 +22,9 @@ IDLE_AT_ONCE = 3  # a session's start waits for them
 
 
 def secret_copies(store: Store) -> list[str]:
-    """The copies of secret files, of every project."""
+    """The copies of secret files, of every project and every call that has not ended."""
     folders = [f"{project}/undo/{SECRETS}" for project in disk.subfolders(store.path(DATA))]
+    folders += [f"{copies}/{SECRETS}" for copies in disk.subfolders(store.path(OPEN_CALLS))]
     paths = [path for folder in folders for part in ("", "/pack") for path in _files_in(store, folder + part)]
     return [path for path in paths if disk.kind(path) != disk.FOLDER]
 

@@ -65,6 +65,23 @@ def test_a_secret_outside_the_project_is_not_copied_because_a_program_is_given_i
     assert (holders(installed, "hunter-two"), holders(installed, "oranges")) == (set(), {"objects"})
 
 
+@pytest.mark.parametrize("end", ["the call's end", "a day", "an uninstall"])
+def test_the_copy_of_an_outside_file_with_a_private_value_is_not_left_behind(installed, end):
+    prompt(installed, "Log in with <private>Tr0ub4dor-9</private>")
+    installed.write("home", {"mail.txt": "Tr0ub4dor-9\n"})
+    data = begin(installed, "generate ~/mail.txt")
+    (copy,) = stored(installed, "cache/calls/*/secrets/*")
+    if end == "a day":
+        os.utime(copy, (time.time() - 25 * 3600,) * 2)
+        run_hook(installed, "session-start", hook_payload(installed, at="feature"))
+    elif end == "an uninstall":
+        cli(installed, "install --uninstall")
+    else:
+        run_hook(installed, "post-tool", data)
+        assert not copy.parent.parent.exists()
+    assert holders(installed, "Tr0ub4dor-9") == set()
+
+
 def test_a_remote_with_a_login_makes_gits_config_a_secret(installed):
     installed.run(f"git remote add backup https://me:{TOKEN}@example.com/shop.git", "dirty")
     call(installed, ":")

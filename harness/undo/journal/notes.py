@@ -12,7 +12,7 @@ import posix
 from harness.base import disk, quickjson
 from harness.base.store import Store, digest
 from harness.undo.call_keys import OPEN_CALLS
-from harness.undo.contents import OBJECTS, Contents
+from harness.undo.contents import OBJECTS, SECRETS, Contents
 from harness.undo.journal import states
 
 TYPE_CHECKING = False
@@ -54,12 +54,11 @@ def keep_guessed(archive: SnapshotStore, path: str, state: Record) -> None:
 
 
 def remove(path: str) -> None:
-    copies = f"{path}.copies/{OBJECTS}"
-    if disk.kind(copies):
-        disk.remove(*[f"{copies}/{name}" for name in disk.entries(copies)])
+    copies = path + ".copies"
+    for folder in (f"{copies}/{OBJECTS}", f"{copies}/{SECRETS}", copies) if disk.kind(copies) else ():
+        disk.remove(*[f"{folder}/{name}" for name in disk.entries(folder)])
         try:
-            posix.rmdir(copies)
-            posix.rmdir(disk.parent(copies))
-        except OSError:  # a repeated hook was first
+            posix.rmdir(folder)
+        except OSError:  # it had no such copy, or a repeated hook was first
             pass
     disk.remove(path, path + SEEN)
