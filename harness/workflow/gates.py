@@ -14,7 +14,7 @@ from harness.workflow import changes, second_opinion
 from harness.workflow.evidence import tree
 from harness.workflow.prompts import DATA, SEVERITIES, joined, plan_at, quoted
 from harness.workflow.verdicts import APPROVE as APPROVE
-from harness.workflow.verdicts import REQUEST_CHANGES, tree_of
+from harness.workflow.verdicts import REQUEST_CHANGES, remove_old, tree_of
 from harness.workspace.projects import data_folder
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
@@ -86,4 +86,5 @@ def review(repository: Repository, kind: str, named_base: str, seconds: int) -> 
     record.update(verdict=verdict_in(answer), time=int(time.time()), findings=answer)
     name = f"{data_folder(workspace, root, create=True)}/gates/{kind}-{digest(record['branch'])}.json"
     Store(workspace.home).write(name, quickjson.dumps(record).encode("utf-8", "replace"))
+    remove_old(repository, disk.parent(name))
     return {**record, "stale": record["subject"] != _subject(repository, record)}

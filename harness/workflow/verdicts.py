@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from harness.base import disk
 from harness.base.store import Store, digest
+from harness.base.times import DAY_NS
 from harness.plans.model import Plan, Task
 from harness.sessions import SESSION
 from harness.workflow.evidence.tree import fingerprint, manifest
@@ -55,7 +56,8 @@ class Verdicts:
 
     def save(self, task: Task | None, verdict: Verdict) -> None:
         record = {"task": task.id if task else "", **verdict._replace(time=int(time.time()))._asdict()}
-        self._write(self._path(task), record)
+        self._write(self._path(task), {**record, "branch": self.branch})
+        remove_old(self.repository, self.folder)
 
     def reading(self) -> Reading:
         return self._reading_at(self._reading_path())
@@ -88,6 +90,16 @@ class Verdicts:
     def _write(self, path: str, record: dict[str, object]) -> None:
         data_folder(self.workspace, self.repository.root, create=True)
         self.store.write(path, json.dumps(record).encode())
+
+
+def remove_old(repository: Repository, folder: str) -> None:
+    """Remove the verdicts in a folder that are a month old and whose branch is gone, and all that are a year old."""
+    store, now = Store(repository.workspace.home), time.time_ns()
+    paths = [f"{folder}/{name}" for name in store.entries(folder) if name.endswith(".json")]
+    old = [path for path in paths if now - disk.modified(path) > 30 * DAY_NS]
+    branches = {path: store.record(path, branch=str).get("branch", "") for path in old}
+    gone = {branch for branch in set(branches.values()) if branch and not repository.has_ref("refs/heads/" + branch)}
+    disk.remove(*[path for path in old if branches[path] in gone or now - disk.modified(path) > 365 * DAY_NS])
 
 
 def asks_for_changes(reply: str) -> bool:

@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -57,6 +59,18 @@ def test_old_events_are_set_aside_and_a_late_write_is_read(project):
         print('{"torn\n[]\n' + json.dumps({"time": 2000, "text": "Never skip hooks."}), file=late)
     assert project.learned() == ["Never push tags.", "Never skip hooks."]
     assert backlog.pending(str(project.folder)) == 0
+
+
+def test_the_events_of_a_project_in_daily_use_stop_growing(project, monkeypatch):
+    start, counts = time.time(), []
+    for now in [start + day * 86_400 for day in range(130)]:
+        monkeypatch.setattr(time, "time", lambda now=now: now)
+        monkeypatch.setattr(time, "time_ns", lambda now=now: int(now * 1e9))
+        project.note("session-events", time=now)
+        os.utime(project.folder / "events/session-events.jsonl", (now, now))
+        project.learned()
+        counts.append(sum(path.read_text().count("\n") for path in project.folder.glob("events/*")))
+    assert min(counts[30:]) >= 30 and max(counts) <= 63
 
 
 def test_a_run_killed_while_writing_loses_nothing(project, monkeypatch):

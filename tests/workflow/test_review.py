@@ -1,7 +1,9 @@
 """What workers and reviewers are told, and what an approval needs."""
 
 import json
+import os
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from harness.hooks import dispatch
 from harness.plans.parser import read_plan
 from harness.workflow import changes
 from harness.workflow.prompts import quoted
-from harness.workflow.verdicts import asks_for_changes, branch_verdict
+from harness.workflow.verdicts import APPROVE, Verdict, Verdicts, asks_for_changes, branch_verdict
 from harness.workspace import Workspace, git
 
 DESIGNED = """## Design
@@ -245,3 +247,22 @@ def test_each_file_gets_its_own_diff_from_few_git_processes(fresh, monkeypatch):
     changed = sorted([*names, "swap/in"])
     one_by_one = [changes.diff(repository, "HEAD", "--", f":(literal){name}") for name in changed if name != "swap/in"]
     assert shown == "\n".join(map(quoted, one_by_one))
+
+
+@pytest.mark.parametrize(
+    ("days", "is_deleted", "stays"), [(29, True, True), (31, True, False), (360, False, True), (370, False, False)]
+)
+def test_an_old_verdict_goes_once_its_branch_has(fresh, days, is_deleted, stays):
+    root = str(fresh.path("feature"))
+
+    def approve(branch):
+        fresh.run(f"git switch -qc {branch}", "feature")
+        verdicts = Verdicts(Workspace(root, fresh.env).repository(root))
+        verdicts.save(None, Verdict(APPROVE))
+        return Path(verdicts.folder)
+
+    (record,) = approve("earlier").iterdir()
+    os.utime(record, (time.time() - days * 86_400,) * 2)
+    fresh.run("git switch -q -; git pack-refs --all" + "; git branch -qD earlier" * is_deleted, "feature")
+    approve("later")
+    assert record.exists() == stays

@@ -1,17 +1,22 @@
-"""Removing what killed processes of ours left in `~/.harness`. Nothing outside it is looked at."""
+"""Removing from `~/.harness` what killed processes left, and old working files. Nothing outside it is looked at."""
 
 from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from harness.base import disk, draft
 from harness.base.store import Store
+from harness.base.times import DAY_NS
 from harness.clients import Event
 from harness.workspace.projects import data_folder
 
 DRAFT_NS = 3600 * 10**9  # a younger one may belong to a parallel session
-NOTE_NS = 7 * 86_400 * 10**9
+NOTE_NS = 7 * DAY_NS
+UNUSED_NS = 30 * DAY_NS
+WORKING_FILES = ("contracts", "reviews/readings")  # of a project; each is written anew for the work that needs it
+PER_WORK_TREE = ("config", "plans", "trees", "test-starts")  # caches that outlast a removed worktree
 
 
 def run(event: Event) -> None:
@@ -22,9 +27,23 @@ def run(event: Event) -> None:
         for name in filter(_is_draft, store.entries(folder)):
             _expire(f"{folder}/{name}", DRAFT_NS)
     for folder in disk.subfolders(store.path("cache/ci")):
-        for name in disk.entries(folder):
-            _expire(f"{folder}/{name}", NOTE_NS)
-        _expire(folder, NOTE_NS)
+        _expire_all(store, folder, NOTE_NS)
+    caches = [store.path("cache/" + name) for name in PER_WORK_TREE]
+    working = [f"{project}/{name}" for name in WORKING_FILES]
+    for folder in (*caches, *working, *disk.subfolders(project + "/plan-backups")):
+        _expire_all(store, folder, UNUSED_NS)
+
+
+def _expire_all(store: Store, folder: str, age: int) -> None:
+    """Remove a folder's old files, and the folder if nothing has been added to it for as long."""
+    if store.is_redirected(folder):
+        return
+    is_idle = time.time_ns() - disk.modified(folder) > age
+    for name in disk.entries(folder):
+        _expire(f"{folder}/{name}", age)
+    if is_idle:
+        with suppress(OSError):  # a parallel session has just used it
+            os.rmdir(folder)
 
 
 def _is_draft(name: str) -> bool:

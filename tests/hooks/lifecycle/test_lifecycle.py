@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,7 @@ from harness.base import background
 from harness.hooks import dispatch
 from harness.hooks.lifecycle import ci_watch
 from harness.workspace import Workspace, forge
+from harness.workspace.projects import data_folder
 from support import KIT
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -147,6 +150,38 @@ def test_cleanup_takes_only_our_old_drafts(fresh):
         os.utime(folder / name, (1, 1))
     hook(fresh, "session-cleanup")
     assert sorted(os.listdir(folder)) == ["new.13.tmp", "notes.tmp"]
+
+
+@pytest.mark.parametrize(
+    ("name", "stays"),
+    [
+        *[(name, False) for name in ("contracts", "reviews/readings", "plan-backups/1f", "../../cache/test-starts")],
+        *[(name, True) for name in ("projects/a-goal", "reviews", "context")],
+    ],
+)
+def test_cleanup_takes_working_files_after_a_month(fresh, name, stays):
+    root = str(fresh.path("feature"))
+    folder = Path(data_folder(Workspace(root, fresh.env), root, create=True), name).resolve()
+    for days in (29, 31):
+        fresh.write(folder, {str(days): ""})
+        os.utime(folder / str(days), (time.time() - days * 86_400,) * 2)
+    hook(fresh, "session-cleanup")
+    assert sorted(os.listdir(folder)) == ["29", "31"][: 1 + stays]
+    for path in (folder / "29", folder):
+        os.utime(path, (1, 1))
+    hook(fresh, "session-cleanup")
+    assert folder.exists() == stays
+
+
+def test_cleanup_follows_no_link(fresh):
+    root = str(fresh.path("feature"))
+    project = Path(data_folder(Workspace(root, fresh.env), root, create=True))
+    fresh.write("home", {"papers/old/thesis.md": ""})
+    os.utime(fresh.home / "papers/old/thesis.md", (1, 1))
+    (project / "plan-backups").symlink_to(fresh.home / "papers")
+    (project / "contracts").symlink_to(fresh.home / "papers/old")
+    hook(fresh, "session-cleanup")
+    assert (fresh.home / "papers/old/thesis.md").exists()
 
 
 @pytest.mark.parametrize(
