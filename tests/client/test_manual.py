@@ -41,6 +41,22 @@ def test_the_plugin_page_installs_updates_and_removes_it(home):
     assert {"harness@harness": True} in states and states[-1] == {}
 
 
+def test_the_plugins_removal_leaves_no_copy_of_a_secret(home):
+    def holders():
+        files = [path for path in home.home.glob(".harness/**/*") if path.is_file()]
+        return [path for path in files if b"not-a-real-key" in path.read_bytes() or path.match("secrets/pack/*")]
+
+    for line in lines_of("README.md", home):
+        run(home, line)
+    home.run("git stash -qa; git stash apply -q", "dirty")
+    converse(home, "dirty", "Go.", bash("touch debug.log"))
+    assert {path.parent.name for path in holders()} == {"secrets", "pack"}
+    for line in lines_of("reference/install.md", home):
+        if line.startswith(("claude plugin uninstall ", "rm ")):
+            run(home, line)
+    assert enabled(home) == {} and holders() == [] and any(home.home.glob(".harness/projects/*/undo/commits/*/pack/*"))
+
+
 def test_the_plugin_page_starts_a_guarded_session_with_nothing_installed(home):
     (line,) = (line for line in lines_of("reference/install.md", home) if line.startswith("claude --plugin-dir "))
     (result,) = converse(home, "main", "Go.", bash("echo x > src/new.py"), flags=shlex.split(line)[1:])["results"]

@@ -16,7 +16,7 @@ CHOICE = re.compile(r"<([^<>|]+(?:\|[^<>|]+)+)>|(?<= )([\w-]+(?:\|[\w-]+)+)")
 RUNNERS = {
     "manual/test_fenced.py": r"(?!HARNESS)\S+: (harness |bin/harness |bash install\.sh|bash ~/\.claude/|\$EDITOR )",
     "manual/test_runner.py": r"\S+: bash tests/run\.sh",
-    "client/test_manual.py": r"(README|reference/install)\.md: claude (plugin|--plugin-dir) ",
+    "client/test_manual.py": r"(README|reference/install)\.md: (claude (plugin|--plugin-dir) |rm -rf ~/\.harness/)",
     "forge/test_manual.py": r"HARNESS\.md: (git|gh|tea|openspec|harness goal) ",
     "package/test_manual.py": r"(README|reference/install)\.md: (pipx|uv) ",
     "package/test_bench.py": r"\S+: python3 bench/run\.py",
