@@ -7,6 +7,7 @@ import sys
 
 from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, printable, repository_at, warn, workspace_at
+from harness.clients import default_client
 from harness.workflow import goals
 from harness.workflow.isolation import (
     ASK,
@@ -25,7 +26,7 @@ from harness.workflow.isolation import (
 from harness.workflow.prompts import cleaned
 from harness.workspace.repository import Repository
 
-NEW_WORKTREE = Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of its own")
+NEW_WORKTREE = Unjudged(default_client().worktree_folder + "/*", "it is a new worktree, on a branch of its own")
 EFFECTS = (NEW_WORKTREE,)
 WOULD = {
     ASK: "ask about a new branch",

@@ -7,7 +7,7 @@ from harness.cli.common import add_json, print_json, print_table, workspace_at
 from harness.workflow.roles import FOLDER
 from harness.workflow.roles.links import link
 
-EFFECTS = (Unjudged("{workspace}/.claude/roles/*", "it only adds links, and removes dead ones"),)
+EFFECTS = (Unjudged(f"{{workspace}}/{FOLDER}/*", "it only adds links, and removes dead ones"),)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

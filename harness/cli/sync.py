@@ -7,11 +7,12 @@ import difflib
 
 from harness.base.command_effects import Writes
 from harness.cli.common import add_json, print_json, printable, root_at, workspace_at
-from harness.workflow.sync import sync
+from harness.plans import CODE_PATHS
+from harness.workflow.sync import SETTINGS, sync
 
 EFFECTS = (
-    Writes(".claude/code-paths", "append", project="{root}", unless="--check --dry-run"),
-    Writes(".claude/settings.json", "edit", project="{root}", unless="--check --dry-run"),
+    Writes(CODE_PATHS, "append", project="{root}", unless="--check --dry-run"),
+    Writes(SETTINGS, "edit", project="{root}", unless="--check --dry-run"),
 )
 
 

@@ -231,6 +231,10 @@ class Client:
         """The ids of its sessions that are open now, as far as it tells."""
         return set()
 
+    def has_plugin(self, workspace: Workspace, root: str, name: str, skill: str) -> bool:
+        """Whether a session in that project has the plugin, or a copy of the skill by which it is known."""
+        return False
+
     def carried_plan(self, transcript: str, workspace: Workspace) -> CarriedPlan | None:
         """The approved plan that the session of this transcript opened with, if any."""
         return None

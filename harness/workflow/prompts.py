@@ -5,7 +5,6 @@ from __future__ import annotations
 from harness import UserError
 from harness.base import disk
 from harness.base.pins import agent_name
-from harness.base.store import Store
 from harness.clients import default_client
 from harness.plans.active import active_plan
 from harness.plans.model import Plan, Task
@@ -82,11 +81,4 @@ def plan_at(workspace: Workspace, root: str) -> Plan:
 
 
 def has_superpowers(workspace: Workspace, root: str) -> bool:
-    plugins: dict[str, object] = {}
-    client = default_client().folder(workspace)
-    for path in (f"{client}/settings.json", f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"):
-        listed = Store(workspace.home).record(path).get("enabledPlugins")
-        plugins.update(listed if isinstance(listed, dict) else {})
-    return any(on and name.startswith("superpowers@") for name, on in plugins.items()) or any(
-        disk.kind(f"{folder}/skills/using-superpowers", follow=True) for folder in (client, f"{root}/.claude")
-    )
+    return default_client().has_plugin(workspace, root, "superpowers", skill="using-superpowers")

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from harness import UserError
 from harness.base import disk, processes
+from harness.clients import default_client
+from harness.clients.event import PROJECT_VARIABLE
 from harness.clients.user_words import KIT_BRIEF
 from harness.sessions import SESSION, TRANSCRIPT
 from harness.workspace.git_commands import REDIRECTS
@@ -25,7 +27,7 @@ SETTINGS = (
     "shell_environment_policy.ignore_default_excludes=false",  # its commands get no *KEY*, *SECRET* or *TOKEN*
 )
 # They would make Codex's hooks take its session for the caller's.
-SESSION_VARIABLES = (SESSION, TRANSCRIPT, "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE")
+SESSION_VARIABLES = (SESSION, TRANSCRIPT, PROJECT_VARIABLE, default_client().exports_variable)
 SIGNED_OUT = ("401 unauthorized", "not logged in", "codex login", "sign in again", "missing environment variable")
 # Its stdin is a pipe from us, which closes however we end, by SIGKILL too.
 WATCHDOG = 'trap "" TERM; read -r _; kill -s TERM -- -$$; rm -rf -- "$@"; sleep 1; kill -s KILL -- -$$'

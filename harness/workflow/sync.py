@@ -10,7 +10,7 @@ from harness import UserError
 from harness.base import disk
 from harness.base.atomic import write_atomic
 from harness.base.store import Store, digest
-from harness.clients import settings
+from harness.clients import default_client, settings
 from harness.config import OWN_FILE
 from harness.config.file import ConfigFile
 from harness.formats import json_edits
@@ -21,7 +21,7 @@ from harness.workspace import Workspace
 from harness.workspace.config_files import read_file
 from harness.workspace.projects import protected_folder
 
-SETTINGS = ".claude/settings.json"
+SETTINGS = f"{default_client().home_folder}/{default_client().settings_file}"
 
 
 class Update(NamedTuple):

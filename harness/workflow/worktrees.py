@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness import UserError
 from harness.base import disk
+from harness.clients import default_client
 from harness.plans.active import active_plan
 from harness.plans.branch import PLAN_FOLDERS
 from harness.text.counts import first_few
@@ -19,7 +20,7 @@ from harness.workspace.git_commands import Git
 from harness.workspace.repository import Repository
 from harness.workspace.status import Change, read_status
 
-FOLDER = ".claude/worktrees"
+FOLDER = default_client().worktree_folder
 PLANNING = (":(icase)plans.md", *PLAN_FOLDERS, "docs/superpowers/specs", "openspec/changes", ".superpowers/sdd")
 
 

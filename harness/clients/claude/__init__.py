@@ -60,6 +60,14 @@ class ClaudeCode(Client):
 
         return running_sessions(self.folder(workspace))
 
+    def has_plugin(self, workspace: Workspace, root: str, name: str, skill: str) -> bool:
+        from harness.clients.claude.settings_checks import enabled_in
+
+        users, projects = self.folder(workspace), f"{root}/{self.home_folder}"
+        files = [f"{users}/settings.json", f"{projects}/settings.json", f"{projects}/settings.local.json"]
+        is_copied = any(disk.kind(f"{folder}/skills/{skill}", follow=True) for folder in (users, projects))
+        return is_copied or enabled_in(files, name, workspace.home)
+
     def carried_plan(self, transcript: str, workspace: Workspace) -> CarriedPlan | None:
         path = workspace.real(disk.join("/", transcript))
         # A file that the agent may write is no proof of an approval.

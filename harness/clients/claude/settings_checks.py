@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
+from harness.base.store import Store
 from harness.clients import settings
 from harness.clients.checkup import FAIL, NOTE, OK, WARN, Finding
 from harness.clients.hook_entries import guard_commands, hooks_of
@@ -33,6 +34,15 @@ def enabled_plugins(current: Json, name: str) -> list[str]:
     listed = current.get("enabledPlugins")
     switches = listed.items() if isinstance(listed, dict) else ()
     return [full_name for full_name, is_on in switches if is_on and full_name.startswith(name + "@")]
+
+
+def enabled_in(files: list[str], name: str, home: str) -> bool:
+    """Whether these settings files, the lowest first, leave a plugin of that name on."""
+    plugins: Json = {}
+    for path in files:
+        listed = Store(home).record(path).get("enabledPlugins")
+        plugins.update(listed if isinstance(listed, dict) else {})
+    return bool(enabled_plugins({"enabledPlugins": plugins}, name))
 
 
 def superpowers(places: Places, current: Json) -> Finding:
