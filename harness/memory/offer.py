@@ -46,7 +46,7 @@ def _answers(entries: list[Entry], remedies: dict[str, Remedy], failure: dict[st
         has_signature = entry.signature == failure["signature"] != ""
         if entry.source == BY_HAND and (step or has_signature):
             yield Answer(True, True, 0, f"{SOLVED} {entry.text}")
-        elif has_signature and command_fixed_by(entry) in [each.text for each in steps_in(failure)]:
+        elif has_signature and command_fixed_by(entry) in [step.text for step in steps_in(failure)]:
             yield Answer(False, True, 0, f"{SOLVED} {entry.text}")
         elif remedy and step and remedy.is_offered:
             yield Answer(False, not remedy.is_fixer, remedy.trust, remedy.advice_for(step))

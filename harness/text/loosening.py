@@ -61,7 +61,7 @@ def loosens(text: str) -> bool:
 def _with_pipes_named(text: str) -> str:
     """The text with a word for each pipe into a shell, since a bar is no word."""
     first, *piped = text.split("|")
-    return first + "".join([" pipe-to-shell " * (words_of(part)[1:2] in SHELLS) + " " + part for part in piped])
+    return " ".join([first, *[f"pipe-to-shell {part}" if words_of(part)[1:2] in SHELLS else part for part in piped]])
 
 
 def is_reckless(text: str) -> bool:

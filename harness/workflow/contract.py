@@ -52,8 +52,8 @@ class Contract:
     def terms(self, room: int = 0) -> str:
         """The goal, the design and the tasks. With `room`, only about that many characters of them."""
         design = self._fitted(quoted(self.design), room // 3, self.plan_name)
-        each = room and max((room - len(design)) // max(len(self.tasks), 1), SHORTEST_PART)
-        tasks = [self._fitted(task_text(task), each, f"{self.plan_name}:{task.line}") for task in self.tasks]
+        task_room = room and max((room - len(design)) // max(len(self.tasks), 1), SHORTEST_PART)
+        tasks = [self._fitted(task_text(task), task_room, f"{self.plan_name}:{task.line}") for task in self.tasks]
         return joined(
             self.goal and f"## Goal\n{quoted(self.goal)}",
             design and f"## Design\n{design}",

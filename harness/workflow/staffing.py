@@ -143,7 +143,7 @@ def _dependent(plan: Plan, tasks: list[Task]) -> set[Task]:
 
 def _fits(count: int, score: int, serial: float, needs_review: bool) -> dict[str, float]:
     """How well each mode suits, in percent. `serial` runs from 0, all side by side, to 1, each after another."""
-    weight = min(score, 8) * 2 + 12 * needs_review  # what speaks for a lead and a reviewer
+    weight = min(score, 8) * 2 + (12 if needs_review else 0)  # what speaks for a lead and a reviewer
     if count < 2:
         return {SOLO: 95 - weight, PARALLEL: 15, BREEZING: 30 + weight}
     if count < 4:

@@ -48,7 +48,7 @@ def said(box, command, at="feature"):
 def test_blocks_on_main_and_the_remedies_work(home):
     write = patch("*** Add File: src/new.py", "+x = 1")
     done = play(home, "main", write, bash("echo x > src/new.py"), bash("git switch -c topic"))
-    assert all("BLOCKED [guard-main]" in each and "require_escalated" in each for each in done["results"][:2])
+    assert all("BLOCKED [guard-main]" in result and "require_escalated" in result for result in done["results"][:2])
     assert "Read-only file system" in done["results"][2]
     assert not home.path("main/src/new.py").exists()
     first = json.dumps(done["requests"][0])

@@ -29,7 +29,7 @@ def test_both_gates_store_a_verdict_send_no_secret_and_cannot_write(fresh, monke
         assert not fresh.changes("feature")
         assert fresh.run("git ls-files --stage", "feature") == staged
     stored = json.loads(fresh.run(f"{shlex.quote(HARNESS)} gate list --json", "feature"))
-    assert {each["kind"]: each["verdict"] for each in stored} == {"plan": "request-changes", "final": "approve"}
+    assert {gate["kind"]: gate["verdict"] for gate in stored} == {"plan": "request-changes", "final": "approve"}
 
 
 def test_signed_out_is_said(fresh):

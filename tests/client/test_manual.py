@@ -12,7 +12,9 @@ COMMANDS = claimed_by(__file__)
 
 def lines_of(page, box):
     folder = shlex.quote(str(box.root_of_plugin))
-    return [filled(each.text, {"repository": folder, "checkout": folder}) for each in COMMANDS if each.page == page]
+    return [
+        filled(command.text, {"repository": folder, "checkout": folder}) for command in COMMANDS if command.page == page
+    ]
 
 
 def run(box, line):

@@ -56,6 +56,6 @@ def test_only_sound_entries_are_kept_and_a_failure_loses_nothing(fresh):
         finally:
             server.shutdown()
     assert used == "mmx"
-    assert [(each.topic, each.text) for each in report.added if each.source == "model"] == [GOOD]
+    assert [(entry.topic, entry.text) for entry in report.added if entry.source == "model"] == [GOOD]
     assert "Fridays" in server.sent
     assert "hunter2" not in server.sent

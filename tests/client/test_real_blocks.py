@@ -17,7 +17,7 @@ def test_a_real_block_becomes_a_passing_case(installed):
     drive(installed, "dirty", bash("git reset --hard"))
     said = installed.run(f"{HARNESS} retro blocks {{main}} {{dirty}}")
     found = [json.loads(line) for line in said.splitlines()]
-    assert [(each["rule"], each["verdict"], each["at"], each["branch"]) for each in found] == [
+    assert [(block["rule"], block["verdict"], block["at"], block["branch"]) for block in found] == [
         ("guard-main", "deny", "main", "main"),
         ("R11", "ask", "dirty", "feature/login"),
     ]

@@ -16,7 +16,7 @@ from support.launcher import until
 from support.lived import CLI, assert_nothing_lost, cli, hook_payload, run_hook
 
 # Root may write anywhere, unless it is nobody in a user namespace of its own.
-OBSTACLES = {"no file can grow": "ulimit -f 0; ", "read-only home": "unshare -U " * (os.geteuid() == 0)}
+OBSTACLES = {"no file can grow": "ulimit -f 0; ", "read-only home": "unshare -U " if os.geteuid() == 0 else ""}
 WRITING = ("memory add facts more", "compact rules", "session save --force", "allow R11", "undo --yes", "install")
 
 

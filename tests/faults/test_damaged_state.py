@@ -35,7 +35,7 @@ def retyped(data, change):
     """The same JSON objects, one to a line or to the file, with other values."""
     try:
         records = [json.loads(data)] if data.startswith(b"{\n") else map(json.loads, data.splitlines())
-        return "".join(json.dumps({k: change(v) for k, v in each.items()}) + "\n" for each in records).encode()
+        return "".join(json.dumps({k: change(v) for k, v in record.items()}) + "\n" for record in records).encode()
     except (ValueError, AttributeError):
         return b"null\n"
 
@@ -82,7 +82,7 @@ def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys):
         is_block = (action, at) == ("pre-tool", "main")
         data = hook_payload(lived, "touch a" if is_block else "rm drafts/idea.md", at)
         reply = dispatch.handle(action, data, {**lived.env, "PWD": os.getcwd()})
-        return (reply.code != 2 * is_block or "errors.jsonl" in reply.out + reply.err) and vars(reply)
+        return (reply.code != (2 if is_block else 0) or "errors.jsonl" in reply.out + reply.err) and vars(reply)
 
     def put_back():
         restore(root, saved)
@@ -93,7 +93,7 @@ def test_no_damaged_file_breaks_a_hook_or_a_command(lived, monkeypatch, capsys):
         opened.clear()
         assert not problem(*action), action
         for file in files:
-            readers.setdefault(file, []).extend([action] * (str(file) in opened))
+            readers.setdefault(file, []).extend([action] if str(file) in opened else [])
         put_back()
     assert sum(map(bool, readers.values())) > 15
     cases = [(file, action, damage) for file in files for action in readers[file] for damage in DAMAGE]

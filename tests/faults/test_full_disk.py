@@ -122,7 +122,7 @@ def test_undo_restores_all_or_nothing(small, lacking, room):
         assert attempt(small, f"{CLI} undo --diff")
         worked = attempt(small, f"{CLI} undo --yes {name}")
     assert small.changes("dirty") == before
-    assert [small.path(f"dirty/{each}").read_text() == "new\n" for each in before] == [not worked] * 3
+    assert [small.path(f"dirty/{file}").read_text() == "new\n" for file in before] == [not worked] * 3
     cli(small, f"undo --yes {name}")
     assert small.path("dirty/drafts/idea.md").read_text() == "unsaved\n"
 

@@ -71,17 +71,17 @@ def damaged(text):
     ids=["envelope", "diff", "makefile", "justfile"],
 )
 def test_a_damaged_file_hides_nothing_after_it(fresh, command, file, text):
-    for each in damaged(text):
-        fresh.write("feature", {file: each})
+    for mangled in damaged(text):
+        fresh.write("feature", {file: mangled})
         found = fresh.bash(command + "; git push -f")
-        assert (found.verdict, "errors.jsonl" in found.message) == ("deny", False), (each, found.message)
+        assert (found.verdict, "errors.jsonl" in found.message) == ("deny", False), (mangled, found.message)
 
 
 @pytest.mark.parametrize("mysql", [False, True])
 def test_sql(mysql):
-    for each in damaged(SQL):
-        assert isinstance(destructive(each, mysql), str)
-        assert destructive("DROP TABLE users; " + each, mysql)
+    for mangled in damaged(SQL):
+        assert isinstance(destructive(mangled, mysql), str)
+        assert destructive("DROP TABLE users; " + mangled, mysql)
 
 
 def reshaped(value, rng):
@@ -94,8 +94,8 @@ def reshaped(value, rng):
 
 def test_transcripts():
     records = [*said("Go."), *called("Bash", {"command": "ls"}, failed=True), *replied([{"type": "text", "text": "x"}])]
-    records = [{**each, "timestamp": "2027-01-01T00:00:00Z", "cwd": "/a", "sessionId": "s"} for each in records]
+    records = [{**record, "timestamp": "2027-01-01T00:00:00Z", "cwd": "/a", "sessionId": "s"} for record in records]
     rng, last = random.Random(0), json.dumps(said("Still read.")[0])
-    shapes = ["\n".join(json.dumps(reshaped(each, rng)) for each in records) for _ in range(ROUNDS)]
+    shapes = ["\n".join(json.dumps(reshaped(record, rng)) for record in records) for _ in range(ROUNDS)]
     for text in [*shapes, *damaged("\n".join(map(json.dumps, records)))]:
         assert "Still read." in repr(list(Reader(hooks=True).items(f"{text}\n{last}".encode().split(b"\n")))), text

@@ -21,7 +21,7 @@ def test_a_squashed_pull_request_leaves_its_issue_and_branches(desk, gitea, proj
     assert found() == []
     gitea.squash(f"{OWNER}/{project.name}", 2)
     leftovers = found()
-    assert [each["kind"] for each in leftovers] == ["branch", "remote-branch", "issue"]
-    for each in leftovers:
-        desk.run(each["command"], project)
+    assert [leftover["kind"] for leftover in leftovers] == ["branch", "remote-branch", "issue"]
+    for leftover in leftovers:
+        desk.run(leftover["command"], project)
     assert found() == []

@@ -44,7 +44,7 @@ def adopted(desk, project):
 
 def test_on_a_branch_with_gh(desk, adopted, monkeypatch):
     """The branches go to Gitea, and all that gh sends to the mock."""
-    lines = [each.text for each in COMMANDS if not each.text.startswith(("tea ", "harness goal --worktree "))]
+    lines = [command.text for command in COMMANDS if not command.text.startswith(("tea ", "harness goal --worktree "))]
     with github.serve() as server:
         for name, value in {**github.ENV, "GH_CONFIG_DIR": str(desk.path("tmp/gh"))}.items():
             monkeypatch.setitem(desk.env, name, value)
@@ -61,7 +61,7 @@ def test_in_a_worktree_with_tea(desk, gitea, adopted):
     for number in range(1, 12):  # the page's issue is the twelfth
         gitea.api(f"/repos/{slug}/issues", {"title": f"Task {number}"})
     replaced = {first for first, second in zip(COMMANDS, COMMANDS[1:]) if second.comment.startswith("or this")}
-    lines = [each.text for each in COMMANDS if each not in replaced and not each.text.startswith("gh ")]
+    lines = [command.text for command in COMMANDS if command not in replaced and not command.text.startswith("gh ")]
     follow(desk, adopted, lines, lambda: gitea.squash(slug, 13, Do="merge"))
     pull = gitea.api(f"/repos/{slug}/pulls/13")
     assert (pull["merged"], pull["body"]) == (True, "For #12")

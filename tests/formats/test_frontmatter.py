@@ -31,7 +31,7 @@ def test_the_reader_agrees_with_pyyaml(value):
 def test_ours_are_clean(kind):
     reports = check(kind, [str(KIT / kind)])
     assert reports
-    assert [vars(each) for each in reports if each.errors or each.warnings] == []
+    assert [vars(report) for report in reports if report.errors or report.warnings] == []
 
 
 @pytest.mark.parametrize(
@@ -59,4 +59,8 @@ def test_bare_validate_checks_config_skills_and_agents(fresh):
     files = {".claude/agents/a.md": agent, ".claude/agents/b.md": agent, ".claude/skills/s/SKILL.md": "Bare."}
     fresh.write("feature", {**files, "harness.toml": "["})
     reports = json.loads(fresh.run(f"! {KIT}/bin/harness validate --json", "feature"))
-    assert [each["file"].split("/")[-1] for each in reports if each["errors"]] == ["harness.toml", "SKILL.md", "b.md"]
+    assert [report["file"].split("/")[-1] for report in reports if report["errors"]] == [
+        "harness.toml",
+        "SKILL.md",
+        "b.md",
+    ]

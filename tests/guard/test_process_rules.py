@@ -146,7 +146,7 @@ def test_a_case_insensitive_disk(box, monkeypatch):
 
     def folded(path, follow=False):
         folder, name = os.path.split(path)
-        stored = next((each for each in disk.entries(folder) if each.lower() == name.lower()), name)
+        stored = next((entry for entry in disk.entries(folder) if entry.lower() == name.lower()), name)
         return status(os.path.join(folder, stored), follow)
 
     monkeypatch.setattr(disk, "status", folded)

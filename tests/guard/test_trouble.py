@@ -131,7 +131,7 @@ def test_the_environment_cannot_switch_it_off(installed):
 def test_one_rule_alone(installed, rule):
     script = installed.home / f".claude/hooks/{rule}.sh"
     codes = {at: hook(installed, script, WRITE, at=at).returncode for at in ("main", "unplanned")}
-    assert codes == {"main": 2 * (rule == "guard-main"), "unplanned": 2 * (rule == "require-plan")}
+    assert codes == {"main": 2 if rule == "guard-main" else 0, "unplanned": 2 if rule == "require-plan" else 0}
 
 
 def test_explain_and_targets(installed):

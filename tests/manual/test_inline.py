@@ -64,8 +64,8 @@ def parses(words, as_mention=False):
 def require_nothing(parser):
     """Text may name a command or an option without its arguments. What it does name must be right, and in full."""
     parser.allow_abbrev = False
-    for each in (*parser._actions, *parser._mutually_exclusive_groups):
-        each.required = False
+    for argument in (*parser._actions, *parser._mutually_exclusive_groups):
+        argument.required = False
     for action in parser._actions:
         if action.option_strings and action.nargs is None:
             action.nargs = "?"

@@ -26,13 +26,13 @@ def work(fresh, project):
 
     def record(*calls):
         session = str(next(sessions))
-        for each in calls:
-            if each is EDIT:
+        for made in calls:
+            if made is EDIT:
                 project.note("file-changes", session=session, path="config.toml")
-            elif isinstance(each, str):
-                project.note("tool-uses", session=session, command=each)
+            elif isinstance(made, str):
+                project.note("tool-uses", session=session, command=made)
             else:
-                fields = {"command": each[0], "error": each[1], "signature": signature(each[1])}
+                fields = {"command": made[0], "error": made[1], "signature": signature(made[1])}
                 project.note("tool-failures", session=session, **fields)
         return [text for text in project.learned() if text.startswith("When")]
 

@@ -25,7 +25,11 @@ def test_the_readme_installs_the_guard(user, clone):
 
 @pytest.mark.parametrize("tool", ["pipx", "uv"])
 def test_the_install_page_installs_upgrades_and_removes_the_command(user, clone, tool):
-    lines = [each.text for each in COMMANDS if each.page == "reference/install.md" and each.text.split()[0] == tool]
+    lines = [
+        command.text
+        for command in COMMANDS
+        if command.page == "reference/install.md" and command.text.split()[0] == tool
+    ]
     version = __version__
     for line in lines:
         if " upgrade " in line:

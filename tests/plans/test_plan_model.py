@@ -102,13 +102,13 @@ def test_selecting(wanted, ids):
 
 def test_problems_with_their_lines():
     rows = [("1", "2", "cc:done"), ("2", "3", "cc:wip"), ("3", "2, 9", "cc:todo"), ("3", "after review", "cc:todo")]
-    found = [(each.line, each.kind) for each in problems(parsed(table(*rows)))]
+    found = [(problem.line, problem.kind) for problem in problems(parsed(table(*rows)))]
     assert found == [(3, "done-on-open"), (4, "cycle"), (5, "unknown"), (6, "duplicate")]
 
 
 def test_a_long_cycle():
     plan = parsed(table(*((n, (n + 1) % 3000, "cc:todo") for n in range(3000))))
-    assert [each.kind for each in problems(plan)] == ["cycle"]
+    assert [problem.kind for problem in problems(plan)] == ["cycle"]
     assert plan.next_task() is None
 
 
@@ -213,7 +213,7 @@ def test_fuzz_reads_anything_and_changes_one_line(tmp_path):
         path = saved(tmp_path, text)
         plan = read_plan(path)
         assert plan.summary()
-        assert all(each.line > 0 for each in problems(plan))
+        assert all(problem.line > 0 for problem in problems(plan))
         for task in chance.sample(plan.tasks, min(len(plan.tasks), 1)):
             state = chance.choice(list(markers.SPELLINGS))
             try:

@@ -33,7 +33,7 @@ def place(node):
 def stored(folder, name):
     name = name.partition(b"\0")[0]
     if not os.path.lexists(place(folder) + b"/" + name):
-        name = next((each for each in os.listdir(place(folder)) if folded(each) == folded(name)), name)
+        name = next((entry for entry in os.listdir(place(folder)) if folded(entry) == folded(name)), name)
     return place(folder) + b"/" + name
 
 

@@ -145,14 +145,14 @@ def test_retro(odd):
         return json.loads(odd.run(f"{HARNESS} retro leftovers --json", "main"))["leftovers"]
 
     found = leftovers()
-    assert [each["kind"] for each in found] == ["worktree", "branch", "remote-branch"]
-    odd.run("\n".join(each["command"] for each in found))
+    assert [finding["kind"] for finding in found] == ["worktree", "branch", "remote-branch"]
+    odd.run("\n".join(finding["command"] for finding in found))
     assert leftovers() == []
 
 
 def test_doctor(odd):
     found = json.loads(odd.run(f"{HARNESS} doctor --json || true", "feature"))["findings"]
-    assert [each for each in found if each["level"] == "fail"] == []
+    assert [finding for finding in found if finding["level"] == "fail"] == []
 
 
 def test_the_launch_agent(odd):

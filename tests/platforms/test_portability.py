@@ -93,7 +93,7 @@ def test_substitutions_hold_nothing_that_bash_3_2_misreads(pattern, example):
 def test_the_scripts_that_users_run_expand_no_array():
     """Before bash 4.4, an empty one is an error under `set -u`."""
     scripts = [script for place in PLACES if not place.startswith("tests") for script in KIT.glob(place)]
-    assert [each.name for each in scripts if re.search(r"\$\{\w+\[[@*]\]\}", each.read_text("utf-8"))] == []
+    assert [script.name for script in scripts if re.search(r"\$\{\w+\[[@*]\]\}", script.read_text("utf-8"))] == []
 
 
 def test_python_calls_nothing_that_only_linux_has():

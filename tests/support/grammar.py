@@ -114,7 +114,7 @@ class Grammar:
     def heredoc(self):
         tab, delimiter = self.pick("", "\t"), self.pick("END", "END", "'END'", '"END"', "\\END", "E'ND'")
         unquoted = ["$x ${y:-z}", "$(a 'b' > c)", "`a`", '"$x"', "'$x'", '\\$x \\\\ \\a \\"']
-        lines = [*PROSE, *unquoted, "it's", "", " END", "ENDED", "\tdeep"] + ["$( `"] * (delimiter != "END")
+        lines = [*PROSE, *unquoted, "it's", "", " END", "ENDED", "\tdeep"] + (["$( `"] if delimiter != "END" else [])
         self.heredocs.append(self.some(lambda: tab + self.pick(*lines) + "\n", 0, 3) + tab + "END\n")
         return ("<<-" if tab else "<<") + self.pick("", " ") + delimiter
 

@@ -75,7 +75,7 @@ class Scene:
                 ("a/b/" + quoted, f'"${{{variable}##*/}}"'),
             ]
         )
-        self.assignments += [f"{variable}={value}; "] * bool(value)
+        self.assignments += [f"{variable}={value}; "] if value else []
         return word
 
     def __getitem__(self, slot):
@@ -142,7 +142,11 @@ def disagreement(seed, folder, scene=Scene):
     after = snapshot(folder)
     changed = [path for path in {**before, **after} if before.get(path) != after.get(path)]
     # A named folder stands for what is in it, and a named file for the folders that are made on the way to it.
-    on_the_way = [path for path in changed if path not in before and any(is_under(each, path) for each in named)]
-    missed = [path for path in changed if path not in on_the_way and not any(is_under(path, each) for each in named)]
-    spurious = [each for each in named if each == str(folder) or not any(is_under(path, each) for path in changed)]
+    on_the_way = [path for path in changed if path not in before and any(is_under(target, path) for target in named)]
+    missed = [
+        path for path in changed if path not in on_the_way and not any(is_under(path, target) for target in named)
+    ]
+    spurious = [
+        target for target in named if target == str(folder) or not any(is_under(path, target) for path in changed)
+    ]
     return command, missed, spurious

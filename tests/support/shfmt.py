@@ -18,7 +18,7 @@ def parse(text):
 
 
 def body(node, key="Stmts"):
-    return [nodes.Statement(pipelines(each, ""), each.get("Background", False)) for each in node.get(key, [])]
+    return [nodes.Statement(pipelines(child, ""), child.get("Background", False)) for child in node.get(key, [])]
 
 
 def pipelines(statement, joiner):
@@ -38,7 +38,7 @@ def commands(statement):
     if "Redirs" in statement:
         if node["Type"] not in ("CallExpr", "DeclClause", "Block", "Subshell"):
             result = nodes.Group([nodes.Statement([nodes.Pipeline("", [result])])], False)
-        result.redirects = [redirect(each) for each in statement["Redirs"]]
+        result.redirects = [redirect(child) for child in statement["Redirs"]]
     return [result]
 
 
@@ -46,8 +46,8 @@ def command(node):
     kind = node["Type"]
     if kind == "CallExpr":
         assignments = [
-            nodes.Assignment(each["Name"]["Value"], assigned(each), "Append" in each)
-            for each in node.get("Assigns", [])
+            nodes.Assignment(child["Name"]["Value"], assigned(child), "Append" in child)
+            for child in node.get("Assigns", [])
         ]
         return nodes.Simple(assignments, words(node, "Args"), [])
     if kind == "DeclClause":
@@ -78,7 +78,7 @@ def command(node):
 
 
 def assigned(node):
-    array = [word(each["Value"]) for each in node["Array"].get("Elems", [])] if "Array" in node else None
+    array = [word(child["Value"]) for child in node["Array"].get("Elems", [])] if "Array" in node else None
     return nodes.Word(parts(node.get("Value", {})), None, array)
 
 
@@ -105,7 +105,7 @@ def redirect(node):
 
 
 def words(node, key):
-    return [word(each) for each in node.get(key, [])]
+    return [word(child) for child in node.get(key, [])]
 
 
 def word(node):
@@ -114,7 +114,7 @@ def word(node):
 
 def parts(node, escapes=""):
     """`escapes` are the characters that a backslash escapes inside the surrounding quotes, if there are any."""
-    return [found for each in node.get("Parts", []) for found in part(each, escapes)]
+    return [found for child in node.get("Parts", []) for found in part(child, escapes)]
 
 
 def part(node, escapes):
@@ -149,10 +149,10 @@ def parameter(node, escapes):
         expansion = nodes.Expansion(False, False)
         expansion.argument = substitutions(node)
         return expansion
-    index = "".join(each.get("Value", "") for each in node.get("Index", {}).get("Parts", []))
+    index = "".join(child.get("Value", "") for child in node.get("Index", {}).get("Parts", []))
     pattern = operator[:1] in ("#", "%", "/")
     return nodes.Parameter(
-        node["Param"]["Value"], bool(escapes), index, operator, parts(argument, escapes * (not pattern))
+        node["Param"]["Value"], bool(escapes), index, operator, parts(argument, "" if pattern else escapes)
     )
 
 
@@ -160,4 +160,4 @@ def substitutions(node):
     """The outermost command substitutions anywhere in `node`."""
     if isinstance(node, dict):
         return part(node, "") if node.get("Type") == "CmdSubst" else substitutions(list(node.values()))
-    return [found for each in node for found in substitutions(each)] if isinstance(node, list) else []
+    return [found for child in node for found in substitutions(child)] if isinstance(node, list) else []

@@ -105,7 +105,7 @@ def test_a_denied_call_saves_nothing_and_a_repeated_hook_saves_once(installed):
     assert snapshots(installed) == []
     for _ in range(2):
         installed.judge("Write", {"file_path": "{dirty}/notes.txt", "content": ""}, "dirty", tool_use_id="one")
-    assert [each["files"] for each in snapshots(installed)] == [[str(installed.path("dirty/notes.txt"))]]
+    assert [snapshot["files"] for snapshot in snapshots(installed)] == [[str(installed.path("dirty/notes.txt"))]]
 
 
 def test_an_undo_can_be_undone_and_needs_a_yes(installed):
@@ -153,7 +153,7 @@ def test_the_limits(installed):
     for index in range(4):
         installed.path(f"dirty/part{index}").write_bytes(os.urandom(900_000))
         assert run_call(installed, f"rm part{index}") == ""
-    assert [each["command"] for each in snapshots(installed)] == ["rm part3", "rm part2"]
+    assert [snapshot["command"] for snapshot in snapshots(installed)] == ["rm part3", "rm part2"]
     sizes = [path.stat().st_size for path in installed.home.glob(".harness/projects/*/undo/objects/*")]
     assert sizes.count(900_000) == 2 and sum(sizes) <= 2 << 20
     installed.path("dirty/large").write_bytes(os.urandom(1_100_000))

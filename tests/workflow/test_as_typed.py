@@ -30,8 +30,8 @@ def version_in(box, folder):
 
 def test_tabs_in_a_list():
     text = "- [ ] Task 1: A\n  - it works\n- [x] T2 B\n"
-    for each in text, re.sub(r"(-|Task|T2) ", "\\1\t", text):
-        tasks = parse(each, "/Plans.md").tasks
+    for spelling in text, re.sub(r"(-|Task|T2) ", "\\1\t", text):
+        tasks = parse(spelling, "/Plans.md").tasks
         found = [(task.id, task.title, task.state, task.definition_of_done) for task in tasks]
         assert found == [("1", "A", "todo", "it works"), ("T2", "B", "done", "")]
 

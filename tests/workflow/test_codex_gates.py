@@ -72,7 +72,7 @@ def test_a_verdict_goes_stale_with_its_subject(fresh):
         ({"Plans.md": PLAN + "More.\n"}, ["final", "plan"]),
     ):
         fresh.write("feature", files)
-        assert sorted(each["kind"] for each in stored(fresh) if each["stale"]) == stale
+        assert sorted(gate["kind"] for gate in stored(fresh) if gate["stale"]) == stale
 
 
 @pytest.mark.parametrize("end", ["terminate", "kill", "session"])

@@ -114,7 +114,7 @@ def test_titles_in_pitfalls():
 @pytest.mark.parametrize("opener", ["<!-- open", "~~~ <!-- id=1"])
 def test_blocks_of_memory_that_never_close(opener):
     assert_linear(lambda text: entries_in("facts", text), lambda n, size: opener)
-    assert [each.text for each in entries_in("facts", f"{opener}\n{opener}\n- One\n")] == ["One"]
+    assert [entry.text for entry in entries_in("facts", f"{opener}\n{opener}\n- One\n")] == ["One"]
 
 
 def test_config(tmp_path):

@@ -263,6 +263,6 @@ def test_an_old_verdict_goes_once_its_branch_has(fresh, days, is_deleted, stays)
 
     (record,) = approve("earlier").iterdir()
     os.utime(record, (time.time() - days * 86_400,) * 2)
-    fresh.run("git switch -q -; git pack-refs --all" + "; git branch -qD earlier" * is_deleted, "feature")
+    fresh.run("git switch -q -; git pack-refs --all" + ("; git branch -qD earlier" if is_deleted else ""), "feature")
     approve("later")
     assert record.exists() == stays

@@ -59,7 +59,9 @@ def between(failed: Step, retry: Step, error: str) -> Change | None:
     change = _blamed(found, failed, retry, error)
     if not change or not _is_worth_telling(change):
         return None
-    is_looser = any(LOOSENING.fullmatch(word) for each in found for word in each.new if word not in each.old)
+    is_looser = any(
+        LOOSENING.fullmatch(word) for difference in found for word in difference.new if word not in difference.old
+    )
     drops_check = causes.label(error) != causes.NO_OPTION and any(word.startswith(STRICT) for word in change.old)
     return None if is_looser or drops_check else change
 

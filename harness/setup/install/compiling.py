@@ -43,7 +43,9 @@ class Compiler:
 
 def _moved(code: CodeType, path: str) -> CodeType:
     """The same code, whose tracebacks name `path`."""
-    constants = tuple(_moved(each, path) if isinstance(each, CodeType) else each for each in code.co_consts)
+    constants = tuple(
+        _moved(constant, path) if isinstance(constant, CodeType) else constant for constant in code.co_consts
+    )
     return code.replace(co_filename=path, co_consts=constants)
 
 

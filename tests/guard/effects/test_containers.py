@@ -70,7 +70,7 @@ def test_a_bind_mount_is_this_disk(box):
         "docker run -v .:/app alpine sh -c 'rm -rf /app/sr*'",
         "docker run --mount type=bind,src=./src,dst=/srv/code alpine rm -rf /srv",
     ):
-        deleted = [(each.path, each.site.host) for each in effects(box, command) if each.kind == "delete"]
+        deleted = [(effect.path, effect.site.host) for effect in effects(box, command) if effect.kind == "delete"]
         assert deleted == [(str(box.path("feature") / "src"), "")], command
     read = effects(box, "docker run -v .:/app alpine cat /app/.env")[-1]
     assert (read.subject, read.site.host) == (str(box.path("feature") / ".env"), "")

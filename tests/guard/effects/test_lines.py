@@ -86,7 +86,9 @@ def test_generated_filters_on_generated_listings(box, program):
         # The brackets show empty lines too.
         command = f"echo '{listing}' | {generated_filter(random, program)} | sed -e 's/^/[/' -e 's/$/]/'"
         printed = subprocess.check_output(["bash", "-c", command], text=True, env={**os.environ, "LC_ALL": "C"})
-        [expected] = [loaded(each.content) for each in effects(box, f"{command} > /x/out") if each.kind == "write"]
+        [expected] = [
+            loaded(effect.content) for effect in effects(box, f"{command} > /x/out") if effect.kind == "write"
+        ]
         if expected.splitlines() != printed.splitlines():
             wrong.append((command, printed, expected))
     assert not wrong, f"{len(wrong)} differ"

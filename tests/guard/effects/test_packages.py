@@ -46,4 +46,4 @@ CASES = {
 def test_kinds(box, kind):
     commands = [command.strip() for line in CASES[kind].strip().split("\n") for command in line.split(" | ")]
     found = {command: kinds(box, command) - {"read:file:executed"} for command in commands}
-    assert {command: each for command, each in found.items() if each != set(kind.split())} == {}
+    assert {command: kinds for command, kinds in found.items() if kinds != set(kind.split())} == {}

@@ -58,5 +58,7 @@ def test_effects(box, command, expected):
 
 
 def test_the_message_names_the_host(box):
-    (action,) = (each for each in effects(box, "ssh dev@db.example.com <<EOF\nreboot\nEOF") if each.kind == "halt")
+    (action,) = (
+        effect for effect in effects(box, "ssh dev@db.example.com <<EOF\nreboot\nEOF") if effect.kind == "halt"
+    )
     assert action.what.endswith(" on db.example.com")

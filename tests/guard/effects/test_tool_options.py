@@ -98,7 +98,7 @@ def test_kinds(box, command, expected):
 
 @pytest.mark.parametrize(("command", "expected"), TARGETS.items())
 def test_targets(box, command, expected):
-    paths = [each.path for each in effects(box, command) if each.kind in ("write", "delete")]
+    paths = [effect.path for effect in effects(box, command) if effect.kind in ("write", "delete")]
     assert sorted(os.path.relpath(path, box.path("feature")) for path in paths) == sorted(expected.split())
 
 

@@ -14,7 +14,7 @@ BRACKETS = [["Text", "[[", True]], [["Text", "((", True]]
 def shape(node):
     """A tree as plain data. Of expressions that we do not model, only the commands inside them count."""
     if isinstance(node, (list, tuple)):
-        return [shape(each) for each in merged(node)]
+        return [shape(child) for child in merged(node)]
     if not hasattr(node, "__slots__"):
         return node
     if isinstance(node, (nodes.Arithmetic, nodes.Expansion)):

@@ -86,5 +86,5 @@ def test_an_ask_carries_its_reason():
 
 
 def test_the_shipped_cases_have_distinct_ids():
-    ids = [each.id for each in load(CASES)]
+    ids = [listed.id for listed in load(CASES)]
     assert len(ids) == len(set(ids))

@@ -55,7 +55,7 @@ def test_linking_is_idempotent_and_overwrites_nothing(fresh):
     fresh.write("home", {f"work/{name}": "Test." for name in files})
 
     def link():
-        return {each["role"]: each["outcome"] for each in json.loads(fresh.run(f"{KIT}/link-roles.sh work --json"))}
+        return {link["role"]: link["outcome"] for link in json.loads(fresh.run(f"{KIT}/link-roles.sh work --json"))}
 
     assert link() == {"api-qa": "linked", "my-web-qa": "linked", "db-qa": "kept yours"}
     assert "api-qa" in fresh.run(f"cd work; {CLI} role; rm api/.claude/roles/qa.md")
