@@ -55,6 +55,8 @@ WITHIN = {
     "exports": (4_000, lambda n: "".join(f"export v{i}=x; python3 -c 1; " for i in range(n)) + "touch a"),
     "elifs": (800, elifs),
     "awk": (20_000, awk_statement),
+    "test runs": (4_000, lambda n: "export A=b; pytest; " * n + "touch a"),
+    "xargs with one placeholder": (100, lambda n: "echo a | " + "xargs -I{} " * n + "touch {}"),
     "xargs": (100, lambda n: "echo b | " + "".join(f"xargs -I @{i}@ " for i in range(n)) + "touch a"),
     "substitutions": (100, nested('echo "$(', ')"')),
     "processes": (100, nested("cat <(", ")")),
@@ -88,6 +90,7 @@ PAST = {
     "braces": lambda: "echo " + "{a,b}" * 40,
     "arrays": lambda: "a=(x x); " + 'a=("${a[@]}" "${a[@]}"); ' * 60,
     "copies": lambda: DOUBLE + "".join(f"v{i}=x$a; " for i in range(5000)),
+    "test runs": lambda: "".join(f"export v{i}=x; pytest; " for i in range(1000)),
     "calls": lambda: "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60)) + "f0",
 }
 # Values that the guard may give up on, as long as the rest of the line is judged.

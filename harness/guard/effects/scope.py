@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness import LimitError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 DIALECT: Key = ("shell", "dialect")  # which shell this process is; unset where that is not known
 ERREXIT: Key = ("option", "errexit")
 XTRACE: Key = ("option", "xtrace")
+MAX_LISTED = 250_000  # entries that `exported` may go through in one call, since each test run asks anew
 
 
 class Scope:
@@ -28,12 +31,13 @@ class Scope:
     Arguments are the array `@`.
     """
 
-    __slots__ = ("table", "frames", "process")
+    __slots__ = ("table", "frames", "process", "listed")
 
     def __init__(self) -> None:
         self.table: dict[Key, tuple[Value, int]] = {}  # with the process that set it
         self.frames: list[tuple[dict[Key, tuple[Value, int] | None], int]] = [({}, 0)]
         self.process = 0
+        self.listed = 0
 
     def get(self, key: Key) -> Value:
         """The value; None if nothing is known. Of an outer process, only the variables that it exported are."""
@@ -72,6 +76,9 @@ class Scope:
         return ("exported", name) in self.table
 
     def exported(self) -> set[str]:
+        self.listed += len(self.table)
+        if self.listed > MAX_LISTED:
+            raise LimitError("it runs tests or seeds too often for the number of variables that it sets")
         marks = [key for key in self.table if isinstance(key, tuple)]
         return {name for kind, name in marks if kind == "exported"}
 

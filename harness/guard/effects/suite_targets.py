@@ -42,13 +42,14 @@ def production_target(call: Invocation, is_seeding: bool) -> str:
     """
     if place := production_place(call):
         return f"the settings of {place}"
-    settings = _addresses(_own_settings(call))
+    own = _own_settings(call)
+    settings = _addresses(own)
     if target := _named_as_production(settings):
         return target
     for path in reversed(given_files(call)):
         if target := _target_in_file(call, path, settings):
             return target
-    if stage := _production_stage(call, is_seeding, settings):
+    if stage := _production_stage(call, is_seeding, own, settings):
         return stage
     return "" if settings else _found_by_itself(call, is_seeding)
 
@@ -112,11 +113,10 @@ def _target_in_file(call: Invocation, path: str, settled: dict[str, str]) -> str
     return f"the database of {name}" if is_production(name) and any(map(_is_elsewhere, addresses.values())) else ""
 
 
-def _production_stage(call: Invocation, is_seeding: bool, addresses: dict[str, str]) -> str:
+def _production_stage(call: Invocation, is_seeding: bool, settings: dict[str, str], addresses: dict[str, str]) -> str:
     """The framework's own environment, if that is production and no local database is given in its place."""
     if addresses and not any(map(_is_elsewhere, addresses.values())):
         return ""
-    settings = _own_settings(call)
     stages = [settings.get(name, "") for name in STAGE_VARIABLES + (SEED_STAGE_VARIABLES if is_seeding else ())]
     valued = "--settings -e --env --environment -h --host -d --dbname" if is_seeding else "--settings --ds"
     stages += Options(call.args, valued).values(valued)

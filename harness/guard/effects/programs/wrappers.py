@@ -197,6 +197,10 @@ def xargs(call: Invocation) -> None:
     placeholder = options.value("-I -J -i --replace")
     if not placeholder and options.has("-i --replace"):
         placeholder = "{}"
+    is_nested = call.parent and call.parent.name == call.name and call.stdin is None
+    if is_nested and UNKNOWN in placeholder and not options.has("-a --arg-file"):
+        call.run(options.operands)  # the outer one has filled in this placeholder too, and has left it no input
+        return
     by_line = bool(placeholder) or options.has("-0 -d --null --delimiter")
     run_for_each(call, options.operands or ["echo"], given, placeholder, by_line)
 
