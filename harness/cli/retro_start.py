@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 
 from harness.base import times
-from harness.base.command_effects import Unjudged
 from harness.cli.common import add_json, print_json, printable, repository_at, workspace_at
+from harness.cli.isolate import NEW_WORKTREE
 from harness.cli.moments import add_since
 from harness.retro.start import start
 
-EFFECTS = (Unjudged(".claude/worktrees/*", "it is a new worktree, on a branch of its own"),)
+EFFECTS = (NEW_WORKTREE,)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
