@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk, quickjson
 from harness.clients.model import UNREAD, Caller
 from harness.clients.registry import sender_of
-from harness.workspace import Workspace
+from harness.workspace import SANDBOXED, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -155,8 +155,15 @@ class Event:
         given = window.get("context_window_size") if isinstance(window, dict) else size
         return tokens, given if isinstance(given, int) and given > 0 else 0
 
+    @property
+    def may_detach(self) -> bool:
+        """False for a made-up call. A self-test leaves no trace, and a corpus case's sandbox is about to be reset."""
+        return not self.is_self_test and SANDBOXED not in self.workspace.env
+
     def detach(self, hook: str, cwd: str, project: str = "", **request: str) -> None:
         """Run another of our hooks for this session, and do not wait for it. It reads `request` with `requested`."""
+        if not self.may_detach:
+            return
         from harness.base import background
 
         env = self.workspace.env  # `gh` finds its login by it

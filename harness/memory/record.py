@@ -66,7 +66,7 @@ class Recorder:
         if not _is_command(call) or (isinstance(call, Shell) and call.in_background):  # its outcome is not known yet
             return []
         if output and _may_hide(call):
-            from harness.text.hidden_failure import failed_behind_pipe
+            from harness.guard.hidden_failure import failed_behind_pipe
 
             if failed_behind_pipe(call.command, output):
                 return self.failure(call_id, call, output)

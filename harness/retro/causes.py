@@ -9,13 +9,13 @@ from itertools import dropwhile, takewhile
 from typing import Any, Callable
 
 from harness.clients.transcript import Call
+from harness.guard.hidden_failure import failed_behind_pipe
 from harness.guard.transcript_redactor import WITHHELD, TranscriptRedactor
 from harness.retro.already_told import AlreadyTold
 from harness.retro.metrics_events import day_of
 from harness.text.command_text import own_output
 from harness.text.display import markdown_code
 from harness.text.failures import cause, is_diagnostic, plain_lines, signature, summary
-from harness.text.hidden_failure import failed_behind_pipe
 from harness.text.loosening import loosens
 
 # Given a failed command, its retry and the error: what changed, or nothing. It is memory's, which the CLI passes in.

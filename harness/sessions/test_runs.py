@@ -5,51 +5,28 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from harness import LimitError
 from harness.clients.transcript import Call
+from harness.guard.hidden_failure import failed_behind_pipe
+from harness.guard.runs.command_line import Step, step_of, steps_of
+from harness.guard.runs.suites import Suite, suite_of
 from harness.sessions.clipping import clip, some
-from harness.text.failures import FAILED, PASSED, counts, plain_lines, summary
-from harness.text.hidden_failure import failed_behind_pipe
-from harness.text.runner_options import NO_RUN
+from harness.text import runners
+from harness.text.failures import plain_lines, summary, untagged
+from harness.text.runners import ANY, FAILED, PASSED
 from harness.workspace.redactor import Redactor
 
-TEST = re.compile(
-    r"(?:^|[;&|(\n])\s*(?P<run>"
-    r"(?:(?:\w+=\S*|timeout \S+|time|env|nice|npx|bunx|bash|sh|rtk|\w+ (?:run|exec)|\S*python[\d.]* -m) +)*"
-    r"(?:\S*/)?(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|nox|ctest|bats|tests?/run\S*|run[-_]tests\S*"
-    r"|tests?\.sh|harness +evidence +collect|(?:playwright|hatch|python[\d.]* +manage\.py) +test"
-    r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|make|just|task|mise|mvnw?|gradlew?|dotnet|mix|swift|rake|rails|node|turbo)"
-    r"(?: +(?:run|-\S+|--filter \S+|-C \S+))* +(?:--)?(?:test\S*|nextest|check))(?![\w.-]))(?P<arguments>[^;&|\n]*)"
-)
-SUCCESS = re.compile(r"(?im)\b[1-9]\d* (?:pass|tests?\b|examples?\b)|^\s*(?:ok|pass)\b|\ball\b.*\bpassed|BUILD SUCCESS")
-# The line on which each runner names a test that failed.
-FAILED_TEST = re.compile(
-    r"""(?mx)^(?:\[[\w:-]+\]\ )?[ \t]*(?:
-        ---\ FAIL:\ (\S+)                                   # go
-      | (?:FAILED|ERROR)\ (\S+::.+?|\S+\.py)(?:\ -\ .*)?$   # pytest
-      | (\S+::\S+)\ FAILED\b                                # pytest -v
-      | (?:FAIL|ERROR):\ (\w+\ \(\S+\))                     # unittest
-      | test\ (\S+)\ \.\.\.\ FAILED                         # cargo
-      | (?:\(fail\)|[✕✗\xd7✖✘]|●(?!\ Console))\ (?!failing\ tests)   # bun, jest, node
-        (.+?)(?:\ [\[(]?[\d.]+\ ?m?s[\])]?)?$
-      | FAIL\ +(\S+\ >\ .+|\S+\.(?:test|spec)\.\w+)         # vitest, jest
-      | not\ ok\ \d+\ (?:-\ )?(.+)                          # TAP
-      | rspec\ (\S+:\d+.*)                                  # rspec
-      | \d+\)\ (\S+::\w+)                                   # phpunit
-      | (\S+\ >\ .+)\ FAILED$                               # gradle
-      | \[ERROR\]\ +(\w+\.\w+):\d+                          # maven
-      | Failed\ (\S+)\ \[                                   # dotnet
-    )"""
-)
+COLLECT = ["evidence", "collect"]
+LONGEST_COMMAND = 2000
 STALE = ". Files were edited after it"
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Run(NamedTuple):
     command: str
     verdict: str  # passed, failed or ran
     output: str
-    suite: str  # the runner's last word, such as `test:unit`
-    targets: list[str]  # the files or tests that it was limited to
+    suite: Suite
+    is_only_a_check: bool  # a task named `check` may run no test
     failing: list[str]
 
 
@@ -69,15 +46,14 @@ class TestRuns:
 
     def see(self, call: Call, result: str) -> bool:
         """Take in a call, with its redacted result. True if it ran tests."""
-        found = TEST.search(call.command[:2000].partition("<<")[0]) if call.has_run else None
-        if not found or call.input.get("run_in_background") or not NO_RUN.isdisjoint(found["arguments"].split()):
+        steps = _steps(call.command) if call.has_run and not call.input.get("run_in_background") else []
+        output = "\n".join(line[:400] for line in clip(result, 60_000).splitlines()) if steps else ""
+        step, suite = next(((step, suite) for step in steps if (suite := _suite(step, output))), (None, None))
+        if not step or not suite:
             return False
-        output = COLOUR.sub("", clip(result, 60_000))
-        output = "\n".join(line[:400] for line in output.splitlines())
-        targets = re.findall(r"[\w-]{3,}", " ".join(_targets(found["arguments"])))
-        verdict = _verdict(call, output, call.command[found.end() :])
+        verdict = _verdict(call, output, step, steps)
         failing = _failing(output) if verdict == "failed" else []
-        run = self.latest = Run(call.command, verdict, output, found["run"].split()[-1], targets, failing)
+        run = self.latest = Run(call.command, verdict, output, suite, "check" in step.words, failing)
         self.is_stale = False
         if failing:
             self.failure = run
@@ -103,9 +79,37 @@ class TestRuns:
         return f"{told}: {' / '.join(why)}" if why else told
 
 
+def _steps(command: str) -> list[Step]:
+    """The steps of a line that may run tests; none of any other."""
+    command = command[:LONGEST_COMMAND]
+    try:
+        return steps_of(command, "/", {}) if runners.may_run_tests(command) or " ".join(COLLECT) in command else []
+    except LimitError:
+        return []
+
+
+def _suite(step: Step, output: str) -> Suite | None:
+    """The tests that a step ran. `docker exec app pytest` counts too, and `npm run check` if it shows any."""
+    unknown = Suite(ANY, "", step.folder, [], is_narrowed=False)
+    if step.program == "harness" and step.words[1:3] == COLLECT:
+        given = step.words[step.words.index("--") + 1 :] if "--" in step.words else []
+        return suite_of(step_of(given, step.folder, step.env)) or unknown
+    if suite := suite_of(step):
+        return suite
+    starts_another = not {"run", "exec", "check"}.isdisjoint(step.words[1:3])
+    if not starts_another or not runners.may_run_tests(" ".join(step.words)):
+        return None
+    for at in range(1, len(step.words)):
+        if suite := suite_of(Step(step.words[at:], step.folder, {})):
+            return suite
+    has_tests = _failing(output) or any(runners.tally(line).get(PASSED) for line in plain_lines(output))
+    return unknown if has_tests else None
+
+
 def _failing(output: str) -> list[str]:
     """The names of the tests that failed. A subtest's name stands for its parent too."""
-    names = dict.fromkeys("".join(groups).strip() for groups in FAILED_TEST.findall(output))
+    lines = [form for line in plain_lines(output) for form in (line, untagged(line))]
+    names = dict.fromkeys(filter(None, (runners.failed_test(line) or runners.marked_test(line) for line in lines)))
     parents = {name.rpartition("/")[0] for name in names}
     return [name for name in names if name not in parents]
 
@@ -113,32 +117,40 @@ def _failing(output: str) -> list[str]:
 def _tally(output: str) -> list[str]:
     """The counts, if some tests passed and some failed. Any error there may be one that a passing test logs."""
     lines = plain_lines(output)
-    passed, failed = ([line for line in lines if counts(line, kinds)][-1:] for kinds in (PASSED, FAILED))
+    passed, failed = ([line for line in lines if runners.tally(line).get(kind)][-1:] for kind in (PASSED, FAILED))
     return list(dict.fromkeys(failed + passed)) if passed and failed else []
 
 
-def _verdict(call: Call, output: str, rest: str) -> str:
-    """`rest` is the command after the run: where a pipe hides the exit code."""
-    if call.outcome == "failed" or failed_behind_pipe(call.command, output):
+def _verdict(call: Call, output: str, step: Step, steps: list[Step]) -> str:
+    if call.outcome == "failed":
         return "failed"
-    if not re.search(r"[|;\n]", rest.strip()):
+    if not step.hidden_by and (suite_of(step) or step.program == "harness"):  # another wrapper may drop the exit code
         return "passed"
-    if FAILED_TEST.search(output):
+    lines = plain_lines(output)
+    if _failing(output) or any(runners.tally(line).get(FAILED) for line in lines):
         return "failed"
-    head = re.search(r"\| *head +-(?:n *)?(\d+)", rest)
-    is_cut_short = head and len(output.splitlines()) >= int(head[1])
-    return "passed" if SUCCESS.search(output) and not is_cut_short else "ran"
+    if failed_behind_pipe(call.command, output):
+        return "failed"
+    is_cut_short = any(len(output.splitlines()) >= _lines_kept(other) for other in steps if other.program == "head")
+    return "passed" if any(map(runners.tells_of_a_pass, lines)) and not is_cut_short else "ran"
 
 
-def _targets(arguments: str) -> list[str]:
-    """The last part of each path or test name among a run's arguments."""
-    words = [word for word in arguments.split() if not word.startswith("-") and ">" not in word]
-    return [word.rstrip("./").rpartition("/")[2].partition(".")[0] for word in words]
+def _lines_kept(head: Step) -> int:
+    number = re.search(r"\d{1,9}", " ".join(head.words[1:]))
+    return int(number[0]) if number else 10
+
+
+def _targets(suite: Suite) -> list[str]:
+    """The words in the last part of each path or test name that the run was limited to."""
+    names = [path.rstrip("./").rpartition("/")[2].partition(".")[0] for path in suite.paths]
+    return re.findall(r"[\w-]{3,}", " ".join(names))
 
 
 def _covers(passed: Run, failed: Run) -> bool:
-    if failed.suite.startswith(passed.suite + ":"):
+    """As `Suite.covers`, but with no tree to look at: a part covers a failure that names it."""
+    if not passed.suite.is_kin(failed.suite) or failed.suite.name not in ("", passed.suite.name):
         return False
-    if passed.suite == "check" and failed.suite != "check":  # `cargo check` runs no test, and a task so named may not
+    if passed.is_only_a_check and not failed.is_only_a_check:
         return False
-    return not passed.targets or any(target in failed.command or target in failed.output for target in passed.targets)
+    targets = _targets(passed.suite)
+    return not targets or any(target in failed.command or target in failed.output for target in targets)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base.store import digest
+from harness.text.runners import FAILED, PASS_MARKS, PASSED, PASSED_TEST, failed_test, tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,12 +18,11 @@ CAUSES = (
     "graphql:|not trusted|"
     "ошибка|не найден|не удалось|错误|找不到|未找到"
 ).split("|")
-FAILED, PASSED = ("failed", "fail", "failing", "failure", "failures"), ("passed", "pass", "passing")
 SYMPTOMS = ("error", "fail", "err!", "exception", "abort", "panic")
 # Source lines that a traceback quotes, commands that a runner echoes, tests that passed, and remarks.
 NOISE = (
     *("exit code ", "traceback ", 'file "', "at ", "raise ", "throw ", "except ", ">", "$ ", "warning", "hint:"),
-    *("note:", "npm warn", "=== ", "--- pass", "--- skip", "ok ", "pass ", "(pass)", "✓", "✔"),
+    *("note:", "npm warn", "=== ", "--- pass", "--- skip", "ok ", "pass ", "(pass)", *PASS_MARKS),
 )
 # What a task runner says of any task that fails.
 RUNNER_LINES = (
@@ -38,7 +38,6 @@ GENERAL_WORDS = frozenset(
     " found aborted non zero returned total suites true false none e tmp elifecycle see above for more details some"
     " compilation occurred unknown m tests after".split()
 )
-PASSED_TEST = ("--- PASS", "(pass)")  # these runners print a test's verdict after what it logged
 SHELLS = ("bash", "sh", "zsh", "eval", "(eval)")
 TEMP_FOLDERS = ("/tmp/", "/var/folders/")
 
@@ -73,34 +72,23 @@ def plain_lines(text: str) -> list[str]:
     return list(dict.fromkeys(" ".join(line[: 4 * MAX_WIDTH].split()) for line in _without_colours(text).splitlines()))
 
 
-def counts(line: str, kinds: tuple[str, ...]) -> bool:
-    """Whether it is a summary such as `2 failed, 3 passed`, with more than none of one of these kinds."""
-    words = [word.strip("(),.:;") for word in line.strip("= ").split()[:16]]
-    if not any(word.isdigit() for word in words[:4]):
-        return False
-    return any(count.isdecimal() and count.strip("0") and kind in kinds for count, kind in zip(words, words[1:]))
-
-
 def _after_green_tests(lines: list[str]) -> list[str]:
     """The lines after tests that all passed, if any did. The errors that those log are no cause."""
-    if any(counts(line, FAILED) for line in lines):
+    if any(tally(line).get(FAILED) for line in lines):
         return []
-    return next((lines[at + 1 :] for at in reversed(range(len(lines))) if counts(lines[at], PASSED)), [])
+    return next((lines[at + 1 :] for at in reversed(range(len(lines))) if tally(lines[at]).get(PASSED)), [])
 
 
 def _telling(lines: list[str]) -> str:
-    for is_telling in (_names_cause, _names_failed_test, _names_symptom):
+    for is_telling in (_names_cause, failed_test, _names_symptom):
         if telling := list(filter(is_telling, lines)):
             return "\n".join(line[:MAX_WIDTH] for line in telling[:MAX_LINES])
     return ""
 
 
 def _names_cause(line: str) -> bool:
-    return is_diagnostic(line) or (not _names_failed_test(line) and _has_any(line, CAUSES))
-
-
-def _names_failed_test(line: str) -> bool:
-    return line.startswith(("--- FAIL", "(fail)", "not ok "))
+    """A test's name may say anything, so only the rest of its line counts."""
+    return is_diagnostic(line) or _has_any(line.replace(failed_test(line), "", 1), CAUSES)
 
 
 def _names_symptom(line: str) -> bool:
@@ -115,7 +103,7 @@ def _has_any(line: str, hints: Sequence[str]) -> bool:
 def _own_lines(text: str) -> list[str]:
     """The lines, but for those that quote source, only remark, or come from a task runner."""
     lines = _without_passing_logs(plain_lines(text))
-    lines = [line for line in lines if not _untagged(line).lower().startswith(NOISE)]
+    lines = [line for line in lines if not untagged(line).lower().startswith(NOISE)]
     return [line for line in lines if not _is_quoted(line) and not _has_any(line, RUNNER_LINES)]
 
 
@@ -124,17 +112,17 @@ def _without_passing_logs(lines: list[str]) -> list[str]:
     kept: list[str] = []
     logged: list[str] = []
     for line in lines:
-        bare = _untagged(line)
+        bare = untagged(line)
         logged.append(line)
         if bare.startswith(PASSED_TEST):
             logged = []
-        elif _names_failed_test(bare) or bare.startswith("=== RUN") or is_diagnostic(bare):
+        elif failed_test(bare) or bare.startswith("=== RUN") or is_diagnostic(bare):
             kept += logged
             logged = []
     return kept + logged
 
 
-def _untagged(line: str) -> str:
+def untagged(line: str) -> str:
     """The line without a `[name]` in front, as task runners and loggers put it."""
     return line.partition("] ")[2] or line if line.startswith("[") else line
 

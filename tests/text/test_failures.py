@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from harness.guard.hidden_failure import failed_behind_pipe
 from harness.text import failures
-from harness.text.hidden_failure import failed_behind_pipe
 
 LAST_LINES = [
     "[lint] ERROR task failed",
@@ -76,6 +76,14 @@ def test_nor_is_it_beside_a_test_that_failed(output):
         ("make lint | tail", "0 issues.", False),
         ("make | tail", "a.c:1:2: warning: unused", False),
         ("pytest", "1 failed", False),
+        ("pytest -k 'a|b'", "1 failed", False),
+        ("set -o pipefail; pytest | tail", "1 failed", False),
+        ("(cd a && pytest) | tail", "1 failed", True),
+        ("for a in b c; do go test ./$a; done", "--- FAIL: TestA", True),
+        ("pytest -v | head", "t/test_a.py::test_a FAILED [ 50%]", True),
+        ("bats t | tail", "not ok 2 adds", True),
+        ("npm run build | tail", "● (SSG) prerendered: static HTML", False),
+        ("npm run lint | tail", "✖ 3 problems (0 errors, 3 warnings)", False),
         ("cat test.log | tail", "1 failed", False),
         ("gh run view --log | grep test", "--- FAIL: TestA", False),
         ("grep -r 'not found' . | head", "a.sh: command not found", False),

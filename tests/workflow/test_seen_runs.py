@@ -9,12 +9,13 @@ import time
 
 import pytest
 
+from harness.base import background
+from harness.guard.runs.command_line import steps_of
+from harness.guard.runs.suites import suite_of, suites_in
 from harness.hooks.dispatch import handle
-from harness.workflow import evidence
-from harness.workflow.evidence.command_line import steps_of
-from harness.workflow.evidence.suites import suite_of, suites_in
-from harness.workflow.run_watch import may_run_tests
-from harness.workspace import Workspace
+from harness.text.runners import may_run_tests
+from harness.workflow import PENDING, evidence
+from harness.workspace import SANDBOXED, Workspace
 from support import KIT
 
 TEST = "import unittest, shop\nclass T(unittest.TestCase):\n    def test_it(self): assert shop.PRICE == 1\n"
@@ -96,6 +97,17 @@ def test_a_run_is_evidence_for_its_tree_and_every_task(session):
     assert session.assess().state == "passed"
 
 
+@pytest.mark.parametrize(("fields", "env"), [({"harness_self_test": True}, {}), ({}, {SANDBOXED: "1"})])
+def test_a_made_up_call_starts_no_process(session, monkeypatch, fields, env):
+    started = []
+    monkeypatch.setattr(background, "detach", lambda hook, *_: started.append(hook))
+    session.env.update(env)
+    payload = {"session_id": "s", "cwd": str(session.root), "tool_name": "Bash", "tool_input": {"command": ALL}}
+    session.hook("pre-tool", {**payload, **fields})
+    session.hook("post-tool", {**payload, **fields, "tool_response": {"stdout": "OK"}})
+    assert started == [] and not (session.box.home / ".harness" / PENDING).exists()
+
+
 def test_a_hidden_status_is_no_evidence(session):
     session.sh("echo 'PRICE = 2' > src/shop/__init__.py")
     assert "a pipe hid its exit code" in session.call(f"{ALL} 2>&1 | tail -3").text
@@ -136,6 +148,14 @@ def test_what_hides_a_status(line, is_hidden):
             "npm test -w a,npm run test:unit,npm test -- a.test.js,npx jest -t a,cd a && npm test,npm --prefix a test,"
             "npm run check,pnpm --filter a test,npm install test",
         ),
+        (
+            "playwright test",
+            "npx playwright test,npx -y playwright@latest test --workers 2,pnpm playwright test,yarn playwright test,"
+            "pnpm exec playwright test,yarn run playwright test,pnpm dlx playwright test",
+            "npx playwright install,npx playwright test --list,npx playwright test a.test.js,npm test,"
+            "npx playwright test --grep-invert=a,yarn playwright test --project=webkit,npx playwright show-report",
+        ),
+        ("make test", "./test.sh,bash ci/run-tests.sh,tests/run", "./latest.sh,npx playwright test"),
         ("go test ./...", "go test -race -count=1 ./...", "go test,go test ./a,go test -run A ./...,go vet ./..."),
         ("cargo test", "cargo test --workspace", "cargo test a,cargo test -p a,cargo check,cargo test --no-run"),
         ("make test", "make -j 4 test", "make -n test,make test ONLY=a,pytest"),
@@ -168,6 +188,13 @@ def test_a_guess_is_forgiven_but_another_failing_suite_is_not(fresh):
     assert session.call("npm test").state == "passed"
     session.call("npm run test:e2e")
     assert session.call("npm test").state == "failed"
+
+
+@pytest.mark.parametrize(("script", "state"), [("playwright test", "passed"), ("vitest", "missing")])
+def test_playwright_is_all_the_tests_only_where_npm_test_runs_it(fresh, script, state):
+    files = {"package.json": json.dumps({"scripts": {"test": script}}), "bin/playwright": "echo '  2 passed (1.0s)'"}
+    session = Session(fresh, files)
+    assert session.call("sh bin/playwright test").state == state
 
 
 def test_an_edit_in_the_same_call(session):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.options import Options
 from harness.guard.effects.values import sources_of
+from harness.text.runners import ONLY_LISTS, RUNNERS, only_runs_tests
 from harness.text.words import words_of
 
 TYPE_CHECKING = False
@@ -16,11 +17,11 @@ PURPOSES = {
     **dict.fromkeys("test tests spec e2e nextest pytest unittest rspec phpunit".split(), TESTS),
     **dict.fromkeys("seed seeds seeder seeders reseed loaddata".split(), SEEDS),
 }
-RUNNERS = frozenset("tox nox nose2 behave jest vitest mocha ava jasmine cypress cucumber pest behat ginkgo".split())
+OTHER_RUNNERS = ("cypress", "cucumber", "behat", "ginkgo")  # whose command lines the table of runners does not read
 # Their first operands say what they do: `go test`, `prisma db seed`.
 WITH_TASKS = frozenset(
-    "go cargo dotnet mix bun deno rails rake artisan console manage.py django-admin flask mvn mvnw gradle gradlew sbt"
-    " npm pnpm yarn nx turbo composer hatch make just task playwright prisma knex sequelize sequelize-cli".split()
+    [name for name, runner in RUNNERS.items() if runner.has_tasks and name != "node"]
+    + "artisan console flask sbt nx composer prisma knex sequelize sequelize-cli".split()
 )
 # The file that they are given says it: `node prisma/seed.js`.
 WITH_FILES = frozenset("python node tsx ts-node vite-node coverage ruby php psql mysql mongosh".split())
@@ -29,7 +30,6 @@ OWN_NAMES = {"db:setup": SEEDS, "ecto.setup": SEEDS, "doctrine:fixtures:load": S
 LEADS_TO_TASK = frozenset("run db exec task runner clean".split())
 # With one of these words it runs no suite: `knex seed:make`, `test-connection.js`.
 OTHER_WORK = frozenset("make generate build compile lint typecheck format connection conn connectivity smoke".split())
-ONLY_LISTS = frozenset("--help --version --collect-only --co --list --listTests --dry-run --no-run".split())
 
 
 def judge_suite(call: Invocation) -> None:
@@ -44,7 +44,9 @@ def judge_suite(call: Invocation) -> None:
 
 def _own_purpose(call: Invocation) -> str:
     program = call.record.program
-    if program in RUNNERS or "--test" in call.args[:3] or (program.startswith("mvn") and "verify" in call.args):
+    if only_runs_tests(program) or program in OTHER_RUNNERS:
+        return TESTS
+    if "--test" in call.args[:3] or (program.startswith("mvn") and "verify" in call.args):
         return TESTS
     if "--seed" in call.args and program == "artisan":
         return SEEDS

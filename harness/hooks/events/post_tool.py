@@ -7,12 +7,12 @@ from harness.hooks.approvals import note_approval
 from harness.hooks.changes import record_and_check
 from harness.hooks.events import Hook
 from harness.workflow import hooks as workflow
-from harness.workflow import run_watch
+from harness.workflow import note_test_end
 
 HOOK = Hook(
     note_approval,
     record_and_check,
-    run_watch.note_end,
+    note_test_end,
     workflow.after_call,
     edits.check,
     memory.note,

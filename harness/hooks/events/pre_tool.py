@@ -6,7 +6,7 @@ from harness import undo
 from harness.guard.verdict import judge
 from harness.hooks.events import Hook, log_fault, run_safely
 from harness.hooks.memory_writes import check_memory_writes
-from harness.workflow import run_watch
+from harness.workflow import note_test_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,4 +96,4 @@ def _save_for_undo(event: Event, verdict: Verdict) -> None:
         event.warnings.append(f"harness: {unsaved.message}")
 
 
-HOOK = Hook(guard_call, run_watch.note_start, event="PreToolUse", switch="hooks.pre_tool_use")
+HOOK = Hook(guard_call, note_test_start, event="PreToolUse", switch="hooks.pre_tool_use")

@@ -10,23 +10,28 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness import LimitError
-from harness.guard.shell.nodes import Parameter, Pipeline, Simple, Statement, Text, Word
+from harness.guard.shell.exit_status import ExitStatus
+from harness.guard.shell.nodes import Parameter, Pipeline, Simple, Text, Word
 from harness.guard.shell.parser import parse
 from harness.memory.backlog import Event
-from harness.text import ELLIPSIS
+from harness.text import ELLIPSIS, runners
 from harness.text.command_text import VIEWERS
 
 if TYPE_CHECKING:
     from harness.guard.shell.nodes import Part
 
 NODE = ("npm", "pnpm", "yarn", "bun")
-RUNNERS = {"make": "Makefile", "just": "justfile", **dict.fromkeys(NODE, "package.json")}
+TASK_FILES = {"make": "Makefile", "just": "justfile", **dict.fromkeys(NODE, "package.json")}
 MANIFESTS = {"cargo": "Cargo.toml", "go": "go.mod", "mvn": "pom.xml"}
-BUILDERS = {*RUNNERS, *MANIFESTS, *"mise task gradle gradlew mvnw dotnet swift mix deno rake rails zig flutter".split()}
+BUILDERS = {
+    *TASK_FILES,
+    *MANIFESTS,
+    *"mise task gradle gradlew mvnw dotnet swift mix deno rake rails zig flutter".split(),
+}
 INSTALLERS = {*BUILDERS, *"pip pip3 uv poetry bundle composer brew apt apt-get prisma alembic playwright".split()}
 SETUP = {*"install i ci add sync generate codegen migrate upgrade tidy download setup bootstrap clean up".split()}
 KINDS = {
-    "Test": "test tests pytest unittest jest vitest rspec phpunit tox nox ctest nextest e2e",
+    "Test": " ".join(["test tests nextest e2e", *filter(runners.only_runs_tests, runners.RUNNERS)]),
     "Lint": "lint ruff eslint flake8 clippy vet golangci shellcheck rubocop check biome",
     "Types": "typecheck type types tsc mypy pyright",
     "Format": "fmt format prettier black",
@@ -34,12 +39,11 @@ KINDS = {
     "Run": "dev start serve runserver",
 }
 KIND_OF = {name: kind for kind, names in KINDS.items() for name in names.split()}
-WRAPPERS = {"uv run", "poetry run", "pipenv run", "bundle exec", "pnpm exec", "python -m", "python3 -m"}
+WRAPPERS = {*runners.MANAGERS, "python -m", "python3 -m"}
 INTERPRETERS = ("bash", "sh", "python", "python3", "node", "npx", "bunx")
 PROGRAMS = {*INSTALLERS, *KIND_OF, *INTERPRETERS, *"pipenv docker source export . golangci-lint".split()}
 NOISE = ("-v", "-vv", "-q", "--verbose", "--quiet", "--silent", "-x")
 WHOLE_PROJECT = {".", "./...", "src", "tests", "test", "run", "check", "discover"}
-NARROWING = ("-k", "-t", "-run", "--lf", "--last-failed", "--filter", "--grep", "--test", "--co", "--list", "-D")
 LOOKERS = {
     *VIEWERS,
     *"ls find fd tree wc pwd echo printf which type command whereis file stat du df ps pgrep lsof sleep date".split(),
@@ -74,10 +78,9 @@ class Step(NamedTuple):
     @property
     def is_general(self) -> bool:
         """Whether it covers the whole project, and not one file or one test."""
-        return all(
-            not word.startswith(NARROWING) if word.startswith("-") else word.rstrip("/") in WHOLE_PROJECT
-            for word in self.operands
-        )
+        if runners.is_narrowed(self.program, self.operands) or runners.runs_nothing(self.program, self.operands):
+            return False
+        return all(word.startswith("-") or word.rstrip("/") in WHOLE_PROJECT for word in self.operands)
 
     @property
     def is_fixer(self) -> bool:
@@ -140,19 +143,14 @@ def _simple_commands(command: str) -> Iterator[tuple[Simple, bool, str]]:
         body = parse(command) if len(command) <= LONGEST_COMMAND else []
     except LimitError:
         return
-    for statement in body:
-        for index, pipeline in enumerate(statement.pipelines):
-            first = pipeline.commands[0]
-            if isinstance(first, Simple) and first.words:
-                is_proven = statement is body[-1] and _fails_with(statement, index)
-                yield first, is_proven, NOTHING if statement.background else _shown(first, pipeline)
-
-
-def _fails_with(statement: Statement, index: int) -> bool:
-    """Whether the statement fails when the first command of that pipeline does."""
-    pipeline = statement.pipelines[index]
-    has_fallback = any(later.joiner == "||" for later in statement.pipelines[index:])
-    return len(pipeline.commands) == 1 and not (has_fallback or statement.background or pipeline.negated)
+    for placed in ExitStatus().commands(body):
+        first = placed.command
+        if placed.starts_pipeline and isinstance(first, Simple) and first.words:
+            yield (
+                first,
+                not placed.hidden_by,
+                NOTHING if placed.statement.background else _shown(first, placed.pipeline),
+            )
 
 
 def _shown(first: Simple, pipeline: Pipeline) -> str:
@@ -236,6 +234,7 @@ def _task(words: list[str], folder: str) -> Task:
 
 
 def _unwrapped(words: list[str]) -> list[str]:
+    words = runners.without_package_manager(words)
     while words[2:] and f"{posixpath.basename(words[0])} {words[1]}" in WRAPPERS:
         words = words[2:]
     return words[1:] if words[1:] and words[0] in INTERPRETERS else words
@@ -257,9 +256,9 @@ def _subcommand(program: str, operands: list[str]) -> tuple[str | None, list[str
 
 
 def _manifest_needs(program: str, task: str, words: list[str], folder: str) -> list[tuple[str, str]]:
-    if program in RUNNERS and not task.startswith("-") and task not in SETUP:
+    if program in TASK_FILES and not task.startswith("-") and task not in SETUP:
         is_named_there = words[1:] and words[:2] != ["bun", "test"]
-        return [(RUNNERS[program], task if is_named_there else "")]
+        return [(TASK_FILES[program], task if is_named_there else "")]
     return [(MANIFESTS[program], "")] if program in MANIFESTS and folder == "." else []
 
 

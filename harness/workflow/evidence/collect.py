@@ -11,12 +11,12 @@ from contextlib import suppress
 
 from harness import UserError
 from harness.base import disk, processes
+from harness.guard.runs.command_line import steps_of
+from harness.guard.runs.suites import hidden_failures, hidden_status
 from harness.workflow.evidence import records
-from harness.workflow.evidence.command_line import steps_of
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.project import Project
 from harness.workflow.evidence.records import CHANGES_KEPT, Record
-from harness.workflow.evidence.suites import hidden_failures, hidden_status
 from harness.workflow.evidence.tree import fingerprint, manifest
 from harness.workspace.detect import own_command
 from harness.workspace.redactor import redactor_for

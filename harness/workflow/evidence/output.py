@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from harness.guard.runs.counts import Counts
 from harness.plans.text import without_colours
-from harness.workflow.evidence.counts import Counts
 from harness.workspace.redactor import Redactor
 
 HEAD, TAIL = 1 << 16, 1 << 18

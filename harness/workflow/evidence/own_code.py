@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.base import disk
-from harness.workflow.evidence.command_line import UNKNOWN, Step
-from harness.workflow.evidence.suites import ANY, NODE, NOT_SUITES, PYTHON, TEST_FOLDERS, suite_of
+from harness.guard.runs.command_line import UNKNOWN, Step
+from harness.guard.runs.suites import NOT_SUITES, TEST_FOLDERS, suite_of
+from harness.text.runners import ANY, NODE, PYTHON
 from harness.workspace.detect import commands
 from harness.workspace.repository import Repository
 
@@ -156,7 +157,7 @@ def _foreign_node(repository: Repository, names: list[str]) -> Foreign | None:
     """Node looks in every `node_modules` above, so a worktree inside the main checkout finds that one's links."""
     root = repository.root
     manifests = [f"{root}/{name}" for name in names if disk.name(name) == "package.json"]
-    packages = {disk.parent(path): _json_object(path) for path in manifests if "/node_modules/" not in path}
+    packages = {disk.parent(path): json_object(path) for path in manifests if "/node_modules/" not in path}
     own = {str(package["name"]) for package in packages.values() if "name" in package}
     for folder, package in packages.items():
         needed = {name for key in DEPENDENCIES if isinstance(listed := package.get(key), dict) for name in listed}
@@ -178,7 +179,7 @@ def _resolved(folder: str, name: str) -> str:
     return next((os.path.realpath(link) for link in links if os.path.exists(link)), "")
 
 
-def _json_object(path: str) -> dict[str, object]:
+def json_object(path: str) -> dict[str, object]:
     try:
         value = json.loads(disk.read_text(path))
     except ValueError:

@@ -6,12 +6,12 @@ import shlex
 from pathlib import Path
 
 from harness.base import disk
+from harness.guard.runs.command_line import UNKNOWN, steps_of
+from harness.guard.runs.suites import TEST_FOLDERS, Suite, files_with_tests, suite_of, suites_in
+from harness.text.runners import NODE, PYTHON, RUNNERS, may_run_tests
 from harness.workflow.changes import changed_since, untracked
-from harness.workflow.evidence.command_line import steps_of
-from harness.workflow.evidence.own_code import Foreign, foreign_code
+from harness.workflow.evidence.own_code import Foreign, foreign_code, json_object
 from harness.workflow.evidence.records import Record
-from harness.workflow.evidence.suites import NODE, PYTHON, TEST_FOLDERS, Suite, files_with_tests, suite_of, suites_in
-from harness.workflow.run_watch import may_run_tests
 from harness.workspace.branches import fork_point
 from harness.workspace.detect import TEST_FILE, commands
 from harness.workspace.repository import Repository
@@ -23,6 +23,16 @@ NO_TEST_RUNNERS = frozenset(
     " gofmt vet clippy pip git ls cat grep find echo true".split()
 )
 PROSE = (".md", ".rst", ".adoc", ".bounded", "LICENSE")
+
+
+def _as_its_project_has_it(suite: Suite) -> Suite:
+    """Playwright's tests are the usual suite where `npm test` runs just them."""
+    if suite.name not in RUNNERS or UNKNOWN in suite.folder:
+        return suite
+    scripts = json_object(f"{suite.folder}/package.json").get("scripts")
+    script = scripts.get("test") if isinstance(scripts, dict) else None
+    names = {own.name for own in suites_in(script, suite.folder)} if isinstance(script, str) else set()
+    return suite._replace(name="") if names == {suite.name} else suite
 
 
 class Project:
@@ -67,7 +77,7 @@ class Project:
         """The suites of a run, as if it had been in this work tree."""
         root = self.repository.root
         suites = suites_in(run.command, str(Path(run.root, run.folder).resolve()))
-        return [suite._replace(folder=root + suite.folder[len(run.root) :]) for suite in suites]
+        return [_as_its_project_has_it(suite._replace(folder=root + suite.folder[len(run.root) :])) for suite in suites]
 
     def is_covered_by(self, runs: list[Record]) -> bool:
         """Whether the runs, taken together, are of all the tests."""
@@ -111,7 +121,7 @@ class Project:
         """False for a wrong guess, such as a script that the project lacks. No later run could make that good."""
         if suite.family == PYTHON:
             return failed.exit_code not in PYTEST_RAN_NOTHING and any(path.endswith(".py") for path in self.tests)
-        if suite.family == NODE and not suite.is_narrowed:
+        if suite.family == NODE and not suite.is_narrowed and suite.name not in RUNNERS:
             manifests = [f"{self.repository.root}/{name}" for name in self.names if disk.name(name) == "package.json"]
             return not suite.name or any(f'"{suite.name}"' in disk.read_text(path) for path in manifests)
         return True

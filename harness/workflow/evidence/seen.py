@@ -9,14 +9,15 @@ import time
 from harness.base import disk
 from harness.base.store import Store, digest
 from harness.clients import Event
+from harness.guard.runs.command_line import SET_UP, UNKNOWN, Step, steps_of
+from harness.guard.runs.suites import hidden_failures, hidden_status, suite_of
+from harness.text.runners import NODE, PYTHON
+from harness.workflow import PENDING
 from harness.workflow.evidence import records
-from harness.workflow.evidence.command_line import SET_UP, UNKNOWN, Step, steps_of
 from harness.workflow.evidence.output import Output
 from harness.workflow.evidence.own_code import foreign_code
 from harness.workflow.evidence.records import CHANGES_KEPT, Record
-from harness.workflow.evidence.suites import NODE, PYTHON, hidden_failures, hidden_status, suite_of
 from harness.workflow.evidence.tree import fingerprint, manifest
-from harness.workflow.run_watch import PENDING
 from harness.workspace import Workspace
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 from harness.base import disk
 from harness.guard.shell import nodes
+from harness.guard.shell.exit_status import ExitStatus
 from harness.guard.shell.parser import parse
+from harness.text.runners import MANAGERS
 
 UNKNOWN = "\0"  # in place of what only the shell could tell
 SET_UP = ("cd", "export", "set", "source", ".")
 WRAPPER = re.compile(r"env|time|timeout|nice|command|exec|rtk|npx|bunx|xvfb-run|bash|sh")
-# As in `uv run` and `bundle exec`.
-MANAGER = re.compile(r"(?:uv|poetry|pdm|pipenv|hatch|coverage) run|(?:bundle|npm|pnpm|yarn) exec")
 WRAPPER_OPTIONS = ("--with", "--extra", "--group", "--python", "-p", "-u", "-n", "-k", "-s", "--source")  # with a value
 
 
@@ -54,7 +54,7 @@ def step_of(words: list[str], folder: str, env: dict[str, str], hidden_by: str =
 
 def _unwrap(step: Step) -> bool:
     """Take one wrapper and its options off the front. False if there is none."""
-    is_manager = MANAGER.fullmatch(" ".join([step.program, *step.words[1:2]]))
+    is_manager = " ".join([step.program, *step.words[1:2]]) in MANAGERS
     if not is_manager and not WRAPPER.fullmatch(step.program):
         return False
     step.wrappers.append(step.program)
@@ -70,26 +70,15 @@ class _Shell:
         self.folder = folder
         self.env = dict(env)
         self.steps: list[Step] = []
-        self.pipefail = False
+        self.status = ExitStatus()
 
     def read(self, body: nodes.Body, hidden_by: str) -> None:
-        for statement in body:
-            outer = hidden_by or ("`&`" if statement.background else "")
-            if statement is not body[-1]:
-                outer = outer or "a later command"
-            for at, pipeline in enumerate(statement.pipelines):
-                # Before a `||` a failure is dropped, and just after one the command may not have run.
-                has_or = any(other.joiner == "||" for other in statement.pipelines[at:])
-                self._read_pipeline(pipeline, outer or ("`||`" if has_or else "`!`" if pipeline.negated else ""))
-
-    def _read_pipeline(self, pipeline: nodes.Pipeline, hidden_by: str) -> None:
-        for command in pipeline.commands:
-            is_piped = command is not pipeline.commands[-1] and not self.pipefail
-            hider = "a pipe" if is_piped else hidden_by
+        for placed in self.status.commands(body, hidden_by):
+            command, hider = placed.command, placed.hidden_by
             if isinstance(command, nodes.Simple):
                 self._read_simple(command, hider)
             elif isinstance(command, nodes.Group):
-                shell = self._child(self.env, self.pipefail) if command.subshell else self
+                shell = self._child(self.env, self.status.pipefail) if command.subshell else self
                 shell.read(command.body, hider)
             else:  # it may have gone anywhere
                 self.steps.append(Step([UNKNOWN], self.folder, self.env, hider))
@@ -97,7 +86,7 @@ class _Shell:
 
     def _child(self, env: dict[str, str], pipefail: bool) -> _Shell:
         child = _Shell(self.folder, env)
-        child.steps, child.pipefail = self.steps, pipefail
+        child.steps, child.status = self.steps, ExitStatus(pipefail)
         return child
 
     def _read_simple(self, command: nodes.Simple, hidden_by: str) -> None:
@@ -110,7 +99,7 @@ class _Shell:
             self._follow(step, assigned)
 
     def _follow(self, step: Step, assigned: dict[str, str]) -> None:
-        """Do what the step does to the shell's folder, variables and options."""
+        """Do what the step does to the shell's folder and variables."""
         last = step.words[-1] if len(step.words) > 1 else ""
         if not step.words:
             self.env.update(assigned)
@@ -118,8 +107,6 @@ class _Shell:
             self.folder = os.path.normpath(os.path.join(self.folder, last)) if last not in ("", "-") else UNKNOWN
         elif step.program == "export":
             self.env.update(word.partition("=")[::2] for word in step.words[1:] if "=" in word)
-        elif step.program == "set" and last == "pipefail":
-            self.pipefail = step.words[-2].startswith("-")
         elif step.program in ("source", ".") and last.endswith("/activate"):
             self.env["PATH"] = f"{os.path.dirname(os.path.join(self.folder, last))}:{self.env.get('PATH', '')}"
 

@@ -7,42 +7,18 @@ import re
 from typing import NamedTuple
 
 from harness.base import disk
-from harness.text.runner_options import NO_RUN
-from harness.workflow.evidence.command_line import UNKNOWN, Step, steps_of
-from harness.workflow.run_watch import RUNNERS, SCRIPTS, TOOLS
+from harness.guard.runs.command_line import UNKNOWN, Step, steps_of
+from harness.text import runners
+from harness.text.runners import ANY, NODE, PYTHON, RUNNERS, SCRIPT, TEST_TASKS
 from harness.workspace.detect import SOURCE, TEST_FILE
 
-PYTHON, NODE, ANY = "python", "node", "any"  # ANY is a task runner or a script, which may run whatever there is
-FAMILIES = {
-    **dict.fromkeys("pytest py.test unittest tox nox hatch manage.py".split(), PYTHON),
-    **dict.fromkeys("jest vitest mocha npm pnpm yarn bun deno node turbo".split(), NODE),
-    **dict.fromkeys("make just task mise rake".split(), ANY),
-    "mvnw": "mvn",
-    "gradlew": "gradle",
-}
 EXTENSIONS = {PYTHON: (".py",), NODE: ("js", "jsx", "ts", "tsx"), "go": (".go",), "cargo": (".rs",)}
 TARGET = re.compile(r"(?:--)?tests?(?:[:_-].+)?|nextest|check")
-PLAIN_TARGETS = ("test", "tests", "--test", "nextest", "check")
-NARROWING = frozenset(
-    "-k -m -t -g -f -e -run -skip -short -pl -Dtest --lf --last-failed --sw --stepwise --deselect --ignore"
-    " --ignore-glob --testmon --grep --fgrep --filter --testNamePattern --testPathPattern --testPathPatterns"
-    " --testPathIgnorePatterns --test-name-pattern --test-skip-pattern --test-only --test-shard --onlyChanged"
-    " --onlyFailures --changed --changedSince --findRelatedTests --shard --project --selectProjects --package --lib"
-    " --doc --bin --test --tests --exclude --example --tag --skip --only --failed --affected".split()
-)
-# Options that mean something else to other runners.
-NARROWING_FOR = {
-    "npm": ("-w", "--workspace"),
-    "pnpm": ("-F",),
-    "jest": ("-o",),
-    "cargo": ("-p",),
-    "unittest": ("-p",),
-    "ctest": ("-R", "-E", "-L"),
-}
 FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 VALUED = frozenset(
     "-n -p -W -j -c -o --tb --maxfail --cov --cov-report --durations --timeout -timeout -count --color --reporter"
-    " --test-reporter --config --maxWorkers --junitxml --test-dir --features --dist --log-level --import-mode".split()
+    " --test-reporter --config --maxWorkers --junitxml --test-dir --features --dist --log-level --import-mode"
+    " --workers --retries --max-failures --repeat-each --trace".split()
 )
 FILLERS = ("run", "run-script", "discover", "--")
 TEST_FOLDERS = frozenset("test tests spec __tests__".split())
@@ -56,12 +32,14 @@ class Suite(NamedTuple):
     paths: list[str]  # what it was limited to, as seen from `folder`
     is_narrowed: bool  # by an option
 
+    def is_kin(self, other: Suite) -> bool:
+        return self.family == other.family or ANY in (self.family, other.family)
+
     def covers(self, other: Suite, tests: list[str]) -> bool:
         """Whether it runs all that `other` does. `tests` has the paths of the tree's test files."""
         if self == other:
             return True
-        is_kin = self.family == other.family or ANY in (self.family, other.family)
-        if self.is_narrowed or not is_kin or self.name != other.name:
+        if self.is_narrowed or not self.is_kin(other) or self.name != other.name:
             return False
         if not self.paths and disk.within(other.folder, self.folder) and (other.family != ANY or self.family == ANY):
             return True
@@ -106,18 +84,17 @@ def suite_of(step: Step) -> Suite | None:
     if re.fullmatch(r"python[\d.]*", step.program):
         words = words[words.index("-m") + 1 :] if "-m" in words[:4] else words[1:]
         words = words[words.index("-m") + 1 :] if words[:1] == ["coverage"] and "-m" in words else words
-    if len(words) > 1 and step.program in ("yarn", "pnpm") and words[1] in RUNNERS:
-        words = words[1:]
-    runner, arguments = os.path.basename(words[0]) if words else "", words[1:]
-    if runner in RUNNERS:
-        return _read(runner, FAMILIES.get(runner, runner), "", arguments, step)
-    if words and words[0].endswith(SCRIPTS):
-        return _read(runner, ANY, "", arguments, step)
-    return _target_of(runner, arguments, step) if runner in TOOLS else None
+    if not words:
+        return None
+    path, *arguments = runners.without_package_manager(words)
+    program = runners.program_of(path)
+    if runners.only_runs_tests(program) or runners.is_test_script(path):
+        return _read(program, "", arguments, step)
+    return _target_of(program, arguments, step) if program in RUNNERS else None
 
 
 def _target_of(tool: str, arguments: list[str], step: Step) -> Suite | None:
-    family = FAMILIES.get(tool, tool)
+    family = RUNNERS[tool].family
     target = next(filter(TARGET.fullmatch, arguments), "")
     if not target or (target == "check" and family != ANY) or (tool == "node" and target != "--test"):
         return None
@@ -127,20 +104,18 @@ def _target_of(tool: str, arguments: list[str], step: Step) -> Suite | None:
     rest = [word for word in arguments[:at] if word != "clean"] + arguments[at + 1 :]
     if tool == "go":  # with no package, it tests only the folder's own
         rest = [word for word in rest if word != "./..."] if "./..." in rest else [*rest, UNKNOWN]
-    return _read(tool, family, "" if target in PLAIN_TARGETS else target, rest, step)
+    return _read(tool, "" if target in TEST_TASKS else target, rest, step)
 
 
-def _read(runner: str, family: str, name: str, arguments: list[str], step: Step) -> Suite | None:
+def _read(program: str, name: str, arguments: list[str], step: Step) -> Suite | None:
     arguments = [*arguments, *step.env.get("PYTEST_ADDOPTS", "").split()]
-    options = {word.partition("=")[0] for word in arguments}
-    if not options.isdisjoint(NO_RUN) or (runner == "make" and "-n" in options):
+    if runners.runs_nothing(program, arguments):
         return None
-    is_narrowed = not options.isdisjoint({*NARROWING, *NARROWING_FOR.get(runner, ())})
-    if family == PYTHON:  # as in `-kslow` and `-qk slow`
-        is_narrowed |= any(re.match(r"-[qvxs]*[km]", word) for word in arguments)
-        name = "marked" if "-m" in options else name  # the usual run may leave those out
+    runner = RUNNERS.get(program, SCRIPT)
+    if runner.family == PYTHON and "-m" in arguments:  # the usual run may leave those out
+        name = "marked"
     folder, paths = _places(arguments, step.folder)
-    return Suite(family, name, folder, paths, is_narrowed)
+    return Suite(runner.family, name or runner.suite, folder, paths, runners.is_narrowed(program, arguments))
 
 
 def _places(arguments: list[str], folder: str) -> tuple[str, list[str]]:
