@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import difflib
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn, Protocol
 
 from harness.base.command_effects import Declared
+from harness.config.spelling import closest
 
 SPELLINGS = {"uninstall": "install --uninstall"}  # the closest command would be the opposite
 
@@ -56,7 +56,7 @@ class Parser(argparse.ArgumentParser):
     def _parse_optional(self, word: str) -> Any:
         """Take a sentence for text, though it opens like an option: `-h is broken`."""
         name = word.partition("=")[0]
-        is_text = self.takes_any_word and not difflib.get_close_matches(name, self._option_string_actions, 1, 0.85)
+        is_text = self.takes_any_word and not closest(name, self._option_string_actions, 0.85)
         return None if is_text or len(name.split()) > 1 else super()._parse_optional(word)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
@@ -97,5 +97,5 @@ def sentence(summary: str) -> str:
 def _did_you_mean(word: str, known: Iterable[str]) -> str:
     names = {name.lstrip("-"): name for name in known}
     names = {**SPELLINGS, **names} if "install" in names else names
-    close = difflib.get_close_matches(word.lstrip("-").lower(), names, 1, 0.7)
-    return f" Did you mean `{names[close[0]]}`?" if close else ""
+    close = closest(word.lstrip("-"), names, 0.7)
+    return f" Did you mean `{names[close]}`?" if close else ""

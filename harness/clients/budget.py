@@ -18,6 +18,8 @@ def fit(texts: list[str], room: int) -> str:
 
 def _cut(text: str, room: int) -> str:
     """The most whole lines that fit, with what they opened closed again. Empty if that is only tags."""
+    from harness.plans.text import closes_fence, opened_fence
+
     lines, best = text.split("\n"), ""
     closers: list[str] = []
     used = 0
@@ -25,19 +27,19 @@ def _cut(text: str, room: int) -> str:
         used += _size(line) + 1
         if used > room:
             break
-        if closers and line.rstrip().endswith(closers[0]):
+        fence = opened_fence(closers[0]) if closers else ""
+        is_closed = closes_fence(line, fence) if fence else line.rstrip().endswith(tuple(closers[:1]))
+        if is_closed:
             del closers[0]
-        elif closer := _closer(line, text):
+        elif not fence and (closer := opened_fence(line) or _end_tag(line, text)):
             closers.insert(0, closer)
         elif used + _size("\n".join([CUT, *closers])) <= room:
             best = "\n".join([*lines[:count], CUT, *closers])
     return best
 
 
-def _closer(line: str, text: str) -> str:
-    """What ends the tag or code fence that this line opens, if it opens one."""
-    if line.startswith("```"):
-        return "```"
+def _end_tag(line: str, text: str) -> str:
+    """What ends the tag that this line opens, if it opens one."""
     closer = "</" + line[1:].partition(">")[0].partition(" ")[0] + ">"
     return closer if line.startswith("<") and closer in text and closer not in line else ""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from harness.base.disk import BOM
 from harness.base.store import digest
+from harness.plans.text import opened_fence
 
 TOPICS = ("facts", "architecture", "commands", "constraints", "decisions", "pitfalls", "links", "glossary")
 WEAK, FAIR, STRONG, PINNED = 1, 2, 3, 4  # weights; the first two expire
@@ -77,7 +78,7 @@ def _continues(item: list[str], line: str) -> bool:
     bare, last = line.strip(SPACE), item[-1].strip(SPACE)
     if not BULLET.match(item[0].strip(SPACE)) or not bare or last.endswith("-->"):
         return False
-    if BULLET.match(bare) or bare.startswith(("#", "```", "~~~")) or not bare.strip("-*_=+ "):
+    if BULLET.match(bare) or bare.startswith("#") or opened_fence(bare) or not bare.strip("-*_=+ "):
         return False
     if bare.startswith("<!--"):
         return bare == "<!--" or bare.startswith(NOTE.lstrip())
@@ -95,10 +96,11 @@ def _block_end(lines: list[str], start: int, opener: str) -> int:
     """The last line of a comment or code block; -1 if it is never closed."""
     if opener.startswith("<!--"):
         ends = (at for at in range(start, len(lines)) if _closes_comment(lines[at]))
-    elif opener[:3] in opener.lstrip(opener[0]):
-        return start
+    elif fence := opened_fence(opener):
+        # By hand, a block is often closed at the end of its last line.
+        ends = (at for at in range(start + 1, len(lines)) if fence in lines[at] and NOTE not in lines[at])
     else:
-        ends = (at for at in range(start + 1, len(lines)) if opener[:3] in lines[at] and NOTE not in lines[at])
+        return start
     return next(ends, -1)
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from harness.text.loosening import loosens
 from harness.text.phrases import BREAK, words_of
 from harness.text.standing import is_for_now
+from harness.text.stems import stem
 
 DENYING = frozenset(
     "no not never avoid stop without instead rather"  # and in Russian and Chinese
@@ -133,13 +134,5 @@ def _terms(text: str) -> dict[Term, str]:
         elif word in DENYING:
             is_denied = True
         elif word not in NEUTRAL:
-            terms[Term(_stem(word), is_denied)] = word
+            terms[Term(stem(word), is_denied)] = word
     return terms
-
-
-def _stem(word: str) -> str:
-    """A word without its ending. A path, a flag or a number has none."""
-    if not word.isalpha():
-        return word
-    stem = re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s|y|ies|[аеиоуыэюяйь]{1,2}(?:те|ть)?|ов|ами|ах)$", "", word)
-    return re.sub(r"(\w)\1$", r"\1", stem)

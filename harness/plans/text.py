@@ -45,15 +45,31 @@ def visible(lines: list[str]) -> Iterator[tuple[str, bool]]:
         text = line.strip()
         shown = False
         if fence:
-            if text.startswith(fence) and not text.strip(fence[0]):
-                fence = ""
+            fence = "" if closes_fence(text, fence) else fence
         elif comment or text.startswith("<!--"):
             comment = "-->" not in text
-        elif text.startswith("~~~") or (text.startswith("```") and "`" not in text.lstrip("`")):
-            fence = text[: len(text) - len(text.lstrip(text[0]))]
         else:
-            shown = True
+            fence = opened_fence(text)
+            shown = not fence
         yield line, shown
+
+
+def opened_fence(line: str) -> str:
+    """The backticks or tildes with which the line opens a code block; empty if it opens none."""
+    text = line.strip()
+    if text.startswith("~~~") or (text.startswith("```") and "`" not in text.lstrip("`")):
+        return text[: len(text) - len(text.lstrip(text[0]))]
+    return ""
+
+
+def closes_fence(line: str, fence: str) -> bool:
+    text = line.strip()
+    return text.startswith(fence) and not text.strip(fence[0])
+
+
+def prose(markdown: str) -> str:
+    """The text without its code blocks and comments."""
+    return "\n".join([line for line, shown in visible(markdown.split("\n")) if shown])
 
 
 def cells(line: str) -> list[tuple[int, str]]:

@@ -16,13 +16,13 @@ from harness.guard.overrides import stoplog
 from harness.retro.past import DETACHED, Calls, Past
 from harness.retro.steps import steps
 from harness.retro.stop_messages import PastStop, first_stop, logged_stop
+from harness.text.command_text import outside_heredocs
 from harness.workspace import Workspace
 from harness.workspace.redactor import Redactor
 from harness.workspace.repository import PROTECTED, Repository
 
 ID = re.compile(r"[\w.-]{1,80}")
 PLACE_OF_RULE = {"require-plan": "unplanned", "R05": "dirty", "R11": "dirty", "no-undo": "dirty"}
-HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([\w.-]+)""")
 COPIES_TEXT = re.compile(
     r"\b(?:cat|tee|patch|apply|apply_patch|dd|sponge)\b(?!.*\|\s*(?:sudo )?(?:\w*sh|psql|mysql)\b)"
 )
@@ -101,7 +101,7 @@ def _block(
         "rule": stop.rule,
         "at": place,
         "tool": call.tool,
-        "input": case_input(call, portable, lambda command: move + redactor.command(without_contents(command))),
+        "input": case_input(call, portable, lambda command: move + redactor.command(as_case(command))),
         "message": portable(stop.message),
         "branch": redactor.text(call.at.branch),
         "session": call.at.session,
@@ -127,13 +127,7 @@ def _with_placeholders(text: str, places: dict[str, str], home: str) -> str:
     return text
 
 
-def without_contents(command: str) -> str:
-    """Drops the text that a command puts into a file. A here-document that is run stays: the verdict hangs on it."""
-    kept, end = [], ""
-    for line in command.split("\n"):
-        if end and line.strip() != end:
-            continue
-        kept.append(line)
-        opened = None if end else HEREDOC.search(line)
-        end = opened[1] if opened and COPIES_TEXT.search(line) else ""
+def as_case(command: str) -> str:
+    """The command with the same verdict, less the text that it puts into a file. A here-document that is run stays."""
+    kept = [part for line, ends in outside_heredocs(command, COPIES_TEXT.search) for part in (line, *ends)]
     return PRINTED.sub(r"\1 text\2", "\n".join(kept))

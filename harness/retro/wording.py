@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from harness.text.stems import stem
+
 LONGEST = 200  # characters; more is a task's description
 QUESTION_MARKS = ("?", "？")
 FILLER = (
@@ -36,7 +38,6 @@ DENIAL = re.compile(r"(?i)(?:do not|don'?t|never|stop|avoid|no more|(?:нико�
 # What makes a request that of one moment: "add a test for this".
 POINTING = re.compile(r"(?i)(?: (?:for|to|in|on|of|about))? (?:this|that|it|these|those|here)$")
 WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")
-ENDING = re.compile(r"(?<=\w\w\w)(?:ing|ed|ies|es|[ey])$|(?<=\w[^s])s$")
 STEM = 6
 REJECTING = re.compile(r"(?i)\b(?:not|never|don'?t|instead of|rather than|over|не)\b([^,;.]*)")
 CHECKS = {
@@ -50,7 +51,8 @@ SHORT_REPORT = 8  # words
 REPORTS_FAILURE = re.compile(r"(?i)\b(?:fail\w*|broken?|fix (?:the |all )?(?:\w+ )?(?:tests?|lint\w*|build))\b")
 NO_REPORT = re.compile(r"(?i)\b(?:add|write|should|if|when|not|never|always|don'?t|ignore|skip|first)\b")
 # Said of the same thing: a user who asks to "write tests" one day asks to "add a test" the next.
-SAME = {"writ": "add", "creat": "add", "includ": "add", "docume": "doc", "linter": "lint", "respon": "repl"}
+SYNONYMS = {"write": "add", "create": "add", "include": "add", "document": "doc", "linter": "lint", "respond": "reply"}
+SAME = {stem(word)[:STEM]: stem(other) for word, other in SYNONYMS.items()}
 
 
 class Request(NamedTuple):
@@ -114,5 +116,5 @@ def is_ideograph(character: str) -> bool:
 
 def stems(text: str) -> tuple[str, ...]:
     """The distinct words that carry its meaning, in order and without their endings."""
-    words = (ENDING.sub("", word)[:STEM] for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
+    words = (stem(word)[:STEM] for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
     return tuple(dict.fromkeys(SAME.get(word, word) for word in words))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from harness.plans.text import opened_fence, visible
 from harness.text.counts import and_more
 
 HEADING = re.compile(r"#+ +\S")
@@ -77,16 +78,15 @@ def _is_lead_in(line: str) -> bool:
 def _prose(markdown: str) -> list[str]:
     """The lines that say something without the code, which a short line that ends in a colon only announces."""
     lines: list[str] = []
-    in_code = False
-    for line in markdown.splitlines():
-        if line.lstrip().startswith(("```", "~~~")):
-            in_code = not in_code
-            if in_code and lines and _is_lead_in(lines[-1]) and not HEADING.match(lines[-1]):
-                lines.pop()
-            elif in_code and lines:
-                lines[-1] = _marked(lines[-1], is_followed=False)
-        elif not in_code and not NO_CONTENT.fullmatch(line):
+    was_shown = True
+    for line, is_shown in visible(markdown.splitlines()):
+        if is_shown and not NO_CONTENT.fullmatch(line):
             lines.append(line.rstrip())
+        elif was_shown and lines and opened_fence(line):
+            last = lines.pop()
+            if HEADING.match(last) or not _is_lead_in(last):
+                lines.append(_marked(last, is_followed=False))
+        was_shown = is_shown
     return lines
 
 

@@ -8,7 +8,7 @@ from harness.clients.transcript import Origin, Prompt
 from harness.clients.user_words import NOT_THE_USER
 from harness.sessions.clipping import clip
 from harness.text.own_sentences import own_sentences
-from harness.text.standing import may_stand
+from harness.text.standing import is_put_as_rule, may_stand
 
 NOT_A_TASK = ("/compact", "/clear", "/model", "/resume", "/rename", "/exit", "/effort", "/config")
 WORKFLOW = re.compile(r"/(?:harness:)?harness(?:-(?:plan|work|review|resume|retro))? ")
@@ -34,7 +34,6 @@ PASSING = re.compile(
     r"|^\W*(?:this|that|it|like|can you|could you)\b|^(?=.{,50}$).*\b(?:this|that|it|them)\b"
     r"|^(?=.{,50}$).*\b(?:option|approach|alternative|number) #?(?:\d+|[b-d])\b"
 )
-ORDER = re.compile(r"(?i)(?:^\W*|, |\b(?:please|and|also) )(?:always|never|from now on|avoid|prefer|remember)\b")
 STACK_TRACE = re.compile(r"((?:\n[ \t]+at .*){2})(?:\n[ \t]+at .*){2,}")
 SHORT, LONG = 100, 250  # characters in a remark, and in a message that can stand alone
 KEPT, KEPT_RULES = 5, 40
@@ -157,4 +156,4 @@ def _rules_in(text: str) -> list[str]:
 
 def _is_only_a_rule(text: str, rules: list[str]) -> bool:
     is_one_sentence = len(text) <= SHORT and len(rules) == 1 and len(rules[0]) >= len(text) - 10
-    return is_one_sentence and bool(LIMIT.search(text) or ORDER.search(text))
+    return is_one_sentence and bool(LIMIT.search(text) or is_put_as_rule(text))

@@ -11,13 +11,13 @@ from harness.sessions.clipping import clip, outline
 from harness.sessions.requests import KEPT_RULES, Requests, add
 from harness.sessions.save_store import ID, Save, SaveStore
 from harness.sessions.test_runs import TestRuns
+from harness.workspace.commit_reports import reported_commits
 from harness.workspace.redactor import Redactor
 
 CLOSED = ("completed", "deleted", "cancelled")
 IN_PROGRESS = " (in progress)"
 SUBSTANTIAL = 280  # characters in a reply that says more than what the agent does next
 FRESH = 5  # calls, after which a short remark no longer tells what the agent is at
-COMMITTED = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,})\] (.+)")
 RESTORES = re.compile(r"harness\b.* (?:session +restore|resume)\b")
 RESTORED_ID = re.compile(rf'(?:^# Hand-over |"id": ")({ID.pattern})', re.MULTILINE)
 
@@ -131,7 +131,7 @@ class WorkSummary:
         self.tests.is_stale, self.is_committed = True, False
 
     def _follow_commits(self, command: str, result: str) -> None:
-        if "commit" in command and (found := COMMITTED.findall(result)):
+        if found := reported_commits(command, result):
             kept = self.commits[:-1] if "--amend" in command else self.commits
             self.commits = add(kept, *(f"{commit} {clip(subject, 100)}" for commit, subject in found))
             self.is_committed = True

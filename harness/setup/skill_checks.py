@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
 from dataclasses import dataclass, field
@@ -13,7 +12,9 @@ from urllib.parse import unquote
 from harness import UserError
 from harness.base import disk
 from harness.clients import default_client
+from harness.config.spelling import closest
 from harness.formats.frontmatter import YamlError, load
+from harness.plans.text import prose
 
 CLIENT_FOLDER = default_client().home_folder  # also its name in a project
 # A key takes one of some words, or a value of some types.
@@ -123,8 +124,8 @@ def _frontmatter(text: str) -> dict[str, Any]:
 
 
 def _unknown_key(key: str, keys: dict[str, Any]) -> str:
-    close = difflib.get_close_matches("tools" if key == "allowed-tools" else key, keys, 1, 0.75)
-    return f"the client ignores the key {key}" + (f": use {close[0]}" if close else "")
+    close = closest("tools" if key == "allowed-tools" else key, keys, 0.75)
+    return f"the client ignores the key {key}" + (f": use {close}" if close else "")
 
 
 def _value_errors(key: str, value: object, expected: Any) -> list[str]:
@@ -146,8 +147,8 @@ def _check_identity(report: Report, kind: str, fields: dict[str, Any]) -> None:
 
 
 def _broken_links(file: Path, text: str) -> list[str]:
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    targets = re.findall(r"\]\(([\w.][^\s):#$]*)(?:#[^)]*)?\)", prose)
+    outside_code = re.sub(r"(`+).*?\1", "", prose(text))
+    targets = re.findall(r"\]\(([\w.][^\s):#$]*)(?:#[^)]*)?\)", outside_code)
     return [target for target in targets if not os.path.exists(file.parent / unquote(target))]
 
 

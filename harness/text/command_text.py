@@ -7,7 +7,7 @@ from harness.text import ELLIPSIS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
 CONTENT_HINTS = ("echo", "printf", "<<<", "\n", "sed ", "perl ", "write", "Write")
 PRINTERS, EDITORS = ("echo", "printf"), ("sed", "perl")
@@ -70,17 +70,21 @@ def writes_file(command: str) -> bool:
 
 
 def _without_heredocs(command: str) -> str:
-    kept: list[str] = []
+    lines = outside_heredocs(command, lambda line: True)
+    return "\n".join([f"{line} {ELLIPSIS}" if ends else line for line, ends in lines])
+
+
+def outside_heredocs(command: str, is_skipped: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
+    """Each line, with the words that end its here-documents. `is_skipped` chooses by a line whether those go."""
     awaited: list[str] = []
     for line in command.split("\n"):
         if awaited:
             if line.rstrip("\r").lstrip("\t") == awaited[0]:
                 del awaited[0]
             continue
-        for rest in line.replace("<<<", "").split("<<")[1:]:
+        for rest in line.replace("<<<", "").split("<<")[1:] if "<<" in line and is_skipped(line) else ():
             awaited += rest.lstrip("-").replace("\\", "").translate(PUNCTUATION).split()[:1]
-        kept.append(f"{line} {ELLIPSIS}" if awaited else line)
-    return "\n".join(kept)
+        yield line, list(awaited)
 
 
 def tokens_of(command: str, start: int = 0) -> Iterator[str]:

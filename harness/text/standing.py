@@ -6,7 +6,7 @@ It goes by grammar, not by subject: generality, habit, taste, prohibition and co
 # ruff: noqa: RUF001 (Russian and Chinese are meant)
 from __future__ import annotations
 
-from harness.text.phrases import BREAK, Phrases, spaced_words
+from harness.text.phrases import BREAK, Phrases, spaced_words, words_of
 
 FOR_NOW = Phrases(
     "for now, for the moment, this time, this once, right now, today, tonight, yet, never mind, nevermind, temporar*,"
@@ -14,15 +14,17 @@ FOR_NOW = Phrases(
     " for this change, going to bed, going to sleep, while i'm, while i am, until i, overnight,"
     " сейчас, пока, сегодня, на этот раз, иду спать, 这次, 暂时, 今天, 以后再, 先别, 先不, 睡觉"
 )
+# These say so wherever they stand in a sentence. `LASTING` only hints at it.
+FROM_NOW_ON = Phrases("from now on, from here on, отныне, впредь, с этого момента, 从现在开始, 从现在起, 一律")
 LASTING = Phrases(
-    "from now on, from here on, going forward, moving forward, in future, in the future, for future, next time,"
+    "going forward, moving forward, in future, in the future, for future, next time,"
     " in general, generally, as a rule, rule of thumb, general rule, every time you, whenever you, any time you,"
     " | remember, please remember, and remember, also remember, remember to, keep in mind,"
     " bear in mind, | fyi, for the record, note to self, convention*,"
     " wherever, whenever possible, where possible, | whenever, you remember, to claude.md, to agents.md,"
     " our policy, our style, our standard, in this repo*, in this project, in this codebase, ever again,"
-    " отныне, впредь, с этого момента, в дальнейшем, на будущее, запомни*, имей в виду, учти*, каждый раз, как правило,"
-    " у нас принято, в этом проекте, в следующий раз, 从现在, 以后, 今后, 记住, 每次, 一律, 下次, 我们的规范, 这个项目"
+    " в дальнейшем, на будущее, запомни*, имей в виду, учти*, каждый раз, как правило,"
+    " у нас принято, в этом проекте, в следующий раз, 从现在, 以后, 今后, 记住, 每次, 下次, 我们的规范, 这个项目"
 )
 TASTE = Phrases(
     "i prefer, we prefer, i'd prefer, i would prefer, | prefer, my preference, i'd rather, i would rather, i hate,"
@@ -74,7 +76,11 @@ IN_SIGHT = frozenset(
     "it that this these those them here there anything worry know think это этого его 这 那 它".split()
 )
 RUSSIAN_NOT = Phrases("| не, пожалуйста не")
-RUSSIAN_IMPERATIVE = ("й", "и", "ь", "йте", "ите", "ьте")
+RUSSIAN_IMPERATIVE = tuple(
+    ending + plural for ending in ("ай", "ей", "яй", "уй", "ой", "и", "ь") for plural in ("", "те", "ся", "сь", "тесь")
+)
+RULE_WORDS = ("always", "never", "avoid", "prefer", "remember")
+BEFORE_AN_ORDER = (BREAK, "please", "and", "also")
 CHOICE = Phrases(
     "| use, please use, and use, should use, should be using, just use, let's use, can we use, could we use,"
     " we can use, | keep, please keep, используй*, 用"
@@ -108,7 +114,7 @@ def may_stand(sentence: str) -> bool:
     spaced = spaced_words(sentence)
     if FOR_NOW.are_in(spaced):
         return False
-    if any(sign.are_in(spaced) for sign in (LASTING, TASTE, REPROACH, SUGGESTION, PRINCIPLE)):
+    if any(sign.are_in(spaced) for sign in (FROM_NOW_ON, LASTING, TASTE, REPROACH, SUGGESTION, PRINCIPLE)):
         return True
     if _chooses(spaced):
         return True
@@ -131,11 +137,22 @@ def is_for_now(sentence: str) -> bool:
     return FOR_NOW.are_in(spaced_words(sentence))
 
 
+def says_from_now_on(sentence: str) -> bool:
+    return FROM_NOW_ON.are_in(spaced_words(sentence))
+
+
+def is_put_as_rule(sentence: str) -> bool:
+    """Whether it says "from now on", or a clause of it starts as a rule does."""
+    words = words_of(sentence)
+    starts = [word for before, word in zip(words, words[1:]) if before in BEFORE_AN_ORDER]
+    return says_from_now_on(sentence) or any(word in RULE_WORDS for word in starts)
+
+
 def _is_universal(spaced: str) -> bool:
     """After "always" or "never", a verb in its base form gives an order; "always fails" tells a story."""
     verbs = [rest[0] for rest in UNIVERSAL.after(spaced) if rest]
     binds_all = QUANTIFIER.are_in(spaced) and DUTY.are_in(spaced)
-    return binds_all or UNIVERSAL_ELSEWHERE.are_in(spaced) or any(map(_is_base_form, verbs))
+    return binds_all or UNIVERSAL_ELSEWHERE.are_in(spaced) or any(map(is_base_form, verbs))
 
 
 def _is_about_a_kind(spaced: str) -> bool:
@@ -151,19 +168,25 @@ def _is_about_a_kind(spaced: str) -> bool:
 def _is_habit(spaced: str) -> bool:
     """A verb in the simple present after "we" tells how things are done."""
     verbs = [rest[0] for rest in WE.after(spaced) if rest and rest[0] not in NO_HABIT]
-    return HABIT.are_in(spaced) or any(map(_is_base_form, verbs))
+    return HABIT.are_in(spaced) or any(map(is_base_form, verbs))
 
 
-def _is_base_form(verb: str) -> bool:
-    is_inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "us", "eed", "ring", "ping"))
-    return verb[0].isalpha() and not is_inflected and verb not in STORY
+def is_base_form(verb: str) -> bool:
+    """Whether an English verb can give an order, unlike those of "always fails" and "never seen"."""
+    is_inflected = verb.endswith(("s", "ed")) and not verb.endswith(("ss", "us", "eed"))
+    is_participle = verb.endswith("ing") and verb not in ("bring", "ping", "ring", "string")
+    return verb[0].isalpha() and not is_inflected and not is_participle and verb not in STORY
+
+
+def is_russian_imperative(word: str) -> bool:
+    return len(word) > 2 and word.endswith(RUSSIAN_IMPERATIVE) and not word.endswith("ции")
 
 
 def _forbids_a_kind(spaced: str) -> bool:
     """A ban on a kind of thing ("don't amend commits"), not on one in sight ("don't delete that")."""
     ceased = [rest for rest in CEASE.after(spaced) if rest and rest[0].endswith("ing")]
     plurals = [rest for rest in NO.after(spaced) if STOCK.isdisjoint(rest[:1]) and any(map(_is_plural, rest[:2]))]
-    russian = [rest for rest in RUSSIAN_NOT.after(spaced) if rest and rest[0].endswith(RUSSIAN_IMPERATIVE)]
+    russian = [rest for rest in RUSSIAN_NOT.after(spaced) if rest and is_russian_imperative(rest[0])]
     banned = (*PROHIBITION.after(spaced), *ceased, *plurals, *russian)
     return any(rest and IN_SIGHT.isdisjoint(rest[:3]) for rest in banned)
 

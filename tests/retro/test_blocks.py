@@ -8,7 +8,7 @@ import pytest
 
 from harness import KIT
 from harness.clients.claude.transcripts import slug
-from harness.retro.blocks import without_contents
+from harness.retro.blocks import as_case
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -115,14 +115,16 @@ def test_a_stop_is_read_with_or_without_its_rules_name(fresh, head):
     [
         ("echo 'a; b' >> f && ls", "echo text >> f && ls"),
         ("printf '%s' \"a\nb\" | tee f", "printf text | tee f"),
-        ("tee f <<-E\n\ta\n\tE\nls", "tee f <<-E\n\tE\nls"),
+        ("tee f <<-E\n\ta\n\tE\nls", "tee f <<-E\nE\nls"),
+        ("cat > f <<E\n  E\nprivate\nE", "cat > f <<E\nE"),
+        ("cat > f <<A; cat > g <<B\na\nA\nprivate\nB", "cat > f <<A; cat > g <<B\nA\nB"),
         ("bash <<E\nrm x\nE", None),
         ("cat <<E | sh\nrm x\nE", None),
         ("echo 'a > b'; ls > f", None),
     ],
 )
 def test_file_contents_are_dropped(command, left):
-    assert without_contents(command) == (left or command)
+    assert as_case(command) == (left or command)
 
 
 @pytest.mark.parametrize(("encoding", "indent"), [("utf-8-sig", None), ("utf-8", 2)])

@@ -12,7 +12,7 @@ from harness.memory.backlog import Streams
 from harness.memory.entries import FAIR, STRONG, WEAK, id_of
 from harness.memory.learn import Lesson, keep_latest
 from harness.text.own_sentences import own_sentences
-from harness.text.standing import is_for_now
+from harness.text.standing import is_base_form, is_for_now, is_russian_imperative, says_from_now_on
 
 # Left to `re` to compile on first use: most runs have no prompt to read.
 QUOTED = r'"[^"]*"|“[^”]*”|«[^»]*»|「[^」]*」|`[^`]*`'
@@ -24,20 +24,20 @@ ONE_TIME = r"[?？]|[吗呢]\W*$|\bmaybe\b|为什么|[:：]$|\b(?:do|touch|chang
 # In a longer prompt, only the session's model can tell a rule from the task's details.
 SHORT = 400  # characters
 MAX_OTHERS = 1  # sentences beside the rules
-# After "always" or "never", a verb in its base form gives an order; "always fails" and "never seen" tell a story.
-ORDER = r"(?!(?:\w+[^sue\W]s|\w+[^e\W]ed|\w{3,}ing|seen|been|got|had|saw|thought|knew|heard|the|an?|uses|\w+es)\b)\w"
-RU_ORDER = r"(?:\w+ )?\w+(?:[аеяуо]й|(?<!ци)и|ь)(?:те|ся|сь)?\b"
+# Where "always" or "never" can start an order. The groups are the words that may be its verb.
+ALWAYS = (
+    r"(?:^|^(?:in|for|when|whenever|before|after)\b[^,]{2,60}, |^in this \w+ |; | [-—] )"
+    r"(?:(?:we|you)(?: should| must)? |(?:make sure|remember) (?:to|you) |please )?(?:always|never) (\w+)"
+)
+RUSSIAN_ALWAYS = r"(?:в этом \w+,? )?(?:всегда|(?:больше )?никогда (?:больше )?не|больше не) (\w+) ?(\w*)"
 KINDS = [
     (
         "constraints",
         STRONG,
-        r"(?:^|^(?:in|for|when|whenever|before|after)\b[^,]{2,60}, |^in this \w+ |; | [-—] )"
-        rf"(?:(?:we|you)(?: should| must)? |(?:make sure|remember) (?:to|you) |please )?(?:always|never) {ORDER}"
-        r"|\bfrom now on\b|^going forward\b|\bgoing forward\W*$|^in (?:the )?future,|^as a rule\b"
+        r"^going forward\b|\bgoing forward\W*$|^in (?:the )?future,|^as a rule\b"
         r"|^(?:don't|do not) ever\b|^(?:don't|do not) .*\b(?:any ?more|ever again)\b"
-        rf"|^(?:в этом \w+,? )?(?:всегда|(?:больше )?никогда (?:больше )?не|больше не) {RU_ORDER}"
-        r"|^мы (?:всегда|никогда не) \w+[еи]м\b|\b(?:отныне|впредь|с этого момента)\b|^теперь всегда\b"
-        r"|从现在(?:开始|起)|^(?:以后|今后)|永远(?:不要|别)|一律|^(?:始终|总是|永远)(?:要|使用|用|先)|^禁止|每次.*都要",
+        r"|^мы (?:всегда|никогда не) \w+[еи]м\b|^теперь всегда\b"
+        r"|^(?:以后|今后)|永远(?:不要|别)|^(?:始终|总是|永远)(?:要|使用|用|先)|^禁止|每次.*都要",
     ),
     ("facts", STRONG, r"^(?:remember(?: that\b|:)|запомни(?:те)?\b|记住)"),
     (
@@ -90,11 +90,19 @@ def _kind_of(sentence: str, session: str, notes: dict[str, Any]) -> tuple[str, i
     plain = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", re.sub(OPENER, "", plain, count=1))
     if not 6 <= len(sentence) <= 300 or re.search(ONE_TIME, plain):
         return None
+    if says_from_now_on(plain) or _orders_for_always(plain):
+        return "constraints", STRONG
     for topic, weight, pattern in KINDS:
         if re.search(pattern, plain):
             return topic, weight
     is_repeated = re.match(PREFERENCE, plain) and notes.setdefault(id_of(sentence), session) != session
     return ("constraints", FAIR) if is_repeated else None
+
+
+def _orders_for_always(plain: str) -> bool:
+    if russian := re.match(RUSSIAN_ALWAYS, plain):
+        return any(map(is_russian_imperative, russian.groups()))
+    return any(map(is_base_form, re.findall(ALWAYS, plain)))
 
 
 def _sentences(text: str) -> list[str]:

@@ -10,15 +10,14 @@ from harness.base import disk
 from harness.clients.transcript import Call
 from harness.guard.shell import nodes
 from harness.guard.shell.parser import parse
+from harness.workspace.commit_reports import reported_commits
 
-# Git's own report: `[main (root-commit) 1a2b3c4] Subject`.
-REPORT = re.compile(r"^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ?(.*)", re.MULTILINE)
 MESSAGE_OPTION = re.compile(r"-[a-zA-Z]*m|--message")
 
 
 def reported(call: Call) -> list[tuple[str, str]]:
     """The id and subject of each commit that the call's output reports."""
-    return REPORT.findall(call.result) if call.has_run and "commit" in call.command else []
+    return reported_commits(call.command, call.result) if call.has_run else []
 
 
 def describe(call: Call) -> str:
