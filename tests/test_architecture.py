@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from harness.clients.registry import CLIENTS
 from support import KIT
 from support.diet import diet, is_on_the_diet
 
@@ -150,3 +151,64 @@ def modules_with(pattern):
 )
 def test_plumbing_has_one_home(pattern, module):
     assert modules_with(pattern) == [module]
+
+
+# The modules outside `clients/` whose code or messages may name a client, and why a new client needs none of them.
+NAME_A_CLIENT = {
+    "the files in which users keep our settings, whichever client they use": (
+        "config config.pages config.schema plans plans.branch workflow.roles workspace.instructions"
+    ),
+    "a program, a login or a file format like any other": (
+        "guard.effects.programs.kit guard.effects.programs.processes guard.effects.programs.provisioning"
+        " plans.markers workflow.release.versions workspace.secrets"
+    ),
+    "generated from the registry": "guard.effects.programs.kit_commands",
+    "the rules' examples, and the place where they are judged": (
+        "guard.rules.discards guard.rules.process guard.rules.secrets guard.rules.settings setup.corpus.sandbox"
+    ),
+    "Codex as the reviewer or the worker, which is a feature of its own": (
+        "cli.commands cli.gate cli.work guard.rules.locations workflow.delegation workflow.delegation_marker"
+        " workflow.gates workflow.second_opinion"
+    ),
+    "advice on Claude Code's sandbox or agents": "cli.failure workflow.isolation workflow.models",
+}
+# Our own name, CLAUDE.md and its templates, and a property in CSS are no client.
+NO_CLIENT = r"claude[-_]harness|claude(\.[a-z-]+)?[._]md|cursor: ?(pointer|default|help)"
+
+
+def names_a_client(source):
+    """Whether one of its strings does, docstrings aside."""
+    nodes = list(ast.walk(ast.parse(source)))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    text = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    return not set(CLIENTS).isdisjoint(re.findall("[a-z]+", re.sub(NO_CLIENT, "", text.lower())))
+
+
+def test_only_the_clients_folder_names_a_client():
+    outside = {module: path for module, path in MODULES.items() if not is_within(module, "clients")}
+    naming = [module for module, path in outside.items() if names_a_client(path.read_text())]
+    assert sorted(naming) == sorted(" ".join(NAME_A_CLIENT.values()).split())
+
+
+def test_no_module_outside_imports_one_clients_folder():
+    reaching = [
+        f"{module} imports {target}"
+        for module, path in MODULES.items()
+        if not is_within(module, "clients")
+        for target in imported(path.read_text(), path)
+        if any(is_within(target, f"clients.{name}") for name in CLIENTS)
+    ]
+    assert reaching == []
+
+
+@pytest.mark.parametrize(
+    ("source", "does"),
+    [
+        ("env.get('CLAUDE_PROJECT_DIR')", True),
+        ("path = f'{root}/.gemini/settings.json'", True),
+        ("name == 'codex'", True),
+        ("'''As Codex does.'''\nname = 'claude-harness, CLAUDE.md'", False),
+    ],
+)
+def test_a_clients_name_is_noticed(source, does):
+    assert names_a_client(source) == does

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from harness import UserError
 from harness.base import disk, times
+from harness.clients.event import workspace_in
 from harness.guard import with_rules
 from harness.text.display import printable as printable
 from harness.workspace import Workspace
@@ -43,7 +44,7 @@ def workspace_at(folder: str = ".") -> Workspace:
     path = os.path.abspath(os.path.expanduser(folder))
     if not os.path.isdir(path):
         raise UserError(f"{folder} is not a folder. Check the name, then try again.")
-    return with_rules(Workspace(path, dict(os.environ)))
+    return with_rules(workspace_in(path, dict(os.environ)))
 
 
 def repository_at(workspace: Workspace) -> Repository:

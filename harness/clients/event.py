@@ -26,6 +26,11 @@ MARK_PRIME = (1 << 64) - 59  # a remainder is a hash that needs no import, and i
 NAMED_BY_SUBJECT = ("Bash", "Write", "Edit", "Read")
 
 
+def workspace_in(cwd: str, env: dict[str, str]) -> Workspace:
+    """The workspace for a hook or a command, of the project that a client's variable may name."""
+    return Workspace(cwd, env, started_in=env.get(PROJECT_VARIABLE, ""))
+
+
 def read_payload(data: bytes) -> Payload:
     """Parse a payload, or raise ValueError. Of one that is too large, only the fields before the tool's input."""
     if len(data) <= MAX_PAYLOAD:
@@ -71,7 +76,7 @@ class Event:
         cwd, project = _text(payload, "cwd"), sender.project_folder(payload, env)
         if project and not env.get(PROJECT_VARIABLE):
             env = {**env, PROJECT_VARIABLE: project}
-        self.workspace = Workspace(cwd if is_folder_name(cwd) else env.get("PWD", "/"), env)
+        self.workspace = workspace_in(cwd if is_folder_name(cwd) else env.get("PWD", "/"), env)
         self.workspace.exports_cli = bool(sender.exports_variable)
 
         self.call_id = _text(payload, "tool_use_id")

@@ -6,10 +6,16 @@ import posix
 
 from harness.base import disk
 from harness.clients import Event, Reply
-from harness.clients.event import MAX_PAYLOAD, PROJECT_VARIABLE, SHARED_VARIABLES, is_self_test, read_payload
+from harness.clients.event import (
+    MAX_PAYLOAD,
+    PROJECT_VARIABLE,
+    SHARED_VARIABLES,
+    is_self_test,
+    read_payload,
+    workspace_in,
+)
 from harness.guard import with_rules
 from harness.hooks.events import Hook, log_fault, run_safely
-from harness.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,7 +108,7 @@ def main(argv: list[str], data: bytes = b"") -> None:
         if is_per_call and not args and env.get("HARNESS_WARM") != "0":
             from harness.hooks import helper
 
-            helper.start(with_rules(Workspace(env.get("PWD", "/"), env)))
+            helper.start(with_rules(workspace_in(env.get("PWD", "/"), env)))
     finally:  # the reply stands, whether or not a helper can be started
         posix._exit(reply.code)  # tearing the interpreter down would take a millisecond, and there is nothing to flush
 

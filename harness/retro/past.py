@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from harness.base import disk
-from harness.clients.event import PROJECT_VARIABLE, is_folder_name
+from harness.clients.event import PROJECT_VARIABLE, is_folder_name, workspace_in
 from harness.clients.transcript import Call, Reader, advancing
 from harness.clients.transcript_files import WORKTREE, Transcript
 from harness.guard.transcript_redactor import TranscriptRedactor
@@ -67,7 +67,7 @@ class Past:
         """Where the call was made. `branches` has the branch of each work tree for which that is known."""
         other_home = re.match(r"/(?:Users|home)/[^/]+", root)  # a transcript from another machine
         home = other_home[0] if other_home and not os.path.isdir(other_home[0]) else self.today.home
-        workspace = Workspace(call.at.cwd, {**self.today.env, "HOME": home, PROJECT_VARIABLE: root})
+        workspace = workspace_in(call.at.cwd, {**self.today.env, "HOME": home, PROJECT_VARIABLE: root})
         workspace.continue_from(self.latest)
         self.latest = workspace
         assumed = {**dict.fromkeys(_gone_worktrees(call, workspace), UNRECORDED), **branches}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk, times
 from harness.base.atomic import write_atomic
+from harness.clients import default_client
 from harness.text.display import shell_line
 from harness.workspace.branches import HEADS, tips, trunk
 from harness.workspace.exclude import exclude
@@ -116,8 +117,9 @@ def _worktree(project: Repository, branch: str, base: str, name: str) -> Path:
             if disk.kind(tree.path):
                 return Path(tree.path)
             git("worktree", "remove", tree.path)  # only git's record of it is left
-    exclude(project, ".claude/worktrees/")
-    path = Path(trees[0].path, ".claude/worktrees", f"retro-{name}")
+    folder = default_client().worktree_folder
+    exclude(project, folder + "/")
+    path = Path(trees[0].path, folder, f"retro-{name}")
     source = [branch] if project.has_ref(HEADS + branch) else ["--no-track", "-b", branch, base]
     git("worktree", "add", "-q", str(path), *source)
     return path

@@ -56,10 +56,14 @@ class Inquiry:
 
 
 class Workspace:
-    """Paths given to its methods are absolute and, except for `real`, free of symlinks."""
+    """Paths given to its methods are absolute and, except for `real`, free of symlinks.
 
-    def __init__(self, cwd: str, env: dict[str, str]) -> None:
+    `started_in` is the folder in which the session started, if that is not `cwd`.
+    """
+
+    def __init__(self, cwd: str, env: dict[str, str], started_in: str = "") -> None:
         self.cwd = cwd
+        self._started_in = started_in
         self.env = env
         self.git_timeouts = 0
         self.blind_spots: list[str] = []  # a cause for each time that a fact was needed and could not be learned
@@ -190,7 +194,7 @@ class Workspace:
     def session_root(self) -> str:
         """The work tree that the session started in or, outside any, its folder."""
         if not self._session_root:
-            start = self.real(disk.join(self.cwd, self.env.get("CLAUDE_PROJECT_DIR") or "."))
+            start = self.real(disk.join(self.cwd, self._started_in or "."))
             self._session_root = self.work_tree(start) or start
         return self._session_root
 

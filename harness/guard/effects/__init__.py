@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness import LimitError
 from harness.clients import toolcall
+from harness.clients.event import workspace_in
 from harness.guard.effects.model import UNKNOWN, Action, Delete, Effect, Site, Write
 from harness.workspace import Workspace
 
@@ -88,6 +89,6 @@ def targets(command: str, cwd: str) -> list[str]:
     """The paths that a command would write or delete, as far as they can be worked out."""
     import os
 
-    effects = command_effects(command, Workspace(os.path.abspath(cwd), dict(os.environ)))
+    effects = command_effects(command, workspace_in(os.path.abspath(cwd), dict(os.environ)))
     paths = [effect.path for effect in effects if isinstance(effect, (Write, Delete))]
     return [path for path in dict.fromkeys(paths) if UNKNOWN not in path]

@@ -14,7 +14,7 @@ from harness.base import processes
 from harness.base.pins import Pins, is_installed, read_pins
 from harness.base.store import SANDBOX_VARIABLE, Store
 from harness.clients.choice import chosen_client
-from harness.clients.event import PROJECT_VARIABLE
+from harness.clients.event import PROJECT_VARIABLE, workspace_in
 from harness.clients.hook_entries import guard_commands
 from harness.clients.installing import Places, Situation
 from harness.clients.settings import Json
@@ -32,7 +32,7 @@ class Installation:
     @classmethod
     def at(cls, folder: str, full: bool) -> Installation:
         """The installation for the project in `folder`: the chosen client's, or else the first that there is."""
-        workspace = with_rules(Workspace(folder, {**os.environ, PROJECT_VARIABLE: folder}))
+        workspace = with_rules(workspace_in(folder, {**os.environ, PROJECT_VARIABLE: folder}))
         name = chosen_client(workspace)
         places = find_places(name)
         candidates = [places, *others_of(places)] if name == AUTO else []
