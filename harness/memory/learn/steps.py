@@ -154,7 +154,10 @@ def _simple_commands(command: str) -> Iterator[tuple[Simple, bool, str]]:
 
 
 def _shown(first: Simple, pipeline: Pipeline) -> str:
-    later = {each.words[0].literal if isinstance(each, Simple) and each.words else "" for each in pipeline.commands[1:]}
+    later = {
+        command.words[0].literal if isinstance(command, Simple) and command.words else ""
+        for command in pipeline.commands[1:]
+    }
     is_redirected = any(">" in redirect.operator and redirect.operator != ">&" for redirect in first.redirects)
     if is_redirected or later - {"head", "tail", "tee", "cat"}:
         return NOTHING
@@ -215,7 +218,8 @@ def _only_looks(words: list[str]) -> bool:
 
 def _writes(simple: Simple, words: list[str]) -> bool:
     is_saved = any(
-        ">" in each.operator and each.target.literal not in ("1", "2", "/dev/null") for each in simple.redirects
+        ">" in redirect.operator and redirect.target.literal not in ("1", "2", "/dev/null")
+        for redirect in simple.redirects
     )
     return is_saved or ("sed" in words[:2] and any(word.startswith("-i") for word in words))
 
