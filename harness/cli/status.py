@@ -12,7 +12,7 @@ from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
 from harness.setup.install.places import find_places, others_of
-from harness.text.counts import first_lines
+from harness.text.counts import first_lines, megabytes
 from harness.undo.coverage import coverage
 from harness.workflow.goals import progress, prompt
 from harness.workspace import Workspace
@@ -86,7 +86,7 @@ def _memory(workspace: Workspace) -> Section:
 
 def _undo(workspace: Workspace) -> Section:
     found = coverage(workspace, root_at(workspace))
-    state = f"on, {found.size / (1 << 20):,.1f} MB saved" if found.is_on else "off, by undo.enable or hooks.enable"
+    state = f"on, {megabytes(found.size)} saved" if found.is_on else "off, by undo.enable or hooks.enable"
     lines = [f"  not covered: {workspace.show(path)} ({why})" for path, why in sorted(found.gaps.items())]
     facts = {"enabled": found.is_on, "bytes": found.size, "not_covered": found.gaps}
     return Section(facts, [f"Undo and rewind: {state}", *first_lines(lines, GAPS_SHOWN, "  ")])

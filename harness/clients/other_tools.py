@@ -137,7 +137,9 @@ def _first(fields: Fields, names: tuple[str, ...]) -> str:
 
 
 def _quoted(*words: str) -> str:
-    return " ".join(["'" + word.replace("'", "'\\''") + "'" for word in words])
+    from harness.text.shell_quotes import in_quotes
+
+    return " ".join(map(in_quotes, words))
 
 
 def _add_files(call: Mcp, action: set[str], fields: Fields) -> None:

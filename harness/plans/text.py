@@ -13,23 +13,17 @@ _ENDINGS = frozenset(
     "md py js jsx mjs cjs ts tsx go rs rb java kt swift c h cc cpp cs php sh json toml yaml yml txt css scss html sql"
     " xml vue svelte lock cfg ini mod csv".split()
 )
-_COLOURS = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n\r]*(?:\x07|\x1b\\)|\(B)"
 _UNSEEN = "\0\u200b\u2060" + BOM
-
-
-def without_colours(text: str) -> str:
-    """`text` without the codes that drive a terminal."""
-    if "\x1b" not in text:
-        return text
-    import re
-
-    return re.sub(_COLOURS, "", text)
 
 
 def without_noise(text: str) -> str:
     """`text` without what comes along unseen when it is pasted from a terminal or a web page."""
     for character in _UNSEEN:
         text = text.replace(character, "")
+    if "\x1b" not in text:
+        return text
+    from harness.text.display import without_colours
+
     return without_colours(text)
 
 

@@ -10,6 +10,11 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def megabytes(size: int) -> str:
+    """A number of bytes, like `1.5 MB`."""
+    return f"{size / (1 << 20):,.1f} MB"
+
+
 def and_more(rest: int, lead: str = " ") -> str:
     """What follows a list that leaves out `rest` items. Empty if it leaves out none."""
     return f"{lead}and {rest:,} more" if rest > 0 else ""

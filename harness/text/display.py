@@ -8,6 +8,7 @@ from harness.text import ELLIPSIS
 WRITING = "\xa0\u200c\u200d\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 EMOJI = range(0x1F000, 0x1FB00)  # some are newer than Python's tables
 STAND_INS = {"\0": ELLIPSIS, "\n": " "}
+CODE_ARGUMENTS = "".join(map(chr, range(0x20, 0x40)))  # between the `ESC [` of a code and its last letter
 LONGEST_SECRET = 16_000  # one that starts before a cut is still found whole
 
 
@@ -20,6 +21,27 @@ def printable(text: str, keep: str = "") -> str:
     if text.isprintable():
         return text
     return "".join(letter if letter in keep or shows(letter) else ascii(letter)[1:-1] for letter in text)
+
+
+def without_colours(text: str) -> str:
+    """`text` without the codes that set a terminal's colours, cursor, title and links."""
+    first, *parts = text.replace("\x1b\\", "\a").split("\x1b")  # either ends a title or a link
+    return first + "".join(map(_after_code, parts))
+
+
+def _after_code(part: str) -> str:
+    """What follows the code in a text that came after an ESC. What is no code stays whole."""
+    if part.startswith("["):
+        rest = part[1:].lstrip(CODE_ARGUMENTS)
+        if "@" <= rest[:1] <= "~":
+            return rest[1:]
+    elif part.startswith("]"):
+        code, end, rest = part.partition("\a")
+        if end and "\n" not in code and "\r" not in code:
+            return rest
+    elif part.startswith("(B"):
+        return part[2:]
+    return "\x1b" + part
 
 
 def cut(text: str, limit: int) -> str:

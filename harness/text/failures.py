@@ -69,7 +69,11 @@ def is_diagnostic(line: str) -> bool:
 
 def plain_lines(text: str) -> list[str]:
     """Each distinct line, without colours and with single spaces."""
-    return list(dict.fromkeys(" ".join(line[: 4 * MAX_WIDTH].split()) for line in _without_colours(text).splitlines()))
+    if "\x1b" in text:
+        from harness.text.display import without_colours
+
+        text = without_colours(text)
+    return list(dict.fromkeys(" ".join(line[: 4 * MAX_WIDTH].split()) for line in text.splitlines()))
 
 
 def _after_green_tests(lines: list[str]) -> list[str]:
@@ -125,11 +129,6 @@ def _without_passing_logs(lines: list[str]) -> list[str]:
 def untagged(line: str) -> str:
     """The line without a `[name]` in front, as task runners and loggers put it."""
     return line.partition("] ")[2] or line if line.startswith("[") else line
-
-
-def _without_colours(text: str) -> str:
-    first, *rest = text.split("\x1b[")
-    return first + "".join([part.lstrip("0123456789;?")[1:] for part in rest])
 
 
 def _is_quoted(line: str) -> bool:

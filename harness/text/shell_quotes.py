@@ -6,8 +6,11 @@ PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
 
 
 def quote(word: str) -> str:
-    if word and PLAIN.issuperset(word):
-        return word
+    return word if word and PLAIN.issuperset(word) else in_quotes(word)
+
+
+def in_quotes(word: str) -> str:
+    """Quoted even if it is plain, so that it cannot be read as a keyword or an assignment."""
     return "'" + word.replace("'", "'\"'\"'") + "'"
 
 

@@ -5,6 +5,7 @@ from harness.clients.transcript import ApprovedPlan, Origin
 from harness.config.spelling import closest
 from harness.memory.entries import read_lines
 from harness.sessions.clipping import outline
+from harness.text.display import without_colours
 from harness.text.standing import is_base_form, is_put_as_rule
 from harness.text.stems import stem
 
@@ -43,3 +44,13 @@ def test_a_rule_is_told_from_a_task_by_where_its_word_stands():
 def test_the_closest_name_ignores_letter_case():
     assert closest("MAXTURN", ["maxTurns", "model"], 0.75) == "maxTurns"
     assert closest("colour", ["maxTurns", "model"], 0.75) == ""
+
+
+@pytest.mark.parametrize("code", ["[1;31m", "[38:5:1m", "[?25l", "[2 q", "(B", "]0;title\a", "]8;;https://a.b\x1b\\"])
+def test_a_terminals_code_goes(code):
+    assert without_colours(f"a\x1b{code}b\x1b[m") == "ab"
+
+
+@pytest.mark.parametrize("text", ["a\x1b[1\nb", "a\x1b]0;\nb\a", "a\x1b[", "a\x1b", "a[31mb"])
+def test_a_broken_code_takes_no_text_along(text):
+    assert without_colours(text) == text

@@ -62,10 +62,11 @@ def _untold(notes: SessionNotes, changes: dict[str, str]) -> dict[str, str]:
 def _message(repository: Repository, changes: dict[str, str]) -> str:
     from harness.guard.rules.remedies import branch_off
     from harness.text.counts import first_lines
+    from harness.text.display import printable
 
     workspace, checkout = repository.workspace, repository.checkout()
     names = {disk.relative(path, repository.root): how for path, how in sorted(changes.items())}
-    lines = [f"  {how}: {name if name.isprintable() else ascii(name)}" for name, how in names.items()]
+    lines = [f"  {how}: {printable(name)}" for name, how in names.items()]
     lines = first_lines(lines, MAX_NAMED, "  ")
     return "\n".join(
         [

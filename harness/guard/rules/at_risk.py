@@ -96,7 +96,11 @@ def _excess(files: dict[str, Effect], workspace: Workspace) -> str:
         return f"more than {MAX_FILES:,} files"
     size = sum(map(disk.size, files))
     limit = workspace.config().snapshot_megabytes()
-    return f"{size / (1 << 20):,.1f} MB, against a limit of {limit}" if size > limit << 20 else ""
+    if size <= limit << 20:
+        return ""
+    from harness.text.counts import megabytes
+
+    return f"{megabytes(size)}, against a limit of {limit}"
 
 
 def _at_or_above(path: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.guard.runs.counts import Counts
-from harness.plans.text import without_colours
+from harness.text.display import without_colours
 from harness.workspace.redactor import Redactor
 
 HEAD, TAIL = 1 << 16, 1 << 18

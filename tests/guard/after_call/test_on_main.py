@@ -34,7 +34,7 @@ def listed(text):
     [
         (":", "generate", "mkdir a; echo x > a/é; rm Makefile", ["deleted: Makefile", "created: a/é"]),
         (":", "generate", "echo x > debug.log; touch README.md", []),
-        (":", "generate", "touch -t 200001010000 'a\nb'", ["created: 'a\\nb'"]),
+        (":", "generate", "touch -t 200001010000 'a\nb'", ["created: a\\nb"]),
         (":", "generate", "ln -s /nowhere link", ["created: link"]),
         (":", "cd src && generate", "echo x >> app.py", ["modified: src/app.py"]),
         ("echo x >> README.md; echo x > mine; rm Makefile", "generate", "echo x > new", ["created: new"]),

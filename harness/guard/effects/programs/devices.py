@@ -8,6 +8,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.table import tool
 from harness.guard.effects.values import spaced
+from harness.text.shell_quotes import in_quotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def adb(call: Invocation) -> None:
     elif verb in ("shell", "exec-out"):
         command = Options(rest, "-e", ordered=True).operands
         if verb == "exec-out":  # unlike `shell`, it quotes the arguments
-            command[1:] = ["'" + word.replace("'", "'\\''") + "'" for word in command[1:]]
+            command[1:] = map(in_quotes, command[1:])
         losses = [_loss(run) for run in _programs_run(call, command, device)]
     else:
         return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from harness.base import disk
+from harness.text.shell_quotes import in_quotes
 
 from . import UNKNOWN, WILD
 from .calls import means
@@ -134,7 +135,7 @@ def glob(library: Library, call: Call) -> Value:
 
 @means("shlex.quote")
 def quote(library: Library, call: Call) -> Value:
-    return concat(Value("'" + call.first.text.replace("'", "'\\''") + "'"))
+    return concat(Value(in_quotes(call.first.text)))
 
 
 @means("shlex.split")
