@@ -1,9 +1,9 @@
 # The launcher's first part under the plugin: harness.sh --plugin <data folder> <hook name>. It points `kit` at the
 # plugin's mirror. Builtins only, except at session start and while there is no mirror.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 root=${kit%/hooks/..} data=${2-} python=''
 shift 2
-kit=$data/kit
+kit=$data/kit hook=$1
 
 # Where install.sh has registered this hook too, that one handles the event.
 config=${data%/plugins/data/*}
@@ -14,9 +14,9 @@ if [[ -f $config/harness/pins && -s $config/hooks/harness.sh && -r $config/setti
   done
 fi
 
-has_mirror() {
-  [[ -n $data && -f $kit/pins && -f $kit/hooks/harness_hook.py ]] && IFS= read -r python <"$kit/pins" && [[ -x $python ]]
-}
+if [[ $hook != session-start && -n $data && -f $kit/pins && -f $kit/hooks/harness_hook.py ]]; then
+  if IFS= read -r python <"$kit/pins" && [[ -x $python ]]; then return 0; fi
+fi
 
 # A repository's settings can set PATH for hooks, so Python and git are taken from the usual folders alone.
 refresh() {
@@ -40,13 +40,13 @@ if not freshness.is_fresh(sys.argv[2]):
   return 1
 }
 
-if [[ $1 == session-start ]] || ! has_mirror; then
-  given_path=$PATH
-  if ! refresh; then
-    [[ $1 != pre-tool || -z $python ]] || cold -B "$root/hooks/harness_hook.py" "$@"
-    [[ -n $python || -z ${COPILOT_CLI-} ]] || off "the plugin is damaged, or found no Python 3.8 in a usual folder"
-    case $1 in pre-tool | session-start) printf '%s\n' "$trouble" ;; esac
-    finish 0
-  fi
+given_path=$PATH
+if refresh; then
   PATH=$given_path
+elif [[ $hook == pre-tool && -n $python ]]; then # the guard runs from the plugin's own folder, and writes nothing there
+  kit=$root no_cache=yes
+else
+  [[ -n $python || -z ${COPILOT_CLI-} ]] || off "the plugin is damaged, or found no Python 3.8 in a usual folder"
+  case $hook in pre-tool | session-start) printf '%s\n' "$trouble" ;; esac
+  finish 0
 fi
