@@ -12,26 +12,26 @@ from harness import KIT, undo
 from harness.base import bundle, crashlog, disk, helper_state, pins
 from harness.base.lock import Lock
 from harness.hooks import dispatch
+from harness.hooks.helper import preload
 from harness.hooks.helper.handover import Handover, HelperFault
 from harness.hooks.helper.slots import Slot, Slots, new_fifo
 from harness.hooks.helper.watchdog import Watchdog
 
 IDLE_SECONDS = 1800
 TICK_SECONDS = 1.0
-MAX_BYTES = 28 << 20
+MAX_BYTES = 52 << 20
 FIELDS = len(dispatch.VARIABLES) + 5  # the tag, the client, the hook, the variables, the payload, and the tag again
 # The helper loads modules as it needs them, so it depends on Python's library folders for as long as it runs.
 LIBRARY = [folder for folder in sys.path if folder != KIT and disk.kind(folder)]
 CODE = (bundle.PATH, pins.path_in(), KIT + "/harness/__init__.py", sys.executable, *LIBRARY)
 WARM_UP = b'{"tool_name": "Bash", "tool_input": {"command": "git status 2>&1 | grep x | head; gh pr view; find ."}}'
 
-PRELOADED = ("hooks.events.post_tool", "memory.record", "undo.journal.calls", "undo.journal.trees")  # every session's
-
 
 class Helper:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.code = _code_stamp()
+        self.unloaded = preload.module_names()
         self.watchdog = Watchdog()
         self.slots = Slots(folder, FIELDS)
         self.alive = new_fifo(folder + "/alive", posix.O_RDONLY)
@@ -45,7 +45,7 @@ class Helper:
     def run(self) -> None:
         """Serve until it is time to go. Launchers that still wait then read an EOF."""
         while True:
-            slot = self.slots.next_request(TICK_SECONDS)
+            slot = self.slots.next_request(0 if self.unloaded else TICK_SECONDS)
             if not self.is_wanted() or (slot and not self.serve(slot)):
                 return
             try:
@@ -89,7 +89,9 @@ class Helper:
             self.slots.retire(served)
             _reap()
             gc.collect()  # here, between two calls, and never during one
-            gc.freeze()  # the rest is modules, and going through them each time would hold up the next call
+        elif self.unloaded:
+            __import__(self.unloaded.pop(0))
+        gc.freeze()  # the rest is modules, and going through them each time would hold up the next call
         if time.monotonic() - self.last_sweep >= TICK_SECONDS:
             self.slots.sweep()
             self.last_sweep = time.monotonic()
@@ -150,8 +152,6 @@ def _warm_up_and_serve(folder: str) -> None:
     warm_up = Handover("")
     try:
         dispatch.handle("pre-tool", WARM_UP, {"HOME": "/nonexistent"}, steps=warm_up.attempt)
-        for module in PRELOADED:
-            __import__("harness." + module)
         _serve_all(folder)
     except (Exception, HelperFault) as error:
         _give_up(folder, error, warm_up)
