@@ -19,14 +19,21 @@ SANDBOX_READS = (PROTECTED, "grants", "cache", "run", "logs", "corpus")
 SANDBOX_VARIABLE = "SANDBOX_RUNTIME"  # Claude Code sets it for a sandboxed command
 LOG_BYTES = 1 << 20
 REPEAT_WINDOW = 1 << 15
+KEPT_DIGESTS = 32
+_digests: dict[str, str] = {}  # a hook asks for the same few many times
 
 
 def digest(text: str) -> str:
     """A short, stable name for `text` (64-bit FNV-1a). Stored folder names depend on it."""
-    value = 0xCBF29CE484222325
-    for byte in text.encode("utf-8", "surrogateescape"):
-        value = ((value ^ byte) * 0x100000001B3) & 0xFFFFFFFFFFFFFFFF
-    return f"{value:016x}"
+    name = _digests.get(text)
+    if not name:
+        value = 0xCBF29CE484222325
+        for byte in text.encode("utf-8", "surrogateescape"):
+            value = ((value ^ byte) * 0x100000001B3) & 0xFFFFFFFFFFFFFFFF
+        if len(_digests) >= KEPT_DIGESTS:
+            _digests.clear()
+        name = _digests[text] = f"{value:016x}"
+    return name
 
 
 class Store:

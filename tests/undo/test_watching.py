@@ -18,6 +18,7 @@ CHANGES = [
     *("echo {n} >> {a}", "rm -f {a}", "chmod 6{n:.1}0 {a}", "mv -f {a} {b}", "ln -f {a} {b}; echo {n} >> {b}"),
     *("touch -r {a} t; echo {n:.1} 1<> {a}; touch -r t {a}; rm t", "ln -sf {n} {a}", "touch {a}", "rm -rf lib/a"),
     *("mv lib/b x; mv lib/c lib/b; mv x lib/c", "git checkout -q HEAD -- lib", "mkdir -p lib/a; echo {n} > {a}"),
+    *("echo {n} > {a}.new", "mkdir -p {a}.d/e; echo {n} > {a}.d/e/f", "rm -rf lib/*/*.new lib/*/*.d"),
 ]
 
 
@@ -62,6 +63,19 @@ def test_each_way_finds_every_change(fresh, monkeypatch, way, seed):
         first, second = rng.sample(FILES, 2)
         script = rng.choice(CHANGES).format(a=first, b=second, n=str(rng.randrange(100, 700)))
         before = contents(root)
+        time.sleep(rng.choice([0, 0.03]))  # a folder that has been still for a moment is not looked at again
         found = journalled(fresh, number, script)
         after = contents(root)
         assert found == {path for path in {*before, *after} if before.get(path) != after.get(path)}, script
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has inotify")
+def test_a_project_that_moved_with_the_folder_above_it_is_seen_to_be_gone(fresh, monkeypatch):
+    """The kernel tells a watched folder nothing of that."""
+    monkeypatch.setattr(journal, "is_resident", True)
+    monkeypatch.setattr(journal, "_watches", [])
+    monkeypatch.setattr(baseline, "FEW", 0)
+    root = fresh.path("feature")
+    time.sleep(0.03)
+    assert journalled(fresh, 0, "true") == journalled(fresh, 1, "true") == set()
+    assert str(root / "src/app.py") in journalled(fresh, 2, f"mv {root.parent} {root.parent}.moved")

@@ -48,6 +48,7 @@ class Baseline:
         self.folders: dict[str, list[Any]] = fields.get("folders", {})
         self.young: bytes = fields.get("young", b"")
         self.tables: dict[str, bytes] = fields.get("tables", {})
+        self.quiet_folders: dict[str, tuple[str, int]] = {}  # a watch lends its own, which outlast the call
         self._unpacked: dict[str, dict[str, tuple[int, int, int]]] = {}
         self._index = {"GIT_INDEX_FILE": _path(tree, name + ".index")}
 
@@ -62,6 +63,18 @@ class Baseline:
         folder, _, leaf = name.rpartition("/")
         facts = self.files_in(folder).get(leaf)
         return facts and (facts[0], facts[1])
+
+    def folder_now(self, name: str) -> tuple[str, int] | None:
+        """A folder's stamp and mode on the disk; None if it is no folder."""
+        if name in self.quiet_folders:
+            return self.quiet_folders[name]
+        found = disk.status(self.tree.path(name))
+        if not found or states.kind_of(found) != disk.FOLDER:
+            return None
+        stamp, mode = states.stamp(found), found.st_mode & states.MODE_BITS
+        if name in self.folders and states.DOUBTFUL not in stamp:
+            self.quiet_folders[name] = stamp, mode
+        return stamp, mode
 
     def all_names(self) -> list[str]:
         return [name_in(folder, leaf) for folder in self.tables for leaf in self.files_in(folder)]

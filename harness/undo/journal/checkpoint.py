@@ -75,8 +75,6 @@ def take(tree: Tree, earlier: Record, ends_call: bool = False, is_safe: Callable
     checkpoint = {"root": tree.root, "git": git, **scan.finish()}
     slow = min(earlier.get("slow", 0) + 1, SLOW_IN_A_ROW) if time.monotonic() - started > SLOW_SECONDS else 0
     checkpoint.update(time=moment, slow=slow, young=moment - scan.baseline.time < baselines.YOUNG_NS)
-    if {**checkpoint, "time": 0} != {**earlier, "time": 0}:
-        _write_latest(tree, checkpoint)
     return checkpoint
 
 
@@ -86,7 +84,10 @@ def _state_in(checkpoint: Record, baseline: Baseline, path: str) -> Record:
     return checkpoint["files"].get(name) or (in_git(baseline, *tracked) if tracked else states.absent())
 
 
-def _write_latest(tree: Tree, checkpoint: Record) -> None:
+def keep_as_latest(tree: Tree, checkpoint: Record, earlier: Record) -> None:
+    """Give the next checkpoint a nearer start than `earlier`, if this is one."""
+    if {**checkpoint, "time": 0} == {**earlier, "time": 0}:
+        return
     try:
         tree.archive.store.write(latest_path(tree.archive, tree.key), quickjson.dumps(checkpoint).encode())
     except OSError:  # on a full disk; the next one starts from an older one, and finds the same

@@ -81,6 +81,7 @@ def _take(
     except TimeoutError:
         tree.archive.store.write(mark, b"")
         raise
+    event.soon(lambda: checkpoints.keep_as_latest(tree, checkpoint, earlier))
     if checkpoints.is_slow(checkpoint):
         tree.archive.store.write(mark, b"")
     else:
@@ -136,7 +137,10 @@ def prepare_ahead(event: Event, root: str) -> None:
 def prepare(archive: SnapshotStore, root: str) -> None:
     """Take a checkpoint if the tree has none, and pack its commits, however long that takes."""
     tree = Tree(archive, root, time.monotonic() + BACKGROUND_SECONDS)
-    checkpoint = checkpoints.latest(archive, checkpoints.latest_path(archive, tree.key)) or checkpoints.take(tree, {})
+    checkpoint = checkpoints.latest(archive, checkpoints.latest_path(archive, tree.key))
+    if not checkpoint:
+        checkpoint = checkpoints.take(tree, {})
+        checkpoints.keep_as_latest(tree, checkpoint, {})
     archive.count_added()
     if checkpoint["git"]:
         commits.keep(tree, checkpoint)

@@ -55,11 +55,11 @@ class Walk:
         self._changed = []
         for name, facts in self.known_folders.items():  # each comes after the one that it is in
             is_reached = facts and (not name or folder_of(name) in self.folders)
-            found = disk.status(self.tree.path(name)) if is_reached else None
-            if not found or found.st_mode & disk.TYPE_BITS != disk.FOLDER:
+            found = self.baseline.folder_now(name) if is_reached else None
+            if not found:
                 continue
-            stamp = states.stamp(found)
-            self.folders[name] = [stamp, found.st_mode & states.MODE_BITS, facts[2]]
+            stamp, mode = found
+            self.folders[name] = [stamp, mode, facts[2]]
             if not states.is_unchanged(facts[0], stamp):
                 self._changed.append(name)
 

@@ -1,6 +1,6 @@
 """In the resident helper on Linux, the kernel says which tracked files were touched, which spares a look at them all.
 
-It is only a cache of `Baseline.touched`. Any doubt, and each new prompt, means the full look again.
+It is only a cache of `Baseline.touched` and `.folder_now`. Any doubt, and each new prompt, means the full look again.
 """
 
 from __future__ import annotations
@@ -22,10 +22,15 @@ MAX_NAMES = 20_000
 
 
 class Watch:
-    """The folders of one baseline. `touched` is None until a full look has been taken with all of them watched."""
+    """The folders of one baseline. `touched` is None until a full look has been taken with all of them watched.
 
-    def __init__(self, name: str) -> None:
+    `quiet_folders` has the stamp and mode of those of which no notice has told since they were looked at.
+    """
+
+    def __init__(self, name: str, root: str) -> None:
         self.name = name
+        self.root_inode = _inode(root)
+        self.quiet_folders: dict[str, tuple[str, int]] = {}
         self.notices = inotify.Notices()
         self.folders: dict[int, str] = {}
         self.touched: set[str] | None = None
@@ -39,12 +44,13 @@ class Watch:
 
     def catch_up(self, baseline: Baseline) -> bool:
         """Add the names that notices tell of. Returns False if they may not tell all."""
-        if baseline.has_links:
+        if baseline.has_links or _inode(baseline.tree.root) != self.root_inode:  # no notice tells of a move above
             return False
         names = set()
         for number, what, leaf in self.notices.read():
             if what & inotify.LOST_TRACK:
                 return False
+            self.quiet_folders.pop(self.folders[number], None)
             if leaf:
                 names.add(name_in(self.folders[number], leaf))
         if len(names) > MAX_NAMES or not names.isdisjoint(baseline.folders):
@@ -59,6 +65,11 @@ class Watch:
         return True
 
 
+def _inode(path: str) -> int:
+    found = disk.status(path)
+    return found.st_ino if found else 0
+
+
 class Watches:
     def __init__(self) -> None:
         self.by_root: dict[str, Watch] = {}
@@ -67,11 +78,13 @@ class Watches:
     def distrust(self) -> None:
         for watch in self.by_root.values():
             watch.touched = None
+            watch.quiet_folders.clear()
 
     def touched(self, baseline: Baseline, full_look: Callable[[], list[str]]) -> list[str]:
         watch = self._current(baseline)
         if not watch:
             return full_look()
+        baseline.quiet_folders = watch.quiet_folders
         if watch.touched is None:
             watch.touched = set(full_look())
         return list(watch.touched)
@@ -99,7 +112,7 @@ class Watches:
         try:
             used = len(folders) + sum(len(other.folders) for other in self.by_root.values())
             if used * SHARE_OF_WATCHES <= inotify.most_watches() and inotify.is_local(tree.root):
-                watch = Watch(name)
+                watch = Watch(name, tree.root)
                 watch.add_folders(tree, folders)
                 self.by_root[tree.root] = watch
         except OSError:  # the user's programs have taken all watches, or a folder cannot be read
