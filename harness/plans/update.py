@@ -1,4 +1,4 @@
-"""Changing a task's state, and no other byte that shows. Not for the per-call path."""
+"""Changing a task's state, and nothing else that shows. Not for the per-call path."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from harness import UserError
 from harness.base import atomic
 from harness.base.lock import Lock
 from harness.plans import markers, progress
+from harness.plans.alignment import with_row
 from harness.plans.model import Plan, Task
 from harness.plans.parser import parse, saved_plan
 from harness.plans.text import line_end, without_noise
@@ -50,7 +51,7 @@ def _change(path: Path, id: str, state: str) -> Plan:
     lines = text.split(line_end(text))
     plain = without_noise(lines[task.line - 1])
     if (marked := _marked(plain, task, state, plan)) != plain:
-        lines[task.line - 1] = marked
+        lines = with_row(lines, task.line - 1, marked)
     changed = line_end(text).join(lines)
     after = parse(changed, str(path))
     if _ids(after) != _ids(plan) or after.task(id).state != state:

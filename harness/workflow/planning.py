@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from harness.base import disk
 from harness.plans.active import active_plan
 from harness.text.display import printable
 from harness.workflow.goals.records import Goal, Goals
 from harness.workflow.prompts import has_superpowers, joined, quoted, steps
+from harness.workspace.detect import markdown_tools
 from harness.workspace.repository import Repository
 
 ISSUE = re.compile(r"(?i)(?:^|[\s(])#\d+\b|\bissues?[ /]#?\d+")
 FORM = """# <The goal>
 
 ## Design
+
 What was agreed and why, and every instruction of the user's. Workers and reviewers know only this file.
 
 ## Tasks
+
 | Task | Content | DoD | Effort | Depends | Status |
 |---|---|---|---|---|---|
 | 1 | What to do, each file in backticks: `src/export.py` | A check with a yes or no answer | medium | - | cc:todo |"""
@@ -61,6 +65,11 @@ def _users_tasks(place: Repository, goal: Goal) -> str:
     )
 
 
+def _formatting(root: str) -> str:
+    tools = " and ".join(markdown_tools(Path(root)))
+    return tools and f"This project has {tools}. If its checks cover the plan's Markdown, format the plan to pass them."
+
+
 def _writing(place: Repository, goal: Goal) -> str:
     workspace, root = place.workspace, place.root
     path = disk.join(root, goal.plan or Goals(workspace, root).free_plan_name(goal.text))
@@ -83,6 +92,7 @@ def _writing(place: Repository, goal: Goal) -> str:
             "Run `openspec new change <id>` for the change to the specs. The tasks stay in the plan."
             if disk.kind(root + "/openspec")
             else "",
+            _formatting(root),
             f"Commit the plan and show it to the user. Once they agree, run `{workspace.cli} work all`.",
         ),
         form,

@@ -35,6 +35,7 @@ FIXED = {
     "composer.json": ("composer install",),
     "phpunit.xml phpunit.xml.dist": ("", "", "vendor/bin/phpunit"),
 }
+MARKDOWN_TOOLS = ("remark", "markdownlint", "pymarkdown", "mdformat", "rumdl", "prettier", "dprint")
 WRAPPED = {"pom.xml": "mvnw", "build.gradle build.gradle.kts": "gradlew"}
 SOURCE = re.compile(
     r"\.(py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kt|scala|swift|cs|exs?|c|cc|cpp|h|hpp|lua|dart|sh)$"
@@ -54,6 +55,15 @@ def commands(root: Path, files: list[str]) -> dict[str, list[str]]:
     """The commands of each kind. With no manifest at the root, those of the folders just below it."""
     found = _commands_in(root, files) or _commands_below(root, files)
     return {kind: found[kind] for kind in KINDS if kind in found}
+
+
+def markdown_tools(root: Path) -> list[str]:
+    """The linters and formatters of Markdown that the project sets up: in a file of their own, or beside others."""
+    own_files = [path.name.lstrip(".") for path in root.glob("*")]
+    shared = _read(root, "package.json", "pyproject.toml", ".pre-commit-config.yaml", "tox.ini", *RUNNERS["make"])
+    names = "\n".join([shared, *own_files])
+    # Not `remark-gfm` and the like, with which a product reads Markdown.
+    return [tool for tool in MARKDOWN_TOOLS if re.search(rf"(?<![\w-]){tool}(rc|-cli2?|Config|lnt)?(?![\w-])", names)]
 
 
 def _commands_below(root: Path, files: list[str]) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from harness import UserError
 from harness.base import disk
+from harness.plans.alignment import is_row, without_padding
 from harness.plans.branch import PLAN_FOLDERS, is_plan
 from harness.plans.parser import parse, plan_text
 from harness.plans.text import line_end, without_noise
@@ -117,5 +118,6 @@ def _without_status(text: str, path: str) -> str:
         if task.marker:
             before, after = line[: task.column], line[task.column + len(task.marker) :]
             line = before[:-1] + after[1:] if before.endswith("`") and after.startswith("`") else before + after
-        lines[task.line - 1] = re.sub(r" ?\| ?", "|", " ".join(line.split()))
+        lines[task.line - 1] = without_padding(line)
+    lines = [without_padding(line) if is_row(line) else line for line in lines]  # a new state may widen its column
     return "\n".join(re.sub(r"^(\s*(?:[-*+]|\d+[.)])\s+)\[[xX]\]", r"\1[ ]", line.rstrip("\r")) for line in lines)
