@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
+from harness import LimitError
 from harness.base import disk
 from harness.clients.transcript import ApprovedPlan, Call, Prompt, Task
+from harness.guard.runs.command_line import SET_UP, UNKNOWN, Step, steps_of
 from harness.sessions.clipping import clip, outline
 from harness.sessions.requests import KEPT_RULES, Requests, add
 from harness.sessions.save_store import ID, Save, SaveStore
@@ -20,6 +23,14 @@ SUBSTANTIAL = 280  # characters in a reply that says more than what the agent do
 FRESH = 5  # calls, after which a short remark no longer tells what the agent is at
 RESTORES = re.compile(r"harness\b.* (?:session +restore|resume)\b")
 RESTORED_ID = re.compile(rf'(?:^# Hand-over |"id": ")({ID.pattern})', re.MULTILINE)
+
+
+def _commits_in(step: Step) -> str:
+    """The folder in which the step may commit; empty if nothing says that it does."""
+    if step.words != [UNKNOWN] and (step.program in SET_UP or "commit" not in " ".join(step.words)):
+        return ""
+    moved = step.words[2:3] if step.program == "git" and step.words[1:2] == ["-C"] else []
+    return os.path.normpath(os.path.join(step.folder, *moved))
 
 
 class WorkSummary:
@@ -76,7 +87,7 @@ class WorkSummary:
         if call.is_edit and call.path:
             self._touch(call.path)
         elif call.is_shell:
-            self._follow_commits(call.command, result)
+            self._follow_commits(call, result)
             self._follow_restores(call.command, result)
         elif not call.at.in_subagent:
             self._follow_tasks(call)
@@ -130,11 +141,22 @@ class WorkSummary:
         self.files[name] = None
         self.tests.is_stale, self.is_committed = True, False
 
-    def _follow_commits(self, command: str, result: str) -> None:
-        if found := reported_commits(command, result):
-            kept = self.commits[:-1] if "--amend" in command else self.commits
+    def _follow_commits(self, call: Call, result: str) -> None:
+        if (found := reported_commits(call.command, result)) and self._may_commit_here(call):
+            kept = self.commits[:-1] if "--amend" in call.command else self.commits
             self.commits = add(kept, *(f"{commit} {clip(subject, 100)}" for commit, subject in found))
             self.is_committed = True
+
+    def _may_commit_here(self, call: Call) -> bool:
+        """False where the commit is that of a scratch repository, or of a script that sets up a fixture."""
+        start = call.at.cwd or self.root
+        try:
+            folders = [_commits_in(step) for step in steps_of(call.command, start, {"HOME": UNKNOWN})]
+        except LimitError:
+            return True
+        return any(
+            UNKNOWN in each or disk.within(each, start) or disk.within(each, self.root) for each in folders if each
+        )
 
     def _follow_restores(self, command: str, result: str) -> None:
         if RESTORES.search(command[:2000]) and (restored := RESTORED_ID.search(result)):

@@ -356,6 +356,28 @@ def test_a_session_that_ends_on_its_commit_is_finished(installed, after, is_offe
     assert made.is_finished != is_offered
 
 
+@pytest.mark.parametrize(
+    ("command", "is_own"),
+    [
+        ("git commit -m 'cd /tmp'", True),
+        ("cd ROOT/src && git commit -m x", True),
+        ("cd /tmp/trial && make; git -C 'ROOT' commit -m x", True),
+        ("cd ~/code/feature && git commit -m x", True),
+        ("if make; then git commit -m x; fi", True),
+        ("make commit", True),
+        ("cd /tmp/trial && git init && git commit -m x", False),
+        ("git -C ROOT-copy commit -m x", False),
+        ("cd ../other && git commit -m x", False),
+        ("export MODE=auto-commit && ./fixture", False),
+        ("MODE=auto-commit ./fixture", False),
+    ],
+)
+def test_a_commit_in_another_repository_is_not_the_sessions_work(installed, command, is_own):
+    one = Session(installed)
+    one.add(called("Bash", {"command": command.replace("ROOT", str(one.root))}, "[main 1234abc] Start"))
+    assert ("Committed in the session: 1234abc Start" in told(one)) == is_own
+
+
 @pytest.mark.parametrize("command", ["pytest --collect-only -q", "pytest --version", "cargo test --no-run"])
 def test_a_command_that_runs_no_test_clears_no_failure(command, tmp_path):
     runs = TestRuns(redactor_for(Event({}, {"HOME": str(tmp_path)}, []).workspace))
