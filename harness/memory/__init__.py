@@ -10,48 +10,62 @@ from harness.workspace.projects import data_folder, repo_id
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
-    from harness.memory.record import StreamEvent
+    from harness.memory.record import Recorder, StreamEvent
 
 STREAMS = ("user-prompts", "tool-uses", "tool-failures", "file-changes", "session-events")
 
 
 def place_of(event: Event) -> tuple[str, str]:
     """The work tree that the session is in now, and its data folder. Both are empty if memory is off."""
+    root = _root_of(event)
+    return root, root and data_folder(event.workspace, root)
+
+
+def _root_of(event: Event) -> str:
     workspace = event.workspace
     root, tree = workspace.session_root, workspace.work_tree(workspace.real(workspace.cwd))
     if tree and tree != root and repo_id(workspace, tree) == repo_id(workspace, root):
         root = tree
-    if workspace.config(root).is_off("memory.enable") or event.is_self_test:
-        return "", ""
-    return root, data_folder(workspace, root)
+    return "" if workspace.config(root).is_off("memory.enable") or event.is_self_test else root
 
 
 def note(event: Event) -> None:
     """Record what the hook tells, answer a failure that was solved before, and listen for the user's rules."""
-    root, folder = place_of(event)
+    root = _root_of(event)
     if not root:
         return
     if event.hook != "post-tool" or event.caller.client.reports_exit_codes:
-        _record(event, root, folder)
+        _record(event, root)
     if not event.caller.agent_id:  # a subagent does not hear the user
         _listen(event)
 
 
-def _record(event: Event, root: str, folder: str) -> None:
+def _record(event: Event, root: str) -> None:
+    from harness.memory.record import hides_failure
+
+    if event.hook == "post-tool-failure":
+        if not event.outcome.was_interrupted:
+            _record_failure(event, root, event.outcome.error)
+    elif event.hook == "post-tool" and event.call.command and hides_failure(event.call, event.outcome.output):
+        _record_failure(event, root, event.outcome.output)
+    else:
+        event.soon(lambda: _write(event, root, _recorder(event, root).hook(event)))
+
+
+def _record_failure(event: Event, root: str, output: str) -> None:
+    from harness.memory.known_fix import offer_fix
+
+    failures = _recorder(event, root).failure(event.call_id, event.call, output)
+    _write(event, root, failures)
+    for failure in failures:
+        offer_fix(event, data_folder(event.workspace, root), failure.fields)
+
+
+def _recorder(event: Event, root: str) -> Recorder:
     from harness.memory.record import Recorder
 
-    workspace = event.workspace
-    branch, cwd = _branch(event, root), workspace.real(workspace.cwd)
-    events = Recorder(workspace, root, event.caller.session, branch, cwd, time.time()).hook(event)
-    failures = [recorded for recorded in events if recorded.stream == "tool-failures"]
-    if event.hook == "post-tool" and not failures:
-        event.soon(lambda: _write(event, root, events))
-    else:
-        _write(event, root, events)
-    for failure in failures:
-        from harness.memory.known_fix import offer_fix
-
-        offer_fix(event, folder, failure.fields)
+    workspace, session = event.workspace, event.caller.session
+    return Recorder(workspace, root, session, _branch(event, root), workspace.real(workspace.cwd), time.time())
 
 
 def _listen(event: Event) -> None:
@@ -70,7 +84,7 @@ def _listen(event: Event) -> None:
 
 def note_turn(event: Event) -> None:
     """Record the calls of a client whose hooks do not tell how they went."""
-    root = "" if event.caller.client.reports_exit_codes else place_of(event)[0]
+    root = "" if event.caller.client.reports_exit_codes else _root_of(event)
     if root:
         from harness.memory.transcript_events import of_new_calls
 

@@ -39,13 +39,11 @@ class Recorder:
         self.moment = moment
 
     def hook(self, event: Event) -> list[StreamEvent]:
+        """The events of a hook that tells of no failure."""
         if event.hook == "user-prompt":
             return self.prompt(event.prompt_id, event.prompt)
         if event.hook == "post-tool":
-            return self.success(event.call_id, event.call, event.outcome.output if _may_hide(event.call) else "")
-        if event.hook == "post-tool-failure":
-            outcome = event.outcome
-            return [] if outcome.was_interrupted else self.failure(event.call_id, event.call, outcome.error)
+            return self.success(event.call_id, event.call)
         source = event.source or event.cause
         name = "start" if event.hook == "session-start" else "end"
         return self._event("session-events", "", event="compact" if source == "compact" else name, source=source)
@@ -65,11 +63,8 @@ class Recorder:
             return self._event(stream, call_id, tool=call.tool, path=self.redactor.text(path))
         if not _is_command(call) or (isinstance(call, Shell) and call.in_background):  # its outcome is not known yet
             return []
-        if output and _may_hide(call):
-            from harness.guard.hidden_failure import failed_behind_pipe
-
-            if failed_behind_pipe(call.command, output):
-                return self.failure(call_id, call, output)
+        if hides_failure(call, output):
+            return self.failure(call_id, call, output)
         return self._event("tool-uses", call_id, tool=call.tool, command=self._stored(call.command))
 
     def failure(self, call_id: str, call: ToolCall, output: str) -> list[StreamEvent]:
@@ -129,9 +124,14 @@ def _is_command(call: ToolCall) -> bool:
     return call.tool == SHELL_TOOL and bool(call.command)
 
 
-def _may_hide(call: ToolCall) -> bool:
-    """Whether the line can exit with 0 although a command in it failed."""
-    return "|" in call.command or ";" in call.command or "\n" in call.command
+def hides_failure(call: ToolCall, output: str) -> bool:
+    """Whether a command in a line that exited with 0 has failed, by its output."""
+    may_hide = "|" in call.command or ";" in call.command or "\n" in call.command
+    if not (output and may_hide and _is_command(call)) or getattr(call, "in_background", False):
+        return False
+    from harness.guard.hidden_failure import failed_behind_pipe
+
+    return failed_behind_pipe(call.command, output)
 
 
 def _relative(path: str, root: str) -> str:

@@ -25,15 +25,19 @@ class Redactor:
     def __init__(self, workspace: Workspace, known: KnownValues | None = None) -> None:
         self.workspace = workspace
         self.known = known or KnownValues(workspace.home)
+        self._learned = ""  # the latest prompt, which several handlers of one hook bring
 
     def learn(self, prompt: str) -> None:
         """Take note of the private values and secrets in what the user wrote, to know them in any later text."""
+        if prompt == self._learned:
+            return
         if parts := private_parts(prompt):
             from harness.text.private_values import guesses_in, of_private_part
 
             self.known.add(PRIVATE, [value for part in parts for value in of_private_part(part)])
             self.known.add(GUESS, [word for part in parts for word in guesses_in(part)], self.is_live)
         self._learn_spans(prompt, [*likely_spans(prompt), *self._inputs(prompt, is_command=False)])
+        self._learned = prompt
 
     def learn_command(self, command: str) -> Spans:
         """Take note of what a command puts into a secret file or a store of secrets. Returns where that stands."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from harness import UserError
 from harness.base import disk
 from harness.base.store import Store
 from harness.undo import databases, tell_failure
@@ -157,7 +158,7 @@ def _store(event: Event, archive: SnapshotStore, note: Record, record: Record, e
         from harness.undo.journal import losses
 
         losses.save(event, archive, note, record, earlier)
-    _count_and_prune(archive, record)
+    event.soon(lambda: _count_and_prune(archive, record))
     if note.get("in_background"):  # it goes on, and its end will not be seen
         notes.write(archive.store, path, {**note, "id": new_id()})
     else:
@@ -165,11 +166,14 @@ def _store(event: Event, archive: SnapshotStore, note: Record, record: Record, e
 
 
 def _count_and_prune(archive: SnapshotStore, record: Record) -> None:
-    archive.count_added()
-    if record["changes"]:
-        from harness.undo.retention import prune_if_full
+    try:
+        archive.count_added()
+        if record["changes"]:
+            from harness.undo.retention import prune_if_full
 
-        prune_if_full(archive)
+            prune_if_full(archive)
+    except (OSError, UserError):  # a full disk. The call is logged, and the next one tries again
+        pass
 
 
 def _record(event: Event, archive: SnapshotStore, note: Record, path: str) -> Record:
