@@ -92,6 +92,14 @@ def test_it_stays_while_a_ref_has_it_and_goes_a_day_after(installed):
     assert packed_in(installed) == set()
 
 
+def test_a_staged_private_value_that_a_call_discards_expires_too(installed):
+    run_hook(installed, "user-prompt", hook_payload(installed, prompt="Log in with <private>Tr0ub4dor-9</private>"))
+    installed.run("echo Tr0ub4dor-9 > mail.txt; git add mail.txt; echo gone > mail.txt", "dirty")
+    run_hook(installed, "pre-tool", hook_payload(installed, "git reset --hard", "dirty"))
+    copies = [path for path in installed.home.glob(".harness/projects/*/undo/*/*") if path.is_file()]
+    assert [path.parent.name for path in copies if b"Tr0ub4dor-9" in path.read_bytes()] == ["secrets"]
+
+
 def test_an_uninstall_removes_it_and_leaves_the_commits(installed):
     installed.run("git stash -qa", "dirty")
     call(installed)
@@ -125,6 +133,18 @@ def test_later_they_come_back_without_it(installed, has_remote, last):
     assert installed.run(story, "dirty") == before, said
     assert installed.run("git fsck --no-dangling; git gc -q; git status --porcelain", "dirty") == ""
     assert installed.run("git stash pop -q; cat notes.txt; ls -a | grep -cx .env || :", "dirty") == "unsaved\n0\n"
+
+
+def test_one_that_only_a_merge_added_is_left_out_too(installed):
+    side = "git switch -qc side; git commit -qm empty --allow-empty; git switch -q -"
+    merge = "git merge -q --no-ff --no-commit side; git add -f .env; git commit -qm merged"
+    installed.run(f"git stash -qu; {side}; {merge}; {MORE}; rm .env", "dirty")
+    story = "git log --topo-order --format=%s; git rev-parse side"
+    before = installed.run(story, "dirty")
+    remove_repository(installed)
+    hours_pass(installed, 25)
+    said = cli(installed, "rewind --yes")
+    assert installed.run(f"git fsck --no-dangling; {story}", "dirty") == before and "without .env" in said
 
 
 def test_packs_that_hold_a_secret_themselves_still_open_and_go_with_an_uninstall(installed):

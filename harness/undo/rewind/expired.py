@@ -14,6 +14,7 @@ from harness.base.processes import ProgramError
 from harness.undo.journal import commits
 from harness.undo.rewind.sources import Sources
 from harness.undo.snapshot_store import Record
+from harness.workspace.git import raw_diffs
 from harness.workspace.git_commands import Git
 
 SIGNATURE_HEADER = re.compile(rb"\ngpgsig.*(\n .*)*")
@@ -96,14 +97,10 @@ class Rewriter:
             self._rewrite_tag(tip)
 
     def _adding(self, history: list[str]) -> set[str]:
-        """The commits that have a missing blob which a parent lacks."""
-        found, commit = set(), ""
-        for line in self.git("diff-tree", "--stdin", "-r", "-m", "--root", stdin=_lines(history)).split("\n"):
-            if not line.startswith(":"):
-                commit = line
-            elif line.split()[3] in self.missing:
-                found.add(commit)
-        return found
+        """The commits that have a missing blob which no parent has there."""
+        options = ("--stdin", "--always", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
+        diffs = zip(history, raw_diffs(self.git("diff-tree", *options, stdin=_lines(history)))[1:])
+        return {commit for commit, changes in diffs if any(change.blob in self.missing for change in changes)}
 
     def _rewrite_commit(self, commit: str) -> None:
         entries = [entry.partition("\t") for entry in self.git("ls-tree", "-r", "-z", commit).split("\0") if entry]
