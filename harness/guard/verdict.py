@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from harness import LimitError
 from harness.base import alarm, disk
 from harness.guard.effects import effects_of
@@ -35,6 +37,7 @@ class Verdict:
     def __init__(self, workspace: Workspace, caller: Caller) -> None:
         self.workspace = workspace
         self.caller = caller
+        self.started = time.monotonic()
         self.effects: list[Effect] = []
         self.findings: list[Finding] = []
         self.at_risk: AtRisk | None = None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from harness import UserError
-from harness.base import disk
+import time
+
+from harness import LimitError, UserError
+from harness.base import alarm, disk
 from harness.undo.call_keys import OPEN_CALLS, PER_PROMPT, call_key, note_path, pending_name
 
 TYPE_CHECKING = False
@@ -15,19 +17,32 @@ if TYPE_CHECKING:
     from harness.workspace.own_work import OwnWork
 
 NO_NEW_PROMPT = ("<task-notification", "<teammate-message", "Stop hook feedback:")  # the turn goes on
+# From the start of judging to the end of saving. Most clients run the call, even one that the guard asks about, if the
+# hook has not answered in 30 seconds. Up to 5 of those go on waiting for the helper, and 3 on a first verdict.
+READY_SECONDS = 21.0
+LATE = "it takes too long"
 
 
 def before_call(event: Event, verdict: Verdict) -> Unsaved | None:
     """Save what the verdict has at risk, and note what the call makes. Returns what could not be saved, if any."""
     from harness.undo.made import note_made
 
-    risk, unsaved = verdict.at_risk, None
+    risk = verdict.at_risk
+    outcome: list[Unsaved | None] = []
     if risk and (risk.files or risk.staged or risk.refs):
         from harness.undo.capture import save_call
 
-        unsaved = save_call(event, risk, verdict.effects)
+        alarm.WALL_TIME.limit(
+            _seconds_left(verdict),
+            lambda: outcome.append(save_call(event, risk, verdict.effects)),
+            lambda: TimeoutError(LATE),
+        )
     note_made(event, verdict.effects)
-    return unsaved
+    return outcome[0] if outcome else None
+
+
+def _seconds_left(verdict: Verdict) -> float:
+    return max(verdict.started + READY_SECONDS - time.monotonic(), 0.05)
 
 
 def _is_on(event: Event) -> bool:
@@ -44,9 +59,11 @@ def begin_call(event: Event, verdict: Verdict) -> None:
     if scope:
         from harness.undo.journal import calls
 
-        try:
-            calls.begin(event, verdict, scope)
-        except (OSError, UserError) as error:
+        try:  # the journal takes an OSError for one file's, and would go on to the next
+            alarm.WALL_TIME.limit(
+                _seconds_left(verdict), lambda: calls.begin(event, verdict, scope), lambda: LimitError(LATE)
+            )
+        except (OSError, UserError, LimitError) as error:
             tell_failure(event, error)
 
 
@@ -80,7 +97,7 @@ def _end(event: Event, path: str) -> Seen | None:
         return None
 
 
-def tell_failure(event: Event, error: Exception) -> None:
+def tell_failure(event: Event, error: BaseException) -> None:
     """Tell the user, once a session for each cause, that a call was not recorded."""
     from harness.base.session_notes import NoteKind
 

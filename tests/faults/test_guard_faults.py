@@ -1,12 +1,15 @@
 """The guard without git, without its Python, and with a fault of its own."""
 
 import shutil
+import threading
 
 import pytest
 
+from harness import undo
 from harness.guard import effects
 from harness.guard.effects.invocation import Invocation
 from harness.guard.rules.discards import RULES
+from harness.undo import capture
 from harness.undo.journal import calls, checkpoint
 from harness.workspace import git
 
@@ -88,3 +91,18 @@ def test_the_pinned_python_removed(installed):
     finally:
         installed.env = env
     assert (found.verdict, "Run install.sh again" in found.warning) == ("pass", True)
+
+
+@pytest.mark.parametrize("command", ["git reset --hard", "rm README.md"])
+def test_saving_that_hangs_does_not_keep_the_ask_from_the_client(fresh, monkeypatch, command):
+    monkeypatch.setattr(undo, "READY_SECONDS", 0.1)
+    monkeypatch.setattr(capture, "keep", lambda *_: threading.Event().wait(60))
+    outcome = fresh.bash(command, "dirty")
+    assert outcome.verdict == "ask" and "it takes too long" in outcome.message, outcome
+
+
+def test_a_checkpoint_that_hangs_does_not_either(fresh, monkeypatch):
+    monkeypatch.setattr(undo, "READY_SECONDS", 0.1)
+    monkeypatch.setattr(checkpoint, "take", lambda *_: threading.Event().wait(60))
+    outcome = fresh.bash("generate; git reset --hard", "dirty")
+    assert outcome.verdict == "ask" and "(it takes too long), so it has no rewind" in outcome.warning, outcome
