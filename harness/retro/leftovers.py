@@ -18,6 +18,7 @@ from harness.workspace import history
 from harness.workspace.branches import HEADS, split, tips, trunk
 from harness.workspace.forge import Forge, ForgeError, Item, forge_of
 from harness.workspace.git_commands import Git, run, worktrees
+from harness.workspace.litter import cleaning
 from harness.workspace.redactor import Redactor
 from harness.workspace.repository import Repository
 from harness.workspace.unsaved import unsaved_files
@@ -95,7 +96,13 @@ class Survey:
             else:
                 why = f"its branch is {self._merged(tree.ref)}"
             self.removed.add(tree.path)
-            yield Leftover("worktree", tree.path, why, self._git("worktree", "remove", tree.path))
+            yield Leftover("worktree", tree.path, why, self._removal(tree.path))
+
+    def _removal(self, path: str) -> str:
+        there = self.project.workspace.repository(path) if disk.kind(path) else None
+        clean = cleaning(there) if there else []
+        remove = self._git("worktree", "remove", path)
+        return f"{self._git(*clean, root=path)} && {remove}" if clean else remove
 
     def _branches(self) -> Iterator[Leftover]:
         project = self.project

@@ -9,6 +9,7 @@ from harness import UserError
 from harness.base import disk
 from harness.workflow.prompts import joined, quoted
 from harness.workspace.branches import fork_point
+from harness.workspace.litter import LITTER
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
 from harness.workspace.secrets import is_secret
@@ -16,11 +17,6 @@ from harness.workspace.secrets import is_secret
 PLAIN_DIFF = ("diff", "--no-color", "--no-ext-diff", "--no-textconv")
 BATCH = 50  # files whose diffs one git process gives
 MISSES = 20  # files that did not fit, after which no more are tried
-# What running the tests leaves behind. It is nobody's work, even where git does not ignore it.
-LITTER = re.compile(
-    r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.nyc_output|\.coverage(?:\..+\.\w*\d\w*\..+)?"
-    r"|\.eslintcache|\.phpunit\.result\.cache|\.DS_Store)(?:/|$)"
-)
 
 
 def base_of(repository: Repository, named: str) -> str:

@@ -8,13 +8,14 @@ from harness import UserError
 from harness.base import disk
 from harness.workspace import Inquiry
 from harness.workspace.git_commands import worktrees
+from harness.workspace.litter import LITTER
 from harness.workspace.only_copy import only_copies
 from harness.workspace.repository import Repository
 from harness.workspace.status import read_status
 
 
 def unsaved_files(project: Repository, path: str, expendable: str) -> list[str]:
-    """The worktree's unsaved files, but for those named `expendable`; or the folder itself if that cannot be told.
+    """The worktree's unsaved files, but for litter and those named `expendable`; or its folder if that is unknown.
 
     Ignored files count too, since git removes them with it, unasked; but not those that the main checkout has as well.
     """
@@ -22,13 +23,16 @@ def unsaved_files(project: Repository, path: str, expendable: str) -> list[str]:
     path = workspace.real(path)
     there = workspace.repository(path)
     try:
-        changes = read_status(there.waiting()) if there and there.root == path else None
+        changes = read_status(there.waiting(), untracked="all") if there and there.root == path else None
     except UserError:  # git cannot tell
         changes = None
-    if changes != []:
-        return [change.path for change in changes] if changes else [path]
+    if changes is None:
+        return [path]
+    if work := [change.path for change in changes if not (change.is_untracked and LITTER.search(change.name))]:
+        return work
     inquiry, home = Inquiry(workspace), worktrees(project)[0].path
     files = [file for file in only_copies(workspace, [path]) if disk.name(file) != expendable]
+    files = [file for file in files if not LITTER.search(disk.relative(file, path))]
     unsaved = [file for file in files if not _is_copy(file, disk.join(home, disk.relative(file, path)))]
     return unsaved or ([path] if inquiry.blind_spot else [])
 

@@ -64,6 +64,16 @@ def test_a_worktree_with_unsaved_work_and_the_current_one_are_kept(fresh, unsave
     assert "holds unsaved work" in str(survey(fresh)["notes"])
 
 
+def test_a_tools_cache_keeps_no_worktree(fresh):
+    fresh.run("git merge -q --no-ff -m m feature/task; git push -q", "main")
+    fresh.write("worktree", {"src/.ruff_cache/a": "x"})
+    assert ".ruff_cache" in fresh.run("git status --porcelain", "worktree")
+    (leftover,) = [one for one in survey(fresh)["leftovers"] if one["kind"] == "worktree"]
+    assert fresh.verdict(leftover["command"], "main") == "pass"
+    fresh.run(leftover["command"], "main")
+    assert not fresh.path("worktree").exists()
+
+
 def test_fetch_sees_a_merge_on_the_remote_and_survives_a_lost_one(fresh):
     fresh.run(
         WORK + "work done d; git push -q origin done done:main; git update-ref refs/remotes/origin/main main", "main"

@@ -208,6 +208,18 @@ def test_closing_removes_a_worktree_whose_ignored_files_are_copies(box):
     assert branches(box) == [] and not box.path(TREE).exists()
 
 
+@pytest.mark.parametrize("own", ["", "new/notes.txt"])
+def test_caches_that_git_does_not_ignore_keep_no_worktree(box, own):
+    box.run("git rm -q --ignore-unmatch .gitignore && git commit -q --allow-empty -m x", "main")
+    bounded_and_committed(box, TREE, "--worktree")
+    box.run(MERGE, "main")
+    caches = ["src/__pycache__/a.pyc", "new/__pycache__/b.pyc", ".coverage", ".phpunit.result.cache"]
+    box.write(TREE, dict.fromkeys(filter(None, [*caches, own]), "x"))
+    assert "__pycache__" in box.run("git status --porcelain", TREE)
+    said = harness(box, "main", "goal --close export")
+    assert box.path(TREE).exists() == bool(own) and own in said and "__pycache__" not in said
+
+
 def test_a_branch_that_only_caught_up_or_undid_itself_is_not_merged(box):
     harness(box, "main", "goal export --worktree")
     box.run(f"echo b > src/b.py && {COMMIT}", "main")
@@ -320,6 +332,21 @@ def test_dropping_the_last_task_does_not_skip_the_review_of_the_branch(box, appr
     harness(box, "main", "evidence collect -- make test")
     assert stage(box) == "review" and "review --brief" in harness(box, "main", "resume")
     assert "the merge is yours" in approve(box, "main")
+
+
+@pytest.mark.parametrize("last", ["todo", "wip", "blocked"])
+def test_an_edit_after_each_task_was_approved_or_dropped_needs_a_review(box, last):
+    plan = plan_named_in(harness(box, "main", "goal export"))
+    box.write("main", {plan: PLAN + "- [ ] T2: Two\n- [ ] T3: Three\n"})
+    harness(box, "main", f"plans set T3 {last}")
+    for task in "T1", "T2":
+        box.write("main", {"src/a.py": f"a = '{task}'\n"})
+        approve(box, "main", task)
+    box.write("main", {"src/a.py": "a = 'later'\n"})
+    box.run(COMMIT, "main")
+    assert "the merge is yours" not in harness(box, "main", "plans set T3 dropped")
+    harness(box, "main", "evidence collect -- make test")
+    assert stage(box) == "review"
 
 
 def test_an_earlier_releases_approval_of_each_task_stands(box):

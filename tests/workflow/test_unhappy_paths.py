@@ -5,7 +5,7 @@ import json
 import pytest
 from workflow.test_seen_runs import ALL, PYTHON_FILES, Session
 
-from harness.workflow.changes import LITTER
+from harness.workspace.litter import LITTER
 from support import KIT
 
 BREAK = "echo 'PRICE = 22' > src/shop/__init__.py"  # Python tells a stale .pyc by its source's size and second

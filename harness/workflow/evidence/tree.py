@@ -15,7 +15,7 @@ from harness.plans.alignment import is_row, without_padding
 from harness.plans.branch import PLAN_FOLDERS, is_plan
 from harness.plans.parser import parse, plan_text
 from harness.plans.text import line_end, without_noise
-from harness.workflow.changes import LITTER
+from harness.workspace.litter import LITTER
 from harness.workspace.repository import Repository, open_repository
 
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"

@@ -16,6 +16,7 @@ from harness.workflow.prompts import code
 from harness.workflow.worktrees import FOLDER
 from harness.workspace.branches import HEADS, bases, split
 from harness.workspace.git_commands import Git, run, worktrees
+from harness.workspace.litter import cleaning
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
 from harness.workspace.status import read_status
@@ -108,6 +109,8 @@ class _Clearing:
         if unsaved := unsaved_files(self.repository, place.root, BOUNDED):
             names = ", ".join(disk.relative(path, place.root) or path for path in unsaved[:5])
             raise UserError(f"Its worktree {place.root} holds what is saved nowhere else: {names}.")
+        if clean := cleaning(place):
+            Git(place.root)(*clean)
         Git(self.home)("worktree", "remove", place.root)
         self.said.append(f"Removed the worktree {printable(place.root)}.")
         if place.root == self.repository.root:
