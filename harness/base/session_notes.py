@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from harness import UserError
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.base.store import Store, digest
 
-KEPT_NS = 7 * 86_400 * 10**9
+KEPT_NS = 7 * DAY_NS
 
 
 class NoteKind:

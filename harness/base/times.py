@@ -4,11 +4,6 @@ from __future__ import annotations
 
 import time
 
-HOUR = 3600
-DAY = 24 * HOUR
-HOUR_NS = HOUR * 10**9
-DAY_NS = DAY * 10**9
-
 
 def stamp(moment: float | None = None) -> str:
     """Like `2027-01-31T09:30:00Z`; by default, now."""

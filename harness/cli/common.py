@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from harness import UserError
-from harness.base import disk, times
+from harness.base import DAY, HOUR, disk, times
 from harness.clients.event import workspace_in
 from harness.guard import with_rules
 from harness.text.display import printable as printable
@@ -19,7 +19,7 @@ from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
 
 WIDEST = 120  # a longer cell pads no other row
-UNITS = {"s": 1, "m": 60, "h": times.HOUR, "d": times.DAY, "w": 7 * times.DAY}
+UNITS = {"s": 1, "m": 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import Any, Dict, List, NamedTuple
 
-from harness.base import disk, quickjson
+from harness.base import DAY, disk, quickjson
 from harness.base.store import Store, digest
-from harness.base.times import DAY
 from harness.memory import STREAMS
 
 Event = Dict[str, Any]

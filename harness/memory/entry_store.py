@@ -8,10 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Dict, NamedTuple, Set
 
-from harness.base import disk, times
+from harness.base import DAY, disk, times
 from harness.base.atomic import read_if_present, write_atomic
 from harness.base.store import Store
-from harness.base.times import DAY
 from harness.formats.saved_text import SavedText
 from harness.memory import pages
 from harness.memory.earlier import is_retired

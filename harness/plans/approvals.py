@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from harness.base import disk, quickjson
+from harness.base import DAY, disk, quickjson
 from harness.base.store import Store, digest
 from harness.workspace.projects import protected_folder
 
@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace.repository import Checkout, Repository
 
-WAITS_SECONDS = 86_400  # how long a plan approved on a protected branch waits for its branch
+WAITS_SECONDS = DAY  # how long a plan approved on a protected branch waits for its branch
 
 
 def record(repository: Repository) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Sequence
 
 from harness import UserError
-from harness.base import disk
+from harness.base import HOUR, disk
 from harness.base.store import Store
 from harness.sessions import PLANNED, TURN
 from harness.sessions.requests import sorted_out
@@ -19,7 +19,7 @@ from harness.workspace.projects import data_folder, repo_id
 ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 HANDOVER, PLAN, RESTORED, DRAFT = "handover.json", "plan.md", "restored", ".draft-"
 PLAIN, PACKED = "transcript.jsonl", "transcript.jsonl.gz"
-DRAFT_SECONDS = 3600
+DRAFT_SECONDS = HOUR
 RECOVERED = "recovered"  # the reason for a save made from what a killed session left
 LISTS = ("instructions", "todos", "files", "follow_ups", "standing", "commits")
 TEXTS = ("goal", "task", "plan_title", "plan_state", "plan_outline", "last_reply", "last_words", "transcript")
@@ -161,7 +161,7 @@ class SaveStore:
         saves, chosen = self.listed(), []
         total = sum(map(self.size, saves))
         for save in reversed(saves[keep or 0 :]):
-            if (noted or not save.note) and (not hours or time.time() - save.time > hours * 3600 or total > room):
+            if (noted or not save.note) and (not hours or time.time() - save.time > hours * HOUR or total > room):
                 chosen.append(save)
                 total -= self.size(save)
         return chosen

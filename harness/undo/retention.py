@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, HOUR_NS, disk
 from harness.base.store import DATA, Store
-from harness.base.times import DAY_NS, HOUR_NS
 from harness.undo.call_keys import OPEN_CALLS
 from harness.undo.contents import OBJECTS, SECRETS
 from harness.undo.snapshot_store import SnapshotStore

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.base.store import Store, digest
 from harness.clients import Event, all_clients
 from harness.sessions import SESSION
@@ -13,7 +13,7 @@ from harness.workspace import Workspace
 
 FOLDER = "open-sessions"  # in the cache
 QUIET_NS = 30 * 60 * 10**9  # a client that was killed reports no end
-KEPT_NS = 7 * 86_400 * 10**9
+KEPT_NS = 7 * DAY_NS
 
 
 def arrive(event: Event) -> None:

@@ -8,9 +8,8 @@ import re
 import time
 from typing import NamedTuple
 
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.base.store import Store, digest
-from harness.base.times import DAY_NS
 from harness.plans.model import Plan, Task
 from harness.sessions import SESSION
 from harness.workflow.evidence.tree import fingerprint, manifest

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posix
 
-from harness.base import disk
+from harness.base import DAY, disk
 from harness.base.spawn import capture
 from harness.workspace.git_programs import Overrides, UnknownProgramsError
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 TIMEOUTS = (2.0, 0.3)
 FIXED_VARIABLES = {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 NO_TRANSPORT = {"GIT_ALLOW_PROTOCOL": ""}  # an older git fetches lazily all the same, by the config's ssh command
-A_DAY = 86_400.0
 FATAL, USAGE_ERROR = 128, 129
 # Asking must change nothing and run nothing: `git status` would otherwise rewrite the index and start a monitor.
 # `git diff` rewrites it whatever the locks; without that, `--name-only` also lists files that were only touched.
@@ -112,7 +111,7 @@ def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str
     too_slow = Answer(None, f"git took more than {TIMEOUTS[0]:g} seconds in {workspace.show(folder)}")
     if not waits and workspace.git_timeouts >= len(TIMEOUTS):
         return too_slow
-    seconds = A_DAY if waits else TIMEOUTS[workspace.git_timeouts]
+    seconds = DAY if waits else TIMEOUTS[workspace.git_timeouts]
     try:
         argv = _command_line(workspace, git, env, folder, args, seconds)
         code, output, errors = capture(argv, {**env, **NO_TRANSPORT}, stdin, seconds)

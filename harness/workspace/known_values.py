@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from harness import UserError
-from harness.base import disk
+from harness.base import DAY, disk
 from harness.base.store import Store
 from harness.workspace import Workspace, once
 
@@ -18,7 +18,7 @@ FOLDER = "fingerprints"
 PRIVATE, SECRET, GUESS = "private", "secrets", "guesses"
 MOST = {PRIVATE: 2000, SECRET: 300, GUESS: 300}  # the latest ones count; each costs every hook a microsecond
 LINE_BYTES = 48
-GUESS_SECONDS = 86_400  # a guess is an ordinary word, which must not be blanked out for ever
+GUESS_SECONDS = DAY  # a guess is an ordinary word, which must not be blanked out for ever
 
 
 class KnownValues:

@@ -10,7 +10,7 @@ import posix
 import time
 
 from harness import UserError
-from harness.base import disk, quickjson
+from harness.base import DAY_NS, disk, quickjson
 from harness.base.store import DATA, PROTECTED, Store, digest
 from harness.config import TRUST_STAMP
 from harness.workspace.projects import ASIDE, RECORD, Project, creation_times, first_creation_time
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SHAPES = {"git_dir": str, "creation_times": (list, int), "commits": (list, str), "origin": str}
 HISTORY_DEPTH = 1000  # git needs seconds to reach the first commit of a large repository
 KEPT_COMMITS = 40
-RENEWED_NS = 86_400 * 10**9
+RENEWED_NS = DAY_NS
 LOCK_SECONDS = 1.0
 
 

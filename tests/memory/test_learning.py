@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.base.times import DAY
+from harness.base import DAY
 from harness.memory import STREAMS
 from harness.memory.learn import conflicts, prompts
 

@@ -35,9 +35,9 @@ def _shell_effects(call: toolcall.Shell, workspace: Workspace) -> list[Effect]:
     command = call.command
     if call.folder:
         from harness.guard.effects.file_tools import located
+        from harness.text.shell_quotes import in_quotes
 
-        folder = located(call.folder, workspace).replace("'", "'\\''")
-        command = f"cd '{folder}' || exit\n{command}"
+        command = f"cd {in_quotes(located(call.folder, workspace))} || exit\n{command}"
     effects = command_effects(command, workspace)
     if call.stays_open:
         from harness.guard.effects.interactive import left_waiting

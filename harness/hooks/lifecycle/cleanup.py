@@ -6,13 +6,12 @@ import os
 import time
 from contextlib import suppress
 
-from harness.base import disk, draft
+from harness.base import DAY_NS, HOUR_NS, disk, draft
 from harness.base.store import Store
-from harness.base.times import DAY_NS
 from harness.clients import Event
 from harness.workspace.projects import data_folder
 
-DRAFT_NS = 3600 * 10**9  # a younger one may belong to a parallel session
+DRAFT_NS = HOUR_NS  # a younger one may belong to a parallel session
 NOTE_NS = 7 * DAY_NS
 UNUSED_NS = 30 * DAY_NS
 WORKING_FILES = ("contracts", "reviews/readings")  # of a project; each is written anew for the work that needs it

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any, Dict, List
 
+from harness.base import DAY
 from harness.base.lock import Lock
 from harness.base.store import Store
 from harness.clients import Event
@@ -17,7 +18,7 @@ Agents = List[Dict[str, Any]]
 
 
 KEPT = 50  # of those that no longer run
-LOST_SECONDS = 86_400  # a client that was killed reports no stop
+LOST_SECONDS = DAY  # a client that was killed reports no stop
 
 
 def tracked(workspace: Workspace) -> Agents:

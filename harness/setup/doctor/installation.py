@@ -101,8 +101,3 @@ class Installation:
             argv = [python, "-I", "-S", "-B", "-X", "utf8", *args]
             done = processes.run(argv, home, env, stdin.encode(), seconds=300 if self.full else 60)
         return done.code, (done.output + done.errors).strip()
-
-
-def some(names: list[str]) -> str:
-    """The first few names, and how many more there are."""
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

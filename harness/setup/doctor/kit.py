@@ -9,10 +9,11 @@ from harness import __version__
 from harness.base.atomic import read_if_present
 from harness.clients.checkup import FAIL, OK, WARN, Finding
 from harness.clients.installing import Places
-from harness.setup.doctor.installation import Installation, some
+from harness.setup.doctor.installation import Installation
 from harness.setup.install import contents
 from harness.setup.install.manifest import Manifest
 from harness.setup.install.pinning import starts
+from harness.text.counts import first_few
 
 ASK_BUNDLE = "import sys; sys.path.insert(0, sys.argv[1]); from harness.base import bundle; print(bundle.fault())"
 
@@ -41,7 +42,7 @@ def _against_manifest(places: Places, manifest: Manifest) -> Iterator[Finding]:
         if fault := _fault(places, manifest, name):
             names_by_fault.setdefault(fault, []).append(name)
     for (level, what), names in names_by_fault.items():
-        yield Finding(level, "kit", f"{what}: {some(names)}", places.how_to_reinstall)
+        yield Finding(level, "kit", f"{what}: {first_few(names)}", places.how_to_reinstall)
     if not names_by_fault:
         yield Finding(OK, "kit", f"{manifest.version}: {len(manifest.files)} files match the manifest")
 

@@ -9,7 +9,8 @@ from harness.config import Config
 from harness.guard.overrides.trunk import lifted_rules, takes_no_changes
 from harness.plans import CODE_PATHS, branch, search
 from harness.plans.code_paths import CodePaths, covers
-from harness.setup.doctor.installation import Installation, some
+from harness.setup.doctor.installation import Installation
+from harness.text.counts import first_few
 from harness.workspace import Inquiry
 from harness.workspace.repository import Repository
 from harness.workspace.status import read_status
@@ -46,7 +47,7 @@ def _code_paths(repository: Repository, config: Config) -> Finding:
         return Finding(WARN, "code paths", code_paths.problem, "Save it as UTF-8.")
     listed = [entry for entry in code_paths.entries if entry != "." and not entry.startswith("!")]
     if empty := [entry for entry in listed if not any(covers(entry, name) for name in names)]:
-        return Finding(WARN, "code paths", f"no file matches {some(empty)}", fix)
+        return Finding(WARN, "code paths", f"no file matches {first_few(empty)}", fix)
     if count := sum(map(code_paths.include, names)):
         return Finding(OK, "code paths", f"{count:,} files count as code")
     return Finding(NOTE, "code paths", "no file counts as code, so no change needs a plan", fix)

@@ -10,10 +10,11 @@ from harness.clients.checkup import FAIL, OK, WARN, Finding
 from harness.clients.hook_entries import LAUNCHER, TEMPLATE, HookCommand, HookEntry, hooks_of, our_command
 from harness.clients.installing import Places
 from harness.clients.settings import Json
-from harness.setup.doctor.installation import Installation, some
+from harness.setup.doctor.installation import Installation
 from harness.setup.install import check
 from harness.setup.install.contents import digest
 from harness.setup.install.manifest import Manifest, wanted_hooks
+from harness.text.counts import first_few
 
 
 def tools(installation: Installation) -> Iterator[Finding]:
@@ -43,7 +44,7 @@ def hooks(installation: Installation) -> Iterator[Finding]:
             if fault := _fault(_ours(current, event), entry, command.hook):
                 events_by_fault.setdefault(fault, []).append(event)
     for fault, events in events_by_fault.items():
-        yield Finding(FAIL, "hooks", f"{fault}: {some(events)}", places.how_to_reinstall)
+        yield Finding(FAIL, "hooks", f"{fault}: {first_few(events)}", places.how_to_reinstall)
     if not events_by_fault:
         yield Finding(OK, "hooks", f"{len(wanted)} events are registered, once each")
 

@@ -8,13 +8,14 @@ from collections import Counter
 from contextlib import suppress
 from typing import Iterator
 
-from harness.base import crashlog, disk, helper_state, quickjson
+from harness.base import DAY, crashlog, disk, helper_state, quickjson, times
 from harness.base.store import FORMAT
 from harness.clients.checkup import FAIL, NOTE, OK, WARN, Finding
 from harness.clients.fired import last_fired
 from harness.guard.overrides.configured import lowered
 from harness.guard.overrides.grants import in_force
-from harness.setup.doctor.installation import Installation, some
+from harness.setup.doctor.installation import Installation
+from harness.text.counts import first_few
 
 RECENT_DAYS = 7
 SWITCHES = {"hooks.enable": FAIL, "hooks.pre_tool_use": FAIL, "hooks.post_tool_use": WARN}
@@ -43,7 +44,7 @@ def config(installation: Installation) -> Iterator[Finding]:
         if loaded.is_off(key):
             yield Finding(level, "config", f"hooks are turned off by {key} = false", "Remove that setting.")
     if rules := [f"{key} = {verdict}" for key, verdict in lowered(loaded).items()]:
-        yield Finding(WARN, "config", f"rules are lowered: {some(rules)}", "Remove those that you no longer want.")
+        yield Finding(WARN, "config", f"rules are lowered: {first_few(rules)}", "Remove those that you no longer want.")
     if not loaded.problems:
         yield Finding(OK, "config", "valid")
 
@@ -79,14 +80,14 @@ def resident_helper(installation: Installation) -> Iterator[Finding]:
 
 
 def errors(installation: Installation) -> Iterator[Finding]:
-    path, since = installation.store.path(crashlog.FILE), time.time() - RECENT_DAYS * 86_400
+    path, since = installation.store.path(crashlog.FILE), time.time() - RECENT_DAYS * DAY
     recent: Counter[str] = Counter()
     for entry in quickjson.records(disk.decode(disk.read_tail(path, 1 << 18), "replace")):
         with suppress(KeyError, TypeError):
             if entry["time"] >= since:
                 recent[f"{entry['part']}: {entry['error']}"] += 1
     if recent:
-        counts = some([f"{error} ({count})" for error, count in recent.most_common()])
+        counts = first_few([f"{error} ({count})" for error, count in recent.most_common()])
         fix = f"Upgrade the kit; if they go on, report them with {path}."
         yield Finding(WARN, "hook errors", f"in the last {RECENT_DAYS} days: {counts}", fix)
     else:
@@ -101,6 +102,6 @@ def last_call(installation: Installation) -> Iterator[Finding]:
     if not fired_at:
         yield Finding(NOTE, "last call", f"no call from {client.title} has been seen yet", fix)
         return
-    detail = f"{client.title} last ran our hook on " + time.strftime("%Y-%m-%d at %H:%M", time.localtime(fired_at))
-    is_recent = time.time() - fired_at < RECENT_DAYS * 86_400
+    detail = f"{client.title} last ran our hook on {times.minute(fired_at)}"
+    is_recent = time.time() - fired_at < RECENT_DAYS * DAY
     yield Finding(OK, "last call", detail) if is_recent else Finding(WARN, "last call", detail, fix)

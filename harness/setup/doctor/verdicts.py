@@ -13,8 +13,9 @@ from harness import UserError
 from harness.clients.checkup import FAIL, OK, Finding
 from harness.clients.hook_entries import LAUNCHER
 from harness.setup.corpus.cases import Case, load
-from harness.setup.doctor.installation import Installation, some
+from harness.setup.doctor.installation import Installation
 from harness.setup.install.selftest import UNJUDGED_CALL, SampleCall, failure
+from harness.text.counts import first_few
 
 SKILL = "skills/harness-doctor"
 # One for each verdict, and none that needs a repository.
@@ -73,4 +74,4 @@ def _judged(installation: Installation, shipped: list[Case], own: list[Case]) ->
 def _wrong_among(cases: list[Case], wrong: list[tuple[str, str]], total: int, fix: str) -> Iterator[Finding]:
     ids = {case.id for case in cases}
     if names := [f"{name} ({how})" for name, how in wrong if name in ids]:
-        yield Finding(FAIL, "corpus", f"{len(names)} of {total} wrong: {some(names)}", fix)
+        yield Finding(FAIL, "corpus", f"{len(names)} of {total} wrong: {first_few(names)}", fix)

@@ -11,9 +11,8 @@ from __future__ import annotations
 import posix
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, HOUR_NS, disk
 from harness.base.store import digest
-from harness.base.times import DAY_NS, HOUR_NS
 from harness.undo.contents import SECRETS
 from harness.undo.journal import git_state
 from harness.workspace.secrets import is_secret

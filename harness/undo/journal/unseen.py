@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.undo.capture import folder_modes
 from harness.undo.contents import LINK_MARK
 from harness.undo.journal import log, notes, states
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from harness.undo.snapshot_store import Record
     from harness.workspace import Workspace
 
-KEPT_NS = 86_400 * 10**9
+KEPT_NS = DAY_NS
 
 
 def settle(workspace: Workspace, paths: list[str], is_soon: bool) -> None:

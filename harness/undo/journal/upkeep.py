@@ -5,9 +5,8 @@ from __future__ import annotations
 import shutil
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.base.store import DATA, Store
-from harness.base.times import DAY_NS
 from harness.undo.contents import SECRETS
 from harness.undo.journal import baseline, checkpoint, commits, log, notes
 from harness.undo.snapshot_store import Record, SnapshotStore

@@ -6,9 +6,8 @@ import json
 import time
 from dataclasses import dataclass, field
 
-from harness.base import disk
+from harness.base import DAY_NS, disk
 from harness.base.store import DATA, Store
-from harness.base.times import DAY_NS
 from harness.undo.journal import log, states
 from harness.undo.rewind.plan import Choice
 from harness.undo.snapshot_store import Record, SnapshotStore, place_of_id
