@@ -10,6 +10,7 @@ import time
 
 from harness import KIT, undo
 from harness.base import bundle, crashlog, disk, helper_state, pins
+from harness.base.draft import replace_file
 from harness.base.lock import Lock
 from harness.hooks import dispatch
 from harness.hooks.helper import preload
@@ -109,9 +110,7 @@ def _give_up(folder: str, error: Exception | HelperFault, handover: Handover) ->
 def _leave_note(path: str, data: bytes) -> None:
     """Write a file whole or not at all. Unlike `Store.write`, it does not bring back a folder that was removed."""
     try:
-        with open(path + ".new", "wb") as draft:
-            draft.write(data)
-        posix.rename(path + ".new", path)
+        replace_file(path, data)
     except OSError:  # a full disk, on which `helper.start` starts no other helper either
         pass
 
