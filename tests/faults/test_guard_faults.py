@@ -15,7 +15,7 @@ from harness.workspace import git
 
 GITS = {"missing": None, "hanging": f"exec {shutil.which('sleep')} 60", "refusing": "exit 128"}
 LOSSES = [
-    *[each if isinstance(each, str) else each[1] for each in RULES[0].stops],
+    *[example if isinstance(example, str) else example[1] for example in RULES[0].stops],
     *("git clean -fd", "git checkout README.md", "git checkout .", "git restore .", "git checkout -f main"),
     *("git stash drop", "git branch -D experiment", "git switch --discard-changes main", "git rm -f README.md"),
     *("rm -rf drafts", "rm -rf data", "git push -f", "cat .env"),

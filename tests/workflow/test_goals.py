@@ -77,7 +77,7 @@ def test_the_stage_of_a_planned_goal_follows_the_facts(box, merge):
     assert "review T1 --brief" in harness(box, TREE, "resume")
     assert "the merge is yours" in approve(box, TREE, "T1")
     box.run(COMMIT, TREE)
-    assert [(each["stage"], each["reviews"]) for each in goals(box)] == [("merge", {"T1": "approve"})]
+    assert [(listed["stage"], listed["reviews"]) for listed in goals(box)] == [("merge", {"T1": "approve"})]
     box.run(f"git worktree remove {box.path(TREE)}", "main")
     assert stage(box) == "parked"
     box.run(merge, "main")
@@ -85,7 +85,7 @@ def test_the_stage_of_a_planned_goal_follows_the_facts(box, merge):
     assert goals(box) == [] and "export" not in harness(box, "main", "status")
     assert "goal --close export-" in harness(box, "main", "resume")
     harness(box, "main", "goal tidy")
-    assert [each["stage"] for each in goals(box)] == ["plan"]  # the finished plan is not its own
+    assert [listed["stage"] for listed in goals(box)] == ["plan"]  # the finished plan is not its own
 
 
 def test_a_bounded_goal_takes_what_is_printed_to_its_close(box):
@@ -166,7 +166,7 @@ def test_plan_starts_a_goal_once(box):
     first = harness(box, "main", "plan export")
     assert "Effort" in first and "## Design" in first and "bounded" not in first
     assert plan_named_in(harness(box, "main", "plan 'also as PDF'")) == plan_named_in(first)
-    assert [each["goal"] for each in goals(box, "goal")] == ["export"]
+    assert [listed["goal"] for listed in goals(box, "goal")] == ["export"]
 
 
 @pytest.mark.parametrize(("at", "options"), [("main", ""), (TREE, "--worktree")])
@@ -249,9 +249,9 @@ def test_one_project_for_a_goal_and_a_choice_among_several(box):
         harness(box, "main", f"goal '{text}'")
     assert "2 goals match" in harness(box, "main", "resume export")
     assert "No goal matches" in harness(box, "main", "resume import", 1)
-    assert [each["goal"] for each in goals(box)] == ["Export CSV"]
+    assert [listed["goal"] for listed in goals(box)] == ["Export CSV"]
     harness(box, "main", "goal --close 請求")
-    assert [each["goal"] for each in goals(box, "resume export")] == ["Export CSV"]
+    assert [listed["goal"] for listed in goals(box, "resume export")] == ["Export CSV"]
     assert goals(box, "goal --reopen 請求")[0]["stage"] == "plan"
 
 
