@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.text.command_text import PUNCTUATION
 from harness.workspace import Workspace, once
-from harness.workspace.secrets import is_secret, is_secret_name
+from harness.workspace.secrets import DIRENV_FILE, is_secret, is_secret_name
 
 PLAIN_ENDINGS = ("", "txt", "json", "yaml", "yml", "toml", "ini", "conf")
 ENVIRONMENT_READERS = frozenset(("printenv", "environ", "secret", "secrets", "vault", "credential", "keyring"))
@@ -40,7 +40,7 @@ def is_named_like_a_secret(path: str) -> bool:
     """Whether text for this file is better not stored, though the guard would let it be read: `api_token.txt`."""
     folder, _, name = path.lower().rpartition("/")
     stem, _, ending = name.lstrip(".").partition(".")
-    if name == ".envrc" or name.endswith(".tfvars"):
+    if name == DIRENV_FILE or name.endswith(".tfvars"):
         return True
     is_file = (folder or ending or name[:1] == ".") and " " not in path and ending in PLAIN_ENDINGS
     return bool(is_file) and (disk.name(folder) in ("secrets", ".secrets") or is_secret_name(stem))

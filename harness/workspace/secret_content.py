@@ -5,7 +5,7 @@ from __future__ import annotations
 import posix
 
 from harness.base import disk
-from harness.workspace.secrets import PLAIN_SETTINGS, is_configured_secret, is_env_name, is_secret_name
+from harness.workspace.secrets import PLAIN_SETTINGS, is_configured_secret, is_env_file, is_secret_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,20 @@ SWITCHES = ("true", "false", "yes", "no", "on", "off", "0", "1", "")
 TAKE_A_WORD = PLAIN_SETTINGS | frozenset(
     "NAME TITLE DIR PATH ROOT FILE FOLDER VERSION LANG LANGUAGE TIMEZONE FORMAT DRIVER CONNECTION DATABASE DB PREFIX"
     " DOMAIN BUCKET MODEL PROVIDER BACKEND THEME STAGE PROFILE APP MODULE CHANNEL TIMEOUT BROWSER LOG OPTIONS"
-    " TAG IMAGE SITE PYTHONPATH PLATFORM TARGET".split()
+    " TAG IMAGE SITE PYTHONPATH PLATFORM TARGET SCHEMA DIALECT ENGINE ADAPTER CHARSET ENCODING CURRENCY QUEUE TYPE"
+    " MAILER DISK PROTOCOL SCHEME NAMESPACE".split()
 )
+# The last words of names whose value is an amount, whatever it is an amount of: `TOKEN_EXPIRY`, `SALT_ROUNDS`.
+TAKE_AN_AMOUNT = frozenset(
+    "SIZE LIMIT LENGTH COUNT BYTES ROUNDS RETRIES ATTEMPTS TTL TIMEOUT INTERVAL DELAY AGE LIFETIME DURATION EXPIRY"
+    " EXPIRES EXPIRATION MS SECONDS MINUTES HOURS DAYS".split()
+)
+UNITS = ("", "ms", "s", "m", "h", "d", "w", "y", "b", "k", "kb", "mb", "g", "gb")
+LONGEST_AMOUNT = 10  # digits
 # Words that `is_secret_name` lets by, and that still keep a name from being plainly harmless.
 DOUBTFUL_WORDS = frozenset("AUTH PW PWD PIN SALT PRIVATE CERT WEBHOOK HOOK SEED CODE OTP LICENSE MNEMONIC".split())
 SHORTEST_TOKEN = 16
+SEPARATORS = str.maketrans("-_./:", "     ")
 # Settings files that hold a login only if they have one of these words. Else a keychain or a helper has it.
 LOGIN_WORDS = {
     "/.docker/config.json": ('"auth"', "token", "password", "@"),
@@ -36,7 +45,7 @@ def holds_no_secret(workspace: Workspace, path: str) -> bool:
     if not _is_judged_by_content(workspace, path):
         return False
     text = disk.read_text(path)
-    if is_env_name(disk.name(path).lower()):
+    if is_env_file(path):
         return not secret_lines(path, text)
     words = next((words for ending, words in LOGIN_WORDS.items() if path.endswith(ending)), None)
     is_settings = ":" in text or "=" in text
@@ -45,7 +54,7 @@ def holds_no_secret(workspace: Workspace, path: str) -> bool:
 
 def keeps_its_secrets(workspace: Workspace, path: str, new_text: str) -> bool:
     """Whether an env file would still have every line that may hold a secret."""
-    if not is_env_name(disk.name(path).lower()) or not _is_judged_by_content(workspace, path):
+    if not is_env_file(path) or not _is_judged_by_content(workspace, path):
         return False
     return set(secret_lines(path, disk.read_text(path))) <= {line.strip() for line in new_text.splitlines()}
 
@@ -63,15 +72,28 @@ def secret_lines(path: str, text: str) -> list[str]:
     return [line for line in lines if line not in public and not _is_harmless_line(line)]
 
 
+def env_setting(line: str) -> tuple[str, str, str]:
+    """The name and value that a line of an env file sets, and the comment after them. All empty if it sets nothing."""
+    left, equals, text = line.partition("=")
+    *before, name = left.split() or [""]
+    if not equals or before not in ([], ["export"]) or not name.replace(".", "_").replace("-", "_").isidentifier():
+        return "", "", ""
+    quote, rest = text.lstrip()[:1], text.lstrip()[1:]
+    if quote in ("'", '"'):
+        value, is_closed, after = rest.partition(quote)
+        if is_closed and after.lstrip()[:1] in ("", "#"):
+            return name, value, after
+    value, mark, comment = text.partition(" #")
+    return name, value.strip().strip("\"'"), mark + comment
+
+
 def _is_harmless_line(line: str) -> bool:
     if "\0" in line:
         return False
-    name, equals, value = line.lstrip("# ").replace("export ", "", 1).partition("=")
-    if not equals:
+    if "=" not in line:
         return not line or (line.startswith("#") and _is_plain_remark(line))
-    value, _, remark = value.partition(" #")
-    name, value = name.strip().upper(), value.strip().strip("\"'")
-    return name.isidentifier() and _is_plain_remark(remark) and _is_harmless_setting(name, value)
+    name, value, remark = env_setting(line.lstrip("# "))
+    return name.isidentifier() and _is_plain_remark(remark) and _is_harmless_setting(name.upper(), value)
 
 
 def _is_plain_remark(text: str) -> bool:
@@ -79,16 +101,41 @@ def _is_plain_remark(text: str) -> bool:
 
 
 def _is_harmless_setting(name: str, value: str) -> bool:
-    if value.lower() in SWITCHES:
+    words = name.replace("EXPIRES_IN", "EXPIRES").split("_")
+    if value.lower() in SWITCHES or (words[-1] in TAKE_AN_AMOUNT and _is_amount(value)):
         return True
-    words = name.split("_")
     if (is_secret_name(name) and name != "DATABASE_URL") or not DOUBTFUL_WORDS.isdisjoint(words):
         return False
+    return _fits_its_name(words, value) or _is_plain_value(words[-1], value)
+
+
+def _fits_its_name(words: list[str], value: str) -> bool:
+    """Whether a bound, a model or an account is just that. A service's user name may well be a key."""
+    if "MAX" in words or "MIN" in words:
+        return _is_amount(value)
+    if "MODEL" in words[-2:]:
+        return all(map(_is_part_of_a_model_name, value.translate(SEPARATORS).split()))
+    is_word = value.translate(SEPARATORS).replace(" ", "").rstrip("0123456789").isalpha() and value.islower()
+    return words[-1] in ("USER", "USERNAME") and is_word and len(value) < SHORTEST_TOKEN and ":" not in value
+
+
+def _is_part_of_a_model_name(part: str) -> bool:
+    """Whether it is a word, a date, or a size or version such as `70b`."""
+    is_word = part.isalpha() and part[1:].islower() and len(part) < SHORTEST_TOKEN
+    return is_word or (part.isdecimal() and len(part) <= len("20250131")) or (part.isalnum() and len(part) <= 3)
+
+
+def _is_amount(value: str) -> bool:
+    unit = value.lstrip("0123456789._")
+    return 0 < len(value) - len(unit) <= LONGEST_AMOUNT and unit.lower() in UNITS
+
+
+def _is_plain_value(last_word: str, value: str) -> bool:
     if _has_token(value) or any(sign in value for sign in "@?;$`"):
         return False
     if "://" in value or value.startswith(("localhost", "127.0.0.1", "./", "file:")):
         return "=" not in value
-    return words[-1] in TAKE_A_WORD or (value.replace(".", "").isdecimal() and len(value) <= 5)
+    return last_word in TAKE_A_WORD or (value.replace(".", "").isdecimal() and len(value) <= 5)
 
 
 def _has_token(text: str) -> bool:

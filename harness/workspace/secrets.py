@@ -55,6 +55,7 @@ BROWSER_STORES = (
 BROWSER_HOMES = ("/Library/", "/.config/", "/.mozilla/", "/.thunderbird/", "/snap/", "/.var/app/")
 HARMLESS_WORDS = frozenset("example examples sample template tmpl tpl dist defaults default schema enc age gpg".split())
 CODE_ENDINGS = (".pub", ".md", ".ts", ".js", ".mjs", ".py", ".go", ".rs", ".sh", ".txt.example", ".crt", ".j2")
+DIRENV_FILE = ".envrc"  # usually committed, so its name alone makes it no secret
 KEY_ENDINGS = (".pem", ".key", ".p8")
 KEY_STORES = (".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", ".kubeconfig")
 # Secret unless the repository has committed them.
@@ -177,13 +178,17 @@ def _is_private_key(path: str, name: str) -> bool:
 def _is_named_for_secrets(path: str, name: str) -> bool:
     if name.endswith(KEY_ENDINGS):  # its content has decided
         return False
-    if is_env_name(name):
+    if is_env_file(name) and name != DIRENV_FILE:
         return disk.kind(path, follow=True) != disk.FOLDER  # a virtual environment
     return name.startswith(("id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"))
 
 
-def is_env_name(name: str) -> bool:
-    return name.endswith(".env") or name.startswith((".env.", ".env-", ".env_", ".env\0", ".env*"))
+def is_env_file(path: str) -> bool:
+    """Whether it is named like a file of `NAME=value` lines, in any case. A script such as `.env.sh` is not."""
+    name = disk.name(path).lower()
+    if name.startswith((".env.", ".env-", ".env_", ".env\0", ".env*")):
+        return not name.endswith(CODE_ENDINGS)
+    return name.endswith(".env") or name == DIRENV_FILE
 
 
 def _is_tracked(workspace: Workspace, path: str) -> bool:

@@ -30,11 +30,57 @@ def test_an_env_file_of_plain_settings_is_no_secret(fresh, command):
         "ALERTS=https://hooks.example.com/T0/a1B2c3D4e5F6g7H8i9",
         "APP_NAME=a1B2c3D4e5F6g7H8i9",
         "-----BEGIN PRIVATE KEY-----",
+        "SMTP_USER=3f9a1c7be04d52",
+        "API_USER=app:hunter",
+        "DB_USER=app # password: hunter2",
+        "MAX_PASSWORD=123456",
+        "MAX_PIN=123456",
+        "API_TOKENS=12345678",
+        "TOKEN_EXPIRY=hunter2",
+        "TOKEN_LIMIT=1234567890123456",
+        "MODEL=sk-a1B2c3D4e5F6g7H8i9",
+        "MODEL_KEY=open-sesame",
+        'API_KEY=" #abc"',
     ],
 )
 def test_one_doubtful_line_makes_it_a_secret(fresh, line):
     fresh.write("feature", {".env": f"{HARMLESS}{line}\n"})
     assert "pass" not in [fresh.verdict(command) for command in USES]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "DB_USER=app",
+        "POSTGRES_USERNAME='shop_admin'  # read and write",
+        "MAX_TOKENS=4096",
+        "LLM_MAX_TOKENS=128000",
+        "JWT_TOKEN_EXPIRES_IN=7d",
+        "BCRYPT_SALT_ROUNDS=12",
+        "UPLOAD_SIZE=10MB",
+        "CHAT_MODEL=acme/large-chat-4.1-20250131",
+        "DB_SCHEMA=public",
+    ],
+)
+def test_an_account_an_amount_or_a_model_is_no_secret(fresh, line):
+    fresh.write("feature", {".env": f"{HARMLESS}{line}\n"})
+    assert fresh.verdict("cat .env") == "pass"
+
+
+@pytest.mark.parametrize("name", [".env", "prod.env", ".env-local", ".env_ci", ".ENV.local"])
+def test_every_reader_knows_an_env_file(fresh, name):
+    fresh.write(
+        "feature", {name: 'export PORT=1\nAPI_KEY=abc\nDATABASE_URL="postgres://a #b@db.prod.example.com/x" # c\n'}
+    )
+    assert fresh.verdict(f"grep PORT {name}; sed 's/=.*//' {name}; source {name}") == "pass"
+    assert fresh.verdict(f"grep KEY {name}") == "ask"
+    assert fresh.verdict(f"set -x; source {name}") == "ask"
+    assert fresh.verdict(f"source {name}; pytest") == "ask"
+
+
+def test_a_script_named_like_an_env_file_is_read(fresh):
+    fresh.write("feature", {".env.sh": "git push -f\n"})
+    assert fresh.verdict("source .env.sh") == "deny"
 
 
 def test_a_copy_of_the_example_is_no_secret(fresh):

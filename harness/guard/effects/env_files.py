@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.script_walk import start_of
@@ -30,13 +29,10 @@ LOADERS = {
 PATH_VARIABLES = ("DOTENV_CONFIG_PATH", "UV_ENV_FILE", "PIPENV_DOTENV_LOCATION", "ENV_FILE")
 
 
-def is_env_file(path: str) -> bool:
-    name = disk.name(path)
-    return name in (".env", ".envrc") or name.endswith(".env") or name.startswith((".env.", ".env-", ".env_"))
-
-
 def env_files_in(word: str) -> list[str]:
     """The env files whose text a word holds, as `$(cat .env)` does."""
+    from harness.workspace.secrets import is_env_file
+
     return [source.subject for source in sources_of(word) if source.origin == "file" and is_env_file(source.subject)]
 
 
@@ -78,13 +74,11 @@ def settings_in(call: Invocation, path: str) -> dict[str, str] | None:
     text = start_of(outermost, path)
     if text == UNKNOWN:
         return None
-    settings = {}
-    for line in text.splitlines():
-        left, equals, value = line.partition("=")
-        names = left.split()
-        if equals and names and names[:-1] in ([], ["export"]) and names[-1].isidentifier():
-            settings[names[-1]] = value.partition(" #")[0].strip().strip("'\"")
-    return settings
+    if not text:
+        return {}
+    from harness.workspace.secret_content import env_setting
+
+    return {name: value for name, value, _ in map(env_setting, text.splitlines()) if name}
 
 
 def setting(call: Invocation, name: str) -> str:

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import NETWORK, Read
 from harness.guard.effects.values import sources_of
 from harness.text.redact import secret_spans
-from harness.workspace.secret_content import secret_lines
+from harness.workspace.secret_content import env_setting, secret_lines
 from harness.workspace.secrets import is_secret, is_secret_name
 
 TYPE_CHECKING = False
@@ -53,8 +53,7 @@ def _may_be_real(value: str) -> bool:
 def _own_secrets(workspace: Workspace) -> list[str]:
     """The values of the secret settings in the project's `.env`."""
     path = workspace.current_root + "/.env"
-    settings = [line.partition("=") for line in secret_lines(path, disk.read_text(path))]
-    written = [value for name, _, value in settings if is_secret_name(name)]
-    # A ` #` starts a comment, or in quotes is part of the value, so both readings count.
-    values = [text.strip().strip("\"'") for value in written for text in (value, value.partition(" #")[0])]
+    settings = [env_setting(line.lstrip("# ")) for line in secret_lines(path, disk.read_text(path))]
+    # To Docker, what looks like a comment is part of the value, so both readings count.
+    values = [text for name, value, comment in settings if is_secret_name(name) for text in (value, value + comment)]
     return list(filter(_may_be_real, values))

@@ -48,7 +48,9 @@ def sources_of(value: str | None) -> tuple[Read, ...]:
 
 def holds_settings(value: str) -> bool:
     """Whether its secrets all stand after a `=`, unlike those of a key file."""
-    return all(read.origin == "environment" or ".env" in read.subject.rpartition("/")[2] for read in sources_of(value))
+    from harness.workspace.secrets import is_env_file
+
+    return all(read.origin == "environment" or is_env_file(read.subject) for read in sources_of(value))
 
 
 def loaded(value: str) -> str:

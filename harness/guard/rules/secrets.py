@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import CONVERSATION, GIT_LOGIN, NETWORK, UNKNOWN, Delete, GitEffect, Read, Run, Write
 from harness.guard.rules.model import ASK, DENY, OVERWRITING, Finding, Rule
-from harness.workspace.secrets import is_credential_store, is_env_name, is_secret, is_secret_name
+from harness.workspace.secrets import is_credential_store, is_env_file, is_secret, is_secret_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _reads_only_harmless(read: Read, call: JudgedCall) -> bool:
 def _writes_only_harmless(effect: Write | Delete) -> bool:
     from harness.workspace.secret_content import secret_lines
 
-    if not isinstance(effect, Write) or effect.how != "replace" or not is_env_name(disk.name(effect.path)):
+    if not isinstance(effect, Write) or effect.how != "replace" or not is_env_file(effect.path):
         return False
     return not secret_lines(effect.path, effect.content)
 

@@ -8,7 +8,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.search import Selection, has_match, line_test, secrets_reached
 from harness.guard.effects.values import Stream, joined, lines_of, loaded, sources_of, stream
-from harness.workspace.secrets import names_plain_settings
+from harness.workspace.secrets import is_env_file, names_plain_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -117,8 +117,9 @@ class Search:
         if not self.inverted:
             sources = [_narrowed(self.call, source, self.patterns) for source in sources]
         if any(isinstance(name, Stream) for name in self.names):  # `find . | xargs grep` searches a folder too
-            sources = [read for read in sources if not _is_env_file(read) or has_match(read.subject, self.test)]
-        if any(map(_is_env_file, sources)) and _shows_plain_settings(self.options, self.patterns, content, self.test):
+            sources = [read for read in sources if not is_env_file(read.subject) or has_match(read.subject, self.test)]
+        has_env_file = any(is_env_file(read.subject) for read in sources)
+        if has_env_file and _shows_plain_settings(self.options, self.patterns, content, self.test):
             return []
         return sources
 
@@ -149,10 +150,6 @@ class Search:
         return is_hidden or is_ignored or base == ".git" or selection.excludes(base)
 
 
-def _is_env_file(source: Read) -> bool:
-    return "/.env" in source.subject
-
-
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:
     """The source, or if it is all variables or all processes, those that the patterns pick."""
     if source.origin not in ("environment", "processes"):
@@ -177,8 +174,10 @@ def _shows_plain_settings(options: Options, patterns: list[str], content: str, t
     """Whether no secret is shown. `grep PORT .env` may also find SUPPORT_TOKEN, or a password in an address."""
     if any(name not in LINE_BY_LINE for name, _ in options.given) or not all(map(names_plain_settings, patterns)):
         return False
-    lines = [line.partition("=") for line in _matching_lines(content, test).splitlines()]
-    return all(
-        names_plain_settings(name.replace("export ", "")) and not {UNKNOWN, "@", "="} & {*name, *value}
-        for name, _, value in lines
-    )
+    from harness.workspace.secret_content import env_setting
+
+    for line in _matching_lines(content, test).splitlines():
+        name, value, comment = env_setting(line.lstrip("# "))
+        if not names_plain_settings(name or line) or {UNKNOWN, "@", "="} & {*(value + comment if name else line)}:
+            return False
+    return True

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from harness.guard.effects.scope import Key, Value
 
 DIALECTS = {"zsh": ZSH, "bash": BASH, "sh": BASH, "dash": BASH}
-SETTINGS_FILES = (".env", ".envrc", "activate", "nvm.sh")  # sourced for their variables and functions alone
+SETTINGS_FILES = ("activate", "nvm.sh")  # like env files, sourced for their variables and functions alone
 
 
 @program("sh bash zsh dash ksh ash mksh fish")
@@ -85,11 +85,14 @@ def source(call: Invocation) -> None:
         shell.site = shell.site.in_script(script)
         shell.leaving = "" if shell.leaving == "return" else shell.leaving
 
+    from harness.workspace.secrets import is_env_file
+
     base = disk.name(name)
-    is_settings = base in SETTINGS_FILES or base.endswith(".env") or base.startswith((".env.", "activate."))
+    is_env = is_env_file(name)
+    is_settings = is_env or base in SETTINGS_FILES or base.startswith("activate.")
     is_start_up = base.startswith(".") and disk.parent(call.path(name, follow=False)) == shell.workspace.home
     call.output = ""
-    if is_settings and "env" in base:
+    if is_env:
         from harness.guard.effects.env_files import note_sourced
 
         note_sourced(call, name)

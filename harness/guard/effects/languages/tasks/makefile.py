@@ -15,6 +15,7 @@ from harness.guard.effects.languages.tasks.make_variables import (
 )
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.whole import whole
+from harness.workspace.secrets import is_env_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Makefile:
 
     def load(self, name: str) -> None:
         file = self.call.path(name)
-        if file in self.files or disk.name(file).startswith(".env"):
+        if file in self.files or is_env_file(file):
             return
         text = whole(self.call, self.call.read(name)) if name in ("-", "/dev/stdin") else read(self.call, file)
         if text != UNKNOWN:
