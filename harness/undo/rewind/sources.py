@@ -74,7 +74,7 @@ class Sources(ExitStack):
         """A new repository with what the lost one's remotes have."""
         if root not in self._stand_ins:
             folder = self._stand_ins[root] = self.scratch()
-            git = quiet_git(folder, GIT_TERMINAL_PROMPT="0")
+            git = quiet_git(folder)
             git("init", "-q", "--template=", *object_format(self.gone[root]))
             for name, address in self._remotes(root).items():
                 self._fetch(git, root, name, address)

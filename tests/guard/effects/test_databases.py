@@ -12,7 +12,7 @@ TABLE = {
         mariadb --execute='DELETE FROM a'
         sqlite3 -header data/app.sqlite 'SELECT 1' 'DELETE FROM orders'
         sqlite3 :memory: "ATTACH 'app.db' AS a; DROP TABLE a.orders"
-        sqlite3 app.db '.restore old.db'
+        sqlite3 file:app.db '.restore old.db'
         duckdb app.duckdb -c 'DROP TABLE a'
         sqlcmd -S db -Q 'DROP DATABASE shop'
         clickhouse client --query 'TRUNCATE TABLE hits'

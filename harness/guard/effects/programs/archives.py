@@ -6,7 +6,8 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.filesystem import copy, inside, packed
+from harness.guard.effects.programs.filesystem import copy, inside
+from harness.guard.effects.programs.packing import EVERYTHING, exclusions, packed
 from harness.guard.effects.values import joined
 
 TYPE_CHECKING = False
@@ -31,7 +32,8 @@ def tar(call: Invocation) -> None:
         _extract_tar(call, options, archive, folder)
     elif options.has("-c -r -u --create --append --update"):
         members = [disk.join(folder, name) for name in options.operands]
-        pack(call, archive, members, "replace" if options.has("-c --create") else "append", options.values("--exclude"))
+        how: How = "replace" if options.has("-c --create") else "append"
+        pack(call, archive, members, how, exclusions(call, options, files="-X"))
         if options.has("--remove-files"):
             for name in members:
                 call.delete(name, moved_to=call.path(archive))
@@ -98,10 +100,12 @@ def unzip(call: Invocation) -> None:
 @program("zip")
 def zip_(call: Invocation) -> None:
     args = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
-    operands = Options(args, valued="-P -b -n").operands
+    options = Options(args, valued="-P -b -n")
+    operands = options.operands
+    excluded = call.args[len(args) + 1 :] if options.has("-r -R --recurse-paths") else [EVERYTHING]
     if operands:
         archive = operands[0] if "." in disk.name(operands[0]) or operands[0] == "-" else operands[0] + ".zip"
-        pack(call, archive, operands[1:], "append", call.args[len(args) + 1 :])
+        pack(call, archive, operands[1:], "append", excluded)
 
 
 @program("7z 7za 7zz")
@@ -111,7 +115,8 @@ def seven_zip(call: Invocation) -> None:
     if verb in ("x", "e") and "-so" not in call.args:
         _unpack(call, options.value("-o", "."), None, keep=False)
     elif verb in ("a", "u", "d") and archive:
-        pack(call, archive, [name for name in names if name], "append")
+        excluded = [value.partition("!")[2] for value in options.values("-x")]
+        pack(call, archive, [name for name in names if name], "append", excluded)
 
 
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
@@ -140,7 +145,7 @@ def _result_name(compressor: str, options: Options, name: str) -> str:
 
 
 def pack(call: Invocation, archive: str, members: list[str], how: How, excluded: list[str] | None = None) -> None:
-    call.passes_on(joined([packed(call, name, excluded) for name in members]))
+    call.passes_on(joined([packed(call, name, excluded or []) for name in members]))
     if archive != "-":
         call.write(archive, how, call.output)
         call.output = UNKNOWN

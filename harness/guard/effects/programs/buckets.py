@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.effects.programs.filesystem import packed
 from harness.guard.effects.programs.network import copy_here, names_a_host
+from harness.guard.effects.programs.packing import exclusions, packed
 from harness.guard.effects.programs.table import prints, tool
 
 TYPE_CHECKING = False
@@ -55,13 +55,22 @@ def transfer(
             if not is_remote(call, target):
                 copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
             elif not is_remote(call, source):
-                call.send(packed(call, source))
+                call.send(packed(call, source, _left_out(call, options)))
             if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
                 call.act("deploy", f"move everything out of {source}")
             elif moves and not is_remote(call, source):
                 call.delete(source, moved_to=target if is_remote(call, target) else call.path(target))
 
     return meaning
+
+
+def _left_out(call: Invocation, options: Options) -> list[str]:
+    """The patterns for what is not sent. Those of gsutil's `-x` are one regular expression."""
+    choices = "|".join(options.values("-x")).replace(".*", "*").replace("\\", "").split("|")
+    patterns = [choice.strip("^$()") + "*" for choice in choices if choice.strip("^$()")]
+    if call.name == "rclone" and options.has("--include --include-from"):  # it then sends nothing else
+        patterns.append("*")
+    return patterns + exclusions(call, options, files="--filter-from", filters="--filter")
 
 
 def _delete_extras(call: Invocation, options: Options, source: str, target: str) -> None:

@@ -9,6 +9,7 @@ from harness.guard.effects.languages.sql import destructive, only_queries
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
+from harness.guard.effects.programs.database_files import is_command, write_files
 from harness.guard.effects.programs.table import naming, tool
 from harness.guard.effects.stages import is_test, production_place
 from harness.guard.effects.values import loaded, sources_of
@@ -55,6 +56,7 @@ def run_sql(
     """Judge one session's SQL, with the files that it includes and the shell commands that it starts."""
     call.opaque()
     sql = _follow_client_commands(call, texts, disposable)
+    write_files(call, sql)
     what = "" if disposable else destructive(sql, mysql, server=server)
     if what:
         call.act("database", what)
@@ -185,10 +187,17 @@ def embedded(call: Invocation) -> None:
     commands = _commands_in(texts)
     disposable = options.has("-readonly -help -version") or _opens_only_disposable(call, database, commands)
     run_sql(call, texts, disposable=disposable)
-    if not disposable and any(words[0] == ".restore" for words in commands):
-        call.act("database", f"replace all of {database} with a backup")
+    if any(is_command(words[0], ".restore", ".res") for words in commands) and not options.has("-readonly"):
+        _restores(call, database, disposable)
     if database and is_credential_store(call.path(database)):
         call.passes_on(call.read(database))
+
+
+def _restores(call: Invocation, database: str, disposable: bool) -> None:
+    if not disposable:
+        call.act("database", f"replace all of {database} with a backup")
+    if database and ":" not in database:  # neither in memory nor a URL
+        call.write(database)
 
 
 def _embedded_options(args: list[str]) -> Options:

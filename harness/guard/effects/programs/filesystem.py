@@ -7,7 +7,7 @@ from harness.guard.effects.model import UNKNOWN, Action, Write
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import possibilities, sources_of, stream, tail
+from harness.guard.effects.values import possibilities, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -132,20 +132,6 @@ def _transfer_folder(call: Invocation, source: str, target: str, keeps: bool) ->
     copy(call, source, target, moving=call.name.endswith("mv"))
 
 
-def packed(call: Invocation, name: str, excluded: list[str] | None = None) -> str:
-    """The content of a file, or of a folder with the well-known credential stores that are below it."""
-    if call.kind(name) != disk.FOLDER:
-        return call.read(name)
-    from harness.guard.effects.search import Selection
-    from harness.workspace.secret_search import profile_stores_below, stores_below
-
-    workspace, folder = call.shell.workspace, call.files.on_disk(call.path(name))
-    stores = stores_below(workspace, folder) or profile_stores_below(workspace, folder)
-    selection = Selection([], excluded or [], opens_ignored=True)
-    taken = [call.source("file", path) for path in stores if selection.reaches(disk.relative(path, folder))]
-    return stream([*sources_of(call.read(name)), *taken[:1]])
-
-
 @program("ln")
 def ln(call: Invocation) -> None:
     options = Options(call.args, valued=TARGET)
@@ -240,9 +226,12 @@ def _move(call: Invocation, source: str, origin: str, destination: str) -> None:
 
 
 def _write_folder(call: Invocation, source: str, origin: str, destination: str) -> None:
+    from harness.guard.effects.programs.packing import with_stores
+
     overwrite_collisions(call, origin, destination)
     call.emit(Write(destination, "touch", tree=True))
-    call.shell.flow(packed(call, source), destination)
+    # Other secret files keep their names there, and with them what ignores them.
+    call.shell.flow(with_stores(call, source), destination)
 
 
 def overwrite_collisions(call: Invocation, origin: str, destination: str) -> None:

@@ -6,7 +6,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs.network import download, request, send_embedded
 from harness.guard.effects.programs.table import consult, prints, prints_named
-from harness.guard.effects.values import joined, sources_of
+from harness.guard.effects.values import joined, sources_of, spaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _api(call: Invocation, options: Options, rest: list[str]) -> None:
     url = endpoint if "://" in endpoint else f"{server}/{endpoint.lstrip('/')}"
     fields = options.values(FIELDS)
     files = [call.read(name) for name in _body_files(options)]
-    request(call, method, url, joined([*fields, *files]))
+    request(call, method, url, spaced([*fields, *files], "\n"))
     send_embedded(call, *fields)
     call.send(joined(files))
     if method == "PATCH":

@@ -7,7 +7,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.network import download, host_of, is_local, request, send_embedded
-from harness.guard.effects.values import joined, sources_of
+from harness.guard.effects.values import joined, sources_of, spaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 def _exchange(call: Invocation, method: str, urls: list[str], texts: list[str], files: list[str]) -> None:
     """Record requests whose body is made of `texts` and the content of `files`."""
-    contents = [call.read(name) for name in files if name]
+    contents = [call.read(name) for name in files if name and (name != "-" or call.stdin is not None)]
     for url in urls:
-        request(call, method, url, joined([*texts, *contents]))
+        request(call, method, url, spaced([*texts, *contents], "\n"))
     if not all(is_local(url) for url in urls):
         send_embedded(call, *urls, *texts)
         _send_files(call, urls, joined(contents))

@@ -33,11 +33,18 @@ def names_a_host(path: str) -> bool:
     return ":" in path.partition("/")[0]
 
 
-def request(call: Invocation, method: str, url: str, body: str = "") -> None:
-    """Judge one HTTP request, from any client. A host that cannot be worked out is not taken for a remote one."""
+def request(call: Invocation, method: str, url: str, body: str = UNKNOWN) -> None:
+    """Judge one HTTP request, from any client. A host that cannot be worked out is not taken for a remote one.
+
+    Each field of the `body` starts a line.
+    """
     if is_local(url) or host_of(url).startswith(UNKNOWN):
         return
     address = url.partition("?")[0]
+    if ("/repos/" in address or "/repository/" in address) and (method or body):
+        from harness.guard.effects.programs.forge_branches import judge_request
+
+        judge_request(call, method.upper(), url, body)
     if method.upper() == "DELETE":
         call.act("hosted", f"send DELETE to {address}")
     elif "graphql" in address:

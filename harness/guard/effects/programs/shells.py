@@ -85,10 +85,12 @@ def source(call: Invocation) -> None:
         shell.site = shell.site.in_script(script)
         shell.leaving = "" if shell.leaving == "return" else shell.leaving
 
-    from harness.workspace.secrets import is_env_file
-
     base = disk.name(name)
-    is_env = is_env_file(name)
+    is_env = False
+    if "env" in base.lower():  # most calls source `activate`, and need not load this
+        from harness.workspace.secrets import is_env_file
+
+        is_env = is_env_file(name)
     is_settings = is_env or base in SETTINGS_FILES or base.startswith("activate.")
     is_start_up = base.startswith(".") and disk.parent(call.path(name, follow=False)) == shell.workspace.home
     call.output = ""

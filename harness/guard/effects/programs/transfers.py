@@ -7,8 +7,9 @@ from harness.base.patterns import matches
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.filesystem import copy, inside, packed
+from harness.guard.effects.programs.filesystem import copy, inside
 from harness.guard.effects.programs.network import names_a_host
+from harness.guard.effects.programs.packing import exclusions, packed
 from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.remote_writes import copy_to_address
 from harness.guard.effects.trees import walk
@@ -40,7 +41,7 @@ def rsync(call: Invocation) -> None:
 
 def _upload(call: Invocation, options: Options, sources: list[str], target: str) -> None:
     for source in sources:
-        call.send(packed(call, source, options.values("--exclude")))
+        call.send(packed(call, source, exclusions(call, options, filters="-f --filter")))
     if options.has(DELETING):
         host, _, folder = target.partition(":")
         mirrored = RemoteDelete(disk.join(REMOTE_HOME, folder) + "/*")
