@@ -21,8 +21,16 @@ def _of_process(process, name):
         return file.read()
 
 
+def _processes():
+    return set(filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()))
+
+
 class Box(Sandbox):
     hook = None  # the registered command line, once the kit is installed
+
+    def __init__(self, parent=None):
+        self._older_processes = _processes()
+        super().__init__(parent)
 
     @property
     def guard(self):
@@ -38,7 +46,9 @@ class Box(Sandbox):
 
     def _await_detached_work(self):
         """Or it would write into the next test's sandbox. Only Linux shows whose home folder a process has."""
-        for process in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):
+        running = _processes()
+        self._older_processes &= running  # the id of one that has ended is given out again
+        for process in running - self._older_processes:
             deadline = time.monotonic() + 30
             with suppress(OSError):  # it has ended
                 while self._may_write(process) and time.monotonic() < deadline:

@@ -74,6 +74,7 @@ START = """
 git init -q --template= --bare ~/remotes/main.git; git init -q --template=; mkdir .git/hooks .git/info
 git add -A; git commit -qm start
 git remote add origin ~/remotes/main.git; git push -qu origin main; git remote set-head origin main
+git -C ~/remotes/main.git repack -adnq  # fewer files to copy, and to look at in a reset
 """
 # As in real use, the plan does not name its branch.
 PLAN = """
@@ -122,7 +123,7 @@ class Sandbox:
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]),
             "TMPDIR": str(self.places["tmp"]),
             "GIT_CONFIG_NOSYSTEM": "1",
-            "LANG": "C.UTF-8",
+            "LC_CTYPE": "C.UTF-8",  # with LANG, every program would load twelve locale files
             "USER": "dev",
         }
         try:

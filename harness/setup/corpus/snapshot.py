@@ -7,7 +7,7 @@ import shutil
 import stat
 import time
 from pathlib import Path
-from typing import Dict, NamedTuple, Tuple
+from typing import Dict, NamedTuple
 
 SETTLED_NS = 2_000_000_000  # the coarsest clock that a disk dates its files by
 
@@ -18,40 +18,53 @@ class Entry(NamedTuple):
     modified: int = 0  # files only, in nanoseconds: the age of `.bounded` decides a verdict
 
 
-# The files read so far, by path, inode and time of change. Any write or chmod gives a file another key.
-Known = Dict[Tuple[str, int, int], Entry]
+class Reading(NamedTuple):
+    stamp: tuple[int, int]  # inode and time of change; any write, chmod or new name in a folder makes another
+    entry: Entry | None  # None for a FIFO, a socket or a device
+    contents: list[str]  # the paths in a folder
+
+
+Known = Dict[str, Reading]  # what has been read so far, by path
 
 
 def snapshot(root: str | Path, known: Known | None = None) -> dict[str, Entry]:
     """Every folder, file and link under `root` by absolute path, a folder before its contents."""
     known = {} if known is None else known
-    found = {}
-    for item in list(os.scandir(root)):
-        status = item.stat(follow_symlinks=False)
-        if item.is_symlink():
-            found[item.path] = Entry(status.st_mode, os.fsencode(os.readlink(item.path)))
-        elif item.is_dir():
-            found[item.path] = Entry(status.st_mode)
-            found.update(snapshot(item.path, known))
-        elif item.is_file():
-            found[item.path] = _read(item.path, status, known)
+    found, pending = {}, _paths_in(root)
+    while pending:
+        path = pending.pop()
+        status, reading = os.lstat(path), known.get(path)
+        if not reading or reading.stamp != (status.st_ino, status.st_ctime_ns):
+            is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+            reading = _read(path, status)
+            if is_settled:  # or a second write in the same tick of the clock would go unseen
+                known[path] = reading
+        if reading.entry:
+            found[path] = reading.entry
+        pending += reading.contents
     return found
 
 
-def _read(path: str, status: os.stat_result, known: Known) -> Entry:
-    key = path, status.st_ino, status.st_ctime_ns
-    if key in known:
-        return known[key]
-    is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+def _paths_in(folder: str | Path) -> list[str]:
+    return [f"{folder}/{name}" for name in os.listdir(folder)]
+
+
+def _read(path: str, status: os.stat_result) -> Reading:
+    stamp, mode = (status.st_ino, status.st_ctime_ns), status.st_mode
+    if stat.S_ISDIR(mode):
+        return Reading(stamp, Entry(mode), _paths_in(path))
+    if stat.S_ISLNK(mode):
+        return Reading(stamp, Entry(mode, os.fsencode(os.readlink(path))), [])
+    if not stat.S_ISREG(mode):
+        return Reading(stamp, None, [])
     with open(path, "rb", buffering=0) as file:
-        entry = Entry(status.st_mode, file.read(), status.st_mtime_ns)
-    if is_settled:  # or a second write in the same tick of the clock would go unseen
-        known[key] = entry
-    return entry
+        return Reading(stamp, Entry(mode, file.read(), status.st_mtime_ns), [])
 
 
 def restore(root: Path, saved: dict[str, Entry], known: Known | None = None) -> None:
     now = snapshot(root, known)
+    if now == saved:
+        return
     changed = [path for path, entry in now.items() if entry != saved.get(path)]
     for path in changed:
         if os.path.lexists(path):

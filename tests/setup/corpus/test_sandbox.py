@@ -59,6 +59,15 @@ def test_reset_sees_a_write_in_place_that_keeps_the_size_and_the_date(fresh, mon
     assert fresh.path("main/README.md").read_text() == "# Shop\n"
 
 
+def test_reset_sees_a_new_name_in_a_folder_that_keeps_its_date(fresh, monkeypatch):
+    monkeypatch.setattr(snapshot, "SETTLED_NS", 0)
+    monkeypatch.setattr(fresh, "known", {})
+    fresh.reset()
+    fresh.run("touch -r src {tmp}/date; sleep 0.02; mv src/app.py src/b.py; touch -r {tmp}/date src", "main")
+    fresh.reset()
+    assert sorted(path.name for path in fresh.path("main/src").iterdir()) == ["app.py", "util.py"]
+
+
 def test_a_temp_folder_in_shared_memory_is_not_used(monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", "/dev/shm")
     with Box() as box:
