@@ -32,8 +32,12 @@ class Plan:
         return [step for step in self.steps if step.verb]
 
     def apply(self) -> None:
-        for step in self.changes:
-            if folder := unwritable_folder(step.path):
+        # One file answers for all in its folder. A link leads to another folder, so it answers for itself.
+        paths = {
+            step.path if os.path.islink(step.path) else os.path.dirname(step.path): step.path for step in self.changes
+        }
+        for path in paths.values():
+            if folder := unwritable_folder(path):
                 raise UserError(f"{folder} is not a folder that you can write to. Fix that, then try again.")
         for step in self.steps:
             step.run()
