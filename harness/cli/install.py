@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError, __version__
+from harness.base import disk
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.base.store import Store
 from harness.cli.common import workspace_at
@@ -154,7 +155,7 @@ def _report(findings: list[Finding]) -> int:
 def _describe(work: steps.Plan, places: Places, in_full: bool) -> None:
     summed_up: set[steps.Step] = set()
     for folder in () if in_full else (places.mirror, places.config / skills.FOLDER):
-        inside = [step for step in work.changes if folder in step.path.parents]
+        inside = [step for step in work.changes if disk.below(str(step.path), str(folder))]
         if inside:
             print(f"  {inside[0].verb:<7}{folder} ({counted(len(inside), 'file')})")
         summed_up.update(inside)
