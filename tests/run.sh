@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: bash tests/run.sh [NAME [ARG...]]
 #
-# The pinned tools of tests/tools/ are installed into .tools/ on first use. With no NAME, it runs these parts:
+# The pinned tools of tests/tools/ are installed into .tools/ on first use. With no NAME, it runs these parts at once:
 #   lint       ruff, mypy, the limits on complexity, and shellcheck
 #   python     the pytest suite, less the slow parts below
 #   scripts    the bats suite
@@ -225,6 +225,21 @@ run_parts() {
   [[ -z $failed ]] || die "failed:$failed"
 }
 
+# Lint and bats would each leave all cores but one idle, so they run beside pytest. Their output follows its own.
+run_quick_parts() {
+  local failed='' status=0 log=$tools/quick.$$.log
+  need_python_tools
+  need_node_tools
+  run_parts lint scripts >"$log" 2>&1 &
+  printf '\n== python\n'
+  "$BASH" tests/run.sh python || failed=python
+  wait $! || status=$?
+  cat "$log"
+  rm "$log"
+  [[ -z $failed ]] || die "failed: $failed"
+  return $status
+}
+
 run_named() {
   local name=$1 path
   shift
@@ -240,7 +255,7 @@ run_named() {
 }
 
 case ${1-} in
-  "") run_parts lint python scripts ;;
+  "") run_quick_parts ;;
   all) run_parts lint python scripts faults platforms client clients forge package versions ;;
   -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' tests/run.sh ;;
   lint | python | scripts | faults | platforms | client | clients | forge | package | versions) "part_$1" "${@:2}" ;;

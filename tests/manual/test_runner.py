@@ -70,11 +70,18 @@ def test_with_no_name_it_leaves_out_the_slow_parts(run):
     done, calls = run(QUICK)
     assert done.returncode == 0, done.stderr
     assert [line for line in done.stdout.splitlines() if line.startswith("==")] == [
-        "== lint",
         "== python",
+        "== lint",
         "== scripts",
     ]
     assert len([call for call in calls if "pytest" in call.split()[:3]]) == 1
+
+
+@pytest.mark.parametrize(("failing", "part"), [("ruff", "lint"), ("pytest", "python"), ("bats", "scripts")])
+def test_a_quick_part_that_fails_is_named_and_stops_no_other(run, failing, part):
+    done, calls = run(QUICK, failing=failing)
+    assert (done.returncode, (done.stdout + done.stderr).splitlines()[-1]) == (1, f"tests/run.sh: failed: {part}")
+    assert {call.split()[0] for call in calls} >= {"shellcheck", "pytest", "bats"}
 
 
 def test_only_the_clients_part_fetches_the_large_clients(run, tmp_path):
