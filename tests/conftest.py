@@ -1,7 +1,8 @@
-"""Three sandboxes, each built once per worker. harness/setup/corpus/sandbox.py lists their places and files."""
+"""Four sandboxes, each built once per worker. harness/setup/corpus/sandbox.py lists their places and files."""
 
 import gc
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -45,6 +46,13 @@ def fresh(_changeable):
 
 
 @pytest.fixture
+def worked_in(_worked_in):
+    """Like `fresh`, after an earlier session. For long tables: a repository's first checkpoint costs two verdicts."""
+    yield _worked_in
+    _worked_in.reset()
+
+
+@pytest.fixture
 def installed(_installed):
     """Like `fresh`, after install.sh. Its verdicts come from the registered hook, in a process of its own."""
     yield _installed
@@ -54,6 +62,16 @@ def installed(_installed):
 @pytest.fixture(scope="session")
 def _changeable():
     with Box() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+def _worked_in():
+    with Box() as sandbox:
+        for place in ("main", "feature", "dirty", "unplanned", "detached", "worktree"):
+            sandbox.bash("make", place, session_id="earlier")
+        shutil.rmtree(sandbox.home / ".harness/cache/calls")  # or they would count as still running
+        sandbox.save()
         yield sandbox
 
 

@@ -5,12 +5,14 @@ import os
 import shlex
 import subprocess
 from fnmatch import fnmatch
+from pathlib import Path
 
 import pytest
 
 from harness.base.command_effects import Declared, Unjudged, UserOnly
 from harness.cli import for_the_guard
 from harness.cli.commands import COMMANDS, every_parser, module_of
+from harness.setup.corpus.snapshot import snapshot
 from support import KIT
 
 PARSERS = {parser.prog: parser for parser in every_parser()}
@@ -154,7 +156,7 @@ def test_the_guard_foresees_just_what_a_command_writes(fresh, at, line, before):
 
 def files_of_the_user(box):
     """The content of each file in the home folder, but for the kit's data and git's own."""
-    paths = [path for path in box.home.rglob("*") if not {".harness", ".git"} & set(path.relative_to(box.home).parts)]
+    paths = [Path(path) for path in snapshot(box.home, box.known) if not {".harness", ".git"} & set(path.split("/"))]
     return {str(path): path.read_bytes() for path in paths if path.is_file()}
 
 

@@ -119,4 +119,5 @@ def test_its_registration_is_protected(cursor, old, new, says):
 def test_the_doctor_names_an_entry_that_voids_the_file(cursor):
     file = cursor.home / ".cursor/hooks.json"
     file.write_text(file.read_text().replace('"./bell.sh"', '""'))
+    cursor.shorten_corpus(".cursor")
     assert "under stop that is no valid hook" in cursor.run("~/.cursor/harness/bin/harness doctor || true", "feature")

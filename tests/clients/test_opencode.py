@@ -124,6 +124,7 @@ def installed():
     with Box() as box:
         box.env["HARNESS_WARM"] = "0"
         box.run(f"bash {KIT}/install.sh --opencode")
+        box.shorten_corpus(".config/opencode")
         yield box
 
 

@@ -10,7 +10,6 @@ import pytest
 from support.launcher import BASH, Session, until
 
 LINE = '    "acme": ("chat",),\n'
-REBUILD = "import sys; sys.path.insert(0, sys.argv[1]); from harness.base import bundle; bundle.build()"
 
 
 @pytest.fixture
@@ -21,8 +20,7 @@ def session(installed):
     shutil.copytree(Path(__file__).with_name("acme"), clients / "acme")
     registry = (clients / "registry.py").read_text()
     (clients / "registry.py").write_text(registry.replace("}\nDEFAULT", LINE + "}\nDEFAULT"))
-    python = (made.kit / "pins").read_text().splitlines()[0]
-    subprocess.run([python, "-I", "-S", "-c", REBUILD, made.kit], check=True)
+    installed.rebuild_bundle()
     yield made
     made.end()
 

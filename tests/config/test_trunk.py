@@ -69,6 +69,7 @@ def test_the_other_commands_agree(fresh, cli):
     assert "needs no mark" in cli("bounded", "a typo", at="main").stdout
     assert "trunk" in cli("completion", "bash").stdout.partition("'harness allow')")[2].partition("\n")[0]
     cli("install")
+    fresh.shorten_corpus()
     report = fresh.run("~/.local/bin/harness doctor || true", "main")
     about_trunk = [line for line in report.splitlines() if line.split()[1:2] in (["grants"], ["branch"], ["plan"])]
     assert [line.split()[0].lower() for line in about_trunk] == ["ok"] * 3, report

@@ -7,6 +7,6 @@ from support import CASES
 
 
 @pytest.mark.parametrize("case", load(CASES), ids=lambda case: case.id)
-def test_case(fresh, case):
-    outcome = run_case(fresh, case, fresh.guard)
+def test_case(worked_in, case):
+    outcome = run_case(worked_in, case, worked_in.guard)
     assert outcome.meets(case.expect), failure(case, outcome)

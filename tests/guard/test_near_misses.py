@@ -203,11 +203,11 @@ PAIRS = {
 @pytest.mark.parametrize(
     ("rule", "at", "setup", "stopped", "harmless"), [(*key, *pair) for key, pairs in PAIRS.items() for pair in pairs]
 )
-def test_pair(fresh, rule, at, setup, stopped, harmless):
+def test_pair(worked_in, rule, at, setup, stopped, harmless):
     if setup:
-        fresh.run(setup, at)
-    assert f"[{rule}]" in fresh.bash(stopped, at).message
-    found = fresh.bash(harmless, at)
+        worked_in.run(setup, at)
+    assert f"[{rule}]" in worked_in.bash(stopped, at).message
+    found = worked_in.bash(harmless, at)
     assert (found.verdict, found.message, found.warning) == ("pass", "", "")
 
 
@@ -215,12 +215,12 @@ def test_pair(fresh, rule, at, setup, stopped, harmless):
     ("after", "verdict"),
     [("git stash apply -q", "pass"), ("git stash apply -q; rm new.txt", "ask"), ("git stash apply -q; echo >a", "ask")],
 )
-def test_a_stash_is_compared_without_writing_the_index(fresh, after, verdict):
+def test_a_stash_is_compared_without_writing_the_index(worked_in, after, verdict):
     start = "touch a b; git add a b; git commit -qm ab; echo 1 >a; rm b; echo 2 >new.txt; git stash -qu"
-    fresh.run(f"{start}; {after}; touch -t 200101010000 README.md", "feature")
-    index = fresh.path("feature/.git/index").read_bytes()
-    assert fresh.verdict("git stash drop") == verdict
-    assert fresh.path("feature/.git/index").read_bytes() == index
+    worked_in.run(f"{start}; {after}; touch -t 200101010000 README.md", "feature")
+    index = worked_in.path("feature/.git/index").read_bytes()
+    assert worked_in.verdict("git stash drop") == verdict
+    assert worked_in.path("feature/.git/index").read_bytes() == index
 
 
 @pytest.mark.parametrize(

@@ -32,12 +32,12 @@ def stopped_examples():
 
 
 @pytest.mark.parametrize(("at", "command", "setup", "agent"), list(stopped_examples()))
-def test_every_remedy_passes_and_fits_the_allow_rules(fresh, at, command, setup, agent):
-    fresh.run(setup, at)
-    message = fresh.bash(command, at, agent_type=agent).message
+def test_every_remedy_passes_and_fits_the_allow_rules(worked_in, at, command, setup, agent):
+    worked_in.run(setup, at)
+    message = worked_in.bash(command, at, agent_type=agent).message
     assert message
     for remedy in remedies(message):
-        assert fresh.verdict(remedy, at) == "pass"
+        assert worked_in.verdict(remedy, at) == "pass"
         assert [
             part for part in remedy.split(" && ") if not (fits_an_allow_rule(part) or LEFT_TO_THE_CLIENT.match(part))
         ] == []
@@ -58,12 +58,12 @@ def test_every_remedy_passes_and_fits_the_allow_rules(fresh, at, command, setup,
         ("feature", "touch {unplanned}/src/a.py", 'harness bounded -C ~/code/unplanned "small change"'),
     ],
 )
-def test_one_command_clears_both_process_rules(fresh, at, command, expected):
-    assert remedies(fresh.bash(command, at).message) == [expected]
+def test_one_command_clears_both_process_rules(worked_in, at, command, expected):
+    assert remedies(worked_in.bash(command, at).message) == [expected]
     assert fits_an_allow_rule(expected)
-    assert fresh.verdict(f"{expected} && {command}", at) == "pass"
-    fresh.run(f'PATH="{KIT}/bin:$PATH"; {expected}', at)
-    assert fresh.verdict(command, at) == "pass"
+    assert worked_in.verdict(f"{expected} && {command}", at) == "pass"
+    worked_in.run(f'PATH="{KIT}/bin:$PATH"; {expected}', at)
+    assert worked_in.verdict(command, at) == "pass"
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_unrelated_stops_keep_their_own_remedies(box):
     ("reason", "branch", "said"),
     [(" ", "fix/a", "Give a reason"), ("x", "feature/task", "already exists"), ("x", "master", "protected")],
 )
-def test_a_refused_mark_changes_nothing(fresh, reason, branch, said):
+def test_a_refused_mark_changes_nothing(worked_in, reason, branch, said):
     script = f"{KIT}/bin/harness bounded --branch {branch} '{reason}' 2>&1 || git branch --show-current"
-    assert said in (printed := fresh.run(script, "main")) and printed.endswith("\nmain\n")
-    assert not fresh.path("main/.bounded").exists()
+    assert said in (printed := worked_in.run(script, "main")) and printed.endswith("\nmain\n")
+    assert not worked_in.path("main/.bounded").exists()

@@ -29,20 +29,20 @@ def outcome(box, at, command, setup):
 
 
 @pytest.mark.parametrize(("rule", "at", "command", "setup"), list(examples("stops")))
-def test_stops(fresh, rule, at, command, setup):
-    found = outcome(fresh, at, command, setup)
+def test_stops(worked_in, rule, at, command, setup):
+    found = outcome(worked_in, at, command, setup)
     assert f"[{rule.id}]" in found.message
     assert not found.warning
 
 
 @pytest.mark.parametrize(("rule", "at", "command", "setup"), list(examples("passes")))
-def test_passes(fresh, rule, at, command, setup):
-    found = outcome(fresh, at, command, setup)
+def test_passes(worked_in, rule, at, command, setup):
+    found = outcome(worked_in, at, command, setup)
     assert (found.verdict, found.message, found.warning) == ("pass", "", "")
 
 
 @pytest.mark.parametrize(("rule", "at", "command", "setup"), list(examples("stops")))
-def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch, rule, at, command, setup):
+def test_the_index_wakes_every_rule_that_has_something_to_say(worked_in, monkeypatch, rule, at, command, setup):
     """By each finding's own effect: a neighbour of another kind could hide a kind that KINDS lacks."""
     missed = []
 
@@ -52,7 +52,7 @@ def test_the_index_wakes_every_rule_that_has_something_to_say(fresh, monkeypatch
             missed.append([(candidate.id, kind) for kind in kinds if candidate not in rules_for([kind])])
 
     monkeypatch.setattr(verdict, "_apply_rules", apply_all)
-    assert not outcome(fresh, at, command, setup).warning
+    assert not outcome(worked_in, at, command, setup).warning
     assert missed
     assert not any(missed)
 

@@ -24,7 +24,6 @@ from harness.hooks import dispatch, helper
 reply = dispatch.handle(sys.argv[2], sys.argv[3].encode(), dispatch.environment())
 print(reply.code, len(reply.out), *set(sys.modules) - before)
 """
-REBUILD = "import sys; sys.path.insert(0, sys.argv[1]); from harness.base import bundle; bundle.build()"
 REPLY = {"type": "assistant", "message": {"usage": {"input_tokens": 900}}}
 TESTS = {"tool_name": "Bash", "tool_input": {"command": "go test ./..."}}
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py", "old_string": "1", "new_string": "2"}}
@@ -122,7 +121,7 @@ def test_each_per_call_hook_keeps_to_the_diet(installed, hook, fields):
 def test_a_heavy_import_after_the_call_is_noticed(installed, module):
     record = installed.home / ".claude/harness/harness/memory/record.py"
     record.write_text(f"{record.read_text()}\nimport {module}\n")
-    run_python(installed, REBUILD)
+    installed.rebuild_bundle()
     assert module in from_the_library(loaded_by(installed, "post-tool", TESTS)) - ALLOWED
 
 

@@ -10,7 +10,10 @@ from harness.hooks.dispatch import handle
 from harness.setup.corpus.runner import payload, send
 from harness.setup.corpus.sandbox import Sandbox, write_files
 from harness.setup.corpus.snapshot import snapshot
-from support import KIT
+from harness.setup.install import pinning
+from harness.setup.install.contents import digest
+from harness.setup.install.steps import precompile
+from support import CASES, KIT
 
 WRITING_HOOKS = (b"memory-refresh", b"recall-update", b"session-save", b"checkpoint", b"test-run")
 DETACHED_WRITERS = tuple(b"harness_hook.py\0%s\0" % hook for hook in WRITING_HOOKS)
@@ -96,3 +99,17 @@ class Box(Sandbox):
         ((hook,),) = (group["hooks"] for group in settings["hooks"]["PreToolUse"])
         self.hook = shlex.join([hook["command"], *hook["args"]]) if "args" in hook else hook["command"]
         self.save()
+
+    def shorten_corpus(self, client_folder=".claude"):
+        """Have an installed kit ship only a few cases. Judging them all is most of a doctor's run."""
+        name, folder = f"harness/{CASES.relative_to(KIT)}", self.home / client_folder
+        few = b"".join(CASES.read_bytes().splitlines(keepends=True)[::40])
+        (folder / name).write_bytes(few)
+        manifest = folder / "harness/manifest.json"
+        record = json.loads(manifest.read_text())
+        record["files"][name] = [digest(few)]
+        manifest.write_text(json.dumps(record))
+
+    def rebuild_bundle(self):
+        """After a change to the installed code. As an install does it, so only what has changed is compiled."""
+        precompile(pinning.python(), self.home / ".claude/harness/harness", KIT / "harness/__pycache__").run()

@@ -73,6 +73,7 @@ def log(session, name):
 
 
 def doctor(session):
+    session.box.shorten_corpus()
     report = json.loads(session.box.run("~/.local/bin/harness doctor --json || true"))
     return [f"{found['level']} {found['subject']}: {found['detail']}" for found in report["findings"]]
 

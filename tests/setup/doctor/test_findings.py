@@ -1,10 +1,11 @@
 import json
+import os
 import subprocess
+import time
 
 import pytest
 
-from harness.setup.install import contents
-from support import CASES, KIT
+from support import KIT
 
 MIRROR = "~/.claude/harness"
 SETTINGS = "~/.claude/settings.json"
@@ -25,14 +26,17 @@ def edit(code):
 
 
 @pytest.fixture
+def installed(installed):
+    """With a bundle that is newer than the files that a reset has put back. The doctor would compile each of those."""
+    (bundle,) = installed.home.glob(".claude/harness/harness/__pycache__/bundle.*[0-9a-f]0")
+    made = time.time() - 0.02  # a disk's clock lags, and what the test changes has to be later
+    os.utime(bundle, (made, made))
+    return installed
+
+
+@pytest.fixture
 def brief(installed):
-    """An install whose kit ships only a few cases. Judging them all is most of a doctor's run."""
-    name = f"harness/{CASES.relative_to(KIT)}"
-    cases, manifest = installed.home / ".claude" / name, installed.home / ".claude/harness/manifest.json"
-    cases.write_bytes(b"".join(cases.read_bytes().splitlines(keepends=True)[::40]))
-    record = json.loads(manifest.read_text())
-    record["files"][name] = [contents.digest(cases.read_bytes())]
-    manifest.write_text(json.dumps(record))
+    installed.shorten_corpus()
     return installed
 
 
@@ -80,10 +84,10 @@ def test_healthy_and_read_only_whatever_is_lifted(installed):
 
 
 @pytest.mark.parametrize("place", ["main", "feature", "tmp"])
-def test_a_healthy_install_has_no_warning(installed, monkeypatch, place):
-    installed.run("printf '#!/bin/sh' > claude; chmod +x claude", "tmp")
-    monkeypatch.setitem(installed.env, "PATH", f"{installed.path('tmp')}:{installed.env['PATH']}")
-    code, report = doctor(installed, installed.path(place))
+def test_a_healthy_install_has_no_warning(brief, monkeypatch, place):
+    brief.run("printf '#!/bin/sh' > claude; chmod +x claude", "tmp")
+    monkeypatch.setitem(brief.env, "PATH", f"{brief.path('tmp')}:{brief.env['PATH']}")
+    code, report = doctor(brief, brief.path(place))
     assert code == 0 and {line.split()[0] for line in report.splitlines()} == {"ok", "note"}, report
 
 
@@ -105,19 +109,20 @@ def test_which_tea(fresh, monkeypatch, says, level):
     assert f"{level} tea " in doctor(fresh)[1]
 
 
-def test_full_adds_the_cases_with_set_up(installed):
+def test_full_adds_the_cases_with_set_up(brief):
     case = {**CASE, "setup": "true"}
-    installed.write("home/.harness", {"corpus/a.jsonl": json.dumps(case), "logs/errors.jsonl": ERROR})
-    code, report = doctor(installed)
+    brief.write("home/.harness", {"corpus/a.jsonl": json.dumps(case), "logs/errors.jsonl": ERROR})
+    code, report = doctor(brief)
     assert code == 0
     assert "warn hook errors in the last 7 days: guard: KeyError (1)" in report
-    _, report = doctor(installed, "--full")
+    _, report = doctor(brief, "--full")
     assert "fail corpus 1 of" in report, report
 
 
 @pytest.mark.parametrize("named", ["registered twice", "older than guard/verdict.py", "code is missing", "manifest"])
 def test_installing_again_is_the_fix(installed, named):
     installed.run(f"{BREAKS[named]}; bash '{KIT}/install.sh'")
+    installed.shorten_corpus()
     code, report = doctor(installed)
     assert code == 0, report
 

@@ -79,6 +79,7 @@ def test_the_installer_and_the_doctor_name_what_turns_hooks_off(fresh):
     assert "under the profile fast." in said(check, {user: "", ".codex/fast.config.toml": "features.hooks = false"})
     trust = f'[projects."{fresh.path("feature")}"]\ntrust_level = "trusted"'
     project = {user: trust, "code/feature/.codex/config.toml": "features = {hooks = false}"}
+    fresh.shorten_corpus(".codex")
     assert "keeps the guard off here" in said(doctor, project)
 
 

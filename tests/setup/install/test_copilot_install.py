@@ -67,6 +67,7 @@ def test_the_doctor_names_each_silent_switch(home):
     }
     home.write("feature", in_project)
     home.write("home", {".copilot/settings.json": '{"disableAllHooks": true, "disabledHooks": ["ab12"]}'})
+    home.shorten_corpus(".copilot")
     said = " ".join(home.run("~/.copilot/harness/bin/harness doctor || true", "feature").split())
     for name in (*in_project, ".copilot/settings.json"):
         assert f"{name} keeps the guard off" in said

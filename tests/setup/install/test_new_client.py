@@ -110,6 +110,7 @@ def test_it_is_installed_checked_asked_and_uninstalled(home):
 
     assert "up to date in" in home.run("bash kit/install.sh --quill --check")
     home.write("home", {".harness/config.toml": '[harness]\nbackend = "quill"\n'})
+    home.shorten_corpus(".quill")
     report = json.loads(home.run("~/.local/bin/harness doctor --json || true", "feature"))
     assert [finding for finding in report["findings"] if finding["level"] == "fail"] == []
     passed = {(finding["subject"], finding["detail"]) for finding in report["findings"] if finding["level"] == "ok"}

@@ -189,6 +189,7 @@ def test_the_real_kit_answers_for_every_client_and_the_doctor_reports_on_each(fr
     fresh.run(f"echo '{start}' | HARNESS_WARM=0 {launcher} session-start > ~/said")
     assert "Branch first" in (fresh.home / "said").read_text()
     assert not (fresh.home / ".config/opencode/AGENTS.md").exists()  # it would hide the user's CLAUDE.md
+    fresh.shorten_corpus()
     fresh.run("rm ~/.copilot/hooks/harness.json; ~/.local/bin/harness doctor > ~/said || true")
     report = (fresh.home / "said").read_text()
     for text in "OpenCode last ran our hook on", "no call from Gemini CLI", "hooks/harness.json is missing":
