@@ -37,7 +37,7 @@ def mark_bounded(repository: Repository, reason: str) -> None:
 def unmark(root: str, branch: str) -> None:
     """Take the branch's mark away, so that a later branch of that name does not inherit it."""
     marker = Path(root, BOUNDED)
-    if not marker.is_file() or Git(root).staged(BOUNDED):
+    if not marker.is_file() or Git(root).staged([BOUNDED])[BOUNDED]:
         return
     if others := _other_lines(marker, branch):
         _write(marker, others)

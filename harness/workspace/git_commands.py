@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness.base import processes
@@ -40,10 +41,10 @@ class Git:
     def __call__(self, *args: str, stdin: bytes = b"") -> str:
         return os.fsdecode(self.raw(*args, stdin=stdin)).rstrip("\n")
 
-    def ask(self, *args: str) -> str:
+    def ask(self, *args: str, stdin: bytes = b"") -> str:
         """Git's output, or nothing where git answers no by its exit code."""
         try:
-            return self(*args)
+            return self(*args, stdin=stdin)
         except processes.ProgramFailedError:
             return ""
 
@@ -59,9 +60,15 @@ class Git:
         objects = {name: f"{revision}:{name}" for name in names if "\n" not in name}
         return {**dict.fromkeys(names, ""), **read_texts(git, objects)}
 
-    def staged(self, name: str) -> tuple[str, ...]:
-        """The mode and blob id that the index has for a file, or nothing."""
-        return tuple(self("ls-files", "--stage", "--", f":(literal){name}").split()[:2])
+    def staged(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """For each file, the mode and blob id that the index has, or nothing."""
+        entries: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
+        listed = self("ls-files", "--stage", "-z", "--", *(f":(literal){name}" for name in entries)) if entries else ""
+        for row in listed.split("\0"):
+            fields, _, name = row.partition("\t")
+            if name in entries:
+                entries[name] = tuple(fields.split()[:2])
+        return entries
 
     def own_path(self, name: str) -> Path:
         return self.root / self("rev-parse", "--git-path", name)

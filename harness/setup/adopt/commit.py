@@ -61,26 +61,36 @@ def workbench(git: Git, base: str) -> Iterator[Git]:
 
 
 def stage(bench: Git, git: Git, edits: Mapping[str, Edit]) -> list[Change]:
-    changes = []
+    changes, written = [], []
+    committed, users_index = bench.staged(edits), git.staged(edits)
     for name, edit in edits.items():
         path = bench.root / name
         if path.resolve() != path:
             raise UserError(
                 f"{name} is behind a symlink in the last commit, but not on disk. Commit that change first."
             )
-        change = Change(name, edit, read_if_present(path), bench.staged(name))
+        change = Change(name, edit, read_if_present(path), committed[name])
         change.after = edit.to(name, change.before)
         if change.before is None and change.after is None:  # not committed, but it may be on disk
             changes.append(change)
             continue
-        if change.after == change.before or (not edit.edits_existing and git.staged(name)):
+        if change.after == change.before or (not edit.edits_existing and users_index[name]):
             continue
         _put(path, change.after)
-        if change.entry_before or not git.ask("check-ignore", "--", f"./{name}"):
-            bench("add", "--force", "--", f":(literal){name}")
-            change.entry_after = bench.staged(name)
+        written.append(change)
         changes.append(change)
+    _add_unless_ignored(bench, git, written)
     return changes
+
+
+def _add_unless_ignored(bench: Git, git: Git, changes: list[Change]) -> None:
+    paths = b"".join(os.fsencode(f"./{change.name}\0") for change in changes)
+    ignored = git.ask("check-ignore", "-z", "--stdin", stdin=paths).split("\0")
+    added = {change.name: change for change in changes if change.entry_before or f"./{change.name}" not in ignored}
+    if added:
+        bench("add", "--force", "--", *(f":(literal){name}" for name in added))
+    for name, entry in bench.staged(added).items():
+        added[name].entry_after = entry
 
 
 def commit(bench: Git, git: Git, changes: list[Change], message: str) -> str:
@@ -95,8 +105,9 @@ def commit(bench: Git, git: Git, changes: list[Change], message: str) -> str:
     foreign = sorted(set(touched) - {"", *(change.name for change in changes)})
     if foreign:
         raise UserError(f"A git hook added {', '.join(foreign)} to the commit. Commit what that hook changes first.")
+    entries = bench.staged(change.name for change in changes)
     for change in changes:  # a hook may have formatted them
-        change.after, change.entry_after = read_if_present(bench.root / change.name), bench.staged(change.name)
+        change.after, change.entry_after = read_if_present(bench.root / change.name), entries[change.name]
     return bench.commit_of("HEAD")
 
 
@@ -107,10 +118,11 @@ def bring_in(git: Git, changes: list[Change], undo: ExitStack) -> list[Change]:
     stay staged or unstaged as they were.
     """
     index_updates, index_removals, made = [], [], []
+    staged = git.staged(change.name for change in changes)
     for change in changes:
-        if _leaves_index(git, change):
+        if _leaves_index(change, staged[change.name]):
             index_removals.append(change.name)
-        elif entry := _new_entry(git, change):
+        elif entry := _new_entry(git, change, staged[change.name]):
             index_updates += ["--cacheinfo", ",".join([*entry, change.name])]
         path = git.root / change.name
         old = read_if_present(path)
@@ -137,14 +149,13 @@ def _put(path: Path, content: bytes | None) -> None:
         os.removedirs(path.parent)
 
 
-def _leaves_index(git: Git, change: Change) -> bool:
+def _leaves_index(change: Change, entry: tuple[str, ...]) -> bool:
     """Whether the commit removes the file, and the user has staged no edit of it."""
-    return bool(change.entry_before) and not change.entry_after and git.staged(change.name) == change.entry_before
+    return bool(change.entry_before) and not change.entry_after and entry == change.entry_before
 
 
-def _new_entry(git: Git, change: Change) -> tuple[str, ...]:
-    """The mode and blob id that the user's index gets for the file, or nothing."""
-    entry = git.staged(change.name)
+def _new_entry(git: Git, change: Change, entry: tuple[str, ...]) -> tuple[str, ...]:
+    """The mode and blob id that the user's index gets for the file in place of `entry`, or nothing."""
     if not change.entry_after or (change.entry_before and not entry):  # a staged deletion stays one
         return ()
     if entry == change.entry_before:
