@@ -41,10 +41,10 @@ def judged(box, shape, case):
 
 
 @pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case.id)
-def test_every_shape_gets_the_same_verdict(worked_in, case):
+def test_every_shape_gets_the_same_verdict(fresh, case):
     if case.setup:
-        worked_in.run(case.setup, case.at)
-    judged(worked_in, "claude", case)  # a first stop adds to ~/.harness, which a later call may find at risk
-    found = {shape: verdict for shape in shapes.SHAPES if (verdict := judged(worked_in, shape, case))}
+        fresh.run(case.setup, case.at)
+    judged(fresh, "claude", case)  # a first stop makes ~/.harness, which a later call may find at risk
+    found = {shape: verdict for shape in shapes.SHAPES if (verdict := judged(fresh, shape, case))}
     assert found == dict.fromkeys(found, found["claude"]), case.input
     assert case.tool != "Bash" or len(found) == len(shapes.SHAPES) or len(case.input) > 1

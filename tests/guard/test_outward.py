@@ -247,18 +247,18 @@ def lines(text):
 
 
 @pytest.mark.parametrize(("rule", "command"), [(rule, line) for rule, text in ASKS.items() for line in lines(text)])
-def test_asks(worked_in, rule, command):
-    worked_in.write("feature", FILES)
-    outcome = worked_in.bash(command)
+def test_asks(fresh, rule, command):
+    fresh.write("feature", FILES)
+    outcome = fresh.bash(command)
     assert outcome.verdict == "ask"
     assert f"[{rule}]" in outcome.message
     assert "hunter2" not in outcome.message
 
 
 @pytest.mark.parametrize("command", lines(PASSES))
-def test_passes(worked_in, command):
-    worked_in.write("feature", FILES)
-    assert worked_in.verdict(command) == "pass"
+def test_passes(fresh, command):
+    fresh.write("feature", FILES)
+    assert fresh.verdict(command) == "pass"
 
 
 REAL, OWN = f"DATABASE_URL={LIVE}\n", f"DATABASE_URL={LOCAL}\n"
@@ -281,31 +281,31 @@ LARAVEL = {"artisan": "<?php\n", ".env": "DB_HOST=db.prod.example.com\n"}
         ({"data/latest.sqlite": "rows"}, "rm data/latest.sqlite", "ask"),
     ],
 )
-def test_what_the_project_holds(worked_in, files, command, verdict):
-    worked_in.write("feature", files)
-    assert worked_in.verdict(command) == verdict
+def test_what_the_project_holds(fresh, files, command, verdict):
+    fresh.write("feature", files)
+    assert fresh.verdict(command) == verdict
 
 
-def test_the_current_context_counts_unless_another_is_named(worked_in):
-    worked_in.write("home", {".kube/config": "current-context: shop-prod\n"})
-    assert worked_in.verdict("kubectl exec db-0 -- dropdb shop_test") == "ask"
-    assert worked_in.verdict("kind create cluster || true; kubectl delete deploy web") == "ask"
-    assert worked_in.verdict("kubectl --context dev exec db-0 -- dropdb shop_test") == "pass"
+def test_the_current_context_counts_unless_another_is_named(fresh):
+    fresh.write("home", {".kube/config": "current-context: shop-prod\n"})
+    assert fresh.verdict("kubectl exec db-0 -- dropdb shop_test") == "ask"
+    assert fresh.verdict("kind create cluster || true; kubectl delete deploy web") == "ask"
+    assert fresh.verdict("kubectl --context dev exec db-0 -- dropdb shop_test") == "pass"
 
 
 @pytest.mark.parametrize("command", ["pytest", "dotenv -e .env.local -- prisma migrate reset"])
-def test_a_production_database_may_be_inherited(worked_in, monkeypatch, command):
-    worked_in.write("feature", FILES)
-    assert worked_in.verdict(command) == "pass"
-    monkeypatch.setitem(worked_in.env, "DATABASE_URL", LIVE)
-    assert worked_in.verdict(command) == "ask"
+def test_a_production_database_may_be_inherited(fresh, monkeypatch, command):
+    fresh.write("feature", FILES)
+    assert fresh.verdict(command) == "pass"
+    monkeypatch.setitem(fresh.env, "DATABASE_URL", LIVE)
+    assert fresh.verdict(command) == "ask"
 
 
-def test_an_unknown_place_on_a_server_asks_until_its_script_is_committed(worked_in):
-    worked_in.write("feature", {"put.sh": 'scp README.md "web:$THERE"\n'})
-    assert worked_in.verdict("sh put.sh") == "ask"
-    worked_in.run("git add put.sh && git commit -qm put", "feature")
-    assert worked_in.verdict("sh put.sh") == "pass"
+def test_an_unknown_place_on_a_server_asks_until_its_script_is_committed(fresh):
+    fresh.write("feature", {"put.sh": 'scp README.md "web:$THERE"\n'})
+    assert fresh.verdict("sh put.sh") == "ask"
+    fresh.run("git add put.sh && git commit -qm put", "feature")
+    assert fresh.verdict("sh put.sh") == "pass"
 
 
 @pytest.mark.parametrize(

@@ -146,26 +146,26 @@ def has_the_text(box):
 
 
 @pytest.mark.parametrize(("setup", "command"), LOSSES)
-def test_a_loss_on_the_side_asks(worked_in, setup, command):
-    run(worked_in, setup)
-    assert has_the_text(worked_in)
-    assert worked_in.verdict(command) == "ask"
-    run(worked_in, command)
-    assert not has_the_text(worked_in)
+def test_a_loss_on_the_side_asks(fresh, setup, command):
+    run(fresh, setup)
+    assert has_the_text(fresh)
+    assert fresh.verdict(command) == "ask"
+    run(fresh, command)
+    assert not has_the_text(fresh)
 
 
 @pytest.mark.parametrize(("setup", "command"), NEAR_MISSES)
-def test_a_near_miss_passes(worked_in, setup, command):
-    run(worked_in, setup)
-    assert worked_in.verdict(command) == "pass"
-    assert run(worked_in, command).returncode == 0
-    assert has_the_text(worked_in) == ("PRECIOUS" in setup)
+def test_a_near_miss_passes(fresh, setup, command):
+    run(fresh, setup)
+    assert fresh.verdict(command) == "pass"
+    assert run(fresh, command).returncode == 0
+    assert has_the_text(fresh) == ("PRECIOUS" in setup)
 
 
 @pytest.mark.parametrize(("setup", "verb"), [(MERGING, "merge"), (REBASING, "rebase")])
-def test_giving_up_a_resolved_conflict_passes(worked_in, setup, verb):
-    run(worked_in, setup + "echo resolved > README.md; git add README.md")
-    assert worked_in.verdict(f"git {verb} --abort") == "pass"
+def test_giving_up_a_resolved_conflict_passes(fresh, setup, verb):
+    run(fresh, setup + "echo resolved > README.md; git add README.md")
+    assert fresh.verdict(f"git {verb} --abort") == "pass"
 
 
 @pytest.mark.parametrize(
@@ -179,6 +179,6 @@ def test_giving_up_a_resolved_conflict_passes(worked_in, setup, verb):
         (EDIT, "git lfs migrate info --everything && git lfs pull", "pass"),
     ],
 )
-def test_a_rewrite_ends_with_a_forced_checkout(worked_in, setup, command, verdict):
-    run(worked_in, setup)
-    assert worked_in.verdict(command) == verdict
+def test_a_rewrite_ends_with_a_forced_checkout(fresh, setup, command, verdict):
+    run(fresh, setup)
+    assert fresh.verdict(command) == verdict
