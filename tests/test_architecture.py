@@ -212,3 +212,10 @@ def test_no_module_outside_imports_one_clients_folder():
 )
 def test_a_clients_name_is_noticed(source, does):
     assert names_a_client(source) == does
+
+
+def test_no_variable_is_named_each():
+    def has_one(path):
+        return any(isinstance(node, ast.Name) and node.id == "each" for node in ast.walk(ast.parse(path.read_text())))
+
+    assert [module for module, path in MODULES.items() if has_one(path)] == []

@@ -25,10 +25,10 @@ def with_row(lines: list[str], at: int, row: str) -> list[str]:
     changed = [*lines[:at], row, *lines[at + 1 :]]
     first = at - len(list(takewhile(is_row, reversed(lines[:at]))))
     table = [cells(line) for line in takewhile(is_row, lines[first:])]
-    if at - first not in range(2, len(table)) or {len(each) for each in table} != {len(cells(row))}:
+    if at - first not in range(2, len(table)) or {len(row_cells) for row_cells in table} != {len(cells(row))}:
         return changed
     for column, (_, text) in enumerate(cells(row)):
-        old = [each[column][1] for each in table]
+        old = [row_cells[column][1] for row_cells in table]
         if text != old[at - first] and _is_aligned(old):
             for number, padded in enumerate(_padded(old, at - first, text), first):
                 line = changed[number]
@@ -45,11 +45,11 @@ def _is_aligned(column: list[str]) -> bool:
 
 def _padded(column: list[str], at: int, text: str) -> list[str]:
     """The column with `text` as its cell `at`. It shrinks to fit, unless its author had left room to spare."""
-    texts, rule = [each.strip(" ") for each in column], column[1]
+    texts, rule = [cell.strip(" ") for cell in column], column[1]
     texts[1], old_width = "", len(rule) - 2
     least = old_width if max(map(len, texts)) < old_width else 0
     texts[at] = text.strip(" ")
     width = max(least, *map(len, texts))
-    padded = [f" {each:{width}} " for each in texts]
+    padded = [f" {cell:{width}} " for cell in texts]
     padded[1] = re.sub("-+", "-" * (rule.count("-") + width - old_width), rule)
     return padded

@@ -155,7 +155,9 @@ class WorkSummary:
         except LimitError:
             return True
         return any(
-            UNKNOWN in each or disk.within(each, start) or disk.within(each, self.root) for each in folders if each
+            UNKNOWN in folder or disk.within(folder, start) or disk.within(folder, self.root)
+            for folder in folders
+            if folder
         )
 
     def _follow_restores(self, command: str, result: str) -> None:
