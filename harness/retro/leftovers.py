@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness import UserError
-from harness.base import disk
+from harness.base import DAY, disk
 from harness.plans.branch import BOUNDED, bounded_branches, is_bounded, is_plan
 from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
@@ -125,7 +125,7 @@ class Survey:
         """The old stashes, last first, since dropping one renumbers those after it."""
         for entry in reversed(self.project.names("stash", "list", "-z", "--format=%gd %ct %gs")):
             name, made, subject = entry.split(" ", 2)
-            days = int(time.time() - int(made)) // 86_400
+            days = int(time.time() - int(made)) // DAY
             if days >= OLD_STASH_DAYS:
                 only = history.stash_only_files(self.project, name)
                 risk = f"; files with changes that are only there: {len(only)}" if only else ""

@@ -9,7 +9,7 @@ import marshal
 import posix
 import time
 
-from harness.base import disk
+from harness.base import DAY_NS, HOUR_NS, disk
 from harness.undo import journal
 from harness.undo.journal import states
 from harness.undo.journal.tree import folder_of, name_in
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 CACHE = "cache/baselines"
 FEW = 200  # tracked files, up to which we look at all of them sooner than git starts
 MANY = 300  # touched files, past which git is quicker to look at all of them than we are
-KEPT_NS = 3 * 3600 * 10**9  # after its last use, for calls that are still running with an older one
+KEPT_NS = 3 * HOUR_NS  # after its last use, for calls that are still running with an older one
 YOUNG_NS = 2 * 10**9  # git may compare only whole seconds, and so miss a second change within one
-FAR_AHEAD_NS = 86_400 * 10**9
+FAR_AHEAD_NS = DAY_NS
 MAX_BYTES = 1 << 30
 DIFF_FILES = ("diff-files", "--name-only", "-z", "--ignore-submodules")
 

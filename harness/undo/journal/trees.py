@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from harness.base import disk, quickjson
+from harness.base import HOUR, disk, quickjson
 from harness.base.session_notes import NoteKind
 from harness.base.store import digest
 from harness.undo.journal import checkpoint as checkpoints
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 TOLD = NoteKind("uncovered")
 PACK_SECONDS = 1.0  # then the packing goes on in the background
 SMALL_INDEX = 1 << 17  # bytes, or about 1,500 files; with more, packing all of a repository takes too long for a hook
-BACKGROUND_SECONDS = 3600.0
+BACKGROUND_SECONDS = HOUR
 NAMED = 3
 SLOW = "a checkpoint takes over a second, so there is one per prompt: a rewind also takes what you edit during a turn"
 PACKING_NS = 300 * 10**9  # a packing that has not ended by then may be started again
@@ -168,10 +168,10 @@ def _tell_once(event: Event, found: dict[str, str]) -> None:
     if not untold:
         return
     event.notes.note(TOLD, *map(quickjson.dumps, untold))
+    from harness.text.counts import first_few
     from harness.text.display import one_line
 
-    named = [f"{one_line(event.workspace.show(path))} ({why})" for path, why in list(untold.items())[:NAMED]]
-    more = f" and {len(untold) - NAMED:,} more" if len(untold) > NAMED else ""
+    named = [f"{one_line(event.workspace.show(path))} ({why})" for path, why in untold.items()]
     event.warnings.append(
-        f"harness: undo and rewind do not fully cover {', '.join(named)}{more}. See `harness status`."
+        f"harness: undo and rewind do not fully cover {first_few(named, NAMED)}. See `harness status`."
     )
