@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import shutil
-import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Iterable, Iterator, NamedTuple
 
 from harness import UserError
-from harness.base import draft, processes
+from harness.base import draft, processes, times
 from harness.base.atomic import read_if_present, write_atomic
 from harness.base.lock import Lock
 
@@ -59,7 +58,7 @@ def lock(home: Path) -> Iterator[None]:
 
 
 def backup_name(path: Path) -> Path:
-    name = f"{path.name}.bak-{time.strftime('%Y%m%d-%H%M%S')}"
+    name = f"{path.name}.bak-{times.file_stamp()}"
     backup, number = path.with_name(name), 1
     while os.path.lexists(backup):
         number += 1
