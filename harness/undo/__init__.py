@@ -10,6 +10,8 @@ from harness.undo.call_keys import OPEN_CALLS, PER_PROMPT, call_key, note_path, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Callable
+
     from harness.clients import Event
     from harness.guard.after_call.seen import Seen
     from harness.guard.verdict import Verdict
@@ -32,17 +34,15 @@ def before_call(event: Event, verdict: Verdict) -> Unsaved | None:
     if risk and (risk.files or risk.staged or risk.refs):
         from harness.undo.capture import save_call
 
-        alarm.WALL_TIME.limit(
-            _seconds_left(verdict),
-            lambda: outcome.append(save_call(event, risk, verdict.effects)),
-            lambda: TimeoutError(LATE),
-        )
+        _in_time(verdict, lambda: outcome.append(save_call(event, risk, verdict.effects)))
     note_made(event, verdict.effects)
     return outcome[0] if outcome else None
 
 
-def _seconds_left(verdict: Verdict) -> float:
-    return max(verdict.started + READY_SECONDS - time.monotonic(), 0.05)
+def _in_time(verdict: Verdict, work: Callable[[], None]) -> None:
+    """Do `work`, or raise LimitError. A TimeoutError would be taken for one file's, and that file for gone."""
+    seconds = max(verdict.started + READY_SECONDS - time.monotonic(), 0.05)
+    alarm.WALL_TIME.limit(seconds, work, lambda: LimitError(LATE))
 
 
 def _is_on(event: Event) -> bool:
@@ -59,10 +59,8 @@ def begin_call(event: Event, verdict: Verdict) -> None:
     if scope:
         from harness.undo.journal import calls
 
-        try:  # the journal takes an OSError for one file's, and would go on to the next
-            alarm.WALL_TIME.limit(
-                _seconds_left(verdict), lambda: calls.begin(event, verdict, scope), lambda: LimitError(LATE)
-            )
+        try:
+            _in_time(verdict, lambda: calls.begin(event, verdict, scope))
         except (OSError, UserError, LimitError) as error:
             tell_failure(event, error)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness import UserError
+from harness import LimitError, UserError
 from harness.base import disk, quickjson
 from harness.base.store import Store
 from harness.clients.toolcall import Patch, RemoveWorktree
@@ -46,7 +46,7 @@ def save_call(event: Event, risk: AtRisk, effects: list[Effect]) -> Unsaved | No
     try:
         files, left_out = _savable(event.workspace, sorted(risk.files))
         _save(event, risk, effects, files, left_out)
-    except (OSError, UserError) as error:
+    except (OSError, UserError, LimitError) as error:
         cause = getattr(error, "strerror", None) or error
         message = f"The files that this call would destroy could not be saved ({cause}), so there will be no undo."
         return Unsaved(message, is_worth_asking=bool(risk.deleted))
@@ -92,8 +92,9 @@ def _save(event: Event, risk: AtRisk, effects: list[Effect], files: list[str], l
     roots = _roots(event, effects, files, staged + refs)
     command = redactor_for(workspace).outline(_subject(event), MAX_TEXT)
     earlier, taken = _taken_before(event), []
-    for folder in sorted({data_folder(workspace, root, create=True) for root in roots}):
-        archive = SnapshotStore(workspace, folder)
+    folders = sorted({data_folder(workspace, root, create=True) for root in roots})
+    archives = [SnapshotStore(workspace, folder) for folder in folders]
+    for archive in archives:
         snapshot = {
             "command": command,
             "roots": roots,
@@ -103,8 +104,9 @@ def _save(event: Event, risk: AtRisk, effects: list[Effect], files: list[str], l
             **keep(archive, files, staged),
         }
         taken.append(_twin(archive, snapshot, earlier) or archive.path(archive.add(snapshot)))
-        prune_if_due(archive)
     _note_pending(event, taken)
+    for archive in archives:
+        prune_if_due(archive)
 
 
 def _held_by_git(risk: AtRisk) -> tuple[list[Record], list[Record]]:

@@ -1,5 +1,7 @@
 """The guard without git, without its Python, and with a fault of its own."""
 
+import os
+import posix
 import shutil
 import threading
 
@@ -106,3 +108,26 @@ def test_a_checkpoint_that_hangs_does_not_either(fresh, monkeypatch):
     monkeypatch.setattr(checkpoint, "take", lambda *_: threading.Event().wait(60))
     outcome = fresh.bash("generate; git reset --hard", "dirty")
     assert outcome.verdict == "ask" and "(it takes too long), so it has no rewind" in outcome.warning, outcome
+
+
+def test_a_file_whose_reading_is_cut_short_is_not_taken_for_gone(fresh, monkeypatch):
+    """Pruning would then remove the contents that an earlier snapshot needs."""
+    fresh.write("dirty", {"draft.txt": "oranges\n"})
+    fresh.bash("rm draft.txt", "dirty")
+    fresh.run("rm draft.txt", "dirty")
+    (folder,) = fresh.home.glob(".harness/projects/*/undo")
+    (earlier,) = folder.glob("*.json")
+    copies = [path for path in folder.glob("objects/*") if b"oranges" in path.read_bytes()]
+    shutil.rmtree(folder / "trees", ignore_errors=True)
+    shutil.rmtree(fresh.home / ".harness/cache/calls")
+    for path in (folder / "pruned", *copies):
+        os.utime(path, (path.stat().st_mtime - 2 * 3600,) * 2)
+
+    def stat(path, **options):
+        threading.Event().wait(60 if path == str(earlier) else 0)
+        return os.stat(path, **options)
+
+    monkeypatch.setattr(undo, "READY_SECONDS", 2)
+    monkeypatch.setattr(posix, "stat", stat)
+    fresh.bash("rm README.md", "dirty")
+    assert copies and all(path.exists() for path in copies)
