@@ -160,3 +160,12 @@ def test_packs_that_hold_a_secret_themselves_still_open_and_go_with_an_uninstall
     assert installed.run(HISTORY, "dirty") == before
     cli(installed, "install --uninstall")
     assert packed_in(installed) == set()
+
+
+def test_an_empty_secret_file_does_not_take_the_other_empty_files_with_it(installed):
+    installed.run(": > .env; : > empty; git add -f .env empty; git commit -qm add .env empty; rm .env", "dirty")
+    before = installed.run(HISTORY, "dirty")
+    remove_repository(installed)
+    hours_pass(installed, 25)
+    said = cli(installed, "rewind --yes")
+    assert installed.run(HISTORY, "dirty") == before, said

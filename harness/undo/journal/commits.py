@@ -46,10 +46,10 @@ def is_due(tree: Tree, checkpoint: Record) -> bool:
 def keep(tree: Tree, checkpoint: Record) -> None:
     """Pack what the checkpoint reaches, and no remote or earlier pack has. Raises TimeoutError past the deadline."""
     folder = folder_for(tree, checkpoint["git"])
+    if tips := _unkept(tree, checkpoint):  # first, since the renewal walks all unpushed history and may use up the time
+        _keep_tips(tree, checkpoint["git"], folder, tips)
     if _secrets_are_due(tree, folder):
         _renew_secrets(tree, checkpoint, folder)
-    if tips := _unkept(tree, checkpoint):
-        _keep_tips(tree, checkpoint["git"], folder, tips)
 
 
 def _unkept(tree: Tree, checkpoint: Record) -> list[str]:

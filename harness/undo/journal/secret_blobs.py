@@ -17,7 +17,8 @@ def find(tree: Tree, names: dict[str, str], sizes: dict[str, int]) -> set[str]:
     """Of the blobs that have these `sizes`, the secret ones. Their own content decides: the disk may have another."""
     workspace = tree.workspace
     has_patterns = bool(workspace.config(tree.root).strings("guard.secret_paths"))
-    paths = {blob: tree.path(names[blob]) for blob in sizes if names[blob]}
+    # All empty files share one blob, which holds no secret.
+    paths = {blob: tree.path(names[blob]) for blob, size in sizes.items() if size and names[blob]}
     suspects = [blob for blob, path in paths.items() if _is_suspect(tree, path, has_patterns)]
     others = sorted(sizes, key=sizes.__getitem__) if known_values_for(workspace).has_private else []
     contents = read_objects(tree.git, _within_budget([*suspects, *others], sizes))
