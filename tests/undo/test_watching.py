@@ -79,3 +79,16 @@ def test_a_project_that_moved_with_the_folder_above_it_is_seen_to_be_gone(fresh,
     time.sleep(0.03)
     assert journalled(fresh, 0, "true") == journalled(fresh, 1, "true") == set()
     assert str(root / "src/app.py") in journalled(fresh, 2, f"mv {root.parent} {root.parent}.moved")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has inotify")
+@pytest.mark.parametrize(("link", "real"), ["ab", "ba"])
+def test_a_folder_that_became_a_link_does_not_take_the_notices_of_its_target(fresh, monkeypatch, link, real):
+    """The kernel has one watch for a folder, under whichever name."""
+    monkeypatch.setattr(journal, "is_resident", True)
+    monkeypatch.setattr(journal, "_watches", [])
+    monkeypatch.setattr(baseline, "FEW", 0)
+    fresh.write("feature", {"a/deep/file": "1\n", "b/deep/file": "2\n"})
+    fresh.run("git add a b && git commit -qm twins && sleep 0.03", "feature")
+    journalled(fresh, 0, f"rm -r {link}; ln -s {real} {link}; sleep 0.03")
+    assert journalled(fresh, 1, f"echo 3 > {real}/deep/new") == {str(fresh.path("feature") / real / "deep/new")}

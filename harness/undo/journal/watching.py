@@ -6,7 +6,7 @@ It is only a cache of `Baseline.touched` and `.folder_now`. Any doubt, and each 
 from __future__ import annotations
 
 from harness.base import disk, inotify
-from harness.undo.journal.tree import name_in
+from harness.undo.journal.tree import folder_of, name_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,9 +36,13 @@ class Watch:
         self.touched: set[str] | None = None
 
     def add_folders(self, tree: Tree, folders: Collection[str]) -> None:
+        """Each comes after the one that it is in. One behind a link is left out: it would take its twin's notices."""
+        reached = {""}
         for folder in folders:
             try:
-                self.folders[self.notices.watch(tree.path(folder))] = folder
+                if folder_of(folder) in reached:
+                    self.folders[self.notices.watch(tree.path(folder))] = folder
+                    reached.add(folder)
             except (FileNotFoundError, NotADirectoryError):  # if it comes back, that shows in the folder above
                 pass
 
