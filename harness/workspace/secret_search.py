@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import matches
-from harness.workspace import Workspace, once
+from harness.workspace import Workspace
 from harness.workspace.regenerable import ALWAYS
 from harness.workspace.secrets import (
     BROWSER_HOMES,
@@ -17,6 +16,8 @@ from harness.workspace.secrets import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from harness.workspace.repository import Repository
 
 MAX_FOLDERS = 10_000
@@ -67,16 +68,19 @@ def _browser_stores_in(folder: str) -> list[str]:
     return [path for path in paths if disk.kind(path) == disk.FILE]
 
 
-@once
-def suspects_below(workspace: Workspace, folder: str, *unwanted: str) -> tuple[list[str], bool]:
-    """The paths below `folder` that are named like a secret, and whether all folders were looked into."""
+def suspects_below(folder: str, is_left_out: Callable[[str], bool]) -> tuple[list[str], bool]:
+    """The paths below `folder` that are named like a secret, and whether all folders were looked into.
+
+    `is_left_out` is asked about each subfolder, by its path from `folder`.
+    """
     folders = [folder]
     paths: list[str] = []
     for count, parent in enumerate(folders):
         if count == MAX_FOLDERS:
             return paths, False
         paths += suspects_in(parent)
-        folders += [path for path in disk.subfolders(parent) if _is_entered(disk.name(path), unwanted)]
+        entered = [path for path in disk.subfolders(parent) if _is_entered(disk.name(path))]
+        folders += [path for path in entered if not is_left_out(disk.relative(path, folder))]
     return paths, True
 
 
@@ -97,5 +101,5 @@ def _is_suspect(name: str) -> bool:
     return may_be_secret(lower) or lower.startswith(".npmrc") or name in BROWSER_STORES
 
 
-def _is_entered(name: str, unwanted: tuple[str, ...]) -> bool:
-    return name != ".git" and name not in ALWAYS and not any(matches(pattern, name) for pattern in unwanted)
+def _is_entered(name: str) -> bool:
+    return name != ".git" and name not in ALWAYS

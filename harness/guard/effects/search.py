@@ -5,10 +5,12 @@ from __future__ import annotations
 from harness.base import disk
 from harness.base.patterns import matches
 from harness.guard.effects.model import UNKNOWN
+from harness.workspace import once
 from harness.workspace.secrets import is_credential_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from re import Pattern
     from typing import Callable
 
@@ -94,37 +96,97 @@ def _extended(basic: str) -> str:
     return basic
 
 
-class Selection:
-    """The files that a search opens, by its globs. Ripgrep leaves out ignored files, unless a glob asks for them."""
+class Globs:
+    """Ripgrep's globs, which are read like the lines of an ignore file: the last that fits a path decides.
 
-    def __init__(self, wanted: list[str], unwanted: list[str], opens_ignored: bool, opens_hidden: bool = True) -> None:
-        self.opens_hidden = opens_hidden
-        self.wanted = _name_patterns([glob for glob in wanted if glob[:1] != "!"], past_limit="*")
-        negated = [glob[1:].replace("/**", "") for glob in wanted if glob[:1] == "!"]
-        # To grep's --exclude, unlike ripgrep's globs, a brace is only a character.
-        self.unwanted = [*[disk.name(glob.replace("/**", "")) for glob in unwanted], *_name_patterns(negated, UNKNOWN)]
-        self.opens_ignored = opens_ignored or any(pattern.strip("*") for pattern in self.wanted)
+    `excluded` are the patterns of an `--exclude`, which overrule them. Paths are given from the folder that is
+    searched, and `start` is the way to that from where the globs count.
+    """
 
-    def excludes(self, name: str) -> bool:
-        return any(matches(pattern, name) for pattern in self.unwanted)
+    def __init__(self, written: Sequence[str], excluded: Sequence[str] = (), start: str = "") -> None:
+        globs = [glob for text in written if text for glob in _without_braces(text)]
+        globs += [f"!**/{_without_lead(pattern)}" for pattern in excluded if pattern.strip("/")]
+        self.steps = {glob: _steps(glob) for glob in reversed(globs)}
+        self.name_files = not all(glob.startswith("!") for glob in globs)  # then no other file is opened
+        self.start = [name for name in start.split("/") if name not in ("", ".")]
 
-    def opens(self, name: str) -> bool:
-        return not self.excludes(name) and (not self.wanted or any(matches(glob, name) for glob in self.wanted))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Globs) and (self.start, [*self.steps]) == (other.start, [*other.steps])
 
-    def reaches(self, name: str) -> bool:
-        """Whether the search gets to a file, given by its path from where the search starts."""
-        *folders, base = name.split("/")
-        is_hidden = any(folder.startswith(".") for folder in folders) or (base.startswith(".") and not self.wanted)
-        return self.opens(base) and not any(map(self.excludes, folders)) and (self.opens_hidden or not is_hidden)
+    def __hash__(self) -> int:
+        return hash((*self.start, *self.steps))
+
+    def wants(self, path: str, is_folder: bool = False) -> bool | None:
+        """Whether the last glob that fits this path wants it; None if none fits."""
+        names = [*self.start, *path.split("/")]
+        for glob, steps in self.steps.items():
+            if (is_folder or not glob.endswith("/")) and _fits(steps, names):
+                return not glob.startswith("!")
+        return None
+
+    def leave_out(self, folder: str) -> bool:
+        """Whether no file in the folder is opened."""
+        return self.wants(folder, is_folder=True) is False or self._empty(folder)
+
+    def _empty(self, folder: str) -> bool:
+        """Whether a glob such as `!dist/*` refuses all that is in the folder, and no later one may want a part."""
+        inside = [*self.start, *folder.split("/"), "any"]
+        for glob, steps in self.steps.items():
+            if not glob.startswith("!"):
+                break
+            if steps and not steps[-1].strip("*") and not glob.endswith("/") and _fits(steps, inside):
+                return True
+        return False
+
+    def choose(self, path: str) -> bool | None:
+        """Whether a file is opened, given the folders on the way to it too; None if the globs leave that open."""
+        names = path.split("/")
+        if any(self.wants("/".join(names[:depth]), is_folder=True) is False for depth in range(1, len(names))):
+            return False
+        wanted = self.wants(path)
+        return False if wanted is None and self.name_files else wanted
 
 
-def _name_patterns(globs: list[str], past_limit: str) -> list[str]:
-    """The patterns for a file's own name that these globs stand for."""
-    if not globs:
-        return []
+def _without_braces(glob: str) -> list[str]:
     from harness.base.path_globs import alternatives
 
-    return [pattern for glob in globs for pattern in alternatives(disk.name(glob), past_limit)]
+    return alternatives(glob, UNKNOWN if glob.startswith("!") else "*")
+
+
+def _without_lead(pattern: str) -> str:
+    """A pattern without a first `*/`, which to grep and tar stands for any folders."""
+    return pattern[2:] if pattern.startswith("*/") else pattern
+
+
+def _steps(glob: str) -> list[str]:
+    """A glob by folders. With no slash before its end, it fits at any depth. A final `**` is what is in a folder."""
+    glob = glob[1:] if glob.startswith("!") else glob
+    parts = [part for part in glob.split("/") if part not in ("", ".")]
+    steps = parts if "/" in glob.rstrip("/") else ["**", *parts]
+    return [*steps, "*"] if parts[-1:] == ["**"] else steps
+
+
+def _fits(steps: list[str], names: list[str]) -> bool:
+    if not steps or steps[-1] == "**" or not matches(steps[-1], names[-1]):
+        return False
+    from harness.base.path_globs import names_taken
+
+    return len(names) in names_taken(steps, names)
+
+
+class Selection:
+    """The files that a search opens. Ripgrep leaves out ignored files, unless a glob asks for them."""
+
+    def __init__(self, globs: Globs, opens_ignored: bool, opens_hidden: bool = True) -> None:
+        self.globs = globs
+        self.opens_hidden = opens_hidden
+        self.opens_ignored = opens_ignored or globs.name_files
+
+    def reaches(self, path: str) -> bool:
+        """Whether the search gets to a file, given by its path from where the search starts."""
+        *folders, name = path.split("/")
+        is_hidden = any(folder.startswith(".") for folder in folders) or (name[:1] == "." and not self.globs.name_files)
+        return self.globs.choose(path) is not False and (self.opens_hidden or not is_hidden)
 
 
 def secrets_reached(
@@ -143,17 +205,24 @@ def secrets_reached(
 
 def _likely_secrets(workspace: Workspace, folder: str, selection: Selection, recursive: bool) -> tuple[list[str], bool]:
     """The files in a folder that look like secrets, and whether all of it was looked through."""
-    from harness.workspace.secret_search import stores_below, suspects_below, suspects_in, unignored_suspects_below
+    from harness.workspace.secret_search import stores_below, suspects_in, unignored_suspects_below
 
     stores, repository = stores_below(workspace, folder), workspace.repository(folder)
     if not recursive:
         return [path for path in stores if disk.parent(path) == folder] + suspects_in(folder), True
     if selection.opens_ignored or not repository:
-        suspects, is_complete = suspects_below(workspace, folder, *selection.unwanted)
+        suspects, is_complete = _suspects_below(workspace, folder, selection.globs)
         return [*stores, *suspects], is_complete
     if selection.opens_hidden:
         return [*stores, *unignored_suspects_below(repository, folder)], True
     return stores, True
+
+
+@once
+def _suspects_below(workspace: Workspace, folder: str, globs: Globs) -> tuple[list[str], bool]:
+    from harness.workspace.secret_search import suspects_below
+
+    return suspects_below(folder, globs.leave_out)
 
 
 def _is_the_users(workspace: Workspace, folder: str) -> bool:

@@ -6,9 +6,8 @@ The tool runs ripgrep on hidden files too, and counts globs from the folder that
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.path_globs import alternatives, names_taken
 from harness.base.patterns import is_wild
-from harness.guard.effects.search import SPECIAL, Selection, compiled, has_match, line_test, secrets_reached
+from harness.guard.effects.search import SPECIAL, Globs, Selection, compiled, has_match, line_test, secrets_reached
 from harness.workspace.secrets import is_secret
 
 TYPE_CHECKING = False
@@ -26,15 +25,15 @@ def secrets_shown(search: Search, folder: str, workspace: Workspace) -> list[tup
     """The origin and path of each likely secret of which the search would show a part."""
     if search.shows_only_matches and SPECIAL.isdisjoint(search.pattern):  # it shows no more than the pattern
         return []
-    globs = [glob for written in search.globs for glob in alternatives(written)]
-    likely = secrets_reached(workspace, folder, Selection([], [], opens_ignored=True), lambda _: True)
+    globs = Globs(search.globs)
+    likely = secrets_reached(workspace, folder, Selection(Globs([]), opens_ignored=True), lambda _: True)
     if likely == [("tree", folder)]:
         return likely
     paths = dict.fromkeys([*[path for _, path in likely], *_named(globs, folder)])
     return [("file", path) for path in paths if _shows_secret(search, globs, folder, path, workspace)]
 
 
-def _shows_secret(search: Search, globs: list[str], folder: str, path: str, workspace: Workspace) -> bool:
+def _shows_secret(search: Search, globs: Globs, folder: str, path: str, workspace: Workspace) -> bool:
     return (
         _is_selected(search, globs, disk.relative(path, folder))
         and is_secret(workspace, path)
@@ -43,57 +42,32 @@ def _shows_secret(search: Search, globs: list[str], folder: str, path: str, work
     )
 
 
-def _named(globs: list[str], folder: str) -> list[str]:
+def _named(globs: Globs, folder: str) -> list[str]:
     """What is in the folder, and in those that the globs spell out. There a secret of any name is found."""
-    spelled = ["/".join([part for part in _parts(glob)[:-1] if not is_wild(part)]) for glob in globs]
+    spelled = ["/".join([part for part in steps[:-1] if not is_wild(part)]) for steps in globs.steps.values()]
     places = sorted({disk.normal(disk.join(folder, place)) for place in ["", *spelled]})
     return [disk.join(place, name) for place in places if disk.within(place, folder) for name in disk.entries(place)]
 
 
-def _parts(glob: str) -> list[str]:
-    """A glob by folders, from the searched one. With no slash before its end, it fits at any depth."""
-    glob = glob[1:] if glob.startswith("!") else glob
-    parts = [part for part in glob.split("/") if part not in ("", ".")]
-    return parts if "/" in glob.rstrip("/") else ["**", *parts]
+def _is_selected(search: Search, globs: Globs, path: str) -> bool:
+    chosen = globs.choose(path)
+    if chosen is not None:  # a glob overrules the type
+        return chosen
+    return search.file_type in ("", "all") or path.endswith(SECRET_TYPES.get(search.file_type, ()))
 
 
-def _fits(parts: list[str], names: list[str]) -> bool:
-    """Whether a glob takes all of a path. At its end, `**` takes what is inside a folder, and not the folder."""
-    steps = [*parts, "*"] if parts[-1:] == ["**"] else parts
-    return len(names) in names_taken(steps, names)
-
-
-def _wanted(globs: list[str], names: list[str], is_folder: bool) -> bool | None:
-    """Whether the last glob that fits this path wants it; None if none fits."""
-    for glob in reversed(globs):
-        if (is_folder or not glob.endswith("/")) and _fits(_parts(glob), names):
-            return not glob.startswith("!")
-    return None
-
-
-def _is_selected(search: Search, globs: list[str], path: str) -> bool:
-    names = path.split("/")
-    if any(_wanted(globs, names[:depth], True) is False for depth in range(1, len(names))):
-        return False
-    wanted = _wanted(globs, names, False)
-    if wanted is not None:  # a glob overrules the type
-        return wanted
-    is_of_type = search.file_type in ("", "all") or path.endswith(SECRET_TYPES.get(search.file_type, ()))
-    return is_of_type and all(glob.startswith("!") for glob in globs)
-
-
-def _is_ignored(globs: list[str], folder: str, path: str, workspace: Workspace) -> bool:
+def _is_ignored(globs: Globs, folder: str, path: str, workspace: Workspace) -> bool:
     """Whether an ignore file keeps ripgrep from the file or a folder above it. A glob that fits one overrules that."""
     repository = workspace.repository(path)
     if not repository:
         return False
     names = disk.relative(path, folder).split("/")
     if folder != repository.root and len(names) == 1 and names[0].startswith("."):
-        return not _wanted(globs, names, False) and _is_in_own_ignore_file(folder, names[0])
+        return not globs.wants(names[0]) and _is_in_own_ignore_file(folder, names[0])
     return _is_ignored_by_git(repository, globs, folder, names)
 
 
-def _is_ignored_by_git(repository: Repository, globs: list[str], folder: str, names: list[str]) -> bool:
+def _is_ignored_by_git(repository: Repository, globs: Globs, folder: str, names: list[str]) -> bool:
     """Whether git ignores a step of the way from `folder` along `names`, and no glob lets the first such step in."""
     steps = {disk.join(folder, "/".join(names[:depth])): names[:depth] for depth in range(len(names) + 1)}
     places = [place for place in steps if disk.below(place, repository.root)]
@@ -102,12 +76,12 @@ def _is_ignored_by_git(repository: Repository, globs: list[str], folder: str, na
     first = next((place for place in places if place in ignored), None)
     if first is None or first == folder:
         return False
-    return not _wanted(globs, steps[first], is_folder=steps[first] != names)
+    return not globs.wants("/".join(steps[first]), is_folder=steps[first] != names)
 
 
 def _is_in_own_ignore_file(folder: str, name: str) -> bool:
     """Whether the searched folder's ignore file names one of its dot files. Those further up miss these."""
-    return bool(_wanted(disk.read_text(folder + "/.gitignore").split(), [name], False))
+    return bool(Globs(disk.read_text(folder + "/.gitignore").split()).wants(name))
 
 
 def _has_match(search: Search, path: str) -> bool:

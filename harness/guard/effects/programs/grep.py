@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.search import Selection, has_match, line_test, secrets_reached
+from harness.guard.effects.search import Globs, Selection, has_match, line_test, secrets_reached
 from harness.guard.effects.values import Stream, joined, lines_of, loaded, sources_of, stream
 from harness.workspace.secrets import is_env_file, names_plain_settings
 
@@ -82,10 +82,15 @@ class Search:
         self.recursive = recursive
         self.inverted = options.has("-v --invert-match")
         self.test = _line_test(call.name, options, patterns)
+
+    def _selection(self, folder: str) -> Selection:
+        """The files that it opens below one of its operands."""
+        call, options = self.call, self.options
         classic, unrestricted = call.name.endswith("grep"), len(options.values("-u --unrestricted"))
-        self.selection = Selection(
-            options.values("--include -g --glob --iglob"),
-            options.values("--exclude --exclude-dir"),
+        written = [*map(disk.name, options.values("--include")), *options.values("-g --glob --iglob")]
+        start = disk.relative(folder, call.site.cwd) if disk.within(folder, call.site.cwd) else folder
+        return Selection(
+            Globs(written, options.values("--exclude --exclude-dir"), start),
             opens_ignored=classic or unrestricted > 0 or options.has("--no-ignore --no-ignore-vcs"),
             opens_hidden=classic or unrestricted > (0 if call.name == "ag" else 1) or options.has("--hidden -."),
         )
@@ -107,8 +112,8 @@ class Search:
         return not self.options.has(CHANGE_THE_LINES) and (self.options.has("-h") or not several)
 
     def _secrets_below(self, folder: str) -> list[Read]:
-        call = self.call
-        reached = secrets_reached(call.shell.workspace, call.path(folder), self.selection, self.test, self.recursive)
+        call, selection = self.call, self._selection(folder)
+        reached = secrets_reached(call.shell.workspace, call.path(folder), selection, self.test, self.recursive)
         return [call.source(origin, subject) for origin, subject in reached]
 
     def _sources_in(self, content: str) -> list[Read]:
@@ -137,17 +142,22 @@ class Search:
     def _files_at(self, name: str) -> list[str]:
         from harness.guard.effects.trees import files_below
 
-        names = [name]
-        if self.call.kind(name) == disk.FOLDER:
-            below = files_below(self.call.files, self.call.path(name), self._skips)
-            names = [f"{name.rstrip('/')}/{path}" for path in ([UNKNOWN] if below is None else below)]
-        return [path for path in names if UNKNOWN in path or self.selection.opens(disk.name(path))]
+        call = self.call
+        if call.kind(name) != disk.FOLDER:  # only grep applies its globs to a file that it is given
+            is_chosen = (
+                UNKNOWN in name or not call.name.endswith("grep") or self._selection(".").reaches(disk.name(name))
+            )
+            return [name] if is_chosen else []
+        selection = self._selection(name)
+        below = files_below(call.files, call.path(name), lambda path: self._skips(path, selection))
+        chosen = [UNKNOWN] if below is None else [path for path in below if selection.globs.choose(path) is not False]
+        return [f"{name.rstrip('/')}/{path}" for path in chosen]
 
-    def _skips(self, name: str) -> bool:
-        base, selection = disk.name(name), self.selection
-        is_hidden = base.startswith(".") and not selection.opens_hidden
-        is_ignored = base == "node_modules" and not self.call.name.endswith("grep")
-        return is_hidden or is_ignored or base == ".git" or selection.excludes(base)
+    def _skips(self, path: str, selection: Selection) -> bool:
+        name = disk.name(path)
+        is_hidden = name.startswith(".") and not selection.opens_hidden
+        is_ignored = name == "node_modules" and not self.call.name.endswith("grep")
+        return is_hidden or is_ignored or name == ".git" or selection.globs.wants(path) is False
 
 
 def _narrowed(call: Invocation, source: Read, patterns: list[str]) -> Read:

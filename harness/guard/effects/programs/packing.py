@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.search import Selection, secrets_reached
+from harness.guard.effects.search import Globs, Selection, secrets_reached
 from harness.guard.effects.values import joined, loaded, sources_of, stream
 from harness.workspace.secret_search import profile_stores_below, stores_below
 from harness.workspace.secrets import may_be_secret
@@ -22,17 +22,11 @@ def packed(call: Invocation, name: str, excluded: Sequence[str] = ()) -> str:
     """The content of a file, or of a folder with the secret files below it that no pattern leaves out."""
     if call.kind(name) != disk.FOLDER:
         return call.read(name)
-    selection = Selection([], [_without_contents(pattern) for pattern in excluded], opens_ignored=True)
+    selection = Selection(Globs([], excluded, start=name), opens_ignored=True)
     content = with_stores(call, name, selection)
     if len(sources_of(content)) > 1:  # one secret is enough for a verdict
         return content
     return joined([content, _secrets_below(call, call.path(name), selection)])
-
-
-def _without_contents(pattern: str) -> str:
-    """`dist` for `dist/*`."""
-    folder, slash, last = pattern.rpartition("/")
-    return folder if slash and folder not in ("", ".") and not last.strip("*") else pattern
 
 
 def with_stores(call: Invocation, name: str, selection: Selection | None = None) -> str:
