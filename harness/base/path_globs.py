@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.base.patterns import matches
+from harness.base.patterns import is_wild, matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ def alternatives(glob: str, past_limit: str = "*") -> list[str]:
         if len(starts) * len(choices) > MAX_ALTERNATIVES:
             choices = [past_limit]
         starts, glob = [start + before + choice for start in starts for choice in choices], after
+
+
+def split_glob(glob: str) -> tuple[str, str]:
+    """The names that stand before the first one with a wildcard or braces, and the rest: `src/lib` and `**/*.js`."""
+    names = glob.split("/")
+    plain = next((at for at, name in enumerate(names) if is_wild(name) or "{" in name), len(names))
+    return "/".join(names[:plain]), "/".join(names[plain:])
 
 
 def names_taken(steps: list[str], names: list[str], fits: Callable[[str, str], bool] = matches) -> set[int]:

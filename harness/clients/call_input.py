@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
-from harness.clients.transcript import Call
+from harness.clients.transcript_model import HOOK_ERROR, Call
 
 # A corpus case keeps the fields that a verdict hangs on. Those with a file's text stay, but empty.
 KEPT = ("command", "cmd", "sql", "query", "file_path", "notebook_path", "path", "glob", "output_mode")
 EMPTIED = ("content", "old_string", "new_string", "new_source")
 PATH_FIELD_OF = {"Grep": "path", "NotebookEdit": "notebook_path"}
-HOOK_ERROR = re.compile(r"PreToolUse:\S+ hook error: (?:\[.*?\]: )?")
 
 
 def as_lines(call: Call) -> str:

@@ -6,7 +6,6 @@ A client with a settings file of its own has a subclass, `INSTALLER`, in the mod
 from __future__ import annotations
 
 import json
-import os
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -143,10 +142,6 @@ class Installer:
         return self.client.name == DEFAULT
 
     # Finding it.
-
-    def folder(self, home: Path) -> Path:
-        given = os.environ.get(self.client.folder_variable)
-        return Path(given or home / self.client.home_folder)
 
     def is_found(self, places: Places) -> bool:
         """Whether the user has this client. An editor may have no command on PATH, but it has its folder."""

@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     Payload = dict[str, Any]
 
 UNREAD = "harness_unread"  # the one key of a tool input that was too large to read
+# What reading a client's JSON raises where that is cut short, or has another shape than we know.
+OTHER_SHAPE = (AttributeError, KeyError, IndexError, OverflowError, RecursionError, TypeError, ValueError)
+EXIT_CODE = "Exit code"
+
+
+def exit_error(code: object, output: str) -> str:
+    """The error of a command that failed, in the common spelling."""
+    return f"{EXIT_CODE} {code}\n{output}"
 
 
 class Reply:
@@ -137,11 +145,14 @@ class Client:
         if event.decision == "ask":
             return {"hookEventName": event_name, "permissionDecision": "ask", "permissionDecisionReason": event.message}
         if event.told:
-            from harness.clients.budget import fit
-
-            texts = [text for _, text in sorted(event.told, key=lambda told: told[0])]
-            return {"hookEventName": event_name, "additionalContext": fit(texts, self.context_limit)}
+            return {"hookEventName": event_name, "additionalContext": self.context(event.told)}
         return {}
+
+    def context(self, told: list[tuple[int, str]]) -> str:
+        """The texts for the agent as one, by their priorities and within `context_limit`."""
+        from harness.clients.budget import fit
+
+        return fit([text for _, text in sorted(told, key=lambda item: item[0])], self.context_limit)
 
     # Its files, for the guard. A path is real; with `takes_all_below`, the change reaches all that is in it.
 
@@ -153,15 +164,20 @@ class Client:
     def folder(self, workspace: Workspace) -> str:
         """Its config folder, if it has one. An installed kit knows where it is, whatever the environment says."""
         if self not in workspace.answers:
-            given = workspace.env.get(self.folder_variable) or (self.home_folder and "~/" + self.home_folder)
-            if self.has_running_kit(workspace):
-                given = KIT + "/.."
+            given = KIT + "/.." if self.has_running_kit(workspace) else self.named_folder(workspace.env, "~")
             workspace.answers[self] = given and workspace.expand(given, workspace.cwd)
         return str(workspace.answers[self])
 
+    def named_folder(self, env: dict[str, str], home: str) -> str:
+        """The config folder that the client itself would use in this environment."""
+        return env.get(self.folder_variable) or (self.home_folder and f"{home}/{self.home_folder}")
+
     def has_running_kit(self, workspace: Workspace) -> bool:
-        """Whether the copy of the kit that is running was installed for this client."""
-        return bool(disk.kind(f"{KIT}/{self.kit_mark}"))
+        return self.owns_kit(KIT)
+
+    def owns_kit(self, kit: str) -> bool:
+        """Whether that copy of the kit was installed for this client."""
+        return bool(disk.kind(f"{kit}/{self.kit_mark}"))
 
     def has_kit(self, folder: str) -> bool:
         """Whether the kit is installed for this client in that folder, which no variable then needs to name."""

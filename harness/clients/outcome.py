@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.clients.model import EXIT_CODE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.model import Payload
@@ -31,7 +33,7 @@ def _exit_code(response: Payload, error: str) -> int | None:
     if error:
         first_line = error[:40].partition("\n")[0]
         label, _, number = first_line.rpartition(" ")
-        return int(number) if label == "Exit code" and number.isdecimal() else None
+        return int(number) if label == EXIT_CODE and number.isdecimal() else None
     # A command that takes too long goes on in the background, and a last `grep` or `diff` may exit with 1 as a success.
     is_open = any(response.get(key) for key in ("interrupted", "backgroundTaskId", "returnCodeInterpretation"))
     return 0 if "stdout" in response and not is_open else None

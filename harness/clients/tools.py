@@ -89,6 +89,15 @@ def literal_pattern(text: str) -> str:
     return "".join(["\\" + sign if sign in REGEX_SIGNS else sign for sign in text])
 
 
+def path_of_uri(text: str) -> str:
+    """The path that a `file://` URI names. Any other text stays as it is."""
+    if not text.startswith("file://"):
+        return text
+    from urllib.parse import unquote
+
+    return unquote("/" + text[len("file://") :].partition("/")[2])
+
+
 def edit_of(tool: str, path: str, fields: Fields) -> Edit:
     """The edit that the fields describe, as far as they do."""
     steps = fields.get("edits") or [fields]

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Callable, Iterable, Iterator
 
 from harness.clients.registry import all_clients
+from harness.clients.transcript_calls import first_line_of
 from harness.clients.transcript_model import (
     ApprovedPlan,
     Call,
@@ -53,7 +54,7 @@ def extent_of(path: str) -> Extent | None:
 
 def format_of(path: str) -> Transcripts:
     """That of the client that wrote the transcript, wherever it lies now."""
-    return _writer_of(next(filter(bytes.strip, _keeper_of(path).lines(path)), b""))
+    return _writer_of(first_line_of(_keeper_of(path).lines(path)))
 
 
 def _keeper_of(path: str) -> Transcripts:
@@ -96,7 +97,7 @@ class Reader:
     def items(self, lines: Iterable[bytes]) -> Iterator[Item]:
         """The items in the lines of one file. A call comes when its result does."""
         lines = iter(self._counted(lines, self.advance) if self.advance else lines)
-        first = next((line for line in lines if line.strip()), b"")
+        first = first_line_of(lines)
         yield from _writer_of(first).items(chain([first], lines), self.skipped, self.hooks)
 
     @staticmethod

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections import Counter
 from typing import Callable, Iterable, Iterator
 
 from harness.base import disk
-from harness.clients.transcript_model import FILE_CREATED, Call, Item, Origin, Prompt, Record
+from harness.clients.event import is_folder_name
+from harness.clients.model import OTHER_SHAPE
+from harness.clients.transcript_model import FILE_CREATED, Call, Item, Origin, Prompt, Record, Start
 from harness.clients.user_words import NOT_THE_USER
 from harness.formats import patches
+from harness.workspace import Workspace
 
-OTHER_SHAPE = (AttributeError, KeyError, IndexError, OverflowError, RecursionError, TypeError, ValueError)
 FOLDER_FIELDS = ("cwd", "working_directory")
 
 
@@ -24,6 +27,21 @@ def items_in(lines: Iterable[bytes], take: Callable[[Record], Iterable[Item]], s
                 yield from take(json.loads(text))
             except OTHER_SHAPE:
                 skipped["bad"] += 1
+
+
+def first_line_of(lines: Iterable[bytes]) -> bytes:
+    """The first that is not blank, and no more is read. Empty if there is none."""
+    return next(filter(bytes.strip, lines), b"")
+
+
+def has_own_field(line: bytes, pattern: bytes) -> bool:
+    """Whether the line's record opens with such a field, before any object inside it."""
+    return bool(re.match(rb"[^{]*\{[^{]*" + pattern, line[:300]))
+
+
+def started_in(workspace: Workspace, folder: str, is_subagent: bool = False) -> Start:
+    """The start of a session whose transcript gives that folder."""
+    return Start(workspace.real(folder) if is_folder_name(folder) else "", is_subagent)
 
 
 def typed(at: Origin, text: str, prompt_id: str) -> list[Prompt]:

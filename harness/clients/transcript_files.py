@@ -7,7 +7,7 @@ import re
 from typing import Iterable, Iterator, NamedTuple
 
 from harness.base import disk
-from harness.clients.registry import DEFAULT
+from harness.clients.event import is_folder_name
 from harness.clients.transcript import extent_of, format_of, formats
 from harness.clients.transcript_search import files_below, files_in
 from harness.workspace import Workspace
@@ -33,11 +33,6 @@ def name_of(path: str) -> str:
     """A name that no other transcript has, and that stays when the client moves the file."""
     session, name = session_of(path), disk.name(path)
     return name if session in name else f"{session}/{name}"
-
-
-def find(workspace: Workspace, root: str, client: str = DEFAULT) -> list[Transcript]:
-    """One client's, of all the project's worktrees and with its subagents', oldest session first."""
-    return [file for files in sessions_in(workspace, work_trees(workspace, root), client) for file in files]
 
 
 def sessions_in(workspace: Workspace, trees: list[str], client: str) -> Iterator[list[Transcript]]:
@@ -121,6 +116,6 @@ def tree_holding(workspace: Workspace, folder: str, trees: list[str]) -> str:
 
 def _tree_of(workspace: Workspace, folder: str, trees: list[str]) -> str:
     """The work tree of a session that started in `folder`. The file's place cannot tell `shop/api` from `shop-api`."""
-    tree = tree_holding(workspace, folder, trees) if os.path.isabs(folder) and "\0" not in folder else ""
+    tree = tree_holding(workspace, folder, trees) if is_folder_name(folder) else ""
     removed = WORKTREE.match(folder[len(tree) :]) if tree else None
     return tree + removed[0] if removed else tree

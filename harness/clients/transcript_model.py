@@ -15,6 +15,7 @@ from harness.workspace import Workspace
 
 Record = Any  # an object from a format that drifts
 FILE_CREATED = "File created successfully"  # how the result of an edit starts if it made the file
+HOOK_ERROR = re.compile(r"PreToolUse:\S+ hook error: (?:\[.*?\]: )?")  # what may stand before a hook's message
 
 
 class Origin(NamedTuple):

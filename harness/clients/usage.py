@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.clients.model import OTHER_SHAPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def latest_usage(client: Client, transcript: str) -> tuple[int, int]:
             line, end = tail[start:end], start - 1
             try:
                 tokens = client.tokens_in(line)
-            except (ValueError, AttributeError, KeyError, TypeError, RecursionError):  # cut short, or of another shape
+            except OTHER_SHAPE:
                 continue
             if tokens is not None:
                 return tokens

@@ -11,9 +11,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from harness import KIT, __version__
-from harness.clients import default_client
 from harness.setup.install import contents
-from harness.setup.install.places import installable_clients, installer_of
+from harness.setup.install.places import find_places, with_others
 
 
 def main() -> None:
@@ -25,16 +24,15 @@ def main() -> None:
 
 def _remind_of_old_hooks() -> None:
     """Say which clients need an install. Their hooks run a copy of the kit, which an upgrade leaves as it was."""
-    for client in installable_clients():
-        folder = os.path.expanduser(installer_of(client).folder(Path.home()))
-        if _is_of_another_release(f"{folder}/harness/manifest.json"):
-            command = "harness install" if client is default_client() else f"harness install --{client.name}"
-            print(f"harness: the hooks in {folder} are from another release. Run `{command}`.", file=sys.stderr)
+    for places in with_others(find_places()):
+        if _is_of_another_release(places.manifest):
+            reminder = f"the hooks in {places.config} are from another release. Run {places.install_command}."
+            print(f"harness: {reminder}", file=sys.stderr)
 
 
-def _is_of_another_release(manifest: str) -> bool:
+def _is_of_another_release(manifest: Path) -> bool:
     try:
-        installed = json.loads(Path(manifest).read_bytes())
+        installed = json.loads(manifest.read_bytes())
         if installed["version"] != __version__:
             return True
         # Two commits can share a version. Reading every file is slow, so only when the package is the newer.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from harness import KIT
 from harness.base import disk, quickjson
 from harness.clients.model import Client
 from harness.workspace import SANDBOXED
@@ -95,10 +94,11 @@ class ClaudeCode(Client):
         return super().event_output(event, event_name)
 
     def has_running_kit(self, workspace: Workspace) -> bool:
-        """Whether the running copy is installed, and has no other client's mark."""
-        if SANDBOXED in workspace.env or disk.name(KIT) != "harness":
-            return False
-        names = disk.entries(KIT)
+        return SANDBOXED not in workspace.env and super().has_running_kit(workspace)
+
+    def owns_kit(self, kit: str) -> bool:
+        """Whether the copy is installed, and has no other client's mark."""
+        names = disk.entries(kit) if disk.name(kit) == "harness" else []
         return "pins" in names and not any(name.startswith("for-") for name in names)
 
     def holds_guard(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:

@@ -8,7 +8,9 @@ from collections import Counter
 from typing import Iterable, Iterator
 
 from harness.base import disk, times
+from harness.clients.model import OTHER_SHAPE
 from harness.clients.transcript_model import (
+    HOOK_ERROR,
     ApprovedPlan,
     Call,
     Compaction,
@@ -31,7 +33,6 @@ BOOKKEEPING = re.compile(
 # A key that comes before any nested object is the record's own, so most lines need no parsing.
 OWN_TYPE = re.compile(rb'\{[^{]{0,1000}?"(?:type": ?"([\w-]+)"|(attachment)": ?\{)')
 ADDED_BY_CLIENT = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>", re.DOTALL)
-HOOK_BLOCK = re.compile(r"PreToolUse:\S+ hook error: ")
 ASKS = re.compile(r'"permissionDecision":\s*"ask"')
 REJECTED = "The user doesn't want to "
 ANSWERED = "User has answered your questions:"
@@ -46,7 +47,7 @@ def items(lines: Iterable[bytes], skipped: Counter[str], with_hooks: bool) -> It
     for record in records(lines, skipped, with_hooks):
         try:
             yield from session.take(record)
-        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):  # valid JSON of another shape
+        except OTHER_SHAPE:
             skipped["bad"] += 1
     yield from session.rest()
 
@@ -60,7 +61,7 @@ def records(lines: Iterable[bytes], skipped: Counter[str], with_hooks: bool = Fa
             try:
                 record = json.loads(disk.decode(line, "replace"))
                 kind = str(record.get("type"))
-            except (ValueError, AttributeError, RecursionError):
+            except OTHER_SHAPE:
                 _count_unless_blank(line, skipped)
                 continue
         if kind in wanted:
@@ -271,7 +272,7 @@ def _blocks(content: Record) -> Record:
 def _failure(text: str, record: Record, asked: str) -> str:
     """The outcome of a call that ended in an error. With nobody to ask, that error is the hook's reason to ask."""
     decision = record.get("permissionDecision") or {}
-    if HOOK_BLOCK.match(text) or decision.get("source") == "hook":
+    if HOOK_ERROR.match(text) or decision.get("source") == "hook":
         return "blocked"
     if text.startswith((REJECTED, INTERRUPTED, "Permission to use ")):
         return "rejected"

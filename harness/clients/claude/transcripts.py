@@ -29,7 +29,7 @@ class ClaudeTranscripts(Transcripts):
     def files(self, workspace: Workspace, trees: list[str], with_archived: bool = True) -> list[str]:
         """From the installed kit's folder, and from the one that the environment names."""
         starts, client = tuple(map(slug, trees)), self.client
-        named = workspace.env.get(client.folder_variable) or "~/" + client.home_folder
+        named = client.named_folder(workspace.env, "~")
         return [
             path
             for home in {client.folder(workspace), workspace.expand(named, trees[-1])}

@@ -3,28 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections import Counter, deque
 from contextlib import suppress
 from typing import Iterable, Iterator
-from urllib.parse import unquote
 
 from harness.base import disk, times
-from harness.clients.model import Client
+from harness.clients.model import OTHER_SHAPE, Client, exit_error
 from harness.clients.toolcall import SHELL_TOOL
-from harness.clients.transcript_calls import OTHER_SHAPE, part_id, settled, typed
-from harness.clients.transcript_model import (
-    Call,
-    Compaction,
-    Item,
-    Origin,
-    Record,
-    Start,
-    Text,
-    Transcripts,
-    Usage,
-)
+from harness.clients.tools import path_of_uri
+from harness.clients.transcript_calls import first_line_of, has_own_field, part_id, settled, started_in, typed
+from harness.clients.transcript_model import Call, Compaction, Item, Origin, Record, Start, Text, Transcripts, Usage
 from harness.clients.transcript_search import files_below
 from harness.workspace import Workspace
 
@@ -54,14 +43,13 @@ class CodexTranscripts(Transcripts):
         return [path for path in paths if disk.name(path).startswith(self.prefix)]
 
     def start(self, workspace: Workspace, path: str) -> Start:
-        with suppress(OSError, *OTHER_SHAPE), open(path, "rb") as file:
-            meta = json.loads(next((line for line in file if line.strip()), b""))["payload"]
-            if os.path.isabs(meta["cwd"]):
-                return Start(workspace.real(meta["cwd"]), _is_subagents(meta))
+        with suppress(OSError, *OTHER_SHAPE):
+            meta = json.loads(disk.decode(first_line_of(self.lines(path))))["payload"]
+            return started_in(workspace, meta["cwd"], _is_subagents(meta))
         return Start()
 
     def is_own(self, first_line: bytes) -> bool:
-        return bool(re.search(rb'^[^{]*\{[^{]*"type": ?"session_meta"', first_line[:300]))
+        return has_own_field(first_line, b'"type": ?"session_meta"')
 
     def session_of(self, path: str) -> str:
         name = disk.name(path).rpartition(".")[0]
@@ -146,6 +134,6 @@ def _command(at: Origin, item: Record, outcome: str) -> Call:
     if code is None:
         outcome = "rejected"
     elif code:
-        outcome, output = "failed", f"Exit code {code}\n{output}"
-    at = at._replace(cwd=unquote(str(item.get("cwd", "")).partition("file://")[2]) or at.cwd)
+        outcome, output = "failed", exit_error(code, output)
+    at = at._replace(cwd=path_of_uri(str(item.get("cwd") or "")) or at.cwd)
     return Call(at, str(item["id"]), SHELL_TOOL, {"command": str(item["command"][-1])}, outcome, output)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.clients.model import exit_error
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.model import Payload
@@ -40,7 +42,7 @@ def command_result(text: str) -> Payload:
     start, _, code = last.rstrip(">").rpartition(EXIT_MARK)
     if not (start.startswith("<shellId: ") and code.isdecimal()):  # it goes on in the background
         return {"tool_response": {"stdout": text, "backgroundTaskId": "unknown"}}
-    return {"tool_response": {"stdout": output}} if code == "0" else {"error": f"Exit code {code}\n{output}"}
+    return {"tool_response": {"stdout": output}} if code == "0" else {"error": exit_error(code, output)}
 
 
 def with_server_marked(tool: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from contextlib import suppress
 from typing import Iterable, Iterator
@@ -11,8 +10,8 @@ from typing import Iterable, Iterator
 from harness.base import disk, times
 from harness.clients.copilot import SESSIONS, TRANSCRIPT
 from harness.clients.copilot.payloads import EDITOR_COMMANDS, command_result, with_server_marked
-from harness.clients.model import Client
-from harness.clients.transcript_calls import OTHER_SHAPE, items_in, settled, typed
+from harness.clients.model import OTHER_SHAPE, Client
+from harness.clients.transcript_calls import first_line_of, has_own_field, items_in, settled, started_in, typed
 from harness.clients.transcript_model import Call, Compaction, Item, Origin, Record, Start, Text, Transcripts, Usage
 from harness.workspace import Workspace
 
@@ -46,14 +45,12 @@ class CopilotTranscripts(Transcripts):
 
     def start(self, workspace: Workspace, path: str) -> Start:
         with suppress(OSError, *OTHER_SHAPE):
-            first = next(filter(bytes.strip, self.lines(path)), b"")
-            folder = json.loads(disk.decode(first))["data"]["context"]["cwd"]
-            if folder.startswith("/"):
-                return Start(workspace.real(folder))
+            header = json.loads(disk.decode(first_line_of(self.lines(path))))
+            return started_in(workspace, header["data"]["context"]["cwd"])
         return Start()
 
     def is_own(self, first_line: bytes) -> bool:
-        return bool(re.search(rb'^[^{]*\{[^{]*"type": ?"session\.start"', first_line[:300]))
+        return has_own_field(first_line, rb'"type": ?"session\.start"')
 
     def session_of(self, path: str) -> str:
         return disk.name(disk.parent(path)) if disk.name(path) == TRANSCRIPT else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.clients.copilot import Copilot
 from harness.clients.model import Client
-from harness.clients.tools import fields_of, items_of, literal_pattern
+from harness.clients.tools import fields_of, items_of, literal_pattern, path_of_uri
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,11 +64,7 @@ def _with_file(fields: Payload) -> Payload:
 
 def _file(path: object) -> object:
     """The path of a file that may be given as a URI."""
-    if isinstance(path, str) and path.startswith("file://"):
-        from urllib.parse import unquote
-
-        return unquote("/" + path[len("file://") :].partition("/")[2])
-    return path
+    return path_of_uri(path) if isinstance(path, str) else path
 
 
 def _search(fields: Payload) -> Payload:
@@ -78,9 +74,10 @@ def _search(fields: Payload) -> Payload:
         query = literal_pattern(query)
     if not isinstance(included, str):
         return {"pattern": query, "-i": True}
-    parts = included.split("/")
-    fixed = next((at for at, part in enumerate(parts) if any(mark in part for mark in "*?[{")), len(parts))
-    return {"pattern": query, "-i": True, "path": "/".join(parts[:fixed]), "glob": "/".join(parts[fixed:])}
+    from harness.base.path_globs import split_glob
+
+    path, glob = split_glob(included)
+    return {"pattern": query, "-i": True, "path": path, "glob": glob}
 
 
 VS_CODE = VsCode()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk, quickjson
 from harness.base.session_notes import NoteKind
 from harness.clients.event import NOTICE, is_folder_name
-from harness.clients.model import Client, Reply
+from harness.clients.model import Client, Reply, exit_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,10 +73,7 @@ class Cursor(Client):
         if event_name in TAKE_CONTEXT:
             told += [(NOTICE, text) for text in _take_untold(event)]
             if told:
-                from harness.clients.budget import fit
-
-                texts = [text for _, text in sorted(told, key=lambda item: item[0])]
-                return Reply(out=quickjson.dumps({"additional_context": fit(texts, self.context_limit)}) + "\n")
+                return Reply(out=quickjson.dumps({"additional_context": self.context(told)}) + "\n")
         elif told and event_name in KEEP_CONTEXT:
             from harness.workspace.redactor import redactor_for
 
@@ -114,7 +111,7 @@ def _outcome(payload: Payload) -> Payload:
     if payload.get("tool_name") != "Shell" or not isinstance(code, int):
         return known
     output = "\n".join([result[key] for key in ("stdout", "output", "stderr") if isinstance(result.get(key), str)])
-    return {**known, "error": f"Exit code {code}\n{output}"} if code else {**known, "tool_response": {"stdout": output}}
+    return {**known, "error": exit_error(code, output)} if code else {**known, "tool_response": {"stdout": output}}
 
 
 def _take_untold(event: Event) -> list[str]:

@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from harness.clients.transcript_model import Transcripts
     from harness.workspace import Workspace
 
-EVENTS = "SessionStart BeforeAgent BeforeTool AfterTool AfterAgent PreCompress Notification SessionEnd".split()
+# Its own names for the events that we use.
+EVENTS = {
+    "PreToolUse": "BeforeTool",
+    "PostToolUse": "AfterTool",
+    "UserPromptSubmit": "BeforeAgent",
+    "Stop": "AfterAgent",
+    "SessionStart": "SessionStart",
+    "SessionEnd": "SessionEnd",
+    "PreCompact": "PreCompress",
+    "Notification": "Notification",
+}
 HOME_VARIABLE = "GEMINI_CLI_HOME"  # moves the folder in which .gemini lies
 # It compacts at half of its models' window, so that is all the room that a conversation has.
 ROOM = 1 << 19
@@ -38,7 +48,7 @@ class Gemini(Client):
     search_shows_lines = True
 
     def recognises(self, payload: Payload) -> bool:
-        return "transcript_path" in payload and payload.get("hook_event_name") in EVENTS
+        return "transcript_path" in payload and payload.get("hook_event_name") in EVENTS.values()
 
     def translate(self, payload: Payload) -> Payload:
         return in_common_spelling(payload)
@@ -68,11 +78,8 @@ class Gemini(Client):
         context = str(super().event_output(event, event_name).get("additionalContext", ""))
         return {"additionalContext": context.replace(QUOTED_TAG, "&amp;" + QUOTED_TAG[1:])} if context else {}
 
-    def folder(self, workspace: Workspace) -> str:
-        home = workspace.env.get(HOME_VARIABLE)
-        if home and not self.has_running_kit(workspace):
-            return workspace.expand(f"{home}/{self.home_folder}", workspace.cwd)
-        return super().folder(workspace)
+    def named_folder(self, env: dict[str, str], home: str) -> str:
+        return super().named_folder(env, env.get(HOME_VARIABLE) or home)
 
     def registers_hooks(self, path: str, workspace: Workspace) -> bool:
         folder, _, name = path.rpartition("/")

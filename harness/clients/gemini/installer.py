@@ -3,30 +3,19 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 from typing import Iterator
 
 from harness import __version__
 from harness.clients.answers import Answer, read_answer
 from harness.clients.checkup import Finding
-from harness.clients.gemini import HOME_VARIABLE, silent_causes
+from harness.clients.gemini import EVENTS, silent_causes
 from harness.clients.gemini.payloads import FILE_TOOLS, HARMLESS, SEARCH_TOOLS, SHELL
 from harness.clients.gemini.silent_causes import EXTENSION, EXTENSION_HOOKS
 from harness.clients.gemini.switches import GUARD_EVENT
 from harness.clients.installing import CANNOT_ASK, Installer, Places, Situation
 from harness.clients.settings import Json
 
-EVENTS = {
-    "PreToolUse": "BeforeTool",
-    "PostToolUse": "AfterTool",
-    "UserPromptSubmit": "BeforeAgent",
-    "Stop": "AfterAgent",
-    "SessionStart": "SessionStart",
-    "SessionEnd": "SessionEnd",
-    "PreCompact": "PreCompress",
-    "Notification": "Notification",
-}
 MATCHERS = {
     "BeforeTool": f"^(?!({'|'.join(HARMLESS)})$)",
     "AfterTool": f"^(?!({'|'.join([*HARMLESS, *SEARCH_TOOLS, 'read_file'])})$)",
@@ -47,9 +36,6 @@ class GeminiInstaller(Installer):
     guard_event = GUARD_EVENT
     allows_comments = True
     blocks_on_failing_hook = True
-
-    def folder(self, home: Path) -> Path:
-        return Path(os.environ.get(HOME_VARIABLE) or home, self.client.home_folder)
 
     def fit_hooks(self, hooks: Json) -> Json:
         return {own: [_group(own, group) for group in hooks[common]] for common, own in EVENTS.items()}

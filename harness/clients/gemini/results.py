@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.clients.model import exit_error
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.model import Payload
@@ -47,7 +49,7 @@ def command_outcome(text: str, shown: object = None) -> Payload:
     if "Signal" in facts:
         return {"tool_response": {}, "error": f"Ended by signal {facts['Signal']}\n{output}"}
     if "Exit Code" in facts:
-        return {"tool_response": {}, "error": f"Exit code {facts['Exit Code']}\n{output}"}
+        return {"tool_response": {}, "error": exit_error(facts["Exit Code"], output)}
     return {"tool_response": {"stdout": output}}
 
 

@@ -10,7 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients.model import Payload
 
-GLOB_SIGNS = frozenset("*?[{")
 EVERY_FILE = "*"  # a glob overrules the ignore files
 
 
@@ -30,14 +29,15 @@ def grep(given: Payload, cwd: str) -> Payload:
 
 def reading(given: Payload, cwd: str) -> Payload:
     """For `read_many_files`: a search for any line, in the places and names that its patterns spell out."""
+    from harness.base.path_globs import split_glob
+
     include = given.get("include")
     paths, globs = [], []
     for pattern in map(str, include if isinstance(include, list) else [include or ""]):
-        parts = pattern.split("/")
-        plain = next((index for index, part in enumerate(parts) if not GLOB_SIGNS.isdisjoint(part)), len(parts))
-        paths.append("/".join(parts[:plain]) or ".")
-        if plain < len(parts):
-            globs.append(_one_word(parts[-1]) or EVERY_FILE)
+        folder, glob = split_glob(pattern)
+        paths.append(folder or ".")
+        if glob:
+            globs.append(_one_word(glob.rpartition("/")[2]) or EVERY_FILE)
         elif disk.kind(disk.join(cwd, pattern), follow=True) == disk.FOLDER:
             globs.append(EVERY_FILE)
     return {"pattern": ".", "paths": paths, "glob": " ".join(globs), "output_mode": "content"}

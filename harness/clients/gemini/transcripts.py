@@ -12,8 +12,8 @@ from typing import Iterable, Iterator
 from harness.base import disk, times
 from harness.clients.gemini.payloads import SHELL, common_call, typed_prompt
 from harness.clients.gemini.results import command_outcome
-from harness.clients.model import Client
-from harness.clients.transcript_calls import OTHER_SHAPE, items_in, settled, typed
+from harness.clients.model import OTHER_SHAPE, Client
+from harness.clients.transcript_calls import has_own_field, items_in, settled, started_in, typed
 from harness.clients.transcript_model import Call, Compaction, Item, Origin, Record, Start, Text, Transcripts, Usage
 from harness.clients.transcript_search import files_below, files_in
 from harness.workspace import Workspace
@@ -46,10 +46,10 @@ class GeminiTranscripts(Transcripts):
 
     def start(self, workspace: Workspace, path: str) -> Start:
         folder, parent = _place_of(path)
-        return Start(folder and workspace.real(folder), bool(parent))
+        return started_in(workspace, folder, bool(parent))
 
     def is_own(self, first_line: bytes) -> bool:
-        return bool(re.search(rb'^[^{]*\{[^{]*"projectHash":', first_line[:300]))
+        return has_own_field(first_line, b'"projectHash":')
 
     def subagent_files(self, path: str) -> list[str]:
         session = self.session_of(path)

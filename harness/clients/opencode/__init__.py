@@ -23,10 +23,6 @@ SUBAGENT_HOOKS = {"session-start": "subagent-start", "stop": "subagent-stop"}
 UNJUDGED_TOOLS = ("Agent", "Skill", "Glob", "WebFetch", "WebSearch", "AskUserQuestion", "exec")
 
 
-def config_folder(env: dict[str, str], home: str) -> str:
-    return env.get("OPENCODE_CONFIG_DIR") or (env.get("XDG_CONFIG_HOME") or home + "/.config") + "/opencode"
-
-
 class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
@@ -73,10 +69,8 @@ class OpenCode(Client):
             return False
         return "<!-- claude-harness:begin" in disk.read_text(workspace.home + "/.claude/CLAUDE.md")
 
-    def folder(self, workspace: Workspace) -> str:
-        if self not in workspace.answers and not self.has_running_kit(workspace):
-            workspace.answers[self] = workspace.expand(config_folder(workspace.env, workspace.home), workspace.cwd)
-        return super().folder(workspace)
+    def named_folder(self, env: dict[str, str], home: str) -> str:
+        return env.get(self.folder_variable) or (env.get("XDG_CONFIG_HOME") or home + "/.config") + "/opencode"
 
     def holds_guard(self, path: str, workspace: Workspace, takes_all_below: bool) -> bool:
         """Also the plugin, and the folders that it is in."""

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 from typing import Iterator
 
 from harness.clients.checkup import Finding
 from harness.clients.installing import CANNOT_ASK, Installer, Places, Situation
-from harness.clients.opencode import config_folder, plugin_checks
+from harness.clients.opencode import plugin_checks
 from harness.clients.settings import Json
 
 TEMPLATE = Path(__file__).with_name("plugin.js")
@@ -21,9 +20,6 @@ class OpenCodeInstaller(Installer):
     instructions = (CANNOT_ASK,)
     owns_settings_file = True
     shared_skill_folders = (".claude/skills", ".agents/skills")
-
-    def folder(self, home: Path) -> Path:
-        return Path(config_folder(dict(os.environ), str(home)))
 
     def read_settings(self, path: Path) -> Json:
         return {}

@@ -7,7 +7,7 @@ call adds `tool_use_id`, OpenCode's `tool_name` and `tool_input`, and afterwards
 
 from __future__ import annotations
 
-from harness.clients.model import UNREAD
+from harness.clients.model import UNREAD, exit_error
 from harness.clients.tools import fields_of, literal_pattern
 
 TYPE_CHECKING = False
@@ -114,6 +114,6 @@ def _outcome(tool: str, result: Payload) -> Payload:
         return {"tool_response": {"type": "update"} if metadata.get("exists") else {}}
     printed, code = output if isinstance(output, str) and output != "(no output)" else "", metadata.get("exit")
     if code:
-        return {"error": f"Exit code {code}\n{printed}"}
+        return {"error": exit_error(code, printed)}
     # With no code, it was ended at its time limit or by the user, or goes on in the background.
     return {"tool_response": {"stdout": printed, "interrupted": code is None}}

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Iterable, Iterator
 
 from harness.base import disk
+from harness.clients.model import exit_error
 from harness.clients.opencode.database import Database
 from harness.clients.opencode.payloads import as_typed, common_call
-from harness.clients.transcript_calls import items_in, settled, typed
+from harness.clients.transcript_calls import items_in, settled, started_in, typed
 from harness.clients.transcript_model import (
     Call,
     Compaction,
@@ -73,8 +74,7 @@ class OpenCodeTranscripts(Transcripts):
     def start(self, workspace: Workspace, path: str) -> Start:
         with suppress(OSError):
             session = self._database(disk.parent(path)).session(disk.name(path))
-            if session.folder.startswith("/"):
-                return Start(workspace.real(session.folder), bool(session.parent))
+            return started_in(workspace, session.folder, bool(session.parent))
         return Start()
 
     def is_own(self, first_line: bytes) -> bool:
@@ -170,12 +170,12 @@ def _outcome(state: Record) -> tuple[str, str]:
     if state["status"] == "error":
         error = state["error"]
         message = error if isinstance(error, str) else str(error["message"])
-        return "blocked" if BLOCKED.match(message) else "rejected" if message.startswith(
-            REJECTED
-        ) else "failed", message
+        if BLOCKED.match(message):
+            return "blocked", message
+        return "rejected" if message.startswith(REJECTED) else "failed", message
     if state["status"] != "completed":
         return "unanswered", ""
     code = (state.get("metadata") or {}).get("exit")
     texts = [part["text"] for part in state.get("content") or () if "text" in part]
     output = str(state.get("output") or "\n".join(text for text in texts if text != f"Exited with code {code}"))
-    return ("failed", f"Exit code {code}\n{output}") if code else ("ok", output)
+    return ("failed", exit_error(code, output)) if code else ("ok", output)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import KIT, UserError
-from harness.base import pins
 from harness.clients import Client, all_clients
 from harness.clients.installing import Installer, Places
 
@@ -55,15 +54,13 @@ def is_unguarded(places: Places) -> bool:
 
 def _served_by(kit: Path) -> Client:
     default, *others = installable_clients()
-    return next((client for client in others if (kit / client.kit_mark).is_file()), default)
+    return next((client for client in others if client.owns_kit(str(kit))), default)
 
 
 def _places_of(client: Client, source: Path, home: Path) -> Places:
-    installer = installer_of(client)
-    config = Path(os.path.abspath(os.path.expanduser(installer.folder(home))))
+    config = Path(os.path.abspath(os.path.expanduser(client.named_folder(dict(os.environ), str(home)))))
     given = os.environ.get(client.folder_variable) or config != home / client.home_folder
     # An installed copy looks after itself, also in a shell where the variable is not set.
-    is_own_mirror = source.name == "harness" and pins.is_installed(str(source)) and _served_by(source) is client
-    if is_own_mirror and not given and (config / "harness").resolve() != source:
+    if client.owns_kit(str(source)) and not given and (config / "harness").resolve() != source:
         config = source.parent
-    return Places(installer, source, home, config)
+    return Places(installer_of(client), source, home, config)

@@ -169,17 +169,12 @@ def _writes(command: str, flags: str, options: Options) -> bool:
     return not options.has(f"{_in_usual_sense(CHECKS, command, flags)} {OWN_CHECKS.get(command, '')}")
 
 
-def _folder_of_glob(pattern: str) -> str:
-    """The folder that stands before the first wildcard."""
-    for wildcard in "*?[{":
-        pattern = pattern.partition(wildcard)[0]
-    return pattern.rpartition("/")[0] or "."
-
-
 def _rewrite(call: Invocation, name: str) -> None:
     if name.endswith("..."):  # a Go package pattern
         name = name[:-3] or "."
     if (is_wild(name) or "{" in name) and not call.kind(name):  # a glob that the program expands itself
-        name = _folder_of_glob(name)
+        from harness.base.path_globs import split_glob
+
+        name = split_glob(name)[0] or "."
     if name != "-":
         call.write(name, "edit", tree=UNKNOWN not in name and call.kind(name) == disk.FOLDER)
