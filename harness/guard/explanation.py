@@ -79,6 +79,10 @@ def _discard_fields(effect: GitEffect) -> GitFields:
         return GitFields(effect.noun, effect.names, _flags({"refusable": not effect.is_forced}))
     if isinstance(effect, git.Removal):
         return GitFields(effect.noun, effect.names)
+    if isinstance(effect, git.GiveUp):
+        return GitFields("abort", [effect.verb])
+    if isinstance(effect, git.Overwrite):
+        return GitFields("overwrite", effect.paths, _flags({"force": effect.is_forced}))
     return GitFields("history" if isinstance(effect, git.RewriteHistory) else "unreachable")
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from harness.guard.permission import EXPANDING, plain_text
+from harness.guard.permission import plain_commands, plain_text
 from harness.guard.shell.nodes import Simple
-from harness.guard.shell.parser import parse
 
 
 class LoneCommand:
@@ -16,11 +15,8 @@ class LoneCommand:
 def lone_command(command: str) -> LoneCommand | None:
     """None in any doubt. Besides its words, the command may have only a here-document that is quoted."""
     line, stdin = _split_heredoc(command.strip())
-    if not line.isprintable() or "$'" in line or any(start in line for start in EXPANDING):
-        return None
-    body = parse(line)
-    commands = [part for statement in body for pipeline in statement.pipelines for part in pipeline.commands]
-    if len(commands) != 1 or body[0].background:
+    commands = [] if "$'" in line else plain_commands(line)
+    if len(commands) != 1:
         return None
     simple = commands[0]
     if not isinstance(simple, Simple) or simple.assignments or simple.redirects or not simple.words:

@@ -36,11 +36,16 @@ def approve(event: Event) -> None:
 
 def is_read_only(command: str, workspace: Workspace) -> bool:
     """Whether every program of the command, with every one of its options, only reads inside the project."""
-    body = parse(command) if _is_one_plain_line(command) else []
-    if not body or any(statement.background for statement in body):
-        return False
-    commands = [part for statement in body for pipeline in statement.pipelines for part in pipeline.commands]
-    return _is_inside(".", workspace) and all(_only_reads(part, workspace) for part in commands)
+    commands = plain_commands(command)
+    return bool(commands) and _is_inside(".", workspace) and all(_only_reads(part, workspace) for part in commands)
+
+
+def plain_commands(line: str) -> list[Command]:
+    """The commands of one plain line; none if it is not that, or leaves something running in the background."""
+    body = parse(line) if _is_one_plain_line(line) else []
+    if any(statement.background for statement in body):
+        return []
+    return [part for statement in body for pipeline in statement.pipelines for part in pipeline.commands]
 
 
 def _is_one_plain_line(command: str) -> bool:

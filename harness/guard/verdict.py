@@ -7,7 +7,7 @@ import time
 from harness import LimitError
 from harness.base import alarm, disk
 from harness.guard.effects import effects_of
-from harness.guard.effects.model import CRASHED, Action, Delete, Run, Site, Write
+from harness.guard.effects.model import CRASHED, RISKY_KINDS, Action, Delete, Run, Site, Write
 from harness.guard.rules import find_rule, rules_for
 from harness.workspace import Inquiry
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 SECONDS = 3.0  # past the client's own timeout the call would simply run, so we give up first and ask
 LONG_COMMAND = 50_000  # characters; a longer one gets twice the time
-RISKY_KINDS = ("write", "delete", "discard", "move-branch")  # the effects that can destroy something
 
 
 class Verdict:

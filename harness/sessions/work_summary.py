@@ -9,7 +9,8 @@ from typing import Any
 from harness import LimitError
 from harness.base import disk
 from harness.clients.transcript import ApprovedPlan, Call, Prompt, Task
-from harness.guard.runs.command_line import SET_UP, UNKNOWN, Step, steps_of
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import SET_UP, Step, steps_of
 from harness.sessions.clipping import clip, outline
 from harness.sessions.requests import KEPT_RULES, Requests, add
 from harness.sessions.save_store import ID, Save, SaveStore

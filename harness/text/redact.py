@@ -20,6 +20,7 @@ MARK = "[REDACTED]"
 WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 WORD_MASK = bytes([119 if byte in WORD else 32 for byte in range(256)])  # `w` inside a word, else a space
 SHORTEST_TOKEN = 20
+EXAMPLE_WORDS = "example sample dummy placeholder your change replace redacted xxxx **** ... < insert".split()
 
 # Tokens known by their start. What follows must look random, so `sk-learn-compatible-estimator` stays.
 PREFIXES = tuple(
@@ -56,6 +57,11 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where secrets stand, by signs that are sure enough for the guard to act on."""
     data = text.encode("ascii", "replace")
     return sorted(_sure_spans(data, data.translate(WORD_MASK)))
+
+
+def is_example(value: str) -> bool:
+    """Whether what has the shape of a secret says that it only stands for one."""
+    return any(word in value.lower() for word in EXAMPLE_WORDS)
 
 
 def likely_spans(text: str) -> list[tuple[int, int]]:

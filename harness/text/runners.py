@@ -15,15 +15,19 @@ class Runner:
     """`family` says whose tests it runs. With `has_tasks`, it runs them only when given a word such as `test`.
 
     `narrowing` has its own options that choose among the tests. `suite` names tests that stand beside the usual ones.
+    `other_work` has the subcommands and options with which it runs none.
     """
 
-    __slots__ = ("family", "has_tasks", "narrowing", "suite")
+    __slots__ = ("family", "has_tasks", "narrowing", "suite", "other_work")
 
-    def __init__(self, family: str, has_tasks: bool = False, narrowing: str = "", suite: str = "") -> None:
+    def __init__(
+        self, family: str, has_tasks: bool = False, narrowing: str = "", suite: str = "", other_work: str = ""
+    ) -> None:
         self.family = family
         self.has_tasks = has_tasks
         self.narrowing = narrowing
         self.suite = suite
+        self.other_work = other_work
 
 
 RUNNERS = {
@@ -34,16 +38,32 @@ RUNNERS = {
     **dict.fromkeys(("vitest", "mocha", "ava", "jasmine"), Runner(NODE)),
     "jest": Runner(NODE, narrowing="-o"),
     "playwright": Runner(NODE, has_tasks=True, narrowing="--grep-invert --only-changed", suite="playwright"),
+    "cypress": Runner(
+        NODE,
+        narrowing="-s --spec --component",
+        suite="cypress",
+        other_work="open install verify cache info help version",
+    ),
     "npm": Runner(NODE, has_tasks=True, narrowing="-w --workspace"),
     "pnpm": Runner(NODE, has_tasks=True, narrowing="-F"),
     **dict.fromkeys(("yarn", "bun", "deno", "node", "turbo"), Runner(NODE, has_tasks=True)),
     "go": Runner("go", has_tasks=True),
+    "ginkgo": Runner(
+        "go",
+        narrowing="--focus -focus --focus-file --label-filter --skip-file --skip-package",
+        suite="ginkgo",
+        other_work="bootstrap generate build labels outline unfocus help version",
+    ),
     "cargo": Runner("cargo", has_tasks=True, narrowing="-p"),
     **dict.fromkeys(("mvn", "mvnw"), Runner("mvn", has_tasks=True)),
     **dict.fromkeys(("gradle", "gradlew"), Runner("gradle", has_tasks=True)),
     **{name: Runner(name, has_tasks=True) for name in ("dotnet", "mix", "swift", "rails")},
     **dict.fromkeys(("phpunit", "pest"), Runner("phpunit")),
     "rspec": Runner("rspec"),
+    **{
+        name: Runner(name, narrowing="-n --name --tags --suite", suite=name, other_work="--init")
+        for name in ("cucumber", "behat")
+    },
     "bats": Runner("bats"),
     "ctest": Runner("ctest", narrowing="-R -E -L"),
     **dict.fromkeys(("make", "just", "task", "mise", "rake"), Runner(ANY, has_tasks=True)),
@@ -124,7 +144,9 @@ def without_package_manager(words: list[str]) -> list[str]:
 
 
 def runs_nothing(program: str, arguments: Sequence[str]) -> bool:
-    """Whether an option has the runner only list, explain or build."""
+    """Whether an option or a subcommand has the runner only list, explain, build or set up."""
+    if arguments and arguments[0] in RUNNERS.get(program, SCRIPT).other_work.split():
+        return True
     options = {word.partition("=")[0] for word in arguments}
     return not options.isdisjoint([*ONLY_LISTS, *ALSO_NO_RUN.split()]) or (program == "make" and "-n" in options)
 

@@ -13,6 +13,7 @@ from harness.base import disk
 from harness.base.lock import Lock
 from harness.base.store import Store, digest
 from harness.clients import Event
+from harness.guard.rules.locations import DELEGATED
 from harness.sessions import SESSION
 from harness.workspace.repository import Repository
 
@@ -30,7 +31,7 @@ def delegating(repository: Repository, task_id: str) -> Iterator[Delegation]:
     """Keep both files for the length of the block. A work tree has one delegation at a time."""
     workspace = repository.workspace
     tickets = _tickets(workspace.home, workspace.env.get(SESSION, ""))
-    delegation = Delegation(f"{repository.git_dir}/harness-delegated", f"{tickets}/{os.getpid()}")
+    delegation = Delegation(f"{repository.git_dir}/{DELEGATED}", f"{tickets}/{os.getpid()}")
     with contextlib.ExitStack() as cleanup:
         try:
             cleanup.enter_context(Lock(repository.git_dir, seconds=0))

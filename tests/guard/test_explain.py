@@ -37,6 +37,14 @@ def test_a_git_effect_has_a_verb_targets_and_flags(box):
     assert shown == list(GIT_EFFECTS.values())
 
 
+def test_giving_up_and_overwriting_have_verbs_of_their_own(fresh):
+    fresh.run("git switch -qc other; echo o > o.txt; git add o.txt; git commit -qm o; git switch -q -", "feature")
+    fresh.run("echo mine > o.txt; git rev-parse other > .git/MERGE_HEAD", "feature")
+    effects = explained(fresh, "git merge --abort; git checkout -f other", "feature")["effects"]
+    shown = {effect.get("verb"): effect.get("targets") for effect in effects}
+    assert shown["abort"] == ["merge"] and shown["overwrite"][0].endswith("o.txt") and "unreachable" not in shown
+
+
 def test_a_remote_delete_has_its_path_as_what(box):
     effects = explained(box, "ssh db 'rm -rf /srv/uploads'")["effects"]
     assert {"kind": "remote-delete", "what": "/srv/uploads", "by": "rm", "host": "db"} in effects

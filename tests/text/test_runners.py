@@ -38,6 +38,26 @@ def test_evidence_memory_and_the_hand_over_agree(runs, command, is_whole):
 
 
 @pytest.mark.parametrize(
+    ("whole", "part", "no_run"),
+    [
+        ("npx cypress run --browser chrome", "yarn cypress run --spec=a.cy.js", "npx cypress install"),
+        ("ginkgo -r", "ginkgo", "ginkgo generate cart"),
+        ("bundle exec cucumber", "cucumber --tags @fast", "cucumber --init"),
+        ("vendor/bin/behat", "behat --name=cart", "behat --init"),
+    ],
+)
+def test_a_suite_beside_the_usual_one(whole, part, no_run):
+    (everything,), (choice,) = suites_in(whole, "/p"), suites_in(part, "/p")
+    assert everything.covers(choice, []) and not choice.covers(everything, [])
+    assert not any(everything.covers(usual, []) for usual in suites_in("npm test; go test ./...; rspec", "/p"))
+    assert not suites_in(no_run, "/p")
+
+
+def test_a_script_that_opens_cypress_is_no_test_command():
+    assert [step.kind for step in steps_of("npm run cypress:open", ".")] == [""]
+
+
+@pytest.mark.parametrize(
     ("command", "output", "is_run"),
     [
         *((line, "", True) for line in ("docker exec app pytest", "harness evidence collect", "sh -c 'pytest'")),

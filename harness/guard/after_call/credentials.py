@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from harness.guard.after_call.edits import Edit, warn
-from harness.text.redact import secret_spans
+from harness.text.redact import is_example, secret_spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
 
-PLACEHOLDERS = (
-    "example sample dummy fake placeholder your change replace redacted xxxx **** ... 000000 123456 abcdef _test_"
-    " test- testing password secret insert"
-).split()
+MADE_UP = "fake 000000 123456 abcdef _test_ test- testing password secret".split()  # as in the keys of fixtures
 ADVICE = "Git does not ignore this file. Read the value from the environment or an ignored file, and tell the user."
 
 
@@ -33,7 +30,7 @@ def _looks_real(value: str) -> bool:
     if len(words) > 1 or value != value.strip():  # a key block has long lines, and prose has none
         return any(len(word) >= 60 and _looks_real(word) for word in words)
     body = value.lower().replace("client_secret", "").replace("sb_secret_", "")
-    if len(value) < 12 or len(set(value)) < 9 or any(word in body for word in PLACEHOLDERS):
+    if len(value) < 12 or len(set(value)) < 9 or is_example(value) or any(word in body for word in MADE_UP):
         return False
     if value.endswith("SflKxwRJSMeKKF2QT4fwpMeJf36POk6yJV_adQssw5c"):  # the JWT that every tutorial shows
         return False

@@ -11,7 +11,7 @@ from harness.base import disk, quickjson
 from harness.base.session_notes import KEPT_NS
 from harness.base.store import Store, digest
 from harness.clients import Event
-from harness.guard.after_call.edits import Edit, plain
+from harness.guard.after_call.edits import Edit, is_test_path, plain
 from harness.guard.after_call.own_checks import is_own_file, own_lines
 from harness.guard.after_call.recent_changes import RecentChanges
 from harness.guard.after_call.removals import removal, unexplained_removal
@@ -64,7 +64,7 @@ def _warn_user(event: Event, path: str, what: str) -> None:
 
 def _lost(workspace: Workspace, edit: Edit, arrived: str, changes: dict[str, RecentChanges]) -> str:
     if edit.is_deleted and not edit.old:
-        is_named_so = "test" in disk.name(edit.path).lower() or ".spec." in edit.path
+        is_named_so = is_test_path(disk.name(edit.path))  # and not only a helper in a folder of tests
         return "a test file was deleted" if is_named_so and not Source(arrived, edit.suffix).count(TEST) else ""
     if not removal(edit):
         return ""

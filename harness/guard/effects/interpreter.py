@@ -100,10 +100,11 @@ class Interpreter:
             self.unknown_variables[key] = stream([self.stamp(Read("variable", name), "$" + name)])
         return self.unknown_variables[key]
 
-    def flow(self, value: str | None, to: str) -> None:
+    def flow(self, value: str | None, to: str, is_traced: bool = False) -> None:
         """Record that whatever `value` was read from goes `to` somewhere."""
         for source in sources_of(value):
             read = Read(source.origin, source.subject, to)
+            read.is_traced = is_traced
             self.effects.append(self.stamp(read, source.by, source.site))
 
     def finish(self) -> list[Effect]:

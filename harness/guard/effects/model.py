@@ -41,6 +41,8 @@ REMOTE_HOME = "/~"  # the home folder on another machine, wherever that is
 GIT_LOGIN = "the login that is part of a git remote's URL"
 CRASHED = "run without being judged: the guard failed while reading it"
 
+RISKY_KINDS: tuple[Kind, ...] = ("write", "delete", "discard", "move-branch")  # the effects that can destroy something
+
 # Where content that was read can end up, besides a file.
 CONVERSATION, NETWORK, EXECUTED = "conversation", "network", "executed"
 

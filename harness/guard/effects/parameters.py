@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base.patterns import escape, matches
 from harness.guard.effects import expansion
 from harness.guard.effects.model import UNKNOWN
-from harness.guard.effects.values import Captured, each_line, loaded
+from harness.guard.effects.values import Captured, each_line, joined, loaded, sources_of, stream
 from harness.guard.shell.nodes import Text
 
 TYPE_CHECKING = False
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from harness.guard.effects.interpreter import Interpreter
     from harness.guard.shell.nodes import Parameter, Parts
 
-SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 MAX_TRIMMED = 4096  # matching is quadratic, and no path is longer
 
 
@@ -49,11 +48,24 @@ def _or_default(shell: Interpreter, parameter: Parameter, values: list[str] | No
     if values is not None and not _needs_default(parameter, values):
         return values
     default = expansion.text(shell, parameter.argument)
-    if values is None and (not default or parameter.name.upper().endswith(SECRET_ENDINGS)):
+    if values is None and not default:
         return [shell.unknown_variable(parameter.name)]
+    if values is None:
+        default = _or_secret(shell, parameter.name, default)
     if parameter.operator.endswith("="):
         shell.scope[parameter.name] = default
     return [default]  # an unknown variable is most likely unset: that is what the default is for
+
+
+def _or_secret(shell: Interpreter, name: str, default: str) -> str:
+    """The default, which counts as read from the variable too if that is named like a secret."""
+    from harness.workspace.secrets import is_secret_name
+
+    return (
+        joined([stream(sources_of(shell.unknown_variable(name)), text=""), default])
+        if is_secret_name(name)
+        else default
+    )
 
 
 def _alternative(shell: Interpreter, parameter: Parameter, values: list[str] | None) -> list[str]:

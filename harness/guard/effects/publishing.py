@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import NETWORK, Read
 from harness.guard.effects.values import sources_of
-from harness.text.redact import secret_spans
+from harness.text.redact import is_example, secret_spans
 from harness.workspace.secret_content import env_setting, secret_lines
 from harness.workspace.secrets import is_secret, is_secret_name
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 SEARCHED_BYTES = 1 << 18
 SHORTEST_VALUE = 8
-PLACEHOLDERS = "example sample dummy placeholder your change replace redacted xxxx **** ... < insert".split()
 
 
 def publish(call: Invocation, content: str) -> None:
@@ -47,7 +46,7 @@ def secrets_published(workspace: Workspace, path: str) -> list[Read]:
 
 
 def _may_be_real(value: str) -> bool:
-    return len(value) >= SHORTEST_VALUE and not any(word in value.lower() for word in PLACEHOLDERS)
+    return len(value) >= SHORTEST_VALUE and not is_example(value)
 
 
 def _own_secrets(workspace: Workspace) -> list[str]:

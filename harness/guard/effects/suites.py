@@ -17,7 +17,6 @@ PURPOSES = {
     **dict.fromkeys("test tests spec e2e nextest pytest unittest rspec phpunit".split(), TESTS),
     **dict.fromkeys("seed seeds seeder seeders reseed loaddata".split(), SEEDS),
 }
-OTHER_RUNNERS = ("cypress", "cucumber", "behat", "ginkgo")  # whose command lines the table of runners does not read
 # Their first operands say what they do: `go test`, `prisma db seed`.
 WITH_TASKS = frozenset(
     [name for name, runner in RUNNERS.items() if runner.has_tasks and name != "node"]
@@ -44,7 +43,7 @@ def judge_suite(call: Invocation) -> None:
 
 def _own_purpose(call: Invocation) -> str:
     program = call.record.program
-    if only_runs_tests(program) or program in OTHER_RUNNERS:
+    if only_runs_tests(program):
         return TESTS
     if "--test" in call.args[:3] or (program.startswith("mvn") and "verify" in call.args):
         return TESTS

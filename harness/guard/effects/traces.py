@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import CONVERSATION, Read
-from harness.guard.effects.values import sources_of
+from harness.guard.effects.model import CONVERSATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,9 +13,5 @@ if TYPE_CHECKING:
 
 def trace(shell: Interpreter, values: Iterable[str]) -> None:
     """Record that these values are printed among the errors, unless those go to a file."""
-    if not shell.shows_errors:
-        return
-    for source in [source for value in values for source in sources_of(value)]:
-        read = Read(source.origin, source.subject, CONVERSATION)
-        read.is_traced = True
-        shell.effects.append(shell.stamp(read, source.by, source.site))
+    for value in values if shell.shows_errors else ():
+        shell.flow(value, CONVERSATION, is_traced=True)

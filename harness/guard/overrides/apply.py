@@ -87,7 +87,7 @@ class Overrides:
         rule = finding.in_place_of
         if not rule:
             return False
-        return is_set_to_pass(rule, self.workspace.config(root)) or self._is_granted(rule, finding.effect, root)
+        return is_set_to_pass(rule.id, self.workspace.config(root)) or self._is_granted(rule, finding.effect, root)
 
     def _was_approved(self, finding: Finding) -> bool:
         """Whether the user approved the like of this before. If not, its key goes into `on_approval`."""

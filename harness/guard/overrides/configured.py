@@ -32,9 +32,9 @@ def verdict_of(rule: Rule, config: Config) -> str:
     return str(config.values.get(PREFIX + rule.id, rule.verdict))
 
 
-def is_set_to_pass(rule: Rule, config: Config) -> bool:
+def is_set_to_pass(rule_id: str, config: Config) -> bool:
     """Whether the config itself says that the rule passes."""
-    return config.values.get(PREFIX + rule.id) == PASS
+    return config.values.get(PREFIX + rule_id) == PASS
 
 
 def hooks_are_off(config: Config) -> bool:

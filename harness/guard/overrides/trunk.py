@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from harness.guard.overrides.configured import PREFIX
+from harness.guard.overrides.configured import is_set_to_pass
 from harness.guard.overrides.grants import TRUNK_RULES, in_force
-from harness.guard.rules.model import PASS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +13,8 @@ if TYPE_CHECKING:
 
 def lifted_rules(workspace: Workspace, root: str) -> list[str]:
     """The ids of those that a grant or the config lifts at `root`."""
-    given, settings = in_force(workspace, root), workspace.config(root).values
-    return [
-        rule
-        for rule in TRUNK_RULES
-        if settings.get(PREFIX + rule) == PASS or any(grant.covers(rule) for grant in given)
-    ]
+    given, config = in_force(workspace, root), workspace.config(root)
+    return [rule for rule in TRUNK_RULES if is_set_to_pass(rule, config) or any(grant.covers(rule) for grant in given)]
 
 
 def takes_no_changes(repository: Repository) -> bool:

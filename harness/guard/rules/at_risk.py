@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN, Delete, GitEffect, Write
+from harness.guard.effects.model import RISKY_KINDS, UNKNOWN, Delete, GitEffect, Write
 from harness.guard.rules.model import ASK, OVERWRITING, AtRisk, Finding, Rule
 from harness.workspace import Inquiry
 
@@ -122,7 +122,7 @@ def too_large(call: JudgedCall) -> Iterator[Finding]:
         yield Finding(next(iter(risk.files.values())), what)
 
 
-KINDS = "write delete discard move-branch"
+KINDS = " ".join(RISKY_KINDS)
 RULES = [
     Rule(
         id="no-undo",

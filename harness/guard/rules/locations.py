@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.base.store import Store
 from harness.clients import clients_guarding
 from harness.guard.effects.model import UNKNOWN, Delete, GitEffect, Write
 from harness.guard.rules.model import ASK, DENY, OVERWRITING, PASS, Finding, Rule, actions, changes
@@ -21,6 +22,7 @@ SYSTEM = (
     " /private/etc /private/var/db"
 ).split()
 NOT_SYSTEM = ("/dev/shm", "/run/user", "/run/media")
+DELEGATED = "harness-delegated"  # the marker, in git's folder, of a task that Codex works on
 GITS_OWN = (
     "objects refs index head packed-refs reftable logs worktrees modules shallow lfs/objects annex/objects"
 ).split()
@@ -96,7 +98,7 @@ def is_someones(path: str, workspace: Workspace) -> bool:
         return True
     if any(client.is_own_notes(path, workspace) for client in clients_guarding(path)):
         return True
-    own_data = disk.within(path, workspace.home + "/.harness")  # R18 decides
+    own_data = disk.within(path, Store(workspace.home).root)  # R18 decides
     return (
         own_data or path.startswith(NOT_SYSTEM) or workspace.is_scratch(path) or is_always_regenerable(workspace, path)
     )
@@ -127,7 +129,7 @@ def edits_while_delegated(call: JudgedCall) -> Iterator[Finding]:
     for effect, path, what in _work(call):
         repository = call.workspace.repository(path)
         # The marker holds the id of the process that waits for Codex, so the state cannot outlive the task.
-        marker = disk.read_text(repository.git_dir + "/harness-delegated") if repository else ""
+        marker = disk.read_text(f"{repository.git_dir}/{DELEGATED}") if repository else ""
         process, _, task = marker.partition(" ")
         if not process.isdecimal():
             continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from harness.base import disk
+from harness.clients.hook_entries import LAUNCHER
 from harness.formats.json_edits import TooComplex
 from harness.guard.effects.model import UNKNOWN, Delete
 from harness.guard.effects.values import loaded
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from harness.clients import Client
     from harness.guard.effects.model import Write
 
-LAUNCHER = "hooks/harness.sh"
 PLUGIN = "harness@"  # then comes the marketplace
 
 

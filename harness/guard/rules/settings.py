@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.base.store import DATA, Store
 from harness.clients import clients_guarding, default_client
 from harness.guard.effects.model import UNKNOWN, Delete
 from harness.guard.rules.model import ASK, DENY, Finding, Rule, actions, changes
@@ -60,12 +61,12 @@ def _part_of_the_kit(effect: Write | Delete, path: str, workspace: Workspace) ->
 
 def _is_editable_data(path: str, workspace: Workspace) -> bool:
     """Whether it is a project's memory or goals, which are there to be edited."""
-    projects = workspace.home + "/.harness/projects"
+    projects = Store(workspace.home).path(DATA)
     return disk.below(path, projects) and disk.relative(path, projects).split("/")[1:2] in (["context"], ["projects"])
 
 
 def _holds_the_guard(path: str, workspace: Workspace, clients: list[Client], takes_all_below: bool) -> bool:
-    places = [workspace.home + "/.harness", workspace.home + "/.local/bin/harness", *_running_code(path, workspace)]
+    places = [Store(workspace.home).root, workspace.home + "/.local/bin/harness", *_running_code(path, workspace)]
     for place in places:
         if disk.within(path, place) or (takes_all_below and disk.below(place, path) and disk.kind(place)):
             return True

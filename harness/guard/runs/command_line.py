@@ -7,12 +7,12 @@ import re
 from dataclasses import dataclass, field
 
 from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.shell import nodes
 from harness.guard.shell.exit_status import ExitStatus
 from harness.guard.shell.parser import parse
 from harness.text.runners import MANAGERS
 
-UNKNOWN = "\0"  # in place of what only the shell could tell
 SET_UP = ("cd", "export", "set", "source", ".")
 WRAPPER = re.compile(r"env|time|timeout|nice|command|exec|rtk|npx|bunx|xvfb-run|bash|sh")
 WRAPPER_OPTIONS = ("--with", "--extra", "--group", "--python", "-p", "-u", "-n", "-k", "-s", "--source")  # with a value

@@ -7,7 +7,8 @@ import re
 from typing import NamedTuple
 
 from harness.base import disk
-from harness.guard.runs.command_line import UNKNOWN, Step, steps_of
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import Step, steps_of
 from harness.text import runners
 from harness.text.runners import ANY, NODE, PYTHON, RUNNERS, SCRIPT, TEST_TASKS
 from harness.workspace.detect import SOURCE, TEST_FILE
@@ -18,7 +19,7 @@ FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 VALUED = frozenset(
     "-n -p -W -j -c -o --tb --maxfail --cov --cov-report --durations --timeout -timeout -count --color --reporter"
     " --test-reporter --config --maxWorkers --junitxml --test-dir --features --dist --log-level --import-mode"
-    " --workers --retries --max-failures --repeat-each --trace".split()
+    " --workers --retries --max-failures --repeat-each --trace --browser".split()
 )
 FILLERS = ("run", "run-script", "discover", "--")
 TEST_FOLDERS = frozenset("test tests spec __tests__".split())
@@ -102,8 +103,6 @@ def _target_of(tool: str, arguments: list[str], step: Step) -> Suite | None:
     if not {"install", "add", "i", "remove", "build", "vet"}.isdisjoint(arguments[:at]):
         return None
     rest = [word for word in arguments[:at] if word != "clean"] + arguments[at + 1 :]
-    if tool == "go":  # with no package, it tests only the folder's own
-        rest = [word for word in rest if word != "./..."] if "./..." in rest else [*rest, UNKNOWN]
     return _read(tool, "" if target in TEST_TASKS else target, rest, step)
 
 
@@ -114,6 +113,9 @@ def _read(program: str, name: str, arguments: list[str], step: Step) -> Suite | 
     runner = RUNNERS.get(program, SCRIPT)
     if runner.family == PYTHON and "-m" in arguments:  # the usual run may leave those out
         name = "marked"
+    if runner.family == "go":  # with no package, it tests only the folder's own
+        is_recursive = "./..." in arguments or "-r" in arguments
+        arguments = [word for word in arguments if word != "./..."] if is_recursive else [*arguments, UNKNOWN]
     folder, paths = _places(arguments, step.folder)
     return Suite(runner.family, name or runner.suite, folder, paths, runners.is_narrowed(program, arguments))
 

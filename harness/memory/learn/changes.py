@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from harness.guard.effects.model import UNKNOWN
 from harness.memory.learn import causes
-from harness.memory.learn.steps import KINDS, UNKNOWN, Step, as_shell, is_variable, steps_of
+from harness.memory.learn.steps import KINDS, Step, as_shell, is_variable, steps_of
 
 MOST_WORDS = 5
 # With one of these a command passes because it checks less, runs less, or overrides a refusal.

@@ -9,11 +9,12 @@ from itertools import dropwhile, takewhile
 from typing import Any
 
 from harness.base.store import digest
+from harness.guard.effects.model import UNKNOWN
 from harness.memory.backlog import Event
 from harness.memory.known_fix import FINDINGS, NO_CAUSE
 from harness.memory.learn import causes
 from harness.memory.learn.changes import Change
-from harness.memory.learn.steps import UNKNOWN, Step, as_shell, is_variable, steps_in, without_timeout
+from harness.memory.learn.steps import Step, as_shell, is_variable, steps_in, without_timeout
 
 LONGEST_SHOWN = 200
 SOLVED = "This error was solved here before:"

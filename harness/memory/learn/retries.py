@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from harness.guard.effects.model import UNKNOWN
 from harness.memory.backlog import Event
 from harness.memory.learn import causes, changes
 from harness.memory.learn.changes import LOOSENING, Change
 from harness.memory.learn.remedy import Remedy, head_of, suspects
-from harness.memory.learn.steps import KINDS, UNKNOWN, Step, steps_in
+from harness.memory.learn.steps import KINDS, Step, steps_in
 from harness.text.command_text import VIEWERS
 
 MOST_SETUP = 2

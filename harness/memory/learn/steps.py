@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness import LimitError
+from harness.guard.effects.model import UNKNOWN
 from harness.guard.shell.exit_status import ExitStatus
 from harness.guard.shell.nodes import Parameter, Pipeline, Simple, Text, Word
 from harness.guard.shell.parser import parse
@@ -30,8 +31,10 @@ BUILDERS = {
 }
 INSTALLERS = {*BUILDERS, *"pip pip3 uv poetry bundle composer brew apt apt-get prisma alembic playwright".split()}
 SETUP = {*"install i ci add sync generate codegen migrate upgrade tidy download setup bootstrap clean up".split()}
+# Their name alone says that tests run, also in that of a script. `cypress:open` runs none.
+TEST_PROGRAMS = [name for name, runner in runners.RUNNERS.items() if not (runner.has_tasks or runner.other_work)]
 KINDS = {
-    "Test": " ".join(["test tests nextest e2e", *filter(runners.only_runs_tests, runners.RUNNERS)]),
+    "Test": " ".join(["test tests nextest e2e", *TEST_PROGRAMS]),
     "Lint": "lint ruff eslint flake8 clippy vet golangci shellcheck rubocop check biome",
     "Types": "typecheck type types tsc mypy pyright",
     "Format": "fmt format prettier black",
@@ -51,7 +54,6 @@ LOOKERS = {
 }
 LOOKING_TASKS = {*"status log logs diff show list ls view info why ps doc help version rev-parse blame".split()}
 END, START, NOTHING = "end", "start", ""
-UNKNOWN = "\0"  # stands for what only the shell could work out, and for what was not stored
 LONGEST_COMMAND = 999  # a longer one was cut when it was stored
 
 

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.base import disk
-from harness.guard.runs.command_line import UNKNOWN, Step
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import Step
 from harness.guard.runs.suites import NOT_SUITES, TEST_FOLDERS, suite_of
 from harness.text.runners import ANY, NODE, PYTHON
 from harness.workspace.detect import commands

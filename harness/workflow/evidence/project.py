@@ -6,7 +6,8 @@ import shlex
 from pathlib import Path
 
 from harness.base import disk
-from harness.guard.runs.command_line import UNKNOWN, steps_of
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import steps_of
 from harness.guard.runs.suites import TEST_FOLDERS, Suite, files_with_tests, suite_of, suites_in
 from harness.text.runners import NODE, PYTHON, RUNNERS, may_run_tests
 from harness.workflow.changes import changed_since, untracked

@@ -9,7 +9,8 @@ import time
 from harness.base import disk
 from harness.base.store import Store, digest
 from harness.clients import Event
-from harness.guard.runs.command_line import SET_UP, UNKNOWN, Step, steps_of
+from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import SET_UP, Step, steps_of
 from harness.guard.runs.suites import hidden_failures, hidden_status, suite_of
 from harness.text.runners import NODE, PYTHON
 from harness.workflow import PENDING

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from harness.base.disk import MAX_READ
-from harness.guard.effects.languages.inline import UNKNOWN, javascript, python
+from harness.guard.effects.languages.inline import javascript, python
+from harness.guard.effects.model import UNKNOWN
 from support.effects import effects, kinds
 
 NAMES = [f"f{number}" for number in range(1100)]

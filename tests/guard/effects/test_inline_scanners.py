@@ -8,7 +8,8 @@ import time
 
 import pytest
 
-from harness.guard.effects.languages.inline import UNKNOWN, WILD, javascript, python
+from harness.guard.effects.languages.inline import WILD, javascript, python
+from harness.guard.effects.model import UNKNOWN
 
 ENV = {"HOME": "/home/me", "PWD": "/shop", "TMPDIR": "/tmp"}
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
     Environment = Callable[[str], Optional[str]]  # a variable's value by its name; None if it is not known to be set
 
-UNKNOWN = "\0"  # inside any string, a stretch that cannot be worked out
 WILD = "\1"  # before a path that is a glob pattern
 
 

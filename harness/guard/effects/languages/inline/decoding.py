@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import UNKNOWN
+from harness.guard.effects.model import UNKNOWN
 
 
 def decoded(text: str, encoding: str) -> str:

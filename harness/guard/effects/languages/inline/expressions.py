@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from . import UNKNOWN, WILD
+from harness.guard.effects.model import UNKNOWN
+
+from . import WILD
 from .calls import ENVIRONMENTS, MEANINGS, module
 from .nodes import STAND_IN, Store
 from .operations import operate, sliced

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from . import UNKNOWN, Step
+from harness.guard.effects.model import UNKNOWN
+
+from . import Step
 from .calls import INPUT, STREAMS, means, module
 from .operations import path, tidy
 from .values import ANY, TRUE, Value

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import ast
 
-from . import UNKNOWN
+from harness.guard.effects.model import UNKNOWN
+
 from .js_tokens import Token, tokenize
 from .nodes import STAND_IN, TOO_DEEP, Block, Function, Store, Unreadable
 

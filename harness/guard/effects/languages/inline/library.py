@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import posixpath
 
-from . import UNKNOWN, WILD, Step, file_calls, outward_calls, value_calls  # noqa: F401 (they fill MEANINGS)
+from harness.guard.effects.model import UNKNOWN
+
+from . import WILD, Step, file_calls, outward_calls, value_calls  # noqa: F401 (they fill MEANINGS)
 from .calls import ENVIRONMENTS, INPUT, MEANINGS, Call, module
 from .operations import OPAQUE, basename, member, method, parent, path, tidy
 from .values import ANY, Value, derived, leaks_of, listing

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from . import UNKNOWN, Step
+from harness.guard.effects.model import UNKNOWN
+
+from . import Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,9 @@ import posixpath
 import re
 from itertools import islice
 
-from . import UNKNOWN, WILD
+from harness.guard.effects.model import UNKNOWN
+
+from . import WILD
 from .values import ANY, MAX_ITEMS, MAX_TEXT, NONE, Value, concat, derived, elements, leaks_of, listing
 
 PERCENT = re.compile(r"%(?:\((\w*)\))?[-#+ .\d]{0,9}([a-z%])")

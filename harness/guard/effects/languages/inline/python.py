@@ -7,8 +7,9 @@ import sys
 import warnings
 
 from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
 
-from . import UNKNOWN, Step
+from . import Step
 from .library import Library
 from .nodes import STAND_IN, TOO_DEEP, Unreadable
 from .values import Value, listing

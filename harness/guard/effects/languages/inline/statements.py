@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import ast
 
-from . import UNKNOWN, WILD
+from harness.guard.effects.model import UNKNOWN
+
+from . import WILD
 from .expressions import CHOSEN, NOT_CHOSEN, Expressions
 from .nodes import TOO_LONG
 from .values import ANY, FALSE, MAX_ITEMS, Value, derived, either, elements, listing

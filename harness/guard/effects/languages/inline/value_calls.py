@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 
 from harness.base import disk
+from harness.guard.effects.model import UNKNOWN
 from harness.text.shell_quotes import in_quotes
 
-from . import UNKNOWN, WILD
+from . import WILD
 from .calls import means
 from .decoding import decoded
 from .operations import basename, method, pairs, parent, path, tidy

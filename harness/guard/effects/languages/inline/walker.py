@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import gc
 
-from . import UNKNOWN, Step
+from harness.guard.effects.model import UNKNOWN
+
+from . import Step
 from .nodes import TOO_DEEP, TOO_LONG, Function, Store
 from .operations import member
 from .statements import Statements

@@ -7,6 +7,7 @@ from harness.guard.effects.languages.tasks import comes_from, filled, read, run_
 from harness.guard.effects.languages.tasks.lenient import Reader
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.shell import NAME_CHARACTERS
+from harness.text.shell_quotes import in_quotes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ class Justfile:
         if name in ("env", "env_var", "env_var_or_default") and args:
             return self.call.variable(args[0][1:]) or (self.value(args[2:], local) if args[2:] else UNKNOWN)
         if name == "quote":
-            return "'" + self.value(args, local).replace("'", "'\\''") + "'"
+            return in_quotes(self.value(args, local))
         known = {"justfile_dir": disk.parent(self.file), "invocation_dir": self.started_in, "justfile": self.file}
         return {**known, "home_dir": self.call.shell.workspace.home, "just_executable": "just"}.get(name, UNKNOWN)
 
