@@ -27,6 +27,16 @@ def name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
+def dirname(path: str) -> str:
+    """What dirname(1) prints. Unlike `parent`, it takes any path as it was typed."""
+    return path.rstrip("/").rpartition("/")[0].rstrip("/") or ("/" if path.startswith("/") else ".")
+
+
+def without_ending(path: str) -> str:
+    """`path` up to the last dot of its last part."""
+    return path.rpartition(".")[0] if "." in path.rpartition("/")[2] else path
+
+
 def normal(path: str) -> str:
     """`path` without `.`, `..` and doubled slashes, going by its text alone."""
     kept: list[str] = []

@@ -15,6 +15,12 @@ def is_wild(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern or "[" in pattern
 
 
+def before_wildcards(pattern: str) -> str:
+    for wildcard in "*?[":
+        pattern = pattern.partition(wildcard)[0]
+    return pattern
+
+
 def matches(pattern: str, text: str) -> bool:
     """Whether all of `text` fits. `*` takes slashes too, as in `case` and `find -path`."""
     if pattern[:1] == "*" and not is_wild(pattern[1:]) and "\\" not in pattern:  # `*.py`, on every file of a tree
@@ -43,16 +49,17 @@ def _step(pattern: str, at: int, character: str) -> int:
     if element == "\\" and at + 1 < len(pattern):
         return at + 2 if pattern[at + 1] == character else 0
     if element == "[":
-        negated = pattern.startswith(("!", "^"), at + 1)
-        start = at + (2 if negated else 1)
-        end = _end_of_set(pattern, start)
+        end = end_of_set(pattern, at)
         if end > 0:
+            negated = pattern[at + 1] in "!^"
+            start = at + (2 if negated else 1)
             return end + 1 if _in_set(pattern[start:end], character) != negated else 0
     return at + 1 if element in ("?", character) else 0
 
 
-def _end_of_set(pattern: str, start: int) -> int:
-    """Where the `]` stands that closes a set, past those of classes such as `[:alpha:]`; -1 if there is none."""
+def end_of_set(pattern: str, at: int) -> int:
+    """Where the `]` stands that closes the `[` at `at`, past those of classes such as `[:alpha:]`; else -1."""
+    start = at + (2 if pattern.startswith(("!", "^"), at + 1) else 1)
     end = pattern.find("]", start + 1)
     while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start:end]:
         end = pattern.find("]", end + 1)

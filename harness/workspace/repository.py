@@ -54,6 +54,11 @@ class Checkout:
         return [twins[twin] for twin in self.repository.unignored(list(twins))]
 
 
+def branch_name(ref: str) -> str:
+    """`ref` without a leading `refs/heads/`."""
+    return ref[len("refs/heads/") :] if ref.startswith("refs/heads/") else ref
+
+
 def setting_key(key: str) -> str:
     """A config key as git lists it. Only in the middle part, such as a branch's name, does case count."""
     parts = key.split(".")

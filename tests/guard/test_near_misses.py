@@ -121,10 +121,17 @@ PAIRS = {
         ("ls -s | awk '/drafts/ {print $2}' | xargs rm -r", "ls | awk '/dist/ {print $1}' | xargs rm -r"),
         ("find drafts -ls | awk '{print $9}' | xargs rm -r", "find dist | awk '{print $1}' | xargs rm -r"),
         ("find drafts -printf '%s %p\\n' | cut -d' ' -f2 | xargs rm -r", "find dist -print | xargs rm -r"),
+        ("rclone sync src drafts --exclude '*' --include '*.md'", "rclone sync src drafts --exclude '*'"),
+        ("rsync -a --delete --include '*.md' --exclude '*' src/ drafts", "rsync -a --delete --exclude '*' src/ drafts"),
+        ("aws s3 sync s3://b drafts --delete --exclude '*.x'", "aws s3 sync s3://b drafts --delete --exclude '?*'"),
+        ("set -e; set +o errexit; cd gone; rm -rf drafts", "set +e; set -o errexit; cd gone; rm -rf drafts"),
+        ("set -eu; set +eu; cd gone; rm -rf drafts", "set +u -e; cd gone; rm -rf drafts"),
         ("npx del drafts", "npx del dist"),
         ("npm create vite@latest . -- --overwrite", "npm create vite@latest web -- --overwrite"),
     ],
     ("R16", "feature", ""): [
+        ("mongosh app --eval '/\"/.test(a); db.users.drop()'", "mongosh app --eval 'db.a.find({b: /db.a.drop()/})'"),
+        ("mongosh app --eval 'print(`${db.users.drop()}`)'", "mongosh app --eval 'print(`db.users.drop()`)'"),
         ("redis-cli --scan | xargs redis-cli del", "redis-cli --scan --pattern 'job:*' | xargs redis-cli del"),
         ("for k in $(redis-cli keys '*'); do redis-cli unlink $k; done", "redis-cli keys '*' | xargs redis-cli type"),
         (

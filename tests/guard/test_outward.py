@@ -134,6 +134,7 @@ ASKS = {
         ssh web sudo -u root ls
         ssh web sudo -u "$WHO" ls
         ssh web sudo -u app ./migrate
+        ssh web sudo -u app mysqldump -r /srv/app/schema.sql app
         ssh web sudo -u app rm /srv/a
         ssh web sudo -u app git pull
         ssh web sudo -iu app

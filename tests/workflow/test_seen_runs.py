@@ -126,6 +126,8 @@ def test_a_hidden_status_is_no_evidence(session):
         *((f"pytest {rest}", False) for rest in ("2>&1", "> log", "&& ls | cat", ";", "-k 'a|b;c'", "# a | b")),
         *((f"{start} pytest", False) for start in ("cd a;", "ls | cat &&", "A=1 timeout 60 uv run", "yes |")),
         ("set -euo pipefail; pytest | tail", False),
+        ("set -o pipefail -e; pytest | tail", False),
+        ("set -o pipefail; set +o pipefail -e; pytest | tail", True),
     ],
 )
 def test_what_hides_a_status(line, is_hidden):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import is_wild, matches
+from harness.base.patterns import before_wildcards, is_wild, matches
 from harness.guard.effects.expansion import as_pattern, unquoted_text
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.trees import off_the_clock
@@ -72,7 +72,7 @@ def walk_glob(
     found, test = [""], None
     for index, component in enumerate(components):
         if len(found) > MAX_FOLDERS:
-            return [_before_wildcards(unescaped("/".join(components))) + UNKNOWN]
+            return [before_wildcards(unescaped("/".join(components))) + UNKNOWN]
         slash, test = "/" if index + 1 < len(components) else "", test_of(component)
         if component == "**" and slash:  # as in zsh; bash, by default, would match fewer
             found = [path for start in found for path in _folders(files, cwd, start, dots)]
@@ -81,10 +81,6 @@ def walk_glob(
         else:
             found = [start + unescaped(component) + slash for start in found]
     return found if test else _existing(files, cwd, found)
-
-
-def _before_wildcards(text: str) -> str:
-    return text[: min(text.find(wildcard) % len(text) for wildcard in "*?[")]
 
 
 def _names(files: PlannedDisk, cwd: str, folder: str) -> list[str]:

@@ -176,6 +176,10 @@ class Invocation:
             return stream([self.source("file", self.path(arg))])
         return joined([self._content(path) for path in self.paths(arg)])
 
+    def read_all(self, args: list[str]) -> str:
+        """The content of these files, or with none the input."""
+        return joined([self.read(arg) for arg in args or ["-"]])
+
     def _content(self, path: str) -> str:
         planned = self.files.content(path)
         if planned is not None:
@@ -192,6 +196,14 @@ class Invocation:
 
     def write(self, arg: str, how: How = "replace", content: str = UNKNOWN, tree: bool = False) -> None:
         self.open(arg, how, tree)(content)
+
+    def save_output(self, names: list[str], how: How = "replace") -> None:
+        """Write the output to these files, as `-o` does. It stays the output too if one is `-`, or if there is none."""
+        files = [name for name in names if name not in ("-", "/dev/stdout")]
+        for name in files:
+            self.write(name, how, self.output)
+        if files and files == names:
+            self.output = UNKNOWN
 
     def open(self, arg: str, how: How, tree: bool = False) -> Callable[[str], None]:
         """Write a file, and give back what takes its content once that is known."""

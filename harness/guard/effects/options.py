@@ -78,6 +78,10 @@ class Options:
 
         return with_later_command(self, self.valued, is_command, switches)
 
+    def readings(self, is_command: Callable[[str], object], switches: str) -> list[Options]:
+        """This reading and that of `up_to_command`, for a program whose first operand may have any name."""
+        return list(dict.fromkeys([self, self.up_to_command(is_command, switches)]))
+
     def values(self, names: str) -> list[str]:
         wanted = names.split()
         return [value for name, value in self.given if name in wanted]

@@ -100,6 +100,11 @@ def tail(value: str, start: int) -> str:
     return stream(value.sources, load, value[start:])
 
 
+def assigned(words: Sequence[str]) -> dict[str, str]:
+    """What the words of the form `NAME=value` set."""
+    return {word.partition("=")[0]: tail(word, word.index("=") + 1) for word in words if "=" in word}
+
+
 def joined(values: Sequence[str], by_line: bool = False) -> str:
     """One text from several. With `by_line` they are a word, whose text goes around each line of a stream in it."""
     if len(values) == 1:

@@ -23,8 +23,7 @@ def parenthesized(parser: Parser) -> Command:
 
 def _function(parser: Parser) -> Command:
     name = parser.required_word().literal or ""
-    if parser.peek() == "(" and parser.empty_parentheses():
-        parser.position = parser.text.index(")", parser.position) + 1
+    parser.take_empty_parentheses()
     return function_body(parser, name)
 
 

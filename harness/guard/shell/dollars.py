@@ -63,17 +63,20 @@ def _escaped_until(reader: WordReader, closer: str, unescaped: str) -> str:
         reader.position += 2
 
 
-def _name(reader: WordReader) -> str:
-    """Read a variable's name, or the one character of a special parameter."""
-    first = reader.text[reader.position : reader.position + 1]
-    if first in SPECIAL_PARAMETERS:
+def read_name(reader: WordReader, one_digit: bool = False) -> str:
+    """Read a variable's name, a number, or a special parameter. To bash, a number outside braces has `one_digit`."""
+    start = reader.position
+    first = reader.text[start : start + 1]
+    if first not in SPECIAL_PARAMETERS:
+        return reader.name()
+    reader.position += 1
+    while first.isdigit() and not one_digit and reader.text.startswith(tuple("0123456789"), reader.position):
         reader.position += 1
-        return first
-    return reader.name()
+    return reader.text[start : reader.position]
 
 
 def _bare_parameter(reader: WordReader, quoted: bool) -> Part:
-    name = _name(reader)
+    name = read_name(reader, one_digit=True)
     ahead = reader.text[reader.position : reader.position + 2]
     if name in ("", "#"):  # zsh's $=x, $~x, $^x and $#x
         reader.notes.differs |= ahead[:1] in ("=", "~", "^") or ahead[:1].isalpha()
@@ -84,7 +87,7 @@ def _bare_parameter(reader: WordReader, quoted: bool) -> Part:
 
 def _braced_parameter(reader: WordReader, quoted: bool) -> Part:
     text, start = reader.text, reader.position
-    name = reader.name() or _name(reader)  # in braces, a number may have several digits
+    name = read_name(reader)
     index = _plain_index(reader)
     operator = next((sign for sign in OPERATORS if text.startswith(sign, reader.position)), "")
     if reader.zsh or not name or not (operator or text.startswith("}", reader.position)):

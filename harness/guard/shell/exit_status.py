@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.guard.shell import nodes
+from harness.guard.shell import nodes, options_switched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ class ExitStatus:
             is_piped = command is not pipeline.commands[-1] and not self.pipefail
             yield Placed(command, pipeline, statement, "a pipe" if is_piped else hidden_by)
             words = [word.literal or "" for word in command.words] if isinstance(command, nodes.Simple) else []
-            if words[:1] == ["set"] and words[-1] == "pipefail":
-                self.pipefail = words[-2].startswith("-")
+            if words[:1] == ["set"]:
+                self.pipefail = options_switched(words[1:]).get("pipefail", self.pipefail)
 
 
 def hidden_commands(body: nodes.Body, status: ExitStatus, hidden_by: str = "") -> Iterator[nodes.Simple]:

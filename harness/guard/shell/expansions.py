@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from harness.guard.shell import NAME_CHARACTERS, OPERATORS, SPECIAL_PARAMETERS, ShellSyntaxError
+from harness.guard.shell import NAME_CHARACTERS, OPERATORS, ShellSyntaxError
+from harness.guard.shell.dollars import read_name
 from harness.guard.shell.nodes import Expansion, Substitution, Text
 
 TYPE_CHECKING = False
@@ -38,7 +39,7 @@ def _expansion(reader: WordReader, quoted: bool) -> Expansion:
     if _next(reader) == '"' or reader.text.startswith(("${", "$("), reader.position):
         reader.quote_or_expansion(expansion.nested, quoted)
     else:
-        expansion.name = _name(reader)
+        expansion.name = read_name(reader)
     # Bash refuses these, so whoever wrote them meant zsh.
     expansion.zsh |= bool(expansion.nested or expansion.flags.keys() - {LENGTH})
     while _next(reader) == "[":
@@ -60,7 +61,7 @@ def read_bare(reader: WordReader, quoted: bool) -> Part:
     """Zsh's `$name`, with what may stand around it: `$=name`, `$name[1]`, `$name:h`. From just past the dollar."""
     expansion, start = Expansion(True, quoted), reader.position
     _read_signs(reader, expansion, braced=False)
-    expansion.name = _name(reader)
+    expansion.name = read_name(reader)
     if not expansion.name:
         reader.position = start
         return Text("$", True)
@@ -105,18 +106,6 @@ def _next(reader: WordReader) -> str:
 
 def _ahead(reader: WordReader) -> str:
     return reader.text[reader.position : reader.position + 200]
-
-
-def _name(reader: WordReader) -> str:
-    first = _next(reader)
-    if first in SPECIAL_PARAMETERS and not first.isdigit():
-        reader.position += 1
-        return first
-    start, name = reader.position, reader.name()
-    if first.isdigit():
-        name = name[: len(name) - len(name.lstrip("0123456789"))]
-        reader.position = start + len(name)
-    return name
 
 
 def _read_signs(reader: WordReader, expansion: Expansion, braced: bool) -> None:

@@ -77,6 +77,12 @@ class Parser(WordReader):
     def take_keyword(self, keyword: str) -> bool:
         return self.keyword() == keyword and self.take(keyword)
 
+    def take_empty_parentheses(self) -> bool:
+        found = self.peek() == "(" and self.empty_parentheses()
+        if found:
+            self.position = self.text.index(")", self.position) + 1
+        return found
+
     def expect(self, token: str) -> None:
         if not (self.take(token) if token in SEPARATORS else self.take_keyword(token)):
             raise ShellSyntaxError(f"expected {token}")

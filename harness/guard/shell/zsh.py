@@ -72,8 +72,7 @@ class ZshParser(Parser):
     def compound(self) -> Command | None:
         if self.take("{"):
             return self.braces()
-        if self.peek() == "(" and self.empty_parentheses():
-            self.position = self.text.index(")", self.position) + 1
+        if self.take_empty_parentheses():
             return self.function([])
         keyword = self.keyword()
         if keyword not in READERS:
@@ -189,8 +188,7 @@ def _function(parser: ZshParser, _: str) -> Command:
     names = []
     while parser.peek() not in ("{", "(", "\n", ";"):
         names.append(parser.required_word())
-    if parser.peek() == "(" and parser.empty_parentheses():
-        parser.position = parser.text.index(")", parser.position) + 1
+    parser.take_empty_parentheses()
     return parser.function(names)
 
 

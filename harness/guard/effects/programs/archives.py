@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.filesystem import copy, inside
@@ -125,7 +124,7 @@ def compress(call: Invocation) -> None:
     if options.has("-l -t --list --test"):
         return
     if options.has("-c --stdout") or not options.operands:
-        call.passes_on(*[call.read(name) for name in options.operands or ["-"]])
+        call.passes_on(call.read_all(options.operands))
         return
     keeps_input = call.name in ("zstd", "unzstd") or options.has("-k --keep")
     for name in options.operands:
@@ -140,15 +139,13 @@ def _result_name(compressor: str, options: Options, name: str) -> str:
     if options.value("-o"):
         return options.value("-o")
     if compressor in UNPACKERS or options.has("-d --decompress"):
-        return name.rpartition(".")[0]
+        return disk.without_ending(name)
     return name + SUFFIXES.get(compressor, ".gz")
 
 
 def pack(call: Invocation, archive: str, members: list[str], how: How, excluded: list[str] | None = None) -> None:
     call.passes_on(joined([packed(call, name, excluded or []) for name in members]))
-    if archive != "-":
-        call.write(archive, how, call.output)
-        call.output = UNKNOWN
+    call.save_output([archive], how)
 
 
 def _unpack(call: Invocation, folder: str, names: list[str] | None, keep: bool) -> None:

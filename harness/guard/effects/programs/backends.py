@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 from harness.guard.effects.programs.databases import sql_in
-from harness.guard.effects.programs.table import generates, prints, prints_named, tool
+from harness.guard.effects.programs.table import generates, prints, prints_named, tool, uploads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.options import Options
     from harness.guard.effects.programs.table import Deed
 
 DROP: Deed = ("database", "delete the database {}")
 REWIND: Deed = ("database", "put the database back to an earlier state")
 DELETE: Deed = ("hosted", "delete {} for good")
-
-
-def upload(call: Invocation, options: Options, rest: list[str]) -> None:
-    call.send(call.read(options.value("-f --file", "-")))
 
 
 tool(
@@ -54,7 +48,7 @@ tool(
         "pages|versions|triggers deploy|publish": ("deploy", "deploy {} to Cloudflare"),
         "rollback": ("deploy", "roll back the live Worker"),
         "delete": ("hosted", "delete the Worker {}"),
-        "r2 object put": upload,
+        "r2 object put": uploads("-f --file"),
         "auth token": prints("a Cloudflare token"),
         "... get|list|put|create|info": None,
         "... delete|delete-vectors !--local": DELETE,

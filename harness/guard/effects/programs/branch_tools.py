@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from harness.base import disk
 from harness.guard.effects.git_effects import Push
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
 from harness.guard.effects.programs.git_settings import setting
 from harness.guard.effects.programs.table import tool
+from harness.workspace import branches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,14 +38,10 @@ def switches(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def _main_branch(call: Invocation, key: str) -> str:
-    """The branch that the tool's setting `key` names; else the first protected one that exists."""
+    """The branch that the tool's setting `key` names; else the first that work lands on."""
     checkout = checkout_of(call)
     repository = checkout.repository if checkout else None
-    known = (
-        [name for name in repository.protected_branches() if repository.has_ref(f"refs/heads/{name}")]
-        if repository
-        else []
-    )
+    known = [branches.split(repository, ref)[1] for ref in branches.bases(repository)] if repository else []
     return setting(call, key) or (known or ["main"])[0]
 
 
@@ -59,10 +55,10 @@ def ships(call: Invocation, options: Options, rest: list[str]) -> None:
 
 def _town_strategy(call: Invocation) -> str:
     """The ship strategy in the project's own config file."""
+    from harness.guard.effects.languages.tasks import lenient, read, table
+
     file = call.nearest("git-town.toml", ".git-town.toml", ".git-branches.toml")
-    table = disk.read_text(file).partition("[ship]")[2].partition("\n[")[0] if file else ""
-    settings = (line.partition("#")[0].partition("=") for line in table.splitlines())
-    return next((value.strip().strip("\"'") for key, _, value in settings if key.strip() == "strategy"), "api")
+    return str(table(lenient.toml(read(call, file)), "ship").get("strategy", "api"))
 
 
 def finishes_release(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.programs.filesystem import delete_extras
 from harness.guard.effects.programs.network import copy_here, names_a_host
 from harness.guard.effects.programs.packing import exclusions, packed
 from harness.guard.effects.programs.table import prints, tool
@@ -50,7 +51,7 @@ def transfer(
             return
         *sources, target = rest
         if not mirrors or any(value != "false" for value in options.values(mirrors)):
-            _delete_extras(call, options, sources[0], target)
+            _mirror(call, options, sources[0], target)
         for source in sources:
             if not is_remote(call, target):
                 copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
@@ -73,13 +74,11 @@ def _left_out(call: Invocation, options: Options) -> list[str]:
     return patterns + exclusions(call, options, files="--filter-from", filters="--filter")
 
 
-def _delete_extras(call: Invocation, options: Options, source: str, target: str) -> None:
+def _mirror(call: Invocation, options: Options, source: str, target: str) -> None:
     if is_remote(call, target):
         call.act("deploy", f"delete whatever {target} has and {source} lacks")
     elif call.kind(target) == disk.FOLDER:
-        for name in call.files.entries(call.path(target)):
-            if name not in options.values("--exclude") and not call.kind(f"{source}/{name}"):
-                call.delete(f"{target}/{name}", recursive=True)
+        delete_extras(call, options, source, target)
 
 
 def show(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -6,8 +6,8 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.scope import ERREXIT, XTRACE
 from harness.guard.effects.values import Stream, loaded, stream
+from harness.guard.shell import SET_LETTERS, options_switched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,37 +95,17 @@ def leave(call: Invocation) -> None:
 @program("set")
 def set_(call: Invocation) -> None:
     options = Options(call.args, valued="-o -A", ordered=True)
-    for name in options.values("-o"):
-        set_option(call, name, True)
+    for name, on in options_switched(call.args).items():
+        if name in SET_LETTERS.values():
+            call.shell.scope.set_option(name, on)
+        else:
+            set_option(call, name, on)
     if options.has("-A"):  # zsh's `set -A name item…`
         call.shell.scope[options.value("-A")], call.output = options.operands, ""
         return
-    _set_errexit(call, options)
-    _set_allexport(call, options)
-    _set_xtrace(call)
     if options.dashes is not None or (options.operands and not options.operands[0].startswith("+")):
         call.shell.scope["@"] = options.operands
     call.output = "" if call.args else stream([call.source("environment", "")])
-
-
-def _set_allexport(call: Invocation, options: Options) -> None:
-    if options.has("-a") or "+a" in call.args or "allexport" in call.args:
-        call.shell.scope.set_option("allexport", options.has("-a") or "allexport" in options.values("-o"))
-
-
-def _set_errexit(call: Invocation, options: Options) -> None:
-    if "+e" in call.args:
-        call.shell.scope[ERREXIT] = ""
-    elif options.has("-e") or "errexit" in options.values("-o"):
-        call.shell.scope[ERREXIT] = "on"
-
-
-def _set_xtrace(call: Invocation) -> None:
-    for arg, following in zip(call.args, [*call.args[1:], ""]):
-        if arg == "--":
-            break
-        if arg.startswith(("-", "+")) and ("x" in arg or (arg.endswith("o") and following == "xtrace")):
-            call.shell.scope[XTRACE] = "on" if arg[0] == "-" else ""
 
 
 @program("setopt unsetopt shopt")

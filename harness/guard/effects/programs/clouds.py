@@ -6,7 +6,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.buckets import COPY, FILTERS, MOVE, SYNC, remove, show
 from harness.guard.effects.programs.network import host_of, is_local, names_a_host
-from harness.guard.effects.programs.table import consult, naming, opaque, tool
+from harness.guard.effects.programs.table import consult, naming, opaque, tool, uploads
 from harness.guard.effects.remote_writes import copy_to_address
 from harness.guard.effects.values import stream
 
@@ -83,22 +83,13 @@ def remote_shell(inline: str) -> Meaning:
     return meaning
 
 
-def upload(names: str) -> Meaning:
-    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
-        call.opaque()
-        for name in options.values(names):
-            call.send(call.read(name))
-
-    return meaning
-
-
 AWS: Table = {
     "... help": None,
     "s3 cp": COPY,
     "s3 mv": MOVE,
     "s3 sync": SYNC,
     "s3 rm|rb": remove,
-    "s3api put-object": upload("--body"),
+    "s3api put-object": uploads("--body"),
     "configure get *secret*|*token*": TOKEN,
     "configure export-credentials": TOKEN,
     "sts assume-role*|get-session-token|get-federation-token": TOKEN,
@@ -245,7 +236,7 @@ tool(
         "webapp|functionapp config container set": DEPLOY,
         "webapp|functionapp deployment source sync": DEPLOY,
         "aks ... upgrade|scale": CHANGE,
-        "storage blob|file upload|upload-batch": upload("-f --file -s --source"),
+        "storage blob|file upload|upload-batch": uploads("-f --file -s --source"),
         "rest --method=delete|-m=delete": delete,
         "deployment ... create -w": None,  # what-if
         "deployment|stack ... create": DEPLOY,
@@ -271,7 +262,7 @@ tool(
         "registry docker-config": TOKEN,
         "token issue": TOKEN,
         "secrets secret-bundle get*": SECRET,
-        "... object put": upload("--file"),
+        "... object put": uploads("--file"),
         "... object sync --delete": delete,
         "apps create-deployment|update": DEPLOY,
         **VERBS,

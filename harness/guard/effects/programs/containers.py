@@ -85,9 +85,7 @@ def prints_config(call: Invocation, options: Options, rest: list[str]) -> None:
     text = "".join([loaded(call.read(name)) for name in files if name])
     if _fills_in_secrets(options, text):
         call.passes_on(call.read(disk.parent(call.path(files[0])) + "/.env"))
-    for name in options.values("-o --output"):
-        call.write(name, content=call.output)
-        call.output = ""
+    call.save_output(options.values("-o --output"))
 
 
 def _fills_in_secrets(options: Options, compose_file: str) -> bool:
@@ -191,9 +189,13 @@ def _own_project(call: Invocation, options: Options) -> str:
 def _test_project_of_files(call: Invocation, options: Options) -> str:
     """The name that the given compose files lead to, if it is that of a test project."""
     files = options.values("-f --file")
-    lines = [line for file in files for line in start_of(call, file).splitlines() if line.startswith("name:")]
-    name = lines[-1][5:].partition("#")[0].strip(" '\"") if lines else ""
-    if files and not name:  # Compose then names it for the folder of the first file
+    if not files:
+        return ""
+    from harness.guard.effects.languages.tasks import lenient, strings, table
+
+    names = [name for file in files for name in strings(table(lenient.yaml(start_of(call, file))).get("name"))]
+    name = "".join(names[-1:])
+    if not name:  # Compose then names it for the folder of the first file
         name = disk.name(call.path(options.value("--project-directory") or disk.parent(call.path(files[0]))))
         return name if name.lower() in TEST else ""
     return name if is_test(name) else ""

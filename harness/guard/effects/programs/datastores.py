@@ -49,6 +49,7 @@ MONGO = {
     ".runCommand({drop:": "drop a collection of",
 }
 
+CLOSERS = {"(": ")", "[": "]", "{": "}", "`": "`"}
 OTHER_DATABASE = ("getDB", "Mongo(", "connect(", ";use", ")use")
 
 
@@ -146,39 +147,19 @@ def _restores_mongo(call: Invocation, options: Options, rest: list[str]) -> None
 
 def _bare_code(text: str) -> str:
     """JavaScript without white space and comments, and with no call left inside a string."""
-    kept = []
-    at = 0
-    while at < len(text):
-        if text.startswith(("//", "/*"), at):
-            at = _end_of_comment(text, at)
-        elif text[at] in "'\"`":
-            string, at = _bare_string(text, at)
-            kept.append(string)
+    from harness.guard.effects.languages.inline.js_tokens import Token, tokenize
+
+    kept, pending = [], tokenize(text)[::-1]
+    while pending:
+        token = pending.pop()
+        if token.kind in CLOSERS:
+            kept.append(token.kind)
+            pending += [Token("", CLOSERS[token.kind]), *token.content[::-1]]
+        elif token.kind == "string":
+            kept.append("'" + token.content.replace("(", "").replace(")", "") + "'")
         else:
-            kept.append(text[at].strip())
-            at += 1
+            kept.append(token.content or "//")  # a regular expression has none
     return "".join(kept)
-
-
-def _end_of_comment(text: str, start: int) -> int:
-    closer = "\n" if text.startswith("//", start) else "*/"
-    found = text.find(closer, start)
-    return len(text) if found < 0 else found + len(closer)
-
-
-def _bare_string(text: str, start: int) -> tuple[str, int]:
-    """The string literal at `start` without its escapes and parentheses, and the index after it."""
-    quote = text[start]
-    kept = [quote]
-    at = start + 1
-    while at < len(text):
-        character = text[at]
-        at += 2 if character == "\\" else 1
-        if character not in "\\()":
-            kept.append(character)
-        if character == quote:
-            break
-    return "".join(kept), at
 
 
 tool(

@@ -5,18 +5,13 @@ from __future__ import annotations
 from harness.guard.effects.model import GIT_LOGIN, UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import holds_settings, joined, loaded, sources_of, stream
+from harness.guard.effects.values import holds_settings, loaded, sources_of, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
 TAKE_THE_VALUE = ("=.*", "=.+", "=.\\+", "=..*", "=).*", "=).+", "=\\).*")
-
-
-def _input(call: Invocation, names: list[str]) -> str:
-    """The content of these files, or with none the standard input."""
-    return joined([call.read(name) for name in names or ["-"]])
 
 
 def _in_place(call: Invocation, names: list[str], backup: str = "") -> None:
@@ -37,7 +32,7 @@ def sed(call: Invocation) -> None:
     if options.has("-i -I --in-place"):
         _in_place(call, names, options.value("-i -I --in-place"))
     else:
-        _print_edited(call, options, scripts, _input(call, names))
+        _print_edited(call, options, scripts, call.read_all(names))
     for line in "\n".join(scripts).split("\n"):
         name = _written_file(line)
         if name:
@@ -136,7 +131,7 @@ def awk(call: Invocation) -> None:
     if "inplace" in options.values("-i --include"):
         _in_place(call, names)
     elif not (options.value("-F") == "=" and _hides_values(script)):
-        call.output = _awk_output(_input(call, names), "" if options.given else script)
+        call.output = _awk_output(call.read_all(names), "" if options.given else script)
     _awk_side_effects(call, script)
 
 
@@ -194,7 +189,7 @@ def perl(call: Invocation) -> None:
     if options.has("-i"):
         _in_place(call, names, options.value("-i"))
     elif options.has("-p -n"):
-        scripts, content = options.values("-e -E"), _input(call, names)
+        scripts, content = options.values("-e -E"), call.read_all(names)
         if not (scripts and _replaces_every_value(scripts[0]) and holds_settings(content)):
             call.passes_on(content)
     elif options.has("-e -E"):

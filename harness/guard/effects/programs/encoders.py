@@ -19,9 +19,7 @@ def encoder(call: Invocation) -> None:
         decode(call, content, _encoding(call.name, options))
     else:
         call.passes_on(content)
-    if options.value("-o --output", "-") != "-":
-        call.write(options.value("-o --output"), content=call.output)
-        call.output = ""
+    call.save_output(options.values("-o --output"))
 
 
 def _encoding(name: str, options: Options) -> str:

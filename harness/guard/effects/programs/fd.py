@@ -35,7 +35,8 @@ PLACEHOLDERS: dict[str, Callable[[str], str]] = {
 
 
 def _without_ending(path: str) -> str:
-    return path.rpartition(".")[0] if "." in disk.name(path)[1:] else path
+    """To fd, the dot that starts a name is no ending."""
+    return disk.without_ending(path) if "." in disk.name(path)[1:] else path
 
 
 @program("fd fdfind")

@@ -7,7 +7,7 @@ from harness.guard.effects.model import UNKNOWN, Action, Write
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import possibilities, tail
+from harness.guard.effects.values import assigned, possibilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,11 +85,10 @@ def split(call: Invocation) -> None:
 
 @program("dd")
 def dd(call: Invocation) -> None:
-    given = {arg.partition("=")[0]: tail(arg, arg.find("=") + 1) for arg in call.args}
+    given = assigned(call.args)
     call.output = call.read(given.get("if", "-"))
     if "of" in given:
-        call.write(given["of"], "edit" if "notrunc" in given.get("conv", "") else "replace", call.output)
-        call.output = ""
+        call.save_output([given["of"]], "edit" if "notrunc" in given.get("conv", "") else "replace")
 
 
 @program("cp gcp mv gmv install ginstall")
@@ -248,3 +247,28 @@ def overwrite_collisions(call: Invocation, origin: str, destination: str) -> Non
 
     if call.files.kind(destination) == disk.FOLDER and not walk(call.files, origin, visit):
         call.emit(Action("unreadable", f"copy more files onto {destination} than can be checked"))
+
+
+def delete_extras(call: Invocation, options: Options, source: str, destination: str) -> None:
+    """Delete what a mirror has and its source lacks: perhaps everything, if the source is not on this disk."""
+    from harness.base.patterns import matches
+    from harness.guard.effects.trees import walk
+
+    kept = [] if options.has("--delete-excluded") else [glob.strip("/") for glob in options.values("--exclude")]
+    if options.has("--include"):  # `--exclude '*'` then does not keep everything
+        kept = [pattern for pattern in kept if pattern.strip("*")]
+    origin, root = call.path(source), call.path(destination)
+    extras = []
+
+    def visit(name: str, kind: int, depth: int) -> bool:
+        if any(matches(pattern, name) or matches(pattern, disk.name(name)) for pattern in kept):
+            return False
+        if not call.files.kind(f"{origin}/{name}"):
+            extras.append(name)
+            return False
+        return True
+
+    if not walk(call.files, root, visit):
+        extras = [UNKNOWN]
+    for name in extras:
+        call.delete(disk.join(root, name), recursive=True)

@@ -93,11 +93,9 @@ def _shows_download(call: Invocation, options: Options, rest: list[str]) -> None
 
 def _downloads(call: Invocation, options: Options, rest: list[str]) -> None:
     _shows_download(call, options, rest)
-    name = options.value("-O --output")
-    if not name:
+    call.save_output(options.values("-O --output"))
+    if not options.value("-O --output"):
         call.opaque()
-    elif name != "-":
-        call.write(name, content=call.output)
 
 
 def _checks_out(call: Invocation, options: Options, rest: list[str]) -> None:

@@ -10,7 +10,7 @@ from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of, list_refs
 from harness.guard.effects.values import possibilities
-from harness.workspace.repository import Checkout
+from harness.workspace.repository import Checkout, branch_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _switch_by_name(call: Invocation, old: Checkout, repository: Repository, nam
 def _keep(call: Invocation, old: Checkout, start: str) -> None:
     """Note a new ref at `start`."""
     call.shell.git.made_refs = True
-    call.emit(KeepCommits(old, old.branch if start == "HEAD" else start.replace("refs/heads/", "")))
+    call.emit(KeepCommits(old, old.branch if start == "HEAD" else branch_name(start)))
 
 
 def _create(call: Invocation, old: Checkout, branch: str, start: str, force: bool) -> bool:
@@ -247,7 +247,7 @@ def symbolic_ref(call: Invocation) -> None:
         return
     old = checkout_of(call)
     if options.operands[1:]:
-        switch_to(call, options.operands[1].replace("refs/heads/", ""))
+        switch_to(call, branch_name(options.operands[1]))
     elif old and old.branch:
         call.output = old.branch if options.has("--short") else f"refs/heads/{old.branch}"
 
@@ -262,7 +262,7 @@ def bisect(call: Invocation) -> None:
 def fetch(call: Invocation) -> None:
     """Follow a fetch into a local branch, such as `git fetch . topic:main`."""
     for refspec in Options(call.args, valued="--depth -j --filter").operands[1:]:
-        source, colon, target = refspec.lstrip("+").replace("refs/heads/", "").partition(":")
+        source, colon, target = map(branch_name, refspec.lstrip("+").partition(":"))
         old = checkout_of(call) if colon and not target.startswith("refs/") else None
         if old:
             if start_of(call, old, target):
@@ -279,7 +279,7 @@ def update_ref(call: Invocation) -> None:
     old = checkout_of(call)
     if old and ref == "HEAD":
         ref = f"refs/heads/{old.branch}"
-    name = ref[len("refs/heads/") :] if ref.startswith("refs/heads/") else ""
+    name = branch_name(ref) if ref.startswith("refs/heads/") else ""
     if ref == "refs/stash" and options.has("-d --delete"):
         call.emit(RemoveStashes(old, []))
     elif name and options.has("-d --delete"):

@@ -264,7 +264,7 @@ def history(call: Invocation) -> None:
 
 @program("git:submodule")
 def submodule(call: Invocation) -> None:
-    options = Options(call.args, valued="-b --name --depth", ordered=call.args[:1] == ["foreach"])
+    options = Options(call.args, valued="-b --name --depth", ordered="foreach" in call.args)
     verb, *rest = options.operands or [""]
     checkout = checkout_of(call)
     if verb == "add":

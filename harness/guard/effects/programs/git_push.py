@@ -9,6 +9,7 @@ from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
 from harness.guard.effects.programs.git_settings import setting, setting_values, switch
 from harness.guard.effects.values import possibilities
+from harness.workspace.repository import branch_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,9 +84,9 @@ class PushCommand:
         return (_short(setting(self.call, f"branch.{source}.merge")) if follows_upstream else "") or source
 
     def _branches(self) -> list[str]:
-        if not self.repository:
-            return []
-        return self.repository.line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split()
+        from harness.workspace.branches import HEADS, tips
+
+        return [branch_name(ref) for ref in tips(self.repository) if ref.startswith(HEADS)] if self.repository else []
 
     def _may_move_back(self) -> bool:
         return self.options.has("-f --force --force-with-lease") or any("+" in spec for spec in self.refspecs())
@@ -104,9 +105,7 @@ class PushCommand:
 
 def _short(ref: str) -> str:
     """A branch's name, however much of `refs/heads/` stands before it."""
-    if ref.startswith("refs/heads/"):
-        return ref[len("refs/heads/") :]
-    return ref[len("heads/") :] if ref.startswith("heads/") else "*" if ref == "refs/*" else ref
+    return "*" if ref == "refs/*" else branch_name("refs/" + ref if ref.startswith("heads/") else ref)
 
 
 def _sides(refspec: str) -> tuple[str, str, str]:

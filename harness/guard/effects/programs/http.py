@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.network import download, host_of, is_local, request, send_embedded
@@ -65,14 +64,6 @@ def _print_request(call: Invocation, parts: list[str]) -> None:
     trace(call.shell, parts)
 
 
-def _save(call: Invocation, names: list[str]) -> None:
-    files = [name for name in names if name not in ("-", "/dev/stdout")]
-    for name in files:
-        call.write(name, content=call.output)
-    if names and files == names:
-        call.output = UNKNOWN
-
-
 def _file_name(url: str) -> str:
     return disk.name(url.partition("?")[0].split("://", 1)[-1].partition("/")[2]) or "index.html"
 
@@ -106,7 +97,7 @@ def curl(call: Invocation) -> None:
     names = options.values("-o --output")
     names += [_file_name(url) for url in urls if options.has("-O --remote-name --remote-name-all")]
     folder = options.value("--output-dir")
-    _save(call, [disk.join(folder, name) if folder and name != "-" else name for name in names])
+    call.save_output([disk.join(folder, name) if folder and name != "-" else name for name in names])
     for name in options.values("-c -D --cookie-jar --dump-header"):
         if name != "-":
             call.write(name)
@@ -126,7 +117,7 @@ def wget(call: Invocation) -> None:
     options = Options([arg for arg in call.args if arg not in ("-nv", "-nc", "-nd", "-np", "-nH")], WGET_VALUED)
     texts, files = options.values("--post-data --body-data"), options.values("--post-file --body-file")
     _exchange(call, options.value("--method"), options.operands, texts, files)
-    _save(call, options.values("-O --output-document"))
+    call.save_output(options.values("-O --output-document"))
     if options.has("-d --debug"):
         _print_request(call, options.operands + options.values("--header --password"))
     folder = options.value("-P --directory-prefix", ".")
@@ -149,7 +140,7 @@ def httpie(call: Invocation) -> None:
     if options.has("-v --verbose") or "H" in options.value("-p --print"):
         _print_request(call, words + options.values("-a --auth"))
     saved = options.values("-o --output")
-    _save(call, saved)
+    call.save_output(saved)
     if options.has("-d --download") and not saved:
         call.write(_file_name(url), "append", call.output)
 

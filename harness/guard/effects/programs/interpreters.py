@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.base.patterns import before_wildcards
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import handler_for, program
@@ -198,7 +199,7 @@ def _on_files(call: Invocation, kind: str, args: list[str]) -> str | None:
     names = _named(call, args[0])
     if kind == "show":
         return joined([call.read(name) for name in names])
-    target = args[-1][1:].partition("*")[0] + UNKNOWN if args[-1].startswith(WILD) else args[-1]
+    target = before_wildcards(args[-1][1:]) + UNKNOWN if args[-1].startswith(WILD) else args[-1]
     for name in names:
         _on_file(call, kind, name, target)
     return None

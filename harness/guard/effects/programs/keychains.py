@@ -27,12 +27,8 @@ def _runs(call: Invocation, options: Options, rest: list[str]) -> None:
 
 
 def _prints_or_saves(call: Invocation, options: Options, rest: list[str]) -> None:
-    secret = stream([call.source("credential", "a stored secret")])
-    name = options.value("-o --out-file --output --output-file")
-    if name and name != "-":
-        call.write(name, content=secret)
-    else:
-        call.output = secret
+    call.output = stream([call.source("credential", "a stored secret")])
+    call.save_output([options.value("-o --out-file --output --output-file") or "-"])
 
 
 def _rewrites(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -132,8 +128,6 @@ def gpg(call: Invocation) -> None:
     elif options.has("-d --decrypt --dearmor --export"):
         if not options.has("--export"):
             call.passes_on(call.read((options.operands or ["-"])[0]))
-        if options.value("-o --output", "-") != "-":
-            call.write(options.value("-o --output"), content=call.output)
-            call.output = ""
+        call.save_output(options.values("-o --output"))
     elif not consult(call, GPG, options, "--dry-run --version"):
         call.opaque()

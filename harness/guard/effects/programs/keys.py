@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 
@@ -30,9 +29,7 @@ def openssl(call: Invocation) -> None:
         call.passes_on(call.read(options.value("-in", "-")))
     for name in options.values("-keyout"):
         call.write(name)
-    if options.value("-out", "-") != "-":
-        call.write(options.value("-out"), content=call.output)
-        call.output = UNKNOWN
+    call.save_output(options.values("-out"))
 
 
 def _decodes_base64(subcommand: str, options: Options) -> bool:

@@ -31,13 +31,11 @@ TEXTUTIL_VALUED = (
 def _deliver(call: Invocation, names: list[str], target: str) -> None:
     """Send what is made of these files to `target`, which is `-` for the output."""
     call.passes_on(*[call.read(name) for name in names])
-    if target != "-":
-        call.write(target, "edit" if target in names else "replace", call.output)
-        call.output = ""
+    call.save_output([target], "edit" if target in names else "replace")
 
 
 def _with_ending(name: str, ending: str) -> str:
-    return f"{name.rpartition('.')[0] if '.' in disk.name(name) else name}.{ending}"
+    return f"{disk.without_ending(name)}.{ending}"
 
 
 @program("plutil")

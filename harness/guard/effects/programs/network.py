@@ -61,15 +61,13 @@ def download(call: Invocation, *addresses: str) -> str:
 
 def copy_here(call: Invocation, source: str, target: str, tree: bool = False) -> None:
     """Copy from another machine, a bucket or a container, to this disk or with `-` to the output."""
-    content = stream([call.source("download", source)])
-    if target == "-":
-        call.output = content
-    elif tree or source.endswith(("*", "/", "/.")):
+    if target != "-" and (tree or source.endswith(("*", "/", "/."))):
         call.write(target, "touch", tree=True)
-    elif target.endswith("/") or call.kind(target) == disk.FOLDER:
-        call.write(f"{target.rstrip('/')}/{disk.name(source)}", content=content)
-    else:
-        call.write(target, content=content)
+        return
+    if target.endswith("/") or call.kind(target) == disk.FOLDER:
+        target = f"{target.rstrip('/')}/{disk.name(source.partition(':')[2] or source)}"
+    call.output = stream([call.source("download", source)])
+    call.save_output([target])
 
 
 def send_embedded(call: Invocation, *texts: str) -> None:

@@ -55,7 +55,7 @@ def manager(call: Invocation) -> None:
     args = ["--workspaces" if arg == "-ws" else arg for arg in call.args]
     plain, start = Options(args, valued, ordered=True), call.site
     # The first word may be a script of any name, so both readings count.
-    for leading in dict.fromkeys([plain, plain.up_to_command(SUBCOMMANDS.__contains__, SWITCHES)]):
+    for leading in plain.readings(SUBCOMMANDS.__contains__, SWITCHES):
         call.site = start
         _manage(call, leading, valued)
 
@@ -227,7 +227,7 @@ def _run_other(call: Invocation, name: str, args: list[str]) -> None:
 @program("npx bunx pnpx")
 def runner(call: Invocation) -> None:
     plain = Options(call.args, VALUED + " -p -c -w", ordered=True)
-    for options in dict.fromkeys([plain, plain.up_to_command(handler_for, f"{SWITCHES} --no")]):
+    for options in plain.readings(handler_for, f"{SWITCHES} --no"):
         _execute(call, options)
 
 

@@ -9,7 +9,7 @@ from harness.guard.effects.programs import program
 from harness.guard.effects.programs.databases import given_sql, is_disposable, run_sql
 from harness.guard.effects.programs.table import consult, generates, prints, tool
 from harness.guard.effects.stages import production_place
-from harness.guard.effects.values import loaded, sources_of
+from harness.guard.effects.values import assigned, loaded, sources_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,15 +38,15 @@ WHOLE_TABLE = (
 
 def is_throwaway(call: Invocation, options: Options) -> bool:
     """Whether the command is aimed at the test database, which every test run resets, or at a scratch one."""
-    assigned = dict([word.split("=", 1) for word in options.operands if "=" in word])
-    url = options.value(URL_OPTIONS) or assigned.get("DATABASE_URL") or setting(call, "DATABASE_URL")
+    given = assigned(options.operands)
+    url = options.value(URL_OPTIONS) or given.get("DATABASE_URL") or setting(call, "DATABASE_URL")
     if url:  # it wins over the environment's own database
         return is_disposable(call, url) or Server(call, url).is_in_scratch()
-    return not production_place(call) and (Server(call).is_in_scratch() or _is_test_stage(call, options, assigned))
+    return not production_place(call) and (Server(call).is_in_scratch() or _is_test_stage(call, options, given))
 
 
-def _is_test_stage(call: Invocation, options: Options, assigned: dict[str, str]) -> bool:
-    named = [assigned.get(name) or call.variable(name) for name in ENVIRONMENTS]
+def _is_test_stage(call: Invocation, options: Options, given: dict[str, str]) -> bool:
+    named = [given.get(name) or call.variable(name) for name in ENVIRONMENTS]
     return (options.value("-e --env --environment") or next(filter(None, named), "")) == "test"
 
 

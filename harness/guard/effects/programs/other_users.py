@@ -5,7 +5,9 @@ from __future__ import annotations
 from harness.guard.effects.model import UNKNOWN, Action, Run
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
+from harness.guard.effects.programs.find_words import EXECS, WRITES, FindLine
 from harness.guard.effects.programs.network import is_local
+from harness.guard.effects.programs.output_files import OWN_OPTIONS
 from harness.guard.effects.programs.wrappers import run_after, split_assignments
 
 TYPE_CHECKING = False
@@ -21,8 +23,6 @@ READERS = frozenset(
     " pg_lsclusters pg_dump pg_dumpall mysqldump echo pwd which cut cmp diff rg zcat zgrep journalctl"
     " sh bash env timeout nice".split()
 )
-FIND_ACTIONS = ("-delete", "-exec", "-ok", "-fprint", "-fls", "-rm")
-OUTPUT_OPTIONS = ("-f", "--file", "--result-file")
 # By program, the first arguments with which it only reads.
 READING_ARGUMENTS = {
     "psql": ("-l", "-lqt", "--list", "--version"),
@@ -83,10 +83,11 @@ def _only_reads(run: Run) -> bool:
     if run.only_queries:
         return True
     if run.program == "find":
-        return not any(arg.startswith(FIND_ACTIONS) for arg in run.args)
+        return not any(term.word in ("-delete", *EXECS, *WRITES) for term in FindLine(run.args).terms)
     if run.program in READING_ARGUMENTS:
         words = run.args[2:] if run.args[:1] == ["-C"] else run.args
         return "".join(words[:1]) in READING_ARGUMENTS[run.program]
-    if "dump" in run.program:
-        return run.program in READERS and not any(arg.startswith(OUTPUT_OPTIONS) for arg in run.args)
+    if run.program in OWN_OPTIONS:  # a dump, unless it goes to a file
+        to_file = tuple(OWN_OPTIONS[run.program].split())
+        return run.program in READERS and not any(arg.startswith(to_file) for arg in run.args)
     return run.program in READERS and not run.opaque

@@ -57,7 +57,7 @@ def _replace(call: Invocation, name: str) -> None:
 @program(" ".join(OWN_OPTIONS))
 def with_own_option(call: Invocation) -> None:
     call.opaque()
-    _replace_named(call, f"-o {OWN_OPTIONS[call.name]}")
+    _replace_named(call, f"-o {OWN_OPTIONS[call.name.rstrip('0123456789.')]}")
 
 
 @program(CONVERTERS)

@@ -129,7 +129,8 @@ def package_manager(call: Invocation) -> None:
     elif command.starts_project():
         _start_project(call, command)
     elif command.runs_program():
-        _run_every_reading(call, command.options)
+        for reading in command.options.readings(handler_for, SWITCHES):
+            _run(call, reading)
     else:
         _hand_over(call, command)
 
@@ -145,12 +146,6 @@ def _edit_chosen_manifest(call: Invocation, command: Command) -> None:
 def _start_project(call: Invocation, command: Command) -> None:
     folders = Options(command.rest, f"{command.manager.valued} {NEW_PROJECT_VALUED}").operands
     call.write((folders or ["."])[0], "touch", tree=True)
-
-
-def _run_every_reading(call: Invocation, options: Options) -> None:
-    """Run the first operand, and also a later one if the first may be the value of an unlisted option."""
-    for reading in dict.fromkeys([options, options.up_to_command(handler_for, SWITCHES)]):
-        _run(call, reading)
 
 
 def _hand_over(call: Invocation, command: Command) -> None:
@@ -203,8 +198,7 @@ def _run(call: Invocation, options: Options) -> None:
 
 @program("uvx")
 def uvx(call: Invocation) -> None:
-    plain = Options(call.args, UV_VALUED, ordered=True)
-    for options in dict.fromkeys([plain, plain.up_to_command(handler_for, SWITCHES)]):
+    for options in Options(call.args, UV_VALUED, ordered=True).readings(handler_for, SWITCHES):
         call.run([unversioned(name) for name in options.operands[:1]] + options.operands[1:])
 
 

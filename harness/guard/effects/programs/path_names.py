@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @program("dirname")
 def dirname(call: Invocation) -> None:
     name = (Options(call.args).operands or [UNKNOWN])[0]
-    call.output = each_line(name, lambda path: disk.parent(path.rstrip("/")) if "/" in path.rstrip("/") else ".")
+    call.output = each_line(name, disk.dirname)
 
 
 @program("basename")

@@ -99,7 +99,7 @@ def printf(call: Invocation) -> None:
 @program("cat")
 def cat(call: Invocation) -> None:
     options = Options(call.args)
-    call.output = joined([call.read(name) for name in options.operands or ["-"]])
+    call.output = call.read_all(options.operands)
     if options.has("-n -b --number"):
         call.passes_on(call.output)
 
@@ -119,10 +119,8 @@ def text_filter(call: Invocation) -> None:
     outputs = options.values("-o --output") if call.name in ("sort", "iconv") else []
     if call.name in ("uniq", "xxd"):
         names, outputs = names[:1], names[1:]
-    _print_filtered(call, options, joined([call.read(name) for name in names or ["-"]]))
-    for name in outputs:
-        call.write(name, "edit" if name in names else "replace", call.output)
-        call.output = ""
+    _print_filtered(call, options, call.read_all(names))
+    call.save_output(outputs, "replace" if set(outputs).isdisjoint(names) else "edit")
 
 
 def _print_filtered(call: Invocation, options: Options, content: str) -> None:
@@ -174,7 +172,7 @@ def jq(call: Invocation) -> None:
         for name in names or [expression]:
             call.write(name, "edit")
     elif not expression.rstrip("[] ").endswith(("keys", "length", "type")):
-        call.passes_on(*map(call.read, names or ["-"]))
+        call.passes_on(call.read_all(names))
 
 
 def _without_variables(args: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.apple_packages import changes_project
-from harness.guard.effects.programs.table import consult, generates, opaque, prints, tool
+from harness.guard.effects.programs.table import consult, generates, naming, opaque, prints, tool
 from harness.guard.effects.values import stream
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ def changes(what: str) -> Meaning:
 
         address = options.value(ADDRESS_OPTIONS) or call.variable("npm_config_registry")
         if "://" not in address or not is_local(address):
-            call.act("publish", what.replace("{}", " ".join(rest[:3]) or "this package"))
+            call.act("publish", naming(what, rest[:3] or ["this package"]))
 
     return meaning
 

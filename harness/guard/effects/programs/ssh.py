@@ -53,11 +53,6 @@ def _log_in(call: Invocation, options: Options, host: str, command: list[str]) -
         call.run_shell(text, host=host)
 
 
-@program("sshpass")
-def sshpass(call: Invocation) -> None:
-    call.run(Options(call.args, "-p -f -d -P", ordered=True).operands)
-
-
 @program("ssh-copy-id")
 def copy_id(call: Invocation) -> None:
     options = Options(call.args, "-i -p -o -F -t")

@@ -121,6 +121,16 @@ def prints_named(call: Invocation, options: Options, rest: list[str]) -> None:
     call.output = stream([call.source("variable", name) for name in rest])
 
 
+def uploads(names: str) -> Meaning:
+    """The meaning of a command that sends the files of these options, or else its input."""
+
+    def meaning(call: Invocation, options: Options, rest: list[str]) -> None:
+        call.opaque()
+        call.send(call.read_all(options.values(names)))
+
+    return meaning
+
+
 def _operands_after(words: list[str], operands: list[str]) -> list[str] | None:
     """The operands left after these words; None if they do not fit. A stretch after `...` takes its first fit."""
     end = 0

@@ -7,6 +7,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.script_walk import look_inside
+from harness.guard.effects.values import assigned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +19,7 @@ MISE_COMMANDS = "install i use u ls list env e set unset doctor fmt up upgrade o
 
 def _settings(words: list[str]) -> tuple[dict[str, str], list[str]]:
     """The `NAME=value` words, and the others."""
-    pairs = [word.partition("=") for word in words]
-    return {name: value for name, equals, value in pairs if equals}, [name for name, equals, _ in pairs if not equals]
+    return assigned(words), [word for word in words if "=" not in word]
 
 
 @program("make gmake")

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import matches
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.filesystem import copy, inside
+from harness.guard.effects.programs.filesystem import copy, delete_extras, inside
 from harness.guard.effects.programs.network import names_a_host
 from harness.guard.effects.programs.packing import exclusions, packed
 from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.remote_writes import copy_to_address
-from harness.guard.effects.trees import walk
 from harness.guard.effects.values import possibilities
 
 TYPE_CHECKING = False
@@ -54,7 +52,7 @@ def _copy_to_disk(call: Invocation, options: Options, sources: list[str], target
         destination = _destination(call, source, target, several=len(sources) > 1)
         if options.has(DELETING) and call.kind(destination) == disk.FOLDER:
             call.by = "rsync --delete"
-            _delete_extras(call, options, source, destination)
+            delete_extras(call, options, source, destination)
         _copy_one(call, options, source, destination)
     if options.has(DELETING) and UNKNOWN in call.path(target):
         call.delete(target, recursive=True)
@@ -83,23 +81,3 @@ def _copy_one(call: Invocation, options: Options, source: str, destination: str)
         copy(call, source, destination)
         if options.has("--remove-source-files"):
             call.delete(source, moved_to=call.path(destination))
-
-
-def _delete_extras(call: Invocation, options: Options, source: str, destination: str) -> None:
-    """Delete what the destination has and the source lacks: perhaps everything, if we cannot see the source."""
-    kept = [] if options.has("--delete-excluded") else [glob.strip("/") for glob in options.values("--exclude")]
-    origin, root = call.path(source), call.path(destination)
-    extras = []
-
-    def visit(name: str, kind: int, depth: int) -> bool:
-        if any(matches(pattern, name) or matches(pattern, disk.name(name)) for pattern in kept):
-            return False
-        if names_a_host(source) or not call.files.kind(f"{origin}/{name}"):
-            extras.append(name)
-            return False
-        return True
-
-    if not walk(call.files, root, visit):
-        extras = [UNKNOWN]
-    for name in extras:
-        call.delete(disk.join(root, name), recursive=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import Stream, loaded, sources_of, spaced, stream, substituted, tail
+from harness.guard.effects.values import Stream, assigned, loaded, sources_of, spaced, stream, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ PLAIN = {
     "lockf": ("-t", 1),
     "dtruss": ("-p -n -t -b -W", 0),
     "reattach-to-user-namespace": ("", 0),
+    "sshpass": ("-p -f -d -P", 0),
     "envchain": ("", 1),
     "envdir": ("", 1),
     "env-cmd": ("-e -f -r --environments --file --rc-file", 0),
@@ -139,7 +140,7 @@ def rtk(call: Invocation) -> None:
 def split_assignments(words: list[str]) -> tuple[dict[str, str], list[str]]:
     """Leading `NAME=value` words, and the command after them."""
     count = next((index for index, word in enumerate(words) if "=" not in word.partition("/")[0]), len(words))
-    return {word.partition("=")[0]: tail(word, word.index("=") + 1) for word in words[:count]}, words[count:]
+    return assigned(words[:count]), words[count:]
 
 
 @program("env genv cross-env printenv")

@@ -42,15 +42,6 @@ def quote(text: str) -> str:
     )
 
 
-def _head(path: str) -> str:
-    folder, slash, _ = path.rstrip("/").rpartition("/")
-    return folder.rstrip("/") or ("/" if slash or path.startswith("/") else ".")
-
-
-def _root(path: str) -> str:
-    return path.rpartition(".")[0] if "." in path.rpartition("/")[2] else path
-
-
 def _counted(path: str, modifier: str) -> str:
     """`h2` keeps the first two components of a path, and `t2` the last two."""
     count = int(modifier[1:]) if modifier[1:].isdecimal() and len(modifier) < 5 else 0
@@ -71,10 +62,10 @@ def _substituted(text: str, modifiers: str) -> tuple[str, str]:
 
 
 SIMPLE = {
-    "h": _head,
-    "t": lambda path: path.rstrip("/").rpartition("/")[2],
-    "r": _root,
-    "e": lambda path: path[len(_root(path)) + 1 :],
+    "h": disk.dirname,
+    "t": disk.name,
+    "r": disk.without_ending,
+    "e": lambda path: path[len(disk.without_ending(path)) + 1 :],
     "l": str.lower,
     "u": str.upper,
     "q": quote,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.base.patterns import matches
+from harness.base.patterns import end_of_set, matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,18 +37,11 @@ def _element_end(pattern: str, start: int) -> int:
     if character == "\\":
         return start + 2
     if character == "[":
-        return _set_end(pattern, start)
+        return max(end_of_set(pattern, start), start) + 1
     if character == "<":
         end = pattern.find(">", start)
         return end + 1 if end > 0 and pattern[start + 1 : end].strip("0123456789") == "-" else start + 1
     return _group_end(pattern, start) if character == "(" else start + 1
-
-
-def _set_end(pattern: str, start: int) -> int:
-    end = pattern.find("]", start + 2)
-    while end > 0 and pattern[end - 1] == ":" and "[:" in pattern[start + 1 : end]:
-        end = pattern.find("]", end + 1)
-    return max(end, start) + 1
 
 
 def _group_end(pattern: str, start: int) -> int:

@@ -93,7 +93,7 @@ FUNCTIONS: dict[str, Callable[[str, str, str], str]] = {
     "addsuffix": _for_words_with(lambda suffix, word: word + suffix),
     "dir": _for_words(lambda word: word[: word.rfind("/") + 1] or "./"),
     "notdir": _for_words(lambda word: word.rpartition("/")[2]),
-    "basename": _for_words(lambda word: word.rpartition(".")[0] if "." in disk.name(word) else word),
+    "basename": _for_words(disk.without_ending),
     "strip": _for_words(str),
     "sort": lambda text, *_: " ".join(sorted(set(text.split()))),
     "firstword": lambda text, *_: "".join(text.split()[:1]),
