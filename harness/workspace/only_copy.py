@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.base.patterns import is_wild, matches
 from harness.workspace import Inquiry
 from harness.workspace.committed import is_committed, is_in_index
 from harness.workspace.regenerable import USUALLY, is_always_regenerable, is_mixed, is_output, is_upload
@@ -74,6 +75,21 @@ def pathspecs(repository: Repository, paths: list[str]) -> list[str]:
     specs = [":(literal)" + disk.relative(path, repository.root) for path in paths]
     cannot_fold = repository.ignores_case and not "".join(specs).isascii()  # git folds only A-Z
     return [] if cannot_fold or len(specs) > MAX_PATHSPECS else specs
+
+
+def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
+    """Those of `paths` that git takes for these pathspecs, which start at `root`."""
+    plain = {root if spec in (".", ":/") else disk.join(root, spec) for spec in specs}
+    wild = [spec for spec in specs if is_wild(spec)]
+    return [
+        path
+        for path in paths
+        if disk.within(path, root)
+        and (
+            not plain.isdisjoint([path, *folders_above(path, root)])
+            or any(matches(spec, disk.relative(path, root)) for spec in wild)
+        )
+    ]
 
 
 def _reached(changes: list[Change], paths: list[str], root: str) -> Iterator[tuple[Change, str]]:

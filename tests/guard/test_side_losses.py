@@ -87,6 +87,7 @@ LOSSES = [
     (tracked_elsewhere(".env") + "git branch -qu other", "git pull --ff-only"),
     (EDIT + "git rm -q --cached docs/guide.md", "git reset --hard"),
     (IN_SUBMODULE, "git reset --hard --recurse-submodules"),
+    (IN_SUBMODULE, "git submodule --quiet foreach git reset --hard"),
     (IN_SUBMODULE + "git config submodule.recurse true", "git reset --hard"),
     (IN_SUBMODULE, "git rm -f lib"),
     (SUBMODULE + "echo PRECIOUS > lib/new.txt", "git submodule deinit -f lib"),

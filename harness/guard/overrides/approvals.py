@@ -18,7 +18,7 @@ PLAIN_TYPES = (str, bool, list, tuple)  # of the fields that are spelled the sam
 HARMFUL_EACH_TIME = ("R05", "R11", "R16", "R24", "no-undo", "unjudged")
 LASTING_ACTIONS = ("accounts", "expose", "privilege", "service", "settings", "trust")
 TAKE_ANY_COMMAND = ("sh", "bash", "zsh", "dash", "env", "xargs")
-DESTROYERS = ("rm", "rmdir", "unlink", "shred", "truncate", "dd", "find", "mv")  # unseen, on another machine
+DESTROYERS = ("rm", "rmdir", "unlink", "shred", "truncate", "dd", "mv")  # unseen, on another machine
 
 
 class Approvals:
@@ -92,8 +92,12 @@ def _runs_around(effects: list[Effect]) -> dict[Effect, list[Run | None]]:
 
 
 def _destroys(effect: Effect) -> bool:
+    if isinstance(effect, Run) and effect.program == "find":
+        from harness.guard.effects.programs.find_words import FindLine
+
+        return bool(FindLine(effect.args).values("-delete"))
     if isinstance(effect, Run):
-        return effect.program in DESTROYERS and (effect.program != "find" or "-delete" in effect.args)
+        return effect.program in DESTROYERS
     return isinstance(effect, Delete)
 
 

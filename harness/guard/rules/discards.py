@@ -29,7 +29,7 @@ from harness.plans.branch import BOUNDED
 from harness.text import shell_quotes
 from harness.text.counts import counted
 from harness.workspace import branches, history
-from harness.workspace.only_copy import HIDDEN, IGNORED
+from harness.workspace.only_copy import HIDDEN, IGNORED, in_pathspecs
 from harness.workspace.own_work import is_own_branch, is_own_stash, without_own
 from harness.workspace.regenerable import is_always_regenerable
 from harness.workspace.unfinished import RESOLVED
@@ -174,7 +174,7 @@ def _files(effect: losses.FileDiscard, repository: Repository, before: list[GitE
     reasons = losses.discarded_files(effect, repository)
     if isinstance(effect, DiscardChanges) and effect.in_index and effect.in_work_tree:
         added = losses.newly_staged(repository, before)
-        reasons.update({path: added[path] for path in losses.in_pathspecs([*added], repository.root, effect.pathspecs)})
+        reasons.update({path: added[path] for path in in_pathspecs([*added], repository.root, effect.pathspecs)})
     if isinstance(effect, RemoveWorktrees):
         reasons = {path: why for path, why in reasons.items() if _goes_with_worktree(path, why, effect, repository)}
     lost = [path for path in losses.still_unsaved(reasons, effect, before) if reasons[path] != RESOLVED]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import is_wild, matches
 from harness.guard.effects.git_effects import (
     Clean,
     Commit,
@@ -16,7 +15,15 @@ from harness.guard.effects.git_effects import (
     Unstash,
 )
 from harness.guard.effects.model import UNKNOWN, GitEffect
-from harness.workspace.only_copy import HIDDEN, IGNORED, MODIFIED, STAGED, UNTRACKED, folders_above, only_copies
+from harness.workspace.only_copy import (
+    HIDDEN,
+    IGNORED,
+    MODIFIED,
+    STAGED,
+    UNTRACKED,
+    in_pathspecs,
+    only_copies,
+)
 from harness.workspace.status import read_status
 
 TYPE_CHECKING = False
@@ -164,17 +171,3 @@ def covered(lost: dict[str, str], root: str, specs: list[str], untracked: bool, 
     """Those of `lost` that a git command takes, given its pathspecs and which files it takes besides tracked ones."""
     is_taken = {MODIFIED: True, STAGED: True, UNTRACKED: untracked, IGNORED: ignored}
     return set(in_pathspecs([path for path, reason in lost.items() if is_taken.get(reason)], root, specs))
-
-
-def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
-    plain = {root if spec in (".", ":/") else disk.join(root, spec) for spec in specs}
-    wild = [spec for spec in specs if is_wild(spec)]
-    return [
-        path
-        for path in paths
-        if disk.within(path, root)
-        and (
-            not plain.isdisjoint([path, *folders_above(path, root)])
-            or any(matches(spec, disk.relative(path, root)) for spec in wild)
-        )
-    ]

@@ -53,7 +53,7 @@ def _secrets_taken(
 
         paths = [path for path in paths if path in written or not holds_no_secret(workspace, path)]
     if written:
-        from harness.guard.rules.losses import in_pathspecs
+        from harness.workspace.only_copy import in_pathspecs
 
         paths += [path for path in in_pathspecs(written, checkout.root, add.pathspecs) if not disk.kind(path)]
     return checkout.unignored(paths) if paths and not add.is_forced else paths

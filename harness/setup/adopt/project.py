@@ -15,6 +15,7 @@ from harness import UserError
 from harness.setup.adopt import additions, removals
 from harness.setup.adopt.commit import Change, Edit, bring_in, commit, stage, workbench
 from harness.workspace.git_commands import Git, run
+from harness.workspace.repository import branch_name
 
 BRANCH = "chore/harness-init"
 REF = f"refs/heads/{BRANCH}"
@@ -105,11 +106,11 @@ def _push(git: Git, ref: str) -> list[str]:
     """Push the branch, if it exists, and return the notes for the user."""
     if not git.commit_of(ref):
         return []
-    has_upstream = git.ask("config", f"branch.{_short(ref)}.remote")
+    has_upstream = git.ask("config", f"branch.{branch_name(ref)}.remote")
     push = ["git", "push", *([] if has_upstream else ["--set-upstream"]), "origin", f"{ref}:{ref}"]
     # The user asked for this push, so git may ask them for a password.
     run(push, git.folder, "git push", GIT_TERMINAL_PROMPT=os.environ.get("GIT_TERMINAL_PROMPT", "1"))
-    return [f"Pushed {_short(ref)} to origin."]
+    return [f"Pushed {branch_name(ref)} to origin."]
 
 
 def _outcome(start: Start, new: str, merge: bool) -> str:
@@ -117,11 +118,7 @@ def _outcome(start: Start, new: str, merge: bool) -> str:
         return "There was nothing to commit."
     if not merge:
         return f"The commit is on {BRANCH}. To merge it, run this again without --no-merge."
-    return f"Committed on {_short(start.ref)}." if start.ref else f"HEAD is detached; {BRANCH} keeps the commit."
-
-
-def _short(ref: str) -> str:
-    return ref.replace("refs/heads/", "", 1)
+    return f"Committed on {branch_name(start.ref)}." if start.ref else f"HEAD is detached; {BRANCH} keeps the commit."
 
 
 def _describe(change: Change, procedure: Procedure, git: Git) -> str:

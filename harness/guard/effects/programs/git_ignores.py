@@ -7,8 +7,8 @@ from harness.base.patterns import escape
 from harness.guard.effects.git_effects import DiscardChanges, Stash
 from harness.guard.effects.model import UNKNOWN, Delete, Write
 from harness.guard.effects.programs.git_settings import setting
-from harness.guard.effects.programs.git_submodules import is_covered
 from harness.guard.effects.values import loaded
+from harness.workspace.only_copy import in_pathspecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,10 +87,9 @@ def _put_back_by(effect: Effect, repository: Repository, paths: list[str]) -> di
     if effect.checkout.root != repository.root or (isinstance(effect, DiscardChanges) and not effect.in_work_tree):
         return {}
     texts = {}
-    for path in paths:
-        if is_covered(disk.relative(path, repository.root), effect.pathspecs):
-            text = _put_back(effect, effect.checkout, repository, path)
-            texts.update({} if text is None else {path: text})
+    for path in in_pathspecs(paths, repository.root, effect.pathspecs):
+        text = _put_back(effect, effect.checkout, repository, path)
+        texts.update({} if text is None else {path: text})
     return texts
 
 

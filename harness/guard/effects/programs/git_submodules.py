@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.base.patterns import matches
 from harness.guard.effects.git_effects import Clean, DiscardChanges
+from harness.workspace.only_copy import in_pathspecs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,12 +42,7 @@ def _submodules(call: Invocation, repository: Repository, specs: list[str]) -> I
     for name in repository.submodules():
         root = disk.join(repository.root, name)
         checkout = call.shell.workspace.checkout(root, call.site.switched)
-        if checkout and checkout.repository and checkout.root == root and is_covered(name, specs):
+        if checkout and checkout.repository and checkout.root == root and in_pathspecs([root], repository.root, specs):
             yield checkout
             if disk.below(root, repository.root):
                 yield from _submodules(call, checkout.repository, ["."])
-
-
-def is_covered(name: str, pathspecs: list[str]) -> bool:
-    """Whether one of the pathspecs takes in this path. All are from the root of the work tree."""
-    return any(spec in (".", ":/") or disk.within(name, spec) or matches(spec, name) for spec in pathspecs)
