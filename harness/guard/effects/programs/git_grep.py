@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.base.patterns import is_wild
 from harness.guard.effects.options import Options
-from harness.guard.effects.programs.grep import VALUED, grep
+from harness.guard.effects.programs.grep import VALUED, grep, patterns_and_names
 from harness.guard.effects.values import sources_of, stream
 
 TYPE_CHECKING = False
@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 def beyond_the_index(call: Invocation, checkout: Checkout | None) -> None:
     """Judge `git grep --no-index` or `--untracked` as the `grep -r` that it is."""
     options = Options(call.args, valued=VALUED + " --max-depth --threads")
-    patterns, specs = options.values("-e"), [word for word in options.operands if word not in ("(", ")")]
-    if not options.has("-e -f"):
-        patterns, specs = specs[:1], specs[1:]
+    options.operands = [word for word in options.operands if word not in ("(", ")")]
+    patterns, specs = patterns_and_names(options)
     call.name, call.args = "grep", [*_grep_options(options, patterns), *_grep_paths(specs, checkout)]
     grep(call)
     sources = sources_of(call.output)
@@ -31,7 +30,6 @@ def _grep_options(options: Options, patterns: list[str]) -> list[str]:
     args = ["-r", *[name for name, value in options.given if not value and name not in VALUED.split()]]
     if options.has("--name-only"):
         args.append("-l")
-    args += [f"--file={name}" for name in options.values("-f")]
     return args + [f"--regexp={pattern}" for pattern in patterns]
 
 

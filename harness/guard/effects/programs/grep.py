@@ -30,7 +30,7 @@ SEARCHED_BYTES = 1 << 26
 def grep(call: Invocation) -> None:
     classic = call.name.endswith("grep")
     options = Options(call.args, valued=VALUED if classic else RIPGREP_VALUED)
-    patterns, names = _patterns_and_names(options)
+    patterns, names = patterns_and_names(options)
     recursive = _recurses(options, names) if classic else bool(names) or call.stdin is None
     search = Search(call, options, patterns, names or ["." if recursive else "-"], recursive)
     if options.has("-l --files-with-matches --files"):
@@ -39,7 +39,7 @@ def grep(call: Invocation) -> None:
         call.output = search.shown()
 
 
-def _patterns_and_names(options: Options) -> tuple[list[str], list[str]]:
+def patterns_and_names(options: Options) -> tuple[list[str], list[str]]:
     """What is searched for, and the files and folders to search."""
     patterns = options.values("-e --regexp") + [UNKNOWN for _ in options.values("-f --file")]
     if patterns:
