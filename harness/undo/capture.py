@@ -13,7 +13,7 @@ from harness.text.display import one_line
 from harness.undo import databases
 from harness.undo.call_keys import call_key, pending_name
 from harness.undo.contents import is_unreadable, state_of
-from harness.undo.expiring import FILE_BYTES, has_private_value, must_expire
+from harness.undo.expiring import blob_must_expire, must_expire
 from harness.undo.journal.log import MAX_TEXT
 from harness.undo.retention import prune_if_due
 from harness.undo.snapshot_store import MAX_BYTES, SnapshotStore, outcome_path
@@ -21,7 +21,6 @@ from harness.workspace import Inquiry
 from harness.workspace.objects import read_objects
 from harness.workspace.projects import data_folder
 from harness.workspace.redactor import redactor_for
-from harness.workspace.secrets import is_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -187,9 +186,7 @@ def _keep_staged(archive: SnapshotStore, root: str, changes: list[Record]) -> li
     blobs = read_objects(repository.git, ids) if repository else {}
     kept = []
     for change in changes:
-        text = disk.decode(blobs.get(change["blob"], b"")[:FILE_BYTES])
-        secret = is_secret(archive.workspace, disk.join(root, change["name"]))
-        secret = secret or has_private_value(archive.workspace, text)
+        secret = blob_must_expire(archive.workspace, disk.join(root, change["name"]), blobs.get(change["blob"], b""))
         content = archive.contents.keep_bytes(blobs[change["blob"]], secret) if change["blob"] in blobs else {}
         kept.append({**change, **content})
     return kept

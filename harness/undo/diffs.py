@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harness.base import disk
 from harness.undo.contents import state_of
+from harness.undo.expiring import must_expire
 from harness.undo.snapshot_store import Record, SnapshotStore
-from harness.workspace.secrets import is_secret
 
 
 def diff(archive: SnapshotStore, entry: Record, label: str) -> Iterator[str]:
@@ -30,4 +30,4 @@ def diff(archive: SnapshotStore, entry: Record, label: str) -> Iterator[str]:
 def _holds_a_secret(archive: SnapshotStore, path: str) -> bool:
     """Whether the file is a secret one, or has the content of one under another name."""
     copy = archive.contents.path({"state": state_of(path), "secret": True})
-    return is_secret(archive.workspace, path) or (disk.kind(copy) == disk.FILE and disk.size(copy) > 0)
+    return must_expire(archive.workspace, path) or (disk.kind(copy) == disk.FILE and disk.size(copy) > 0)

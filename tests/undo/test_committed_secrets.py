@@ -52,6 +52,7 @@ def hours_pass(box, hours):
         f"printf -- '{KEY}' > server.pem; git stash -qu",
         f"printf -- '{KEY}' > server.pem; git add server.pem; git commit -qm key server.pem",
         f"echo '//r/:_authToken={SECRET}' > .npmrc; git stash -qu",
+        f"echo '//r/:_authToken={SECRET}' > .npmrc; git add .npmrc; echo fund=false > .npmrc",
         "cp .env credentials.json; git add credentials.json; git commit -qm login credentials.json",
         "mkdir .aws; cp .env .aws/credentials; git stash -qu",
         "cp .env vault.txt; git stash -qu",

@@ -216,3 +216,17 @@ def test_an_edit_is_logged_by_its_tool_and_its_redacted_path(installed):
     run_hook(installed, "post-tool", json.dumps(data).encode())
     (journal,) = stored(installed, "projects/*/undo/journal/*")
     assert json.loads(journal.read_text())["command"] == f"Write {file.parent}/[REDACTED].md"
+
+
+def test_a_staged_secret_is_known_by_its_own_content_and_not_by_the_disks(installed):
+    installed.run(f"echo '//r/:_authToken={TOKEN}' > .npmrc; git add -f .npmrc; echo fund=false > .npmrc", "dirty")
+    begin(installed, "git reset --hard")
+    assert holders(installed, TOKEN) == {"secrets"}
+
+
+def test_a_diff_does_not_show_a_private_value_that_was_written_since(installed):
+    call(installed, "rm notes.txt")
+    prompt(installed, "Log in with <private>Tr0ub4dor-9</private>")
+    installed.write("dirty", {"notes.txt": "Tr0ub4dor-9\n"})
+    shown = cli(installed, "undo --diff --force")
+    assert "notes.txt" in shown and "Tr0ub4dor-9" not in shown, shown

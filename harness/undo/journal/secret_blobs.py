@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.undo.expiring import CALL_BYTES, FILE_BYTES, has_private_value
+from harness.undo.expiring import CALL_BYTES, blob_must_expire
 from harness.workspace import secrets
 from harness.workspace.known_values import known_values_for
 from harness.workspace.objects import read_objects
@@ -19,12 +19,11 @@ def find(tree: Tree, names: dict[str, str], sizes: dict[str, int]) -> set[str]:
     has_patterns = bool(workspace.config(tree.root).strings("guard.secret_paths"))
     # All empty files share one blob, which holds no secret.
     paths = {blob: tree.path(names[blob]) for blob, size in sizes.items() if size and names[blob]}
-    suspects = [blob for blob, path in paths.items() if _is_suspect(tree, path, has_patterns)]
+    suspects = {blob: path for blob, path in paths.items() if _is_suspect(tree, path, has_patterns)}
     others = sorted(sizes, key=sizes.__getitem__) if known_values_for(workspace).has_private else []
     contents = read_objects(tree.git, _within_budget([*suspects, *others], sizes))
-    named = {blob for blob in suspects if secrets.is_secret_version(workspace, paths[blob], contents.get(blob, b""))}
-    texts = {blob: disk.decode(contents[blob][:FILE_BYTES]) for blob in others if blob in contents}
-    return named | {blob for blob, text in texts.items() if has_private_value(workspace, text)}
+    checked = {*suspects, *contents}
+    return {blob for blob in checked if blob_must_expire(workspace, suspects.get(blob, ""), contents.get(blob, b""))}
 
 
 def _is_suspect(tree: Tree, path: str, has_patterns: bool) -> bool:
