@@ -175,6 +175,11 @@ class Store:
                 posix.close(descriptor)
 
 
+def has_fields(record: object, **shapes: Any) -> bool:
+    """Whether it is an object with each of these fields, in its shape."""
+    return isinstance(record, dict) and all(_fits(record.get(key), shape) for key, shape in shapes.items())
+
+
 def _fits(value: object, shape: Any) -> bool:
     """A shape is a type, or a pair: `list` or `dict`, and the shape of its items."""
     if not isinstance(shape, tuple):

@@ -37,10 +37,13 @@ def grouped(paths: list[str]) -> list[list[str]]:
 
 def _owner(path: str) -> str:
     """The database whose journal is at `path`; otherwise the path itself."""
-    for suffix in JOURNALS:
-        if path.endswith(suffix) and path in with_journals(path[: -len(suffix)]):
-            return path[: -len(suffix)]
-    return path
+    owner = owner_by_name(path)
+    return owner if owner != path and path in with_journals(owner) else path
+
+
+def owner_by_name(path: str) -> str:
+    """The path without a journal's ending."""
+    return next((path[: -len(suffix)] for suffix in JOURNALS if path.endswith(suffix)), path)
 
 
 def keep_database(contents: Contents, path: str, secret: bool) -> list[Record]:

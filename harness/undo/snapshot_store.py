@@ -70,8 +70,7 @@ class SnapshotStore:
         """Store a snapshot and return its id. It is written last and in one step, so one that is seen is whole."""
         record = {"id": new_id(), "time": time.time_ns(), "main": self.main_tree(), **snapshot}
         self.store.write(self.path(record["id"]), quickjson.dumps(record).encode())
-        self.store.append(self.folder + "/usage", str(self.contents.added))
-        self.contents.added = 0
+        self.count_added()
         return str(record["id"])
 
     def count_added(self) -> None:

@@ -12,9 +12,9 @@ from harness.base.processes import ProgramFailedError
 from harness.undo.contents import is_unreadable, state_of
 from harness.undo.databases import JOURNALS, WAL_INDEX, is_database
 from harness.undo.journal import states
-from harness.undo.journal.git_state import rows_in
-from harness.undo.rewind.sources import LOST, Sources
+from harness.undo.rewind.sources import Sources, why_missing
 from harness.undo.snapshot_store import Record, SnapshotStore, place_of_id
+from harness.workspace.git import index_files
 from harness.workspace.git_commands import Git
 
 
@@ -114,7 +114,7 @@ def _staged_steps(archive: SnapshotStore, snapshot: Record, only: list[str]) -> 
             differs = entry["root"] == root and index.get(name, ("", ""))[1] != entry["blob"]
             if differs and _is_wanted(archive, path, only):
                 label = f"{archive.workspace.show(path)} (staged)"
-                yield Step("staged", entry, label, _missing(archive, entry), name in at_stake)
+                yield Step("staged", entry, label, why_missing(archive.contents, entry), name in at_stake)
 
 
 def _staged_names(root: str) -> set[str]:
@@ -123,8 +123,7 @@ def _staged_names(root: str) -> set[str]:
 
 def index_of(root: str) -> dict[str, tuple[str, str]]:
     """Each name's mode and blob."""
-    index = rows_in(git(root, "ls-files", "--stage", "-z") or "")
-    return {name: (rows[-1].split()[0], rows[-1].split()[1]) for name, rows in index.items()}
+    return index_files(git(root, "ls-files", "--stage", "-z"))
 
 
 def _ref_label(ref: Record) -> str:
@@ -138,18 +137,6 @@ def _is_lost(ref: Record) -> bool:
     return not git(ref["root"], "branch", "--contains", ref["commit"])
 
 
-def _missing(archive: SnapshotStore, entry: Record) -> str:
-    if entry.get("state") == LOST:
-        return "git no longer has it"
-    if "secret" not in entry or disk.kind(archive.contents.path(entry)):
-        return ""
-    return (
-        "a secret's copy is kept for one day only, and not past an uninstall"
-        if entry["secret"]
-        else "its saved content is gone"
-    )
-
-
 def _obstacle(archive: SnapshotStore, entry: Record) -> str:
     folder = disk.parent(entry["path"])
     if os.path.realpath(folder) != folder:
@@ -160,4 +147,6 @@ def _obstacle(archive: SnapshotStore, entry: Record) -> str:
         return "the file in its place cannot be read, and so not saved; move that away first"
     while not disk.kind(folder):
         folder = disk.parent(folder)
-    return _missing(archive, entry) if disk.kind(folder) == disk.FOLDER else f"{folder} is not a folder any more"
+    if disk.kind(folder) != disk.FOLDER:
+        return f"{folder} is not a folder any more"
+    return why_missing(archive.contents, entry)

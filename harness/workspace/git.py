@@ -102,6 +102,26 @@ def raw_changes(output: str | None) -> list[RawChange]:
     return raw_diffs(output)[0]
 
 
+def index_rows(listing: str | None) -> dict[str, list[str]]:
+    """Read `ls-files --stage -z`: each name's rows, which have a mode, a blob and a stage. A conflict has several."""
+    rows: dict[str, list[str]] = {}
+    for entry in (listing or "").split("\0")[:-1]:
+        row, _, name = entry.partition("\t")
+        rows.setdefault(name, []).append(row)
+    return rows
+
+
+def index_files(listing: str | None) -> dict[str, tuple[str, str]]:
+    """The same, as each name's mode and blob."""
+    return {name: (rows[-1].split()[0], rows[-1].split()[1]) for name, rows in index_rows(listing).items()}
+
+
+def tree_files(listing: str | None) -> dict[str, tuple[str, str]]:
+    """Read `ls-tree -r -z`: each name's mode and blob."""
+    entries = [entry.partition("\t") for entry in (listing or "").split("\0")[:-1]]
+    return {name: (facts.split()[0], facts.split()[2]) for facts, _, name in entries}
+
+
 def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:
     """Run a git command that only reads. A hook gives it little time; with `waits`, it gets as long as it needs."""
     env = tool_environment(workspace, waits)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness.base import processes
+from harness.workspace.git import index_files
 from harness.workspace.objects import read_texts
 from harness.workspace.repository import Repository
 
@@ -62,13 +63,10 @@ class Git:
 
     def staged(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """For each file, the mode and blob id that the index has, or nothing."""
-        entries: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
+        entries = list(names)
         listed = self("ls-files", "--stage", "-z", "--", *(f":(literal){name}" for name in entries)) if entries else ""
-        for row in listed.split("\0"):
-            fields, _, name = row.partition("\t")
-            if name in entries:
-                entries[name] = tuple(fields.split()[:2])
-        return entries
+        files = index_files(listed)
+        return {name: files.get(name, ()) for name in entries}
 
     def own_path(self, name: str) -> Path:
         return self.root / self("rev-parse", "--git-path", name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.workspace.git import index_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +15,11 @@ ASSUMED, MARKED = ("h",), ("h", "S", "s")
 
 def hidden_edits(repository: Repository, specs: list[str], tags: tuple[str, ...]) -> list[str]:
     """The files with one of these tags whose content is not what the index has."""
+    entries = repository.names("ls-files", "-v", "-s", "-z", "--", *specs)
     blobs = {}
-    for entry in repository.names("ls-files", "-v", "-s", "-z", "--", *specs):
-        if entry[0] in tags:
-            fields, _, name = entry.partition("\t")
-            path = repository.workspace.stored(disk.join(repository.root, name))
-            if disk.kind(path) == disk.FILE and "\n" not in path:
-                blobs[path] = fields.split()[2]
+    for name, (_, blob) in index_files("".join([entry[2:] + "\0" for entry in entries if entry[0] in tags])).items():
+        path = repository.workspace.stored(disk.join(repository.root, name))
+        if disk.kind(path) == disk.FILE and "\n" not in path:
+            blobs[path] = blob
     current = repository.blob_ids(list(blobs))
     return [path for path, blob in blobs.items() if current.get(path) != blob]

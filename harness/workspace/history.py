@@ -43,7 +43,7 @@ def stashes(repository: Repository) -> list[str]:
 
 def stash_only_files(repository: Repository, stash: str) -> list[str]:
     """The files whose stashed content is neither in the work tree nor in HEAD."""
-    from harness.workspace.git import raw_changes
+    from harness.workspace.git import raw_changes, tree_files
 
     def changed_from(revision: str) -> dict[str, str]:
         """Each file's blob in the stash; zeros for one that it deletes."""
@@ -53,9 +53,8 @@ def stash_only_files(repository: Repository, stash: str) -> list[str]:
     changes = changed_from(f"{stash}^1")
     not_in_head = changed_from("HEAD") if repository.checkout().revision else changes
     stashed = {name: blob for name, blob in sorted(changes.items()) if name in not_in_head}
-    for entry in repository.names("ls-tree", "-r", "-z", f"{stash}^3"):
-        details, _, name = entry.partition("\t")
-        stashed[name] = details.split()[2]
+    untracked = tree_files(repository.git("ls-tree", "-r", "-z", f"{stash}^3"))
+    stashed.update({name: blob for name, (_, blob) in untracked.items()})
     # Hashed, since without refreshing the index, `git diff` takes a file that was only touched for a changed one.
     files = [name for name in stashed if disk.kind(disk.join(repository.root, name)) == disk.FILE and "\n" not in name]
     present = repository.blob_ids(files)

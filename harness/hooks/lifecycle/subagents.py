@@ -8,7 +8,7 @@ from typing import Any, Dict, List
 
 from harness.base import DAY
 from harness.base.lock import Lock
-from harness.base.store import Store
+from harness.base.store import Store, has_fields
 from harness.clients import Event
 from harness.hooks.lifecycle.state_paths import keeps_state, path_of, save
 from harness.workspace import Workspace
@@ -17,6 +17,7 @@ from harness.workspace.redactor import redactor_for
 Agents = List[Dict[str, Any]]
 
 
+SHAPES = {"id": str, "session": str, "type": str, "state": str, "started": int}
 KEPT = 50  # of those that no longer run
 LOST_SECONDS = DAY  # a client that was killed reports no stop
 
@@ -24,7 +25,7 @@ LOST_SECONDS = DAY  # a client that was killed reports no stop
 def tracked(workspace: Workspace) -> Agents:
     """The subagents, oldest first. `state` is running, finished, or lost if no stop was reported."""
     found = Store(workspace.home).record(path_of(workspace, "state.work_file")).get("subagents")
-    agents = [agent for agent in found if _is_whole(agent)] if isinstance(found, list) else []
+    agents = [agent for agent in found if has_fields(agent, **SHAPES)] if isinstance(found, list) else []
     for agent in agents:
         if agent["state"] == "running" and time.time() - agent["started"] > LOST_SECONDS:
             agent["state"] = "lost"
@@ -66,8 +67,3 @@ def _update(event: Event, change: Callable[[Agents], Agents]) -> None:
         agents = change(tracked(workspace))
         dropped = [agent for agent in agents if agent["state"] != "running"][:-KEPT]
         save(workspace, "state.work_file", {"subagents": [agent for agent in agents if agent not in dropped]})
-
-
-def _is_whole(agent: object) -> bool:
-    fields = {"id": str, "session": str, "type": str, "state": str, "started": int}
-    return isinstance(agent, dict) and all(isinstance(agent.get(name), kind) for name, kind in fields.items())

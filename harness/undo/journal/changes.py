@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.undo.databases import WAL
 from harness.undo.journal import baseline as baselines
 from harness.undo.journal import git_state, states
-from harness.undo.journal.checkpoint import in_git
+from harness.undo.journal.checkpoint import file_state
 from harness.undo.journal.tree import Tree, folder_of, is_in_any
 from harness.undo.journal.walk import NESTED
 
@@ -35,10 +35,7 @@ class Side:
     def state(self, name: str) -> Record:
         if facts := self.folder(name):
             return states.folder(facts[1])
-        if name in self.files:
-            return self.files[name]
-        tracked = self.baseline.file(name)
-        return in_git(self.baseline, *tracked) if tracked else states.absent()
+        return file_state(self.checkpoint, self.baseline, name)
 
 
 def between(tree: Tree, before: Record, after: Record) -> Changes:

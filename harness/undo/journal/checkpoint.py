@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 
+from harness import UserError
 from harness.base import disk, quickjson
 from harness.undo.journal import baseline as baselines
 from harness.undo.journal import git_state, states
@@ -65,7 +66,9 @@ def take(tree: Tree, earlier: Record, ends_call: bool = False, is_safe: Callable
     git = git_state.read(tree, earlier.get("git", {}), keeper)
     baseline = baselines.load(tree, earlier["baseline"]) if earlier else None
     if baseline and is_safe:
-        keeper.can_wait = lambda path: keeper.is_all_new(path, _state_in(earlier, baseline, path)) and is_safe(path)
+        keeper.can_wait = lambda path: (
+            keeper.is_all_new(path, file_state(earlier, baseline, disk.relative(path, tree.root))) and is_safe(path)
+        )
     scan = None
     if baseline and (ends_call or baseline.identity == tree.identity):
         scan = _Scan(baseline, earlier, keeper)
@@ -78,10 +81,12 @@ def take(tree: Tree, earlier: Record, ends_call: bool = False, is_safe: Callable
     return checkpoint
 
 
-def _state_in(checkpoint: Record, baseline: Baseline, path: str) -> Record:
-    name = disk.relative(path, baseline.tree.root)
+def file_state(checkpoint: Record, baseline: Baseline, name: str) -> Record:
+    if name in checkpoint["files"]:
+        state: Record = checkpoint["files"][name]
+        return state
     tracked = baseline.file(name)
-    return checkpoint["files"].get(name) or (in_git(baseline, *tracked) if tracked else states.absent())
+    return in_git(baseline, *tracked) if tracked else states.absent()
 
 
 def keep_as_latest(tree: Tree, checkpoint: Record, earlier: Record) -> None:
@@ -90,7 +95,7 @@ def keep_as_latest(tree: Tree, checkpoint: Record, earlier: Record) -> None:
         return
     try:
         tree.archive.store.write(latest_path(tree.archive, tree.key), quickjson.dumps(checkpoint).encode())
-    except OSError:  # on a full disk; the next one starts from an older one, and finds the same
+    except (OSError, UserError):  # on a full disk; the next one starts from an older one, and finds the same
         pass
 
 

@@ -59,7 +59,7 @@ def _unkept(tree: Tree, checkpoint: Record) -> list[str]:
 def _tips(tree: Tree, checkpoint: Record, done: set[str]) -> list[str]:
     """The commits and staged contents of a checkpoint, but for the `done` ones."""
     git = checkpoint["git"]
-    tips = {git["commit"], *git_state.refs_of(git).values(), *[stash.partition(" ")[0] for stash in git["stashes"]]}
+    tips = {git["commit"], *git_state.refs_of(git).values(), *git_state.stash_ids(git["stashes"])}
     for name, rows in git["staged"].items():
         blobs = set(git_state.blobs_in(rows))
         if blobs - done and not is_secret(tree.workspace, tree.path(name)):  # a secret's copy has to expire
@@ -88,7 +88,9 @@ def _keep_tips(tree: Tree, git: Record, folder: str, tips: list[str]) -> None:
     tree.archive.store.folder(folder + "/pack")
     revisions = _lines([*tips, *[f"^{tip}" for tip in _done(folder)]])
     listing = tree.git(*LIST_UNPUSHED, stdin=revisions, variables=_writing_to(folder, git))
-    if listing == "" or (listing and _keep_objects(tree, git, folder, _by_id(listing))):
+    staged = {blob: name for name, rows in git["staged"].items() for blob in git_state.blobs_in(rows)}
+    names = {blob: name or staged.get(blob, "") for blob, name in _by_id(listing or "").items()}
+    if listing == "" or (listing and _keep_objects(tree, git, folder, names)):
         tree.archive.store.append(folder + TIPS, "\n".join(tips))
 
 
@@ -134,12 +136,13 @@ def _renew_secrets(tree: Tree, checkpoint: Record, folder: str) -> None:
 
 
 def _writing_to(folder: str, git: Record) -> dict[str, str]:
-    return {"GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted(git["common_dir"] + "/objects")}
+    return {"GIT_OBJECT_DIRECTORY": folder, **also_reading([git["common_dir"] + "/objects"])}
 
 
-def quoted(path: str) -> str:
-    """A path for git's list of object folders, in which a colon would end it."""
-    return '"' + path.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def also_reading(folders: Iterable[str]) -> dict[str, str]:
+    """The variable with which git also finds the objects in these folders. Unquoted, a colon would end a path."""
+    quoted = ['"' + path.replace("\\", "\\\\").replace('"', '\\"') + '"' for path in folders]
+    return {"GIT_ALTERNATE_OBJECT_DIRECTORIES": ":".join(quoted)}
 
 
 def _is_too_large(tree: Tree, folder: str, size: int) -> bool:

@@ -25,6 +25,8 @@ EMPTY_BLOBS = (
     "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a30372",
 )
 SUBMODULE = "160000"
+LIST_REFS = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+LIST_STASHES = ("log", "-g", "--format=%H %gs", "refs/stash", "--")
 NO_REFS = {"head": "", "commit": "", "refs": "", "stashes": []}
 
 
@@ -60,6 +62,18 @@ def refs_of(state: Record) -> dict[str, str]:
     return {name: commit for commit, _, name in (line.partition(" ") for line in state["refs"].split("\n")) if name}
 
 
+def stash_ids(stashes: list[str]) -> list[str]:
+    return [stash.partition(" ")[0] for stash in stashes]
+
+
+def added_stashes(move: Record) -> list[str]:
+    return [stash for stash in move["stashes"][1] if stash not in move["stashes"][0]]
+
+
+def dropped_stashes(move: Record) -> list[str]:
+    return [stash for stash in move["stashes"][0] if stash not in move["stashes"][1]]
+
+
 def _refs_stamp(git_dir: str, common_dir: str) -> str:
     """Git replaces a ref's file by a rename, which changes its folder."""
     paths = [common_dir + "/refs/heads", common_dir + "/refs/tags"]
@@ -78,9 +92,9 @@ def _answer(tree: Tree, *args: str) -> str:
 
 
 def _refs(tree: Tree) -> Record:
-    listed = _answer(tree, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/stash")
+    listed = _answer(tree, *LIST_REFS, "refs/stash")
     lines = [line for line in listed.split("\n") if line and not line.endswith(" refs/stash")]
-    stashes = _answer(tree, "log", "-g", "--format=%H %gs", "refs/stash", "--") if " refs/stash\n" in listed else ""
+    stashes = _answer(tree, *LIST_STASHES) if " refs/stash\n" in listed else ""
     state = {"refs": "\n".join(lines), "stashes": stashes.split("\n")[:-1], "head": _head(tree)}
     is_detached = not str(state["head"]).startswith("refs/")
     return {**state, "commit": state["head"] if is_detached else refs_of(state).get(str(state["head"]), "")}
@@ -94,29 +108,20 @@ def _head(tree: Tree) -> str:
 
 
 def _staged(tree: Tree, commit: str) -> dict[str, list[str]]:
-    if not commit:
-        return rows_in(_answer(tree, "ls-files", "--stage", "-z"))
-    from harness.workspace.git import raw_changes
+    from harness.workspace.git import index_rows, raw_changes
 
+    if not commit:
+        return index_rows(_answer(tree, "ls-files", "--stage", "-z"))
     compare = ("diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
     changes = raw_changes(_answer(tree, *compare, commit, "--"))
     staged = {change.name: [] if change.letter == "D" else [f"{change.mode} {change.blob} 0"] for change in changes}
     if any(change.letter == "U" for change in changes):
-        staged.update(rows_in(_answer(tree, "ls-files", "--unmerged", "-z")))
+        staged.update(index_rows(_answer(tree, "ls-files", "--unmerged", "-z")))
     empty = {change.name for change in changes if change.letter == "A" and change.blob.startswith(EMPTY_BLOBS)}
     if empty:
         added = raw_changes(_answer(tree, *compare, "--ita-invisible-in-index", commit, "--"))
         staged.update({name: [INTENT_TO_ADD] for name in empty - {change.name for change in added}})
     return staged
-
-
-def rows_in(listing: str) -> dict[str, list[str]]:
-    """The rows of each name in what `git ls-files --stage -z` prints."""
-    rows: dict[str, list[str]] = {}
-    for entry in listing.split("\0")[:-1]:
-        row, _, name = entry.partition("\t")
-        rows.setdefault(name, []).append(row)
-    return rows
 
 
 def blobs_in(rows: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ about. A rewind has the `choice` of paths that it was given, and an undo the id 
 from __future__ import annotations
 
 from harness.base import disk, quickjson
-from harness.base.store import digest
+from harness.base.store import digest, has_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,13 @@ MAX_TEXT = 300
 TAKES_BACK = "takes_back"
 OWN_CALL: Record = {TAKES_BACK: True, "exact": True, "repositories": {}}  # the fields of a rewind or an undo
 SHAPES = {"id": str, "time": int, "session": str}
-CALL_SHAPES = {"start": int, "command": str, "roots": list, "changes": dict, "repositories": dict}
+CALL_SHAPES = {
+    "start": int,
+    "command": str,
+    "roots": (list, str),
+    "changes": (dict, list),
+    "repositories": (dict, dict),
+}
 
 
 def path_of(archive: SnapshotStore, session: str) -> str:
@@ -43,22 +49,15 @@ def read(archive: SnapshotStore, path: str) -> list[Record]:
     """The records of a file, oldest first. One that a repeated hook wrote twice counts once."""
     found = {}
     for record in quickjson.records(disk.read_text(path, MAX_BYTES)):
-        shapes = {**SHAPES, **CALL_SHAPES} if is_call(record) else {**SHAPES, "prompt": str, "root": str}
-        if all(isinstance(record.get(key), shape) for key, shape in shapes.items()) and _is_whole(record):
+        if _is_whole(record):
             found[record["id"]] = archive.as_moved(record)
     return sorted(found.values(), key=lambda record: record["time"])
 
 
 def _is_whole(record: Record) -> bool:
-    """Whether what a call's record holds has its shape too."""
     if not is_call(record):
-        return True
-    pairs, moves = record["changes"].values(), record["repositories"].values()
-    return (
-        all(isinstance(root, str) for root in record["roots"])
-        and all(isinstance(pair, list) and len(pair) == 2 for pair in pairs)
-        and all(isinstance(move, dict) for move in moves)
-    )
+        return has_fields(record, **SHAPES, prompt=str, root=str)
+    return has_fields(record, **SHAPES, **CALL_SHAPES) and all(len(pair) == 2 for pair in record["changes"].values())
 
 
 def is_call(record: Record) -> bool:

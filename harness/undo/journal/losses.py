@@ -7,9 +7,8 @@ import time
 from harness.base import disk
 from harness.base.session_notes import NoteKind
 from harness.base.store import digest
-from harness.undo.contents import LINK_MARK
 from harness.undo.journal import log, states
-from harness.undo.journal.git_state import INTENT_TO_ADD
+from harness.undo.journal.git_state import INTENT_TO_ADD, added_stashes, dropped_stashes, stash_ids
 from harness.undo.journal.tree import Tree
 from harness.undo.snapshot_store import new_id
 from harness.workspace.redactor import Redactor, redactor_for
@@ -62,7 +61,7 @@ def _lost_files(archive: SnapshotStore, note: Record, record: Record) -> dict[st
     lost = {
         path: before
         for path, (before, after) in record["changes"].items()
-        if states.is_stored(before) or before["state"].startswith(LINK_MARK)
+        if states.is_copy(before)
         if before["state"] not in living and not path.startswith(own) and not _was_added_to(archive, before, after)
     }
     for root, checkpoint in note["trees"].items():
@@ -84,7 +83,7 @@ def _held_by_git(archive: SnapshotStore, checkpoint: Record, move: Record | None
     commits = [git["commit"]] if git and git["commit"] != checkpoint["commit"] else []
     if move:
         commits += [move["commit"][1], *[after for _, after in move["refs"].values() if after][:NAMED]]
-        commits += stash_commits(set(move["stashes"][1]) - set(move["stashes"][0]))
+        commits += stash_commits(added_stashes(move))
     return _held_by(archive, root, list(filter(None, commits)), lost)
 
 
@@ -99,9 +98,9 @@ def _held_by(archive: SnapshotStore, root: str, commits: list[str], files: dict[
     return [f"{root}/{name}" for name in held]
 
 
-def stash_commits(stashes: set[str]) -> list[str]:
+def stash_commits(stashes: list[str]) -> list[str]:
     """The commits that hold the files of these stashes: the tracked ones, and the untracked."""
-    return [stash.partition(" ")[0] + part for stash in stashes for part in ("", "^3")]
+    return [commit + part for commit in stash_ids(stashes) for part in ("", "^3")]
 
 
 def _overwritten(record: Record) -> dict[str, Record]:
@@ -122,7 +121,7 @@ def _lost_in_git(record: Record, redactor: Redactor) -> tuple[list[Record], list
     """The branches and stashes that were dropped, and the staged contents that were, as a snapshot has them."""
     refs, staged = [], []
     for root, move in record["repositories"].items():
-        dropped = [stash.partition(" ") for stash in move["stashes"][0] if stash not in move["stashes"][1]]
+        dropped = [stash.partition(" ") for stash in dropped_stashes(move)]
         for commit, _, subject in dropped:
             refs.append(_ref(root, "stash", "stash", commit, redactor.text(subject, log.MAX_TEXT)))
         for name, (before, after) in move["refs"].items():
@@ -153,24 +152,23 @@ def _tell(event: Event, archive: SnapshotStore, record: Record, lost: list[str],
     if not paths:
         return
     event.notes.note(TOLD, *map(digest, paths))
-    from harness.text.counts import and_more
+    from harness.text.counts import first_few
     from harness.text.display import one_line
 
-    names = ", ".join([one_line(workspace.show(path)) for path in paths[:NAMED]])
-    more = and_more(len(paths) - NAMED)
+    names = first_few([one_line(workspace.show(path)) for path in paths], NAMED)
     root = record["roots"][0]
     where = "" if disk.kind(root) else f" --project {workspace.quote(root)}"
     event.tell(
-        f"NOTICE [undo]: that call overwrote or deleted unsaved work that this session did not make: {names}{more}.\n"
+        f"NOTICE [undo]: that call overwrote or deleted unsaved work that this session did not make: {names}.\n"
         f"If that was not meant, tell the user. This brings it back: {workspace.cli} undo {name} --yes{where}"
     )
 
 
 def _is_database_in_use(path: str) -> bool:
     """Whether it is a database, or its journal, that is still there. Any run of the app changes those."""
-    from harness.undo.databases import JOURNALS, is_database
+    from harness.undo.databases import is_database, owner_by_name
 
-    return any(path.endswith(end) and is_database(path[: len(path) - len(end)]) for end in ("", *JOURNALS))
+    return is_database(path) or is_database(owner_by_name(path))
 
 
 def _not_the_sessions(archive: SnapshotStore, record: Record, paths: list[str]) -> list[str]:

@@ -49,7 +49,7 @@ def _files_in(tree: Tree, note: Record, record: Record) -> list[SeenFile]:
 def _by_git(tree: Tree, before: Record, move: Record | None, changes: Record) -> set[str]:
     """The names that are now as HEAD or an earlier stash has them, or that are in conflict."""
     head = move["commit"][1] if move else before.get("commit", "")
-    commits = [*filter(None, [head]), *stash_commits(set(before.get("stashes", [])[:3]))]
+    commits = [*filter(None, [head]), *stash_commits(before.get("stashes", [])[:3])]
     held = tree.held_by(commits, {name: tree.path(name) for name in changes})
     gone = [name for name, (_, after) in changes.items() if not states.is_file(after)]
     has_moved = not move or move["commit"][0] != head or move["stashes"][0] != move["stashes"][1]

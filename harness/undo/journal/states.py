@@ -8,6 +8,7 @@ from __future__ import annotations
 import time
 
 from harness.base import disk
+from harness.undo.contents import LINK_MARK, state_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,11 @@ def folder(mode: int) -> Record:
 def is_stored(state: Record) -> bool:
     """Whether the content is one of our copies."""
     return "secret" in state
+
+
+def is_copy(state: Record) -> bool:
+    """Whether it can be put back without git: one of our copies, or a link."""
+    return is_stored(state) or bool(state["state"].startswith(LINK_MARK))
 
 
 def is_unsaved(state: Record) -> bool:
@@ -80,8 +86,6 @@ def without_stamp(state: Record) -> Record:
 
 def differs_from_disk(path: str, state: Record) -> bool:
     """Whether a copy of ours, or a link, is no longer what is at `path`."""
-    from harness.undo.contents import state_of
-
     found = disk.status(path)
     if is_unchanged(state.get("stamp", ""), stamp(found)):
         return False

@@ -6,6 +6,7 @@ import time
 
 from harness.base import disk
 from harness.undo.journal import log, states
+from harness.undo.journal.git_state import added_stashes, dropped_stashes, stash_ids
 from harness.undo.journal.tree import Tree
 from harness.undo.snapshot_store import SnapshotStore
 from harness.workspace import once
@@ -59,7 +60,7 @@ class Turn(OwnWork):
     def _brings_others_work(self, call: Record) -> bool:
         """Whether what the call wrote may be the user's, from a file that it moved or a stash that it popped."""
         moves = call["repositories"].values()
-        if any(stash.partition(" ")[0] not in self.made for move in moves for stash in _dropped(move)):
+        if not all(self.made.issuperset(stash_ids(dropped_stashes(move))) for move in moves):
             return True
         gone = [(path, before) for path, (before, after) in call["changes"].items() if not after["state"]]
         unsaved = [(path, before) for path, before in gone if not _needs_no_copy(before)]
@@ -70,9 +71,8 @@ class Turn(OwnWork):
 
     def _follow_git(self, root: str, move: Record) -> None:
         self.first_commits.setdefault(root, move["commit"][0])
-        added = [stash.partition(" ")[0] for stash in move["stashes"][1] if stash not in move["stashes"][0]]
         tips = {after for _, after in move["refs"].values()} - {before for before, _ in move["refs"].values()}
-        self.made.update(added, tips)
+        self.made.update(stash_ids(added_stashes(move)), tips)
         for name, (before, after) in move["staged"].items():
             if before is None and after is not None:
                 self.staged.add(f"{root}/{name}")
@@ -120,7 +120,3 @@ class Turn(OwnWork):
 
 def _needs_no_copy(state: Record) -> bool:
     return state["state"] in (states.ABSENT, states.FOLDER, states.IN_GIT)
-
-
-def _dropped(move: Record) -> list[str]:
-    return [stash for stash in move["stashes"][0] if stash not in move["stashes"][1]]

@@ -10,7 +10,6 @@ import time
 
 from harness.base import DAY_NS, disk
 from harness.undo.capture import folder_modes
-from harness.undo.contents import LINK_MARK
 from harness.undo.journal import log, notes, states
 from harness.undo.journal.extract import empty_snapshot
 from harness.undo.snapshot_store import SnapshotStore
@@ -49,7 +48,9 @@ def _settle(archive: SnapshotStore, note: Record, note_path: str) -> None:
     files = dict(note["guessed"])
     for root, checkpoint in note["trees"].items():
         files.update({f"{root}/{name}": state for name, state in checkpoint.get("files", {}).items()})
-    files = {path: state for path, state in files.items() if _is_copy(state) and states.differs_from_disk(path, state)}
+    files = {
+        path: state for path, state in files.items() if states.is_copy(state) and states.differs_from_disk(path, state)
+    }
     for path in _changed_later(archive, note, files):
         del files[path]
     for path in files.keys() & note["guessed"].keys():
@@ -67,13 +68,9 @@ def _changed_later(archive: SnapshotStore, note: Record, files: dict[str, Record
     return {path for path, (before, _) in found if path in files and states.is_same(before, files[path])}
 
 
-def _is_copy(state: Record) -> bool:
-    return states.is_stored(state) or bool(state["state"].startswith(LINK_MARK))
-
-
 def save_unseen(archive: SnapshotStore, note: Record, files: dict[str, Record], name: str) -> None:
     """Write a snapshot with no outcome of those earlier states that are copies, if there are any."""
-    entries = [{"path": path, **states.without_stamp(state)} for path, state in files.items() if _is_copy(state)]
+    entries = [{"path": path, **states.without_stamp(state)} for path, state in files.items() if states.is_copy(state)]
     if entries:
         snapshot = {**empty_snapshot(note), "files": entries, "folders": folder_modes(list(files))}
         archive.add({**snapshot, "id": name, "time": note["start"]})

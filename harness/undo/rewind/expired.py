@@ -12,9 +12,9 @@ import re
 from harness.base import disk
 from harness.base.processes import ProgramError
 from harness.undo.journal import commits
-from harness.undo.rewind.sources import Sources
+from harness.undo.rewind.sources import Sources, as_lines, missing_from, targets_of
 from harness.undo.snapshot_store import Record
-from harness.workspace.git import raw_diffs
+from harness.workspace.git import raw_diffs, tree_files
 from harness.workspace.git_commands import Git
 
 SIGNATURE_HEADER = re.compile(rb"\ngpgsig.*(\n .*)*")
@@ -24,15 +24,15 @@ TAG_SIGNATURE = re.compile(rb"(?ms)^-----BEGIN \w+ SIGNATURE-----\n.*")
 def mend(sources: Sources, root: str, move: Record) -> None:
     """Point the move, in place, at commits that are whole."""
     secrets = {blob: name for folder in sources.packs for blob, name in commits.secrets_in(folder).items()}
-    if not secrets or not _targets(move):
+    if not secrets or not targets_of(move):
         return
     git = _writing_aside(sources, root)
     try:
-        for name in {secrets[blob] for blob in _missing(git, list(secrets))}:
+        for name in {secrets[blob] for blob in missing_from(git, list(secrets))}:
             if disk.kind(f"{root}/{name}") == disk.FILE:
                 git.ask("hash-object", "-w", "--no-filters", "--", f"{root}/{name}")
-        rewriter = Rewriter(git, _missing(git, list(secrets)))
-        rewriter.rewrite(_targets(move))
+        rewriter = Rewriter(git, missing_from(git, list(secrets)))
+        rewriter.rewrite(targets_of(move))
     except ProgramError:  # more than a secret is missing, which the move itself reports
         return
     if rewriter.left_out:
@@ -47,25 +47,11 @@ def _writing_aside(sources: Sources, root: str) -> Git:
     """Git that writes new objects to a scratch folder, where the move then finds them."""
     scratch = sources.scratch()
     git = sources.git(root, GIT_INDEX_FILE=sources.scratch() + "/index")
-    readable = [str(git.own_path("objects")), *sources.packs]
-    git.variables["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = ":".join(map(commits.quoted, readable))
+    git.variables.update(commits.also_reading([str(git.own_path("objects")), *sources.packs]))
     git.variables["GIT_OBJECT_DIRECTORY"] = scratch
     git.options += ["-c", "core.sparseCheckout=false"]
     sources.packs.append(scratch)
     return git
-
-
-def _lines(ids: list[str]) -> bytes:
-    return "".join(f"{name}\n" for name in ids).encode()
-
-
-def _missing(git: Git, blobs: list[str]) -> set[str]:
-    return set(blobs) - set(git("cat-file", "--batch-check=%(objectname)", stdin=_lines(blobs)).split("\n"))
-
-
-def _targets(move: Record) -> list[str]:
-    stashes = [stash.partition(" ")[0] for stash in move["stashes"][1]]
-    return list(filter(None, [move["commit"][1], *[target for _, target in move["refs"].values()], *stashes]))
 
 
 def _redirect(move: Record, new_ids: dict[str, str]) -> None:
@@ -88,7 +74,7 @@ class Rewriter:
         if not self.missing:
             return
         oldest_first = ("rev-list", "--topo-order", "--reverse", "--parents", "--stdin", "--not", "--remotes")
-        history = [line.split() for line in self.git(*oldest_first, stdin=_lines(tips)).splitlines()]
+        history = [line.split() for line in self.git(*oldest_first, stdin=as_lines(tips)).splitlines()]
         adding = self._adding([commit for commit, *_ in history])
         for commit, *parents in history:
             if commit in adding or not self.new_ids.keys().isdisjoint(parents):
@@ -99,13 +85,13 @@ class Rewriter:
     def _adding(self, history: list[str]) -> set[str]:
         """The commits that have a missing blob which no parent has there."""
         options = ("--stdin", "--always", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
-        diffs = zip(history, raw_diffs(self.git("diff-tree", *options, stdin=_lines(history)))[1:])
+        diffs = zip(history, raw_diffs(self.git("diff-tree", *options, stdin=as_lines(history)))[1:])
         return {commit for commit, changes in diffs if any(change.blob in self.missing for change in changes)}
 
     def _rewrite_commit(self, commit: str) -> None:
-        entries = [entry.partition("\t") for entry in self.git("ls-tree", "-r", "-z", commit).split("\0") if entry]
-        self.left_out.update(name for facts, _, name in entries if facts.split()[2] in self.missing)
-        kept = [f"{facts}\t{name}\0" for facts, _, name in entries if facts.split()[2] not in self.missing]
+        files = tree_files(self.git("ls-tree", "-r", "-z", commit))
+        self.left_out.update(name for name, (_, blob) in files.items() if blob in self.missing)
+        kept = [f"{mode} {blob}\t{name}\0" for name, (mode, blob) in files.items() if blob not in self.missing]
         self.git("read-tree", "--empty")
         self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(kept)))
         headers, _, message = self.git.raw("cat-file", "commit", commit).partition(b"\n\n")

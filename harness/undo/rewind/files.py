@@ -8,13 +8,13 @@ from typing import Any
 from harness.base import disk
 from harness.base.processes import ProgramError
 from harness.undo.contents import is_unreadable, state_of
-from harness.undo.databases import JOURNALS, WAL, WAL_INDEX, is_database
+from harness.undo.databases import JOURNALS, WAL, WAL_INDEX, is_database, owner_by_name
 from harness.undo.expiring import must_expire
 from harness.undo.journal import states
 from harness.undo.placing import is_real_folder
 from harness.undo.rewind import wal_databases
 from harness.undo.rewind.chains import Link, go_back
-from harness.undo.rewind.sources import LOST
+from harness.undo.rewind.sources import why_missing
 from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace.git_commands import Git
 from harness.workspace.regenerable import is_always_regenerable
@@ -63,7 +63,7 @@ class FilePlan:
             return
         if target is now or states.is_same(now, target):
             return
-        if why := self._why_unsaved(target):
+        if why := why_missing(self.archive.contents, target):
             self.unsaved[path] = why
             if "stamp" in target and not now["state"]:
                 self._missing[states.inode_and_size(target["stamp"])] = path
@@ -95,15 +95,6 @@ class FilePlan:
         if path not in self.conflicts and not is_same(now, target):
             self.changes.update({member: list(pair) for member, *pair in zip(members, now, target)})
         return True
-
-    def _why_unsaved(self, state: Record) -> str:
-        if state["state"] == states.UNSAVED:
-            return f"it was not saved: {state['why']}"
-        if state["state"] == LOST:
-            return "git no longer has it"
-        if not states.is_stored(state) or disk.kind(self.archive.contents.path(state)):
-            return ""
-        return "a secret's copy is kept for one day only" if state["secret"] else "its saved content is gone"
 
     def _merge(self, path: str, now: Record, before: Record, after: Record) -> Record:
         """`now` without the change from `before` to `after`."""
@@ -173,7 +164,7 @@ class FilePlan:
 
     def _keep_database_whole(self, path: str) -> None:
         """A SQLite file and its journals fit only as they were at one moment, and its `-shm` file is built again."""
-        owner = next((path[: -len(end)] for end in JOURNALS if path.endswith(end)), path)
+        owner = owner_by_name(path)
         target = self.changes.get(owner, [{}, {}])[1]
         if not (is_database(owner) or (states.is_stored(target) and is_database(self.archive.contents.path(target)))):
             return

@@ -9,9 +9,10 @@ from pathlib import Path
 from harness import UserError
 from harness.base import disk
 from harness.base.processes import ProgramError
-from harness.undo.journal.git_state import INTENT_TO_ADD, blobs_in, rows_in
-from harness.undo.rewind.sources import Sources, object_format, quiet_git
+from harness.undo.journal.git_state import INTENT_TO_ADD, LIST_STASHES, blobs_in
+from harness.undo.rewind.sources import Sources, as_lines, missing_from, object_format, quiet_git, targets_of
 from harness.undo.snapshot_store import Record
+from harness.workspace.git import index_rows, tree_files
 from harness.workspace.git_commands import Git
 from harness.workspace.projects import CREATED_WITH_REPOSITORY
 
@@ -35,13 +36,13 @@ class Mover:
         for lock in (self.move["git_dir"] + "/index.lock", self.move["git_dir"] + "/HEAD.lock"):
             if disk.kind(lock):
                 raise UserError(f"git is at work, or left {show(lock)} behind, so nothing was changed.")
-        source, tips = self.sources.git(self.root), "".join(f"{tip}\n" for tip in self._tips()).encode()
+        source, tips = self.sources.git(self.root), as_lines(self._tips())
         if not self.is_revived and _is_complete(self.git, tips):
             return
         if self.is_lost:
             listed = source("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/remotes")
             self.remote_refs = [line.split() for line in listed.splitlines()]
-            tips += "".join(f"{ref[1]}\n" for ref in self.remote_refs).encode()
+            tips += as_lines(ref[1] for ref in self.remote_refs)
         try:
             objects = source.raw(
                 "rev-list", "--objects", "--stdin", *([] if self.is_lost else ["--not", "--all"]), stdin=tips
@@ -55,17 +56,12 @@ class Mover:
             ) from None
 
     def _tips(self) -> set[str]:
-        move = self.move
-        tips = {move["commit"][1], *[target for _, target in move["refs"].values()]}
-        tips.update(stash.partition(" ")[0] for stash in move["stashes"][1])
-        blobs = [blob for _, rows in move["staged"].values() for blob in blobs_in(rows or [])]
-        return {*filter(None, tips), *self._present(blobs)}
+        blobs = [blob for _, rows in self.move["staged"].values() for blob in blobs_in(rows or [])]
+        return {*targets_of(self.move), *self._present(blobs)}
 
     def _present(self, blobs: list[str]) -> set[str]:
         """Those of the staged contents that can be had. A secret's is not kept."""
-        lines = "".join(f"{blob}\n" for blob in blobs).encode()
-        found = self.sources.git(self.root)("cat-file", "--batch-check=%(objectname)", stdin=lines) if blobs else ""
-        present = set(found.split("\n")).intersection(blobs)
+        present = set(blobs) - missing_from(self.sources.git(self.root), blobs)
         for pair in self.move["staged"].values():
             pair[1] = pair[1] if present.issuperset(blobs_in(pair[1] or [])) else None
         return present
@@ -122,7 +118,7 @@ class Mover:
     def _set_stashes(self, wanted: list[str]) -> None:
         if wanted == self.move["stashes"][0]:
             return
-        now = self.git.ask("log", "-g", "--format=%H %gs", "refs/stash", "--").splitlines()
+        now = self.git.ask(*LIST_STASHES).splitlines()
         shared = len([*takewhile(lambda pair: pair[0] == pair[1], zip(now[::-1], wanted[::-1]))])
         for _ in range(len(now) - shared):
             self.git("stash", "drop", "-q")
@@ -132,7 +128,7 @@ class Mover:
 
     def _set_index(self) -> None:
         """Give the index the new commit's rows where that differs, and the staged rows on top. The rest stays."""
-        current = rows_in(self.git("ls-files", "--stage", "-z"))
+        current = index_rows(self.git("ls-files", "--stage", "-z"))
         old, new = [self._committed(commit) for commit in self.move["commit"]]
         wanted = {name: new.get(name, []) for name in {*old, *new} if current.get(name) == old.get(name)}
         for name, (_, rows) in self.move["staged"].items():
@@ -151,10 +147,8 @@ class Mover:
 
     def _committed(self, commit: str) -> dict[str, list[str]]:
         """The index rows that a commit amounts to."""
-        entries = [
-            entry.partition("\t") for entry in (self.git("ls-tree", "-r", "-z", commit) if commit else "").split("\0")
-        ]
-        return {name: [f"{facts.split()[0]} {facts.split()[2]} 0"] for facts, _, name in entries if name}
+        files = tree_files(self.git("ls-tree", "-r", "-z", commit)) if commit else {}
+        return {name: [f"{mode} {blob} 0"] for name, (mode, blob) in files.items()}
 
 
 def _is_complete(git: Git, tips: bytes) -> bool:

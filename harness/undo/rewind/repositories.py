@@ -56,8 +56,8 @@ class RepositoryPlan:
     def _shared_state(self) -> Record:
         """The refs and stashes that a removed worktree shared with the others."""
         git = self.sources.git(self.root)
-        refs = git("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
-        return {"refs": refs, "stashes": git.ask("log", "-g", "--format=%H %gs", "refs/stash", "--").splitlines()}
+        refs = git(*git_state.LIST_REFS)
+        return {"refs": refs, "stashes": git.ask(*git_state.LIST_STASHES).splitlines()}
 
     def move(self, owns_refs: bool) -> Record:
         """The move; empty if nothing would change. Of the work trees of one repository, only one `owns_refs`."""

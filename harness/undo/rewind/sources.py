@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from harness import UserError
 from harness.base import disk
 from harness.base.processes import ProgramError
 from harness.base.store import DATA
+from harness.undo.contents import Contents
 from harness.undo.expiring import must_expire
 from harness.undo.journal import commits, states, upkeep
+from harness.undo.journal.git_state import stash_ids
 from harness.undo.journal.tree import SETTINGS
 from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace.git_commands import Git
@@ -27,8 +30,36 @@ def quiet_git(folder: str, *objects: str, **variables: str) -> Git:
     git = Git(folder, *SETTINGS, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
     git.variables = {"GIT_CEILING_DIRECTORIES": disk.parent(folder), **variables}
     if objects:
-        git.variables["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = ":".join(map(commits.quoted, objects))
+        git.variables.update(commits.also_reading(objects))
     return git
+
+
+def as_lines(ids: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in ids).encode()
+
+
+def missing_from(git: Git, blobs: list[str]) -> set[str]:
+    found = git("cat-file", "--batch-check=%(objectname)", stdin=as_lines(blobs)) if blobs else ""
+    return set(blobs) - set(found.split("\n"))
+
+
+def targets_of(move: Record) -> list[str]:
+    """The commits and tags that HEAD, the refs and the stashes go to."""
+    refs = [target for _, target in move["refs"].values()]
+    return list(filter(None, [move["commit"][1], *refs, *stash_ids(move["stashes"][1])]))
+
+
+def why_missing(contents: Contents, state: Record) -> str:
+    """Why a resolved state cannot be put back; empty if it can."""
+    if state.get("state") == states.UNSAVED:
+        return f"it was not saved: {state['why']}"
+    if state.get("state") == LOST:
+        return "git no longer has it"
+    if not states.is_stored(state) or disk.kind(contents.path(state)):
+        return ""
+    if state["secret"]:
+        return "a secret's copy is kept for one day only, and not past an uninstall"
+    return "its saved content is gone"
 
 
 class Sources(ExitStack):
