@@ -4,8 +4,7 @@ import argparse
 
 from harness import UserError
 from harness.base.command_effects import ON_FEATURE_BRANCH, SwitchesToNewBranch, Writes
-from harness.cli.common import repository_at, workspace_at
-from harness.cli.isolate import show
+from harness.cli.common import repository_at, show, workspace_at
 from harness.guard.overrides.trunk import takes_no_changes
 from harness.workflow.bounded import mark_bounded, switch_to_new_branch
 from harness.workflow.goals.prompt import bounded_steps

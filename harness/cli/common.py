@@ -7,10 +7,11 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness import UserError
 from harness.base import DAY, HOUR, disk, times
+from harness.clients.checkup import NOTE, Finding
 from harness.clients.event import workspace_in
 from harness.guard import with_rules
 from harness.text.display import printable as printable
@@ -30,6 +31,26 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
+def show(text: str) -> None:
+    """Print a text that may have several lines."""
+    print(printable(text, keep="\n\t"))
+
+
+def print_answer(args: argparse.Namespace, value: object, text: str) -> None:
+    """Print `value` if --json was given, and else `text`."""
+    if args.json:
+        print_json(value)
+    else:
+        show(text)
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    for level, subject, detail, fix in findings:
+        print(printable(f"{level:<5} {subject:<12} {detail}"))
+        if fix:
+            print(printable(f"{'':<19}{'' if level == NOTE else 'Fix: '}{fix}"))
+
+
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [min(max(map(len, column)), WIDEST) for column in zip(*rows)]
     for row in rows:
@@ -38,6 +59,24 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 def warn(text: str) -> None:
     print(*map(printable, f"harness: {text}".split("\n")), sep="\n", file=sys.stderr)
+
+
+def agrees(question: str) -> bool:
+    """Ask at the terminal. The question goes to stderr, where a pipe does not hide it. Ctrl-D is a no."""
+    sys.stdout.flush()  # what it asks about comes first
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def number_from(least: int) -> Callable[[str], int]:
+    """The `type` of an argument that is a whole number."""
+
+    def number(text: str) -> int:
+        if not text.strip().isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least}")
+        return int(text)
+
+    return number
 
 
 def workspace_at(folder: str = ".") -> Workspace:

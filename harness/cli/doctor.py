@@ -3,8 +3,8 @@ from __future__ import annotations
 import argparse
 
 from harness.base.store import Store
-from harness.cli.common import add_json, print_json, printable, workspace_at
-from harness.clients.checkup import FAIL, NOTE, WARN
+from harness.cli.common import add_json, print_findings, print_json, workspace_at
+from harness.clients.checkup import FAIL, WARN
 from harness.setup.doctor.checks import examine
 from harness.setup.doctor.installation import Installation
 
@@ -26,9 +26,6 @@ def run(args: argparse.Namespace) -> int:
         listed = [{**finding._asdict(), "level": finding.level.lower()} for finding in findings]
         print_json({"ok": not failures, "failures": failures, "warnings": warnings, "findings": listed})
     else:
-        for level, subject, detail, fix in findings:
-            print(printable(f"{level:<5} {subject:<12} {detail}"))
-            if fix:
-                print(printable(f"{'':<19}{'' if level == NOTE else 'Fix: '}{fix}"))
+        print_findings(findings)
         print(f"\nFailures: {failures}. Warnings: {warnings}.")
     return int(failures > 0)

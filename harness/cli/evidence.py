@@ -116,5 +116,5 @@ def _show(args: argparse.Namespace, repository: Repository) -> int:
         "Changed meanwhile": ", ".join(record.changed),
     }
     common.print_table([(f"{name}:", value) for name, value in facts.items() if value])
-    print("\n" + common.printable(log.rstrip("\n"), keep="\n\t"))
+    common.show("\n" + log.rstrip("\n"))
     return 0

@@ -14,6 +14,7 @@ from harness.cli.common import (
     printable,
     repository_at,
     seconds_in,
+    show,
     workspace_at,
 )
 from harness.workflow import gates
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         print_json(record)
     else:
         stale = "It is already stale: the files changed during the review." if record["stale"] else ""
-        print(printable(joined(f"Verdict: {record['verdict']}", stale, DATA, quoted(record["findings"])), "\n\t"))
+        show(joined(f"Verdict: {record['verdict']}", stale, DATA, quoted(record["findings"])))
     return 0 if record["verdict"] == gates.APPROVE and not record["stale"] else 3
 
 

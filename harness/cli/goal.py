@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from harness import UserError
 from harness.base.command_effects import Unjudged
-from harness.cli.common import add_json, print_json, repository_at, workspace_at
-from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
+from harness.cli.common import add_json, print_json, repository_at, show, workspace_at
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, told
 from harness.workflow import planning
 from harness.workflow.goals import closing, progress, prompt, records
 from harness.workflow.isolation import ASK, Isolation

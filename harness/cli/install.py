@@ -8,7 +8,7 @@ from harness import UserError, __version__
 from harness.base import disk
 from harness.base.command_effects import Unjudged, UserOnly
 from harness.base.store import Store
-from harness.cli.common import workspace_at
+from harness.cli.common import print_findings, workspace_at
 from harness.clients.checkup import FAIL, Finding
 from harness.clients.choice import chosen_client
 from harness.clients.installing import Places
@@ -147,8 +147,7 @@ def _chosen_client() -> str:
 
 
 def _report(findings: list[Finding]) -> int:
-    for level, subject, detail, fix in findings:
-        print(f"{level:<5} {subject:<12} {detail}" + (f"{'' if detail.endswith('.') else '.'} {fix}" if fix else ""))
+    print_findings(findings)
     return int(any(finding.level == FAIL for finding in findings))
 
 

@@ -6,7 +6,7 @@ import argparse
 import sys
 
 from harness.base.command_effects import Unjudged
-from harness.cli.common import add_json, print_json, printable, repository_at, warn, workspace_at
+from harness.cli.common import add_json, agrees, print_json, repository_at, show, warn, workspace_at
 from harness.clients import default_client
 from harness.workflow import goals
 from harness.workflow.isolation import (
@@ -56,13 +56,8 @@ def add_answers(parser: argparse.ArgumentParser, yes: str = "--isolate") -> argp
     return group
 
 
-def show(text: str) -> None:
-    print(printable(text, "\n\t"))
-
-
 def _ask() -> str:
-    print("Do this on a new branch? [y/N] ", end="", file=sys.stderr, flush=True)
-    return ISOLATE if sys.stdin.readline().strip().lower() in ("y", "yes") else STAY
+    return ISOLATE if agrees("Do this on a new branch?") else STAY
 
 
 def isolation_of(repository: Repository) -> Isolation:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from harness.cli.common import repository_at, workspace_at
+from harness.cli.common import repository_at, show, workspace_at
 from harness.cli.goal import shown_again, start
-from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, show, told
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, told
 from harness.workflow import planning
 from harness.workflow.goals import progress
 from harness.workflow.goals.prompt import summary

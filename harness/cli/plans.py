@@ -7,7 +7,7 @@ import os
 
 from harness import UserError
 from harness.base.command_effects import SetsTaskState
-from harness.cli.common import add_json, print_json, print_table, printable, root_at, warn, workspace_at
+from harness.cli.common import add_json, print_answer, print_table, printable, root_at, warn, workspace_at
 from harness.plans.active import active_plan
 from harness.plans.branch import plans_file
 from harness.plans.check import problems
@@ -63,17 +63,10 @@ def _record(task: Task) -> dict[str, object]:
     return {field: getattr(task, field) for field in FIELDS}
 
 
-def _show(args: argparse.Namespace, value: object, text: str) -> None:
-    if args.json:
-        print_json(value)
-    else:
-        print(text)
-
-
 def _list(args: argparse.Namespace, plan: Plan) -> None:
     if args.json or not plan.tasks:
         plan.check_listable()
-        _show(args, [_record(task) for task in plan.tasks], "The plan lists no tasks.")
+        print_answer(args, [_record(task) for task in plan.tasks], "The plan lists no tasks.")
     else:
         rows = [(task.id, task.state, task.depends_text.strip() or "-", task.title) for task in plan.tasks]
         print_table([("TASK", "STATE", "DEPENDS", "TITLE"), *rows])
@@ -81,9 +74,11 @@ def _list(args: argparse.Namespace, plan: Plan) -> None:
 
 def _next(args: argparse.Namespace, plan: Plan) -> None:
     if task := plan.next_task():
-        _show(args, _record(task), printable(f"{task.label()} ({task.state})"))
+        print_answer(args, _record(task), printable(f"{task.label()} ({task.state})"))
     else:
-        _show(args, None, "Every open task is blocked or waits for another." if plan.open_tasks() else "No open task.")
+        print_answer(
+            args, None, "Every open task is blocked or waits for another." if plan.open_tasks() else "No open task."
+        )
 
 
 def _set(args: argparse.Namespace, plan: Plan) -> None:
@@ -92,16 +87,18 @@ def _set(args: argparse.Namespace, plan: Plan) -> None:
     tasks = update_all(workspace, root_at(workspace), plan, ids, args.state)
     records = [_record(task) for task in tasks]
     lines = [printable(f"{task.label()} is now {task.state}.") for task in tasks]
-    _show(args, records[0] if len(records) == 1 else records, "\n".join(lines) or "No open task.")
+    print_answer(args, records[0] if len(records) == 1 else records, "\n".join(lines) or "No open task.")
 
 
 def _check(args: argparse.Namespace, plan: Plan) -> int:
     found, name = problems(plan), os.path.relpath(plan.path)
     lines = "\n".join(printable(f"{name}:{problem.line}: {problem.message}") for problem in found)
-    _show(args, [vars(problem) for problem in found], lines or f"No dependency problems. Tasks: {len(plan.tasks)}.")
+    print_answer(
+        args, [vars(problem) for problem in found], lines or f"No dependency problems. Tasks: {len(plan.tasks)}."
+    )
     return int(bool(found))
 
 
 def _graph(args: argparse.Namespace, plan: Plan) -> None:
     text = mermaid(plan)
-    _show(args, {"mermaid": text, "depends": {task.id: task.depends for task in plan.tasks}}, text)
+    print_answer(args, {"mermaid": text, "depends": {task.id: task.depends for task in plan.tasks}}, text)

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from harness import UserError
 from harness.base import times
 from harness.base.command_effects import UserOnly
-from harness.cli.common import add_json, print_json, printable, root_at, utc, warn, workspace_at
+from harness.cli.common import add_json, number_from, print_json, printable, root_at, utc, warn, workspace_at
 from harness.cli.moments import span_of
 from harness.cli.parser import Parser
 from harness.cli.progress import Progress
@@ -32,18 +32,12 @@ def configure(parser: Parser) -> None:
     parser.add_argument("--file", metavar="PATH", help="only sessions that edited this file, or one in this folder")
     about = "count only what came before this: 2026-03-31, '2026-03-31 14:30', yesterday, '2 weeks ago'"
     parser.add_argument("--until", metavar="TIME", help=about)
-    parser.add_argument("--limit", type=positive, default=5, metavar="N", help="how many sessions (5)")
+    parser.add_argument("--limit", type=number_from(1), default=5, metavar="N", help="how many sessions (5)")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--show", metavar="ID", help="read a session, a page at a time")
     action.add_argument("--forget", metavar="ID", help="erase a session from the search for good")
-    parser.add_argument("--at", type=positive, default=1, metavar="N", help="with --show, start at this passage")
+    parser.add_argument("--at", type=number_from(1), default=1, metavar="N", help="with --show, start at this passage")
     add_json(parser)
-
-
-def positive(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
-    return int(text)
 
 
 def run(args: argparse.Namespace) -> int:

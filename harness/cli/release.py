@@ -21,5 +21,5 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         common.print_json({"ready": not proposal.blockers, **proposal._asdict()})
     else:
-        print(common.printable(prompt(proposal, workspace.cli), keep="\n"))
+        common.show(prompt(proposal, workspace.cli))
     return 1 if proposal.blockers else 0

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from harness.cli.common import add_json, print_json, repository_at, root_at, workspace_at
-from harness.cli.isolate import show
+from harness.cli.common import add_json, print_json, repository_at, root_at, show, workspace_at
 from harness.sessions import last_handover
 from harness.sessions.restore import restore_for_goal
 from harness.workflow.goals import progress, prompt

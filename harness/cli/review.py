@@ -6,8 +6,7 @@ import argparse
 
 from harness import UserError
 from harness.base.command_effects import ON_FEATURE_BRANCH, Writes
-from harness.cli.common import repository_at, workspace_at
-from harness.cli.isolate import show
+from harness.cli.common import repository_at, show, workspace_at
 from harness.workflow.brief import brief
 from harness.workflow.goals.prompt import after_verdict
 from harness.workflow.isolation import Isolation, move_to

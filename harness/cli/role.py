@@ -3,7 +3,7 @@ from __future__ import annotations
 import argparse
 
 from harness import UserError
-from harness.cli.common import add_json, print_json, print_table, printable, warn, workspace_at
+from harness.cli.common import add_json, print_json, print_table, printable, show, warn, workspace_at
 from harness.workflow import roles
 from harness.workspace import Workspace
 
@@ -44,7 +44,7 @@ def _take(workspace: Workspace, session: str, args: argparse.Namespace) -> None:
     if args.json:
         print_json({**vars(role), "text": role.text, "held": bool(session)})
     else:
-        print(printable(roles.wording(role) if session else role.text, keep="\n\t"))
+        show(roles.wording(role) if session else role.text)
 
 
 def _list(workspace: Workspace, session: str, as_json: bool) -> None:

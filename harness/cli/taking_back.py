@@ -11,8 +11,8 @@ from functools import partial
 
 from harness import UserError
 from harness.base import disk, times
-from harness.cli.common import add_json, printable, root_at, workspace_at
-from harness.text.counts import and_more, first_few
+from harness.cli.common import add_json, agrees, printable, root_at, workspace_at
+from harness.text.counts import first_few, first_lines
 from harness.undo.databases import is_database
 from harness.undo.diffs import diff
 from harness.undo.journal import notes, states, unseen
@@ -66,11 +66,7 @@ def print_diff(lines: Iterable[str]) -> None:
 
 
 def confirm(args: argparse.Namespace) -> None:
-    try:
-        is_confirmed = args.yes or (sys.stdin.isatty() and input("Restore? [y/N] ").strip().lower() in ("y", "yes"))
-    except EOFError:  # Ctrl-D
-        is_confirmed = False
-    if not is_confirmed:
+    if not (args.yes or (sys.stdin.isatty() and agrees("Restore?"))):
         raise UserError("nothing was restored. To restore, add --yes.")
 
 
@@ -100,8 +96,7 @@ def carry_out(args: argparse.Namespace, plan: Plan, about: Record, root: str, wa
 def _show(plan: Plan, root: str, show: Callable[[str], str]) -> None:
     files, parents = plan.files, set(map(disk.parent, plan.files.changes))
     listed = [path for path in sorted(files.changes) if path not in parents and "/.git/" not in path + "/"]
-    lines = [f"{_verb(plan, path)} {show(path)}" for path in listed[:SHOWN]]
-    lines += [and_more(len(listed) - SHOWN, "")] if len(listed) > SHOWN else []
+    lines = first_lines([f"{_verb(plan, path)} {show(path)}" for path in listed], SHOWN)
     for place, move in plan.moves.items():
         lines += [line if place == root else f"{line} in {show(place)}" for line in _git_lines(plan, place, move)]
     lines += [

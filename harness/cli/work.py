@@ -6,8 +6,8 @@ import argparse
 
 from harness import UserError
 from harness.base.command_effects import ON_FEATURE_BRANCH, Unjudged, Writes
-from harness.cli.common import repository_at, seconds_in, workspace_at
-from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, isolation_of, show, told
+from harness.cli.common import repository_at, seconds_in, show, workspace_at
+from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, isolation_of, told
 from harness.clients import all_clients, default_client
 from harness.plans.model import Plan
 from harness.workflow import staffing, work

@@ -10,7 +10,7 @@ from typing import Any, Iterable, Iterator, NamedTuple, Union
 from harness.base import disk
 from harness.clients.toolcall import SHELL_TOOL, ToolCall
 from harness.clients.tools import EDITING_TOOLS, parse_call
-from harness.plans.text import prose
+from harness.plans.text import heading_level, prose
 from harness.workspace import Workspace
 
 Record = Any  # an object from a format that drifts
@@ -53,8 +53,9 @@ class ApprovedPlan(NamedTuple):
     @property
     def title(self) -> str:
         """Its first heading, or else its first line."""
-        heading = re.search(r"^#+ +(\S.*)", prose(self.text), re.MULTILINE)
-        return (heading[1] if heading else self.text.partition("\n")[0]).strip()
+        lines = prose(self.text).split("\n")
+        headings = (line.lstrip().lstrip("#").strip() for line in lines if heading_level(line))
+        return next(filter(None, headings), self.text.partition("\n")[0].strip())
 
 
 class Call(NamedTuple):

@@ -13,7 +13,7 @@ from harness.plans.markers import fold
 from harness.plans.model import Plan, Task
 from harness.plans.references import phase_number
 from harness.plans.tables import Row, Table, role_of
-from harness.plans.text import line_end, paths, visible, without_noise
+from harness.plans.text import heading_level, line_end, paths, visible, without_noise
 
 MAX_BYTES = 1 << 26
 CRITERIA = ("acceptance", "criteria", "definition of done", "受入", "受け入れ", "完了条件", "完成基準", "验收")
@@ -52,11 +52,6 @@ def parse(text: str, path: str, root: str = "") -> Plan:
     for task in tasks:
         task.state = states.get(task.id.lower(), task.state)
     return Plan(path, tasks, progress_path, text)
-
-
-def _heading_level(text: str, indent: int) -> int:
-    level = len(text) - len(text.lstrip("#"))
-    return level if indent < 4 and text[level : level + 1] in (" ", "\t") else 0
 
 
 def _heads_a_task(task: Task, text: str, level: int) -> bool:
@@ -128,7 +123,7 @@ class _Reader:
     def _starts_something(self, line: str) -> bool:
         text = line.lstrip()
         indent = len(line) - len(text)
-        if level := _heading_level(text, indent):
+        if level := heading_level(line):
             self.table = Table(None, self.table.width)
             return self._heading(line, level, indent + level)
         if self.owner and self.owner.box and text and indent <= self.depth:

@@ -48,6 +48,13 @@ def visible(lines: list[str]) -> Iterator[tuple[str, bool]]:
         yield line, shown
 
 
+def heading_level(line: str) -> int:
+    """How many `#` make the line a heading; 0 if it is none."""
+    text = line.lstrip()
+    level = len(text) - len(text.lstrip("#"))
+    return level if len(line) - len(text) < 4 and text[level : level + 1] in (" ", "\t") else 0
+
+
 def opened_fence(line: str) -> str:
     """The backticks or tildes with which the line opens a code block; empty if it opens none."""
     text = line.strip()

@@ -209,4 +209,4 @@ def test_ctrl_d_at_the_question_is_a_no(installed):
     done = subprocess.run(f"{HARNESS} undo", shell=True, stdin=terminal, capture_output=True, text=True, **where)
     os.close(keyboard)
     os.close(terminal)
-    assert "Restore?" in done.stdout and "nothing was restored" in done.stderr
+    assert "Restore?" in done.stderr and "nothing was restored" in done.stderr
