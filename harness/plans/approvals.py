@@ -34,26 +34,31 @@ def record_earlier(repository: Repository, branch: str, moment: float) -> None:
         _write(repository, branch, {"birth": _birth(repository, branch)})
 
 
-def settle(repository: Repository) -> bool:
-    """Give a waiting plan to the first branch made since its approval. True if it is still waiting."""
+def settle(repository: Repository) -> str | None:
+    """Give a waiting plan to the first branch made since its approval, and return that.
+
+    Empty if the plan is still waiting, and None if none was.
+    """
     waiting = Store(repository.workspace.home).record(_path(repository, ""), until=float, branches=list)
     if waiting.get("until", 0) < time.time() or "branches" not in waiting:
-        return False
+        return None
     new = [name for name in _branches(repository) if name not in waiting["branches"] and not repository.protects(name)]
-    if new:
-        first = min(new, key=lambda name: (born_at(repository, name), name != repository.checkout().branch))
+    first = min(new, key=lambda name: (born_at(repository, name), name != repository.checkout().branch), default="")
+    if first and not Store.read_only:
         _write(repository, first, {"birth": _birth(repository, first)})
         _write(repository, "", {})
-    return not new
+    return first
 
 
 def covers(checkout: Checkout) -> bool:
     repository = checkout.repository
     if not repository:
         return False
-    is_waiting = settle(repository)
+    given_to = settle(repository)
     if not repository.has_ref(f"refs/heads/{checkout.branch}"):  # the call itself makes it
-        return is_waiting
+        return given_to == ""
+    if given_to == checkout.branch:
+        return True
     approved = Store(repository.workspace.home).record(_path(repository, checkout.branch))
     return bool(approved) and approved.get("birth") == _birth(repository, checkout.branch)
 

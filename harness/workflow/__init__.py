@@ -18,6 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.clients import Event
 
+WORKER = "harness-worker"
+GENERATED = "description: Use when `harness work` names this worker."  # by which an uninstall knows one that we made
 STARTED = NoteKind("test-run")
 PENDING = "cache/test-runs"  # an empty file for each run that has ended and is not stored yet
 MAX_BYTES = 1000  # of the command, and of the counts: escaped, both must fit into a pipe

@@ -13,9 +13,8 @@ from harness.base.pins import agent_name
 from harness.base.store import digest
 from harness.clients import default_client
 from harness.config.tiers import ALIASES, CHAIN, MODEL_NAME, RANGE, SESSION_MODEL, TIERS
+from harness.workflow import GENERATED, WORKER
 from harness.workspace import Workspace
-
-WORKER = "harness-worker"
 
 
 class Models:
@@ -65,7 +64,7 @@ class Models:
     def _define(self, name: str) -> str:
         kind = f"{WORKER}-{digest(name)[-8:]}"
         body = disk.read_text(f"{KIT}/agents/{WORKER}.md").split("---\n", 2)[2]
-        head = f"name: {kind}\ndescription: Use when `harness work` names this worker.\nmodel: {json.dumps(name)}"
+        head = f"name: {kind}\n{GENERATED}\nmodel: {json.dumps(name)}"
         path = f"{default_client().folder(self.workspace)}/agents/{kind}.md"
         text = f"---\n{head}\n---\n{body}"
         if disk.read_text(path) != text:

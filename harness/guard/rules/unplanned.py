@@ -33,7 +33,7 @@ def unplanned_code(
     code, folders = _code_and_folders({path: changes[path] for path in paths}, checkout, code_paths, workspace)
     inquiry = Inquiry(workspace)
     may_be_code = any([code, folders, paths and code_paths.problem])
-    if not may_be_code or _may_change_code(checkout, config):
+    if not may_be_code or may_change_code(checkout, config):
         inquiry.dismiss()
         return
     code = _unignored_code(code, folders, checkout, code_paths)
@@ -74,7 +74,8 @@ def _name(path: str, checkout: Checkout) -> str:
     return path[len(checkout.root) + 1 :]
 
 
-def _may_change_code(checkout: Checkout, config: Config) -> bool:
+def may_change_code(checkout: Checkout, config: Config) -> bool:
+    """Whether the branch has a plan, or something that stands for one."""
     if branch.is_bounded(checkout) or branch.remembered_plan(checkout, config) or branch.is_under_way(checkout):
         return True
     if branch.plan_of(checkout, config):  # last, since the search asks git

@@ -7,7 +7,8 @@ from typing import Iterator
 from harness.clients.checkup import NOTE, OK, WARN, Finding
 from harness.config import Config
 from harness.guard.overrides.trunk import lifted_rules, takes_no_changes
-from harness.plans import CODE_PATHS, branch, search
+from harness.guard.rules.unplanned import may_change_code
+from harness.plans import CODE_PATHS, branch
 from harness.plans.code_paths import CodePaths, covers
 from harness.setup.doctor.installation import Installation
 from harness.text.counts import first_few
@@ -62,9 +63,11 @@ def _branch(repository: Repository, config: Config) -> Iterator[Finding]:
         return
     yield Finding(OK, "branch", checkout.branch or "a detached HEAD")
     is_lifted = checkout.is_protected or "require-plan" in lifted_rules(repository.workspace, repository.root)
-    if plan := search.search(checkout, repository, config):  # not `plan_of`, which writes a cache
+    if plan := branch.plan_of(checkout, config):
         yield Finding(OK, "plan", plan)
-    elif is_lifted or branch.is_bounded(checkout) or not branch.needs_plans(config):
+    elif branch.is_under_way(checkout):
+        yield Finding(OK, "plan", "Plans.md has a task in progress, or you approved a plan for this branch")
+    elif is_lifted or not branch.needs_plans(config) or may_change_code(checkout, config):
         yield Finding(OK, "plan", "none is needed on this branch")
     else:
         fix = f"Write one in {branch.PLAN_FOLDERS[0]}/, or run `harness bounded` for a small task."

@@ -11,6 +11,7 @@ from harness.clients.installing import Places
 from harness.setup.install import contents, steps
 from harness.setup.install.manifest import Manifest
 from harness.setup.install.steps import Plan, Step
+from harness.workflow import GENERATED, WORKER
 
 
 def without_the_users(files: dict[str, bytes], places: Places, old: Manifest, plan: Plan) -> dict[str, bytes]:
@@ -85,6 +86,6 @@ def save_edit(places: Places, name: str) -> Step:
 
 def generated_workers(places: Places) -> list[Path]:
     """The agents that `harness work` defined for a model. They are in no manifest."""
-    sign = b"description: Use when `harness work` names this worker."
-    found = sorted((places.config / "agents").glob("harness-worker-*.md"))
+    sign = GENERATED.encode()
+    found = sorted((places.config / "agents").glob(f"{WORKER}-*.md"))
     return [path for path in found if path.is_file() and not path.is_symlink() and sign in path.read_bytes()]

@@ -91,6 +91,22 @@ def test_a_healthy_install_has_no_warning(brief, monkeypatch, place):
     assert code == 0 and {line.split()[0] for line in report.splitlines()} == {"ok", "note"}, report
 
 
+def test_a_task_in_progress_counts_as_a_plan(brief):
+    brief.write("unplanned", {"Plans.md": "- [ ] 1. Log in `cc:todo`\n"})
+    assert "note plan this branch has none" in doctor(brief, brief.path("unplanned"))[1]
+    brief.write("unplanned", {"Plans.md": "- [ ] 1. Log in `cc:wip`\n"})
+    assert "ok plan Plans.md has a task in progress" in doctor(brief, brief.path("unplanned"))[1]
+
+
+def test_an_approved_plan_counts_and_the_doctor_leaves_it_waiting(brief):
+    approval = {"session_id": "s", "cwd": str(brief.path("main")), "tool_name": "ExitPlanMode", "tool_input": {}}
+    brief.write("tmp", {"approval.json": json.dumps({**approval, "tool_response": {}})})
+    brief.run(f"{MIRROR}/bin/harness hook post-tool < $TMPDIR/approval.json; git switch -qc feature/new", "main")
+    (folder,) = brief.home.glob(".harness/**/approved-plans")
+    assert "ok plan Plans.md has a task in progress, or you approved" in doctor(brief, brief.path("main"))[1]
+    assert os.listdir(folder) == ["waiting.json"]
+
+
 def test_missing_allow_rules_are_a_warning(brief):
     brief.run(edit("s['permissions']['allow'].clear()"))
     code, report = doctor(brief)

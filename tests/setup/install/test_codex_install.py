@@ -76,7 +76,7 @@ def test_the_installer_and_the_doctor_name_what_turns_hooks_off(fresh):
     assert "config.toml, line 2" in said(check, {user: "a = 1\n[features"})
     legacy = 'profile = "a"\nprofiles.a.features.hooks = false'
     assert "the default profile, a, keeps" in said(check, {user: legacy})
-    assert "under the profile fast." in said(check, {user: "", ".codex/fast.config.toml": "features.hooks = false"})
+    assert "under the profile fast\n" in said(check, {user: "", ".codex/fast.config.toml": "features.hooks = false"})
     trust = f'[projects."{fresh.path("feature")}"]\ntrust_level = "trusted"'
     project = {user: trust, "code/feature/.codex/config.toml": "features = {hooks = false}"}
     fresh.shorten_corpus(".codex")
