@@ -27,6 +27,7 @@ def see(runs, command, output="", outcome="ok"):
     ("command", "is_whole"),
     [
         *((line, True) for line in ("pytest --cov=src", "pdm run pytest", "npx mocha", "go test -timeout=9s ./...")),
+        *((line, True) for line in ("time pytest", "env CI=1 npm test", "uv run --extra dev pytest", "npx -y jest")),
         *((f"{start} playwright test", True) for start in ("npx", "pnpm", "yarn", "pnpm exec")),
         *((line, False) for line in ("pytest -qkslow", "pytest --sw", "npx jest -o", "cargo test --lib")),
     ],
@@ -51,6 +52,11 @@ def test_a_suite_beside_the_usual_one(whole, part, no_run):
     assert everything.covers(choice, []) and not choice.covers(everything, [])
     assert not any(everything.covers(usual, []) for usual in suites_in("npm test; go test ./...; rspec", "/p"))
     assert not suites_in(no_run, "/p")
+
+
+@pytest.mark.parametrize("command", ["command -v pytest", "command -V jest && echo there", "bash -xn tests/run.sh"])
+def test_looking_for_a_runner_is_no_run(command):
+    assert not suites_in(command, "/p") and suites_in("command pytest", "/p")
 
 
 def test_a_script_that_opens_cypress_is_no_test_command():

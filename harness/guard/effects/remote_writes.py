@@ -5,13 +5,13 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Action
 from harness.guard.effects.programs.network import is_local
+from harness.guard.effects.remote_delete import is_in_temp_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
     from harness.guard.effects.model import How
 
-TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/dev/shm", REMOTE_HOME + "/tmp")
 # They put given content in a file. What another program prints there, such as a dump, is the server's own.
 PLACES_CONTENT = frozenset("cat tee dd echo printf base64 sed perl patch".split())
 UNPACKS = frozenset("tar unzip".split())
@@ -27,7 +27,8 @@ class RemoteWrite(Action):
 
 
 def is_temporary(path: str) -> bool:
-    return any(disk.within(disk.normal(path), folder) for folder in TEMP_FOLDERS)
+    """Whether a copy to `path` is no deploy. `~/tmp` may hold the user's files, but nothing is served from it."""
+    return is_in_temp_folder(path + "/file") or disk.within(disk.normal(path), REMOTE_HOME + "/tmp")
 
 
 def copy_onto(call: Invocation, host: str, path: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from harness.base import disk
 from harness.base.patterns import is_wild
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN, Delete, Write
-from harness.guard.effects.remote_delete import RemoteDelete
+from harness.guard.effects.remote_delete import RemoteDelete, is_in_temp_folder
 from harness.guard.rules.made import session_made
 from harness.guard.rules.model import ASK, DENY, Finding, Rule
 from harness.guard.rules.scripts import in_reviewed_script
@@ -170,7 +170,7 @@ def _on_another_machine(effect: RemoteDelete, call: JudgedCall) -> Iterator[Find
     parts = path.split("/")
     if path.rstrip("/*") in ("", REMOTE_HOME) and effect.by != "rsync --delete":
         yield _catastrophe(effect, what)
-    elif path.startswith(("/tmp/", "/var/tmp/", "/var/cache/", "/var/lib/apt/lists/")):
+    elif is_in_temp_folder(path) or path.startswith(("/var/cache/", "/var/lib/apt/lists/")):
         return
     elif (
         ALWAYS.isdisjoint(parts)

@@ -15,6 +15,7 @@ from harness.text.runners import MANAGERS
 
 SET_UP = ("cd", "export", "set", "source", ".")
 WRAPPER = re.compile(r"env|time|timeout|nice|command|exec|rtk|npx|bunx|xvfb-run|bash|sh")
+RUNS_NOTHING = re.compile(r"command -p?[vV]|(?:ba)?sh -[a-z]*n[a-z]*")  # these find a program, or check its syntax
 WRAPPER_OPTIONS = ("--with", "--extra", "--group", "--python", "-p", "-u", "-n", "-k", "-s", "--source")  # with a value
 
 
@@ -54,8 +55,11 @@ def step_of(words: list[str], folder: str, env: dict[str, str], hidden_by: str =
 
 def _unwrap(step: Step) -> bool:
     """Take one wrapper and its options off the front. False if there is none."""
-    is_manager = " ".join([step.program, *step.words[1:2]]) in MANAGERS
+    start = " ".join([step.program, *step.words[1:2]])
+    is_manager = start in MANAGERS
     if not is_manager and not WRAPPER.fullmatch(step.program):
+        return False
+    if RUNS_NOTHING.fullmatch(start):
         return False
     step.wrappers.append(step.program)
     words = step.words[2 if is_manager else 1 :]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from harness import LimitError
 from harness.guard.effects.model import UNKNOWN
+from harness.guard.runs.command_line import step_of
 from harness.guard.shell.exit_status import ExitStatus
 from harness.guard.shell.nodes import Parameter, Pipeline, Simple, Text, Word
 from harness.guard.shell.parser import parse
@@ -42,8 +43,8 @@ KINDS = {
     "Run": "dev start serve runserver",
 }
 KIND_OF = {name: kind for kind, names in KINDS.items() for name in names.split()}
-WRAPPERS = {*runners.MANAGERS, "python -m", "python3 -m"}
-INTERPRETERS = ("bash", "sh", "python", "python3", "node", "npx", "bunx")
+PYTHONS = ("python", "python3")
+INTERPRETERS = ("bash", "sh", *PYTHONS, "node", "npx", "bunx")
 PROGRAMS = {*INSTALLERS, *KIND_OF, *INTERPRETERS, *"pipenv docker source export . golangci-lint".split()}
 NOISE = ("-v", "-vv", "-q", "--verbose", "--quiet", "--silent", "-x")
 WHOLE_PROJECT = {".", "./...", "src", "tests", "test", "run", "check", "discover"}
@@ -240,10 +241,13 @@ def _task(words: list[str], folder: str) -> Task:
 
 
 def _unwrapped(words: list[str]) -> list[str]:
-    words = runners.without_package_manager(words)
-    while words[2:] and f"{posixpath.basename(words[0])} {words[1]}" in WRAPPERS:
-        words = words[2:]
-    return words[1:] if words[1:] and words[0] in INTERPRETERS else words
+    """The command inside the wrappers and the interpreter. A line that is given to `sh -c` is not read."""
+    inner = runners.without_package_manager(step_of(words, "", {}).words)
+    if not inner or " " in inner[0]:
+        return words
+    if inner[2:] and posixpath.basename(inner[0]) in PYTHONS and inner[1] == "-m":
+        return _unwrapped(inner[2:])
+    return inner[1:] if inner[1:] and inner[0] in INTERPRETERS else inner
 
 
 def _is_script(path: str) -> bool:

@@ -1,5 +1,7 @@
 """Commands carried by ssh, tmux and screen."""
 
+import pytest
+
 from support.effects import effects
 from support.families import cases, notable
 
@@ -62,3 +64,17 @@ def test_the_message_names_the_host(box):
         effect for effect in effects(box, "ssh dev@db.example.com <<EOF\nreboot\nEOF") if effect.kind == "halt"
     )
     assert action.what.endswith(" on db.example.com")
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("sqlite3 /tmp/a.db 'DROP TABLE t'; sqlite3 /dev/shm/a.db 'DROP TABLE t'", "pass"),
+        ("sqlite3 /tmp/../srv/a.db 'DROP TABLE t'", "ask"),
+        ("rm -rf /private/tmp/upload; echo x > ~/tmp/a", "pass"),
+        ("rm -rf /tmp", "ask"),
+        ("rm -rf ~/tmp/notes", "ask"),
+    ],
+)
+def test_the_temp_folders_of_a_server(box, command, verdict):
+    assert box.verdict(f'ssh db "{command}"') == verdict

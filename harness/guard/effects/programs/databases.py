@@ -156,7 +156,9 @@ def _is_scratch_file(call: Invocation, path: str) -> bool:
     if "." in disk.name(path) and is_test(disk.name(path)) and not production_place(call):
         return True
     if call.site.host:
-        return call.path(path).startswith(("/tmp/", "/var/tmp/"))
+        from harness.guard.effects.remote_delete import is_in_temp_folder
+
+        return is_in_temp_folder(call.path(path))
     paths = call.paths(path)
     return bool(paths) and all(map(call.shell.workspace.is_scratch, paths))
 
