@@ -7,6 +7,8 @@ import posix
 FILE, FOLDER, LINK = 0o100000, 0o040000, 0o120000
 TYPE_BITS = 0o170000
 MAX_READ = 1 << 22  # bytes of a file, unless the caller says otherwise
+TICK_NS = 20 * 10**6  # file times come from a clock that moves in steps
+COARSE_TICK_NS = 2 * 10**9  # on a disk that keeps only seconds
 BOM = "\ufeff"
 
 
@@ -95,6 +97,17 @@ def modified(path: str) -> int:
     return found.st_mtime_ns if found else 0
 
 
+def changed(path: str) -> int:
+    """When the inode last changed, which no program can set back. Nanoseconds; 0 if there is nothing."""
+    found = status(path)
+    return found.st_ctime_ns if found else 0
+
+
+def tick_after(moment: int) -> int:
+    """For how long a file that changed at this moment could change again and keep its times."""
+    return TICK_NS if moment % 10**9 else COARSE_TICK_NS
+
+
 def entries(folder: str) -> list[str]:
     try:
         return posix.listdir(folder)
@@ -117,6 +130,11 @@ def remove(*paths: str) -> None:
             posix.unlink(path)
         except OSError:
             pass
+
+
+def remove_older(paths: list[str], moment: int) -> None:
+    """Tidy away those that were not written after the moment."""
+    remove(*[path for path in paths if modified(path) <= moment])
 
 
 def read_all(descriptor: int, limit: int = 1 << 62) -> bytes:

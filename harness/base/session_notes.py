@@ -54,8 +54,5 @@ class SessionNotes:
         except (OSError, UserError):
             return
         if is_new:
-            _remove_older(disk.parent(path), disk.modified(path) - KEPT_NS)
-
-
-def _remove_older(folder: str, moment: int) -> None:
-    disk.remove(*[f"{folder}/{name}" for name in disk.entries(folder) if disk.modified(f"{folder}/{name}") < moment])
+            folder = disk.parent(path)
+            disk.remove_older([f"{folder}/{name}" for name in disk.entries(folder)], disk.modified(path) - KEPT_NS)

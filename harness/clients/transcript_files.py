@@ -77,8 +77,8 @@ def transcripts_at(workspace: Workspace, root: str) -> list[Transcript]:
 
 
 def work_trees(workspace: Workspace, root: str) -> list[str]:
-    repository = workspace.repository(root)
-    trees = worktrees(repository) if repository and repository.root == root else []
+    repository = workspace.repository_rooted_at(root)
+    trees = worktrees(repository) if repository else []
     return sorted({root, *(tree.path for tree in trees)}, key=len, reverse=True)
 
 

@@ -27,10 +27,9 @@ class SavedText:
     @classmethod
     def read(cls, path: Path) -> SavedText:
         """The file at `path`; an empty text if there is none."""
-        try:
-            return cls(path.read_bytes(), path)
-        except (FileNotFoundError, NotADirectoryError):
-            return cls(b"", path)
+        from harness.base.atomic import read_if_present
+
+        return cls(read_if_present(path) or b"", path)
 
     @property
     def newline(self) -> str:

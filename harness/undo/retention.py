@@ -31,7 +31,7 @@ def secret_copies(store: Store) -> list[str]:
 def expire_secrets(store: Store) -> None:
     """Remove the copies of secrets that are a day old, in every project: some are never opened again."""
     store.check_format()
-    _remove_older(secret_copies(store), time.time_ns() - DAY_NS)
+    disk.remove_older(secret_copies(store), time.time_ns() - DAY_NS)
 
 
 def prune_if_due(archive: SnapshotStore) -> None:
@@ -97,7 +97,7 @@ def _prune(archive: SnapshotStore, days: int, limit: int) -> None:
     for snapshot in snapshots:
         if snapshot["id"] not in staying:
             archive.remove(snapshot["id"])
-    _remove_older(_files_in(store, store.path("cache/undo")), now - DAY_NS)
+    disk.remove_older(_files_in(store, store.path("cache/undo")), now - DAY_NS)
     try:
         store.write(archive.folder + "/usage", b"%d\n" % (sum(kept.values()) + packed))
         store.write(archive.folder + PRUNED, b"%d\n" % days)
@@ -117,7 +117,7 @@ def _remove_contents(archive: SnapshotStore, claims: list[Record], kept: dict[st
     for folder in (OBJECTS, SECRETS):
         for path in _files_in(archive.store, f"{archive.folder}/{folder}"):
             if path not in kept:
-                _remove_older([path], max(an_hour_ago, claimed.get(path, 0)))
+                disk.remove_older([path], max(an_hour_ago, claimed.get(path, 0)))
 
 
 def _fit(
@@ -168,7 +168,3 @@ def _total_limit(archive: SnapshotStore) -> int:
 
 def _files_in(store: Store, folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in store.entries(folder)]
-
-
-def _remove_older(paths: list[str], moment: int) -> None:
-    disk.remove(*[path for path in paths if disk.modified(path) <= moment])

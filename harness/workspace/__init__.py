@@ -154,6 +154,11 @@ class Workspace:
             self._repositories[path] = found or (None if path == "/" else self.repository(disk.parent(path)))
         return self._repositories[path]
 
+    def repository_rooted_at(self, root: str) -> Repository | None:
+        """The repository whose work tree is `root` itself, and not one around it."""
+        repository = self.repository(root)
+        return repository if repository and repository.root == root else None
+
     def git_answers(self, root: str) -> dict[tuple[str, ...], Answer]:
         """What git has said about a work tree so far, by the question."""
         return self._git_answers.setdefault(root, {})

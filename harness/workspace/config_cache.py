@@ -15,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace import Workspace
 
-SETTLED_NS = 20_000_000  # a file changed again within one tick of the kernel's clock keeps its times
-
 
 def cached_config(workspace: Workspace, root: str, stamps: list[tuple[int, ...]]) -> Config:
     """The settings for the work tree at `root`, whose config files have these `stamps`."""
@@ -30,7 +28,8 @@ def cached_config(workspace: Workspace, root: str, stamps: list[tuple[int, ...]]
             return Config(root, *parts)
     except (EOFError, ValueError, TypeError):
         pass
-    is_settled = all(not 0 <= time.time_ns() - changed < SETTLED_NS for changed, *_ in filter(None, stamps))
+    moments = [found[0] for found in stamps if found]
+    is_settled = all(not 0 <= time.time_ns() - moment < disk.tick_after(moment) for moment in moments)
     try:
         from harness.workspace.config_files import read_config
 

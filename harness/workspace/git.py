@@ -122,6 +122,12 @@ def tree_files(listing: str | None) -> dict[str, tuple[str, str]]:
     return {name: (facts.split()[0], facts.split()[2]) for facts, _, name in entries}
 
 
+def hash_files(git: Callable[..., str | None], files: list[str], *options: str) -> dict[str, str]:
+    """The id that git would give each file's content. A name cannot have a line break."""
+    hashed = git("hash-object", *options, "--stdin-paths", stdin="\n".join(files)) if files else ""
+    return dict(zip(files, (hashed or "").split()))
+
+
 def ask_git(workspace: Workspace, folder: str, args: tuple[str, ...], stdin: str = "", waits: bool = False) -> Answer:
     """Run a git command that only reads. A hook gives it little time; with `waits`, it gets as long as it needs."""
     env = tool_environment(workspace, waits)

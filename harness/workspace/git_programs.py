@@ -116,23 +116,19 @@ def _places(folder: str, location: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _git_dir(folder: str, name: str) -> str:
-    path = _from(folder, name)
+    """Not tidied, since `..` may follow a symlink."""
+    path = disk.join(folder, name)
     pointer = _pointer(path)
-    return _from(path.rpartition("/")[0], pointer[8:]) if pointer.startswith("gitdir: ") else path
+    return disk.join(path.rpartition("/")[0], pointer[8:]) if pointer.startswith("gitdir: ") else path
 
 
 def _pointer(path: str) -> str:
     return disk.read_bytes(path, WHOLE).rstrip(b"\r\n").partition(b"\0")[0].decode("utf-8", "surrogateescape")
 
 
-def _from(folder: str, path: str) -> str:
-    """Not tidied, since `..` may follow a symlink."""
-    return path if path.startswith("/") else f"{folder}/{path}"
-
-
 def _config(git_dir: str) -> str:
     """The text of the repository's own config files, in lower case."""
-    files = (_from(git_dir, _pointer(git_dir + "/commondir")) + "/config", git_dir + "/config.worktree")
+    files = (disk.join(git_dir, _pointer(git_dir + "/commondir")) + "/config", git_dir + "/config.worktree")
     return b"\n".join([disk.read_bytes(path, WHOLE) for path in files]).lower().decode("latin-1")
 
 

@@ -212,11 +212,13 @@ def _worth_hashing(paths: list[str]) -> list[str]:
 
 
 def _with_committed_content(repository: Repository, copies: list[str]) -> set[str]:
-    ids = (repository.git("hash-object", "--no-filters", "--stdin-paths", stdin="\n".join(copies)) or "").split()
-    if " blob " not in (repository.git("cat-file", "--batch-check", stdin="\n".join(ids)) or ""):
+    from harness.workspace.git import hash_files, tree_files
+
+    ids = hash_files(repository.git, copies, "--no-filters")
+    if " blob " not in (repository.git("cat-file", "--batch-check", stdin="\n".join(ids.values())) or ""):
         return set()
-    committed = {entry.split(None, 3)[2] for entry in repository.names("ls-tree", "-r", "-z", "HEAD")}
-    return {path for path, blob in zip(copies, ids) if blob in committed}
+    committed = {blob for _, blob in tree_files(repository.git("ls-tree", "-r", "-z", "HEAD")).values()}
+    return {path for path, blob in ids.items() if blob in committed}
 
 
 def is_disposable(workspace: Workspace, path: str) -> bool:

@@ -12,8 +12,7 @@ import time
 from harness import UserError
 from harness.base import DAY_NS, disk, quickjson
 from harness.base.store import DATA, PROTECTED, Store, digest
-from harness.config import TRUST_STAMP
-from harness.workspace.projects import ASIDE, RECORD, Project, creation_times, first_creation_time
+from harness.workspace.projects import ASIDE, RECORD, Project, creation_times, first_creation_time, note_trust_changed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -181,7 +180,7 @@ class Claim:
             if found != self.usual:
                 self._replace_usual(found)
             if self.area == PROTECTED:
-                self.store.write(TRUST_STAMP, b"%d\n" % time.time_ns())
+                note_trust_changed(self.store)
         return self.usual
 
     def _replace_usual(self, found: str) -> None:

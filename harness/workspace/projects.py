@@ -6,12 +6,12 @@ loosens the guard, which they may not. Each has a `repo.json` that says which re
 
 from __future__ import annotations
 
+import time
+
 from harness.base import disk
 from harness.base.store import DATA, PROTECTED, Store, digest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harness.workspace import Workspace
+from harness.config import TRUST_STAMP
+from harness.workspace import Workspace, once
 
 RECORD = "/repo.json"
 ASIDE = "~"  # in the name of a folder whose repository has given up its path to another
@@ -24,9 +24,8 @@ class Project:
     """A repository with all its worktrees, or a folder in none. For the latter, `git_dir` is empty."""
 
     def __init__(self, workspace: Workspace, root: str) -> None:
-        repository = workspace.repository(root)
         self.workspace = workspace
-        self.repository = repository if repository and repository.root == root else None
+        self.repository = workspace.repository_rooted_at(root)
         self.git_dir = self.repository.common_dir if self.repository else ""
         self.main_tree = disk.parent(self.git_dir) if disk.name(self.git_dir).startswith(".") else self.git_dir or root
         self.id = _id(self.main_tree, self.git_dir)
@@ -70,6 +69,10 @@ def protected_folder(workspace: Workspace, root: str, create: bool = False) -> s
     return _folder(_project(workspace, root), PROTECTED, create)
 
 
+def note_trust_changed(store: Store) -> None:
+    store.write(TRUST_STAMP, b"%d\n" % time.time_ns())
+
+
 def current_folders(store: Store, area: str) -> list[str]:
     """Every project's folder in DATA or PROTECTED, without those that were set aside."""
     return [store.path(f"{area}/{name}") for name in sorted(disk.entries(store.path(area))) if ASIDE not in name]
@@ -97,11 +100,9 @@ def _id(main_tree: str, git_dir: str) -> str:
     return f"{name or 'root'}-{digest(git_dir or main_tree)}"
 
 
+@once
 def _project(workspace: Workspace, root: str) -> Project:
-    if (Project, root) not in workspace.answers:
-        workspace.answers[Project, root] = Project(workspace, root)
-    project: Project = workspace.answers[Project, root]
-    return project
+    return Project(workspace, root)
 
 
 def _folder(project: Project, area: str, create: bool) -> str:

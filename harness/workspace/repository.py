@@ -137,9 +137,9 @@ class Repository:
         return [name for name in (self.git(*args, stdin=stdin) or "").split("\0") if name]
 
     def blob_ids(self, files: list[str]) -> dict[str, str]:
-        """The id that git would give each file's content. A name cannot have a line break."""
-        hashed = self.git("hash-object", "--stdin-paths", stdin="\n".join(files)) if files else ""
-        return dict(zip(files, (hashed or "").split()))
+        from harness.workspace.git import hash_files
+
+        return hash_files(self.git, files)
 
     def checkout(self) -> Checkout:
         if self._checkout is None or self._checkout.branch == UNKNOWN_BRANCH:  # each asker meets the blind spot
@@ -250,7 +250,11 @@ class Repository:
 
     def protected_branches(self) -> list[str]:
         """Those known by name. The config may protect more by a pattern."""
-        named = [name for name in self.configured_branches() if not any(mark in name for mark in "*?[")]
+        named = self.configured_branches()
+        if named:
+            from harness.base.patterns import is_wild
+
+            named = [name for name in named if not is_wild(name)]
         return [*PROTECTED, *self.default_branches(), *named]
 
     def configured_branches(self) -> list[str]:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-import time
 from pathlib import Path
 
 from harness.base import disk
 from harness.base.store import Store
-from harness.config import TRUST_STAMP
 from harness.config.file import ConfigFile
 from harness.workspace import Workspace
-from harness.workspace.projects import protected_folder
+from harness.workspace.projects import note_trust_changed, protected_folder
 
 
 def _marker(root: str, file: ConfigFile) -> str:
@@ -25,7 +23,7 @@ def is_trusted(workspace: Workspace, root: str, file: ConfigFile) -> bool:
 
 def trust(workspace: Workspace, root: str, file: ConfigFile) -> None:
     Store(workspace.home).write(f"{protected_folder(workspace, root, create=True)}/{_marker(root, file)}", b"")
-    _changed(workspace)
+    note_trust_changed(Store(workspace.home))
 
 
 def revoke(workspace: Workspace, root: str) -> bool:
@@ -33,9 +31,5 @@ def revoke(workspace: Workspace, root: str) -> bool:
     markers = list(Path(protected_folder(workspace, root), "trusted").glob("*"))
     for marker in markers:
         marker.unlink(missing_ok=True)
-    _changed(workspace)
+    note_trust_changed(Store(workspace.home))
     return bool(markers)
-
-
-def _changed(workspace: Workspace) -> None:
-    Store(workspace.home).write(TRUST_STAMP, b"%d\n" % time.time_ns())

@@ -21,9 +21,9 @@ def unsaved_files(project: Repository, path: str, expendable: str) -> list[str]:
     """
     workspace = project.workspace
     path = workspace.real(path)
-    there = workspace.repository(path)
+    there = workspace.repository_rooted_at(path)
     try:
-        changes = read_status(there.waiting(), untracked="all") if there and there.root == path else None
+        changes = read_status(there.waiting(), untracked="all") if there else None
     except UserError:  # git cannot tell
         changes = None
     if changes is None:

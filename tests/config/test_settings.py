@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
+from harness.base import disk
 from harness.config import pages, schema
 from harness.guard import with_rules
-from harness.workspace import Workspace, config_cache
+from harness.workspace import Workspace
 from support import KIT
 
 LOOSE = '[rules]\nguard-main = "pass"\n'
@@ -87,7 +88,7 @@ def test_no_repository_approves_prompts(fresh, cli, mine, theirs):
 
 
 def test_trust_is_for_one_content_in_one_repository(fresh, cli, theirs, monkeypatch):
-    monkeypatch.setattr(config_cache, "SETTLED_NS", 0)  # so that every answer is cached
+    monkeypatch.setattr(disk, "TICK_NS", 0)  # so that every answer is cached
     for at in ("main", "detached", "worktree"):
         theirs(LOOSE, at)
     assert fresh.bash("touch a", "main").verdict == "deny"
@@ -126,7 +127,7 @@ def test_an_unknown_rule_keeps_the_whole_file_from_loosening(fresh, cli, mine):
 
 
 def test_a_workspace_that_knows_no_rules_loosens_nothing_and_spoils_no_cache(fresh, mine, monkeypatch):
-    monkeypatch.setattr(config_cache, "SETTLED_NS", 0)
+    monkeypatch.setattr(disk, "TICK_NS", 0)
     mine("hooks.post_tool_use = false\n" + LOOSE)
     found = Workspace(str(fresh.path("main")), fresh.env).config()
     assert found.values == {} and "rules.guard-main: unknown key" in found.problems[0]
@@ -240,7 +241,7 @@ def test_a_cached_config_needs_no_parser(fresh, theirs):
     theirs(RULE + 'program = "acme"')
     code = (
         "import sys; sys.path[0] = sys.argv[1];"
-        "from harness.workspace import config_cache; config_cache.SETTLED_NS = 0;"
+        "from harness.base import disk; disk.TICK_NS = 0;"
         "from harness.hooks import dispatch as events;"
         "print(events.handle('pre-tool', sys.argv[2].encode(), events.environment()).out, *sys.modules)"
     )

@@ -19,8 +19,8 @@ TOLD = NoteKind("changed")  # a change that the agent was told of
 
 def tell(event: Event, root: str, changes: dict[str, str]) -> None:
     """`changes` says how each path changed: created, modified or deleted."""
-    repository = event.workspace.repository(root)
-    is_protected = repository and repository.root == root and repository.checkout().is_protected
+    repository = event.workspace.repository_rooted_at(root)
+    is_protected = repository and repository.checkout().is_protected
     if changes and repository and is_protected and _is_guarded(event, repository, min(changes)):
         untold = _untold(event.notes, changes)
         event.tell(_message(repository, untold) if untold else "")
@@ -36,17 +36,11 @@ def _is_guarded(event: Event, repository: Repository, path: str) -> bool:
     return judge(write, repository.workspace, "guard-main").decision != "pass"
 
 
-def _changed_at(path: str) -> int:
-    """When the file last changed; 0 for one that is gone."""
-    found = disk.status(path)
-    return found.st_ctime_ns if found else 0
-
-
 def _untold(notes: SessionNotes, changes: dict[str, str]) -> dict[str, str]:
     """The changes that no overlapping call has told of."""
     from harness.base.lock import Lock
 
-    keys = {path: digest(f"{path} {_changed_at(path)}") for path in changes}
+    keys = {path: digest(f"{path} {disk.changed(path)}") for path in changes}
     try:
         notes.store.folder(disk.parent(notes.path))  # for the lock, if this is the first note
         with Lock(notes.path + ".lock", create=True):

@@ -102,4 +102,4 @@ def _with_lost_lines(text: str, edit: Edit) -> str:
 def _remove_abandoned(store: Store, folder: str) -> None:
     """Remove what sessions left that never reached the end of a turn."""
     paths = [f"{folder}/{name}" for name in store.entries(folder)]
-    disk.remove(*[path for path in paths if disk.modified(path) < time.time_ns() - KEPT_NS])
+    disk.remove_older(paths, time.time_ns() - KEPT_NS)

@@ -11,6 +11,7 @@ from harness.base.store import Store
 from harness.clients import PLAN, Event
 from harness.hooks.lifecycle.state_paths import keeps_state, path_of, save
 from harness.plans.active import active_plan
+from harness.text.counts import and_more
 from harness.text.inert import inert
 from harness.workspace.redactor import Redactor, redactor_for
 from harness.workspace.repository import Repository
@@ -95,7 +96,5 @@ def _new_commits(repository: Repository, since: str) -> str:
 
 
 def _listed(redactor: Redactor, label: str, names: Sequence[str], count: int) -> str:
-    shown = [redactor.line(name, 80) for name in names[:MAX_NAMED]]
-    if count > MAX_NAMED:
-        shown.append("…")
-    return f"{label}: {count} ({'; '.join(shown)})." if count else f"{label}: none."
+    shown = "; ".join([redactor.line(name, 80) for name in names[:MAX_NAMED]]) + and_more(count - MAX_NAMED, "; ")
+    return f"{label}: {count} ({shown})." if count else f"{label}: none."

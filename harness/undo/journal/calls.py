@@ -227,8 +227,7 @@ def _while_it_waited(event: Event, note: Record, changes: dict[str, list[Record]
 
 def _changed_at(path: str, changes: Record) -> int:
     """When the path last changed; for one that is gone, or that moved with its folder, when that did."""
-    found = disk.status(path)
-    moment = found.st_ctime_ns if found else 0
-    if path != "/" and (not found or disk.parent(path) in changes):
+    moment = disk.changed(path)
+    if path != "/" and (not moment or disk.parent(path) in changes):
         return max(moment, _changed_at(disk.parent(path), changes))
     return moment

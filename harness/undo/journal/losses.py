@@ -12,6 +12,7 @@ from harness.undo.journal.git_state import INTENT_TO_ADD, added_stashes, dropped
 from harness.undo.journal.tree import Tree
 from harness.undo.snapshot_store import new_id
 from harness.workspace.redactor import Redactor, redactor_for
+from harness.workspace.repository import branch_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ def _lost_in_git(record: Record, redactor: Redactor) -> tuple[list[Record], list
             refs.append(_ref(root, "stash", "stash", commit, redactor.text(subject, log.MAX_TEXT)))
         for name, (before, after) in move["refs"].items():
             if not after and name.startswith("refs/heads/"):
-                refs.append(_ref(root, "branch", name[len("refs/heads/") :], before, "deleted"))
+                refs.append(_ref(root, "branch", branch_name(name), before, "deleted"))
         staged += _unstaged(root, move)
     return refs, staged
 

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 ABSENT, FOLDER, IN_GIT, UNSAVED = "", "folder", "in git", "unsaved"
 MODE_BITS = 0o7777
 DOUBTFUL = "~"  # starts the stamp of a file that could change again and keep its times
-TICK_NS = 20 * 10**6  # file times come from a clock that moves in steps
-COARSE_TICK_NS = 2 * 10**9  # on a disk that keeps only seconds
 
 
 def absent() -> Record:
@@ -61,8 +59,7 @@ def stamp(found: stat_result | None) -> str:
     """A text that differs after any change to a file or to a folder's names. No program can set its time back."""
     if not found:
         return "none"
-    tick = TICK_NS if found.st_ctime_ns % 10**9 else COARSE_TICK_NS
-    doubt = DOUBTFUL if time.time_ns() - found.st_ctime_ns < tick else ""
+    doubt = DOUBTFUL if time.time_ns() - found.st_ctime_ns < disk.tick_after(found.st_ctime_ns) else ""
     return f"{doubt}{found.st_ctime_ns} {found.st_ino} {found.st_size}"
 
 

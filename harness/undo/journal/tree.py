@@ -26,12 +26,11 @@ class Tree:
     """Names are relative to `root`, which is itself the empty name. Git has until `deadline` for all its answers."""
 
     def __init__(self, archive: SnapshotStore, root: str, deadline: float) -> None:
-        repository = archive.workspace.repository(root)
         self.archive = archive
         self.workspace = archive.workspace
         self.root = root
         self.deadline = deadline
-        self.repository = repository if repository and repository.root == root else None
+        self.repository = archive.workspace.repository_rooted_at(root)
         self.key = digest(root)
 
     @property
@@ -76,9 +75,12 @@ class Tree:
         """The names that one of the commits has with the content of the given file: the name's own, or a copy."""
         blobs = self.blobs(commits, list(files))
         names = [name for name, path in files.items() if blobs[name] and disk.kind(path) == disk.FILE]
-        lines = "".join([files[name] + "\n" for name in names])
-        hashed = (self.git("hash-object", "--stdin-paths", stdin=lines) or "") if names else ""
-        return {name for name, blob in zip(names, hashed.split()) if blob in blobs[name]}
+        if not names:
+            return set()
+        from harness.workspace.git import hash_files
+
+        hashed = hash_files(self.git, [files[name] for name in names])
+        return {name for name in names if hashed.get(files[name]) in blobs[name]}
 
 
 def fits_a_line(name: str) -> bool:

@@ -128,8 +128,8 @@ def _is_being_packed(tree: Tree, git: Record) -> bool:
 
 def prepare_ahead(event: Event, root: str) -> None:
     """At a session's start, have a large repository's first checkpoint taken in the background."""
-    repository = event.workspace.repository(root)
-    is_large = repository and repository.root == root and disk.size(repository.git_dir + "/index") > SMALL_INDEX
+    repository = event.workspace.repository_rooted_at(root)
+    is_large = repository and disk.size(repository.git_dir + "/index") > SMALL_INDEX
     if is_large and not disk.within(event.workspace.home, root):
         event.detach("checkpoint", root, event.workspace.session_root)
 

@@ -16,7 +16,7 @@ def remove_old(archive: SnapshotStore, oldest: int) -> int:
     """Remove what was last used before `oldest`. Returns the size of the commits that are still kept."""
     store = archive.store
     latest = [f"{archive.folder}/{checkpoint.LATEST}/{name}" for name in store.entries(_latest_folder(archive))]
-    disk.remove(*[path for path in (*log.paths(archive), *latest) if disk.modified(path) < oldest])
+    disk.remove_older([*log.paths(archive), *latest], oldest)
     for folder in disk.subfolders(store.path(baseline.CACHE)):
         baseline.remove_unused(folder, min(oldest, time.time_ns() - DAY_NS))  # also other projects', and running calls'
     packs = f"{archive.folder}/{commits.COMMITS}"

@@ -179,8 +179,8 @@ class Walk:
 
             if holds_only_output(workspace, path, self.tree.path(mixed)):
                 return OUTPUT
-        inner = workspace.repository(path) if disk.kind(path + "/.git") else None
-        if not inner or inner.root != path:
+        inner = workspace.repository_rooted_at(path) if disk.kind(path + "/.git") else None
+        if not inner:
             return ""
         return WORKTREE if own and own.common_dir == inner.common_dir else NESTED
 

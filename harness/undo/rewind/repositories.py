@@ -17,6 +17,7 @@ from harness.undo.journal.tree import Tree
 from harness.undo.rewind.chains import HEAD, REF, STAGED, STASHES, Link, Thing, go_back
 from harness.undo.rewind.sources import Sources
 from harness.undo.snapshot_store import Record
+from harness.workspace.repository import branch_name
 
 FOREVER = 1e9
 BRANCHES = "refs/heads/"
@@ -175,4 +176,4 @@ def _is_arrival(what: str) -> bool:
 
 
 def _called(ref: str) -> str:
-    return f"The branch {ref[len(BRANCHES) :]}" if ref.startswith(BRANCHES) else f"The tag {ref.split('/', 2)[-1]}"
+    return f"The branch {branch_name(ref)}" if ref.startswith(BRANCHES) else f"The tag {ref.split('/', 2)[-1]}"

@@ -163,7 +163,5 @@ def _changed_since(repository: Repository, entries: dict[str, str], started: int
 
 
 def _changed_at(path: str) -> int:
-    """The time of the inode's last change, which no program can set back."""
-    found = disk.status(path)
-    moment = found.st_ctime_ns if found else 0
+    moment = disk.changed(path)
     return moment if moment % SECOND else moment + SECOND  # some disks keep only seconds

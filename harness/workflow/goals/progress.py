@@ -127,8 +127,8 @@ def set_closed(repository: Repository, goal: Goal, closed: bool) -> Progress:
 
 
 def _at(repository: Repository, root: str) -> Repository | None:
-    place = repository.workspace.repository(root)
-    return place if place and place.root == root and place.common_dir == repository.common_dir else None
+    place = repository.workspace.repository_rooted_at(root)
+    return place if place and place.common_dir == repository.common_dir else None
 
 
 def _followed(repository: Repository, goal: Goal) -> Goal:
