@@ -28,7 +28,7 @@ class Approvals:
         known = workspace.approved
         self.given = set(SessionNotes(workspace.home, session).of(APPROVED)) if known is None else known
         self._runs_around = _runs_around(effects)
-        self._rewritten = {effect.path for effect in effects if isinstance(effect, Write) and effect.how != "mode"}
+        self._effects = effects
         self._destroys = any(map(_destroys, effects))
         self._script_hashes: dict[str, str] = {}
 
@@ -71,7 +71,9 @@ class Approvals:
 
     def _hash_of(self, script: str) -> str:
         if script not in self._script_hashes:
-            content = b"" if script in self._rewritten else disk.read_bytes(script)
+            from harness.guard.rules.scripts import is_written
+
+            content = b"" if is_written(script, self._effects) else disk.read_bytes(script)
             self._script_hashes[script] = _hash(content) if content else ""
         return self._script_hashes[script]
 
