@@ -47,5 +47,18 @@ def records(text: str) -> Iterator[dict[str, Any]]:
             yield value
 
 
+def value_at(value: object, *keys: str) -> Any:
+    """What the keys lead to in a parsed file of anyone's; None if there is nothing."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """The table that the keys lead to. Anything else that a file has there counts as empty."""
+    found = value_at(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
 def dumps(value: object) -> str:
     return "".join(_encode(value, 0))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, Dict, Sequence
+from typing import Any, Dict
 
 from harness import UserError
 from harness.base.atomic import is_masked
+from harness.base.quickjson import value_at
 from harness.formats import json_edits
 from harness.formats.saved_text import SavedText
 
@@ -45,7 +46,7 @@ def set_rules(settings: Json, wanted: list[str], ours: list[str], kind: str = "a
 
 def entries(settings: Json, key: str) -> list[Any]:
     """The list under a dotted key; empty if there is none."""
-    found = value_at(settings, key.split("."))
+    found = value_at(settings, *key.split("."))
     return list(found) if isinstance(found, list) else []
 
 
@@ -71,14 +72,6 @@ def missing_entries(settings: Json, wanted: dict[str, list[str]]) -> dict[str, l
     return {key: absent for key, absent in lacking.items() if absent}
 
 
-def value_at(settings: Json, names: Sequence[str]) -> Any:
-    """What the keys lead to; None if there is nothing."""
-    found: Any = settings
-    for name in names:
-        found = found.get(name) if isinstance(found, dict) else None
-    return found
-
-
 def _list_at(settings: Json, key: str) -> list[Any]:
     """The list under a dotted key, made if need be."""
     *outer, last = key.split(".")
@@ -100,7 +93,7 @@ def _containers(settings: Json) -> list[tuple[str, ...]]:
     """The keys that lead to each container that our entries live in, each before its parent."""
     found: list[tuple[str, ...]] = []
     for outer in (("hooks",), ("permissions",), ("sandbox", "filesystem")):
-        if isinstance(container := value_at(settings, outer), dict):
+        if isinstance(container := value_at(settings, *outer), dict):
             found += [*((*outer, name) for name in container), outer]
     return [*found, ("sandbox",)] if "sandbox" in settings else found
 
@@ -113,5 +106,5 @@ def sections(settings: Json) -> list[str]:
 def prune(settings: Json, created: list[str]) -> None:
     """Drop the containers that we created, once they are empty."""
     for names in _containers(settings):
-        if ".".join(names) in created and value_at(settings, names) in ({}, []):
-            del value_at(settings, names[:-1])[names[-1]]
+        if ".".join(names) in created and value_at(settings, *names) in ({}, []):
+            del value_at(settings, *names[:-1])[names[-1]]

@@ -19,7 +19,7 @@ def record(repository: Repository) -> None:
     checkout = repository.checkout()
     settle(repository)
     if checkout.is_protected:
-        _write(repository, "", {"until": time.time() + WAITS_SECONDS, "branches": _branches(repository)})
+        _write(repository, "", {"until": time.time() + WAITS_SECONDS, "branches": repository.local_branches()})
     else:
         _write(repository, checkout.branch, {"birth": _birth(repository, checkout.branch)})
 
@@ -28,7 +28,7 @@ def record_earlier(repository: Repository, branch: str, moment: float) -> None:
     """Record an approval that was given on `branch` at `moment`. Branches may have come and gone since."""
     settle(repository)
     if branch == "HEAD" or repository.protects(branch):
-        before = [name for name in _branches(repository) if born_at(repository, name) < int(moment)]
+        before = [name for name in repository.local_branches() if born_at(repository, name) < int(moment)]
         _write(repository, "", {"until": moment + WAITS_SECONDS, "branches": before})
     elif repository.has_ref(f"refs/heads/{branch}") and born_at(repository, branch) <= moment:
         _write(repository, branch, {"birth": _birth(repository, branch)})
@@ -42,7 +42,8 @@ def settle(repository: Repository) -> str | None:
     waiting = Store(repository.workspace.home).record(_path(repository, ""), until=float, branches=list)
     if waiting.get("until", 0) < time.time() or "branches" not in waiting:
         return None
-    new = [name for name in _branches(repository) if name not in waiting["branches"] and not repository.protects(name)]
+    known = waiting["branches"]
+    new = [name for name in repository.local_branches() if name not in known and not repository.protects(name)]
     first = min(new, key=lambda name: (born_at(repository, name), name != repository.checkout().branch), default="")
     if first and not Store.read_only:
         _write(repository, first, {"birth": _birth(repository, first)})
@@ -78,10 +79,6 @@ def _birth(repository: Repository, branch: str) -> str:
     lines = log.splitlines()
     words = next((line for line in reversed(lines) if "\tbranch: " in line), lines[0]).partition("\t")[0].split()
     return " ".join(words[-2:-1] + words[:2])
-
-
-def _branches(repository: Repository) -> list[str]:
-    return repository.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
 
 
 def _path(repository: Repository, branch: str, create: bool = False) -> str:

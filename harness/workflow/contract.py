@@ -114,7 +114,7 @@ def contract_for(workspace: Workspace, root: str, plan: Plan, task: Task) -> dic
     """The contract as JSON. Outside a repository there is no goal and no review."""
     repository = workspace.repository(root)
     contract = Contract(repository, plan, [task]) if repository else None
-    files = repository.names("ls-files", "-zco", "--exclude-standard") if repository else os.listdir(root)
+    files = repository.files() if repository else os.listdir(root)
     tests = commands(Path(root), files).get("Test", [])
     return {
         "schema_version": "sprint-contract.v2",

@@ -208,6 +208,6 @@ def code_paths(files: list[str]) -> list[str]:
 
 def own_command(repository: Repository) -> str:
     """A shell line for the work tree's root: the tests, else the build. Empty if the project names neither."""
-    files = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    files = repository.files()
     found = commands(Path(repository.root), files)
     return " && ".join(found.get("Test") or found.get("Build") or ())

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace import Workspace
 
+LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 PROTECTED = ("main", "master")
 UNKNOWN_BRANCH = "\0"
 TAKE_ANY_CASE = ("status", "diff", "log", "ls-files")  # the git commands that know --icase-pathspecs
@@ -136,6 +137,10 @@ class Repository:
         """The output of a git command that was given `-z`."""
         return [name for name in (self.git(*args, stdin=stdin) or "").split("\0") if name]
 
+    def files(self, *pathspecs: str) -> list[str]:
+        """The names of the files that are tracked, or new and not ignored."""
+        return self.names(*LIST_FILES, "--", *pathspecs)
+
     def blob_ids(self, files: list[str]) -> dict[str, str]:
         from harness.workspace.git import hash_files
 
@@ -201,6 +206,9 @@ class Repository:
         if found.startswith("ref: "):
             found = disk.read_text(f"{self.common_dir}/{found[5:]}").strip() or self._packed_id(found[5:])
         return "" if found.strip("0123456789abcdef") else found
+
+    def local_branches(self) -> list[str]:
+        return self.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
 
     def remotes(self) -> list[str]:
         return self.line("remote").split()

@@ -87,7 +87,7 @@ def suspects_below(folder: str, is_left_out: Callable[[str], bool]) -> tuple[lis
 def unignored_suspects_below(repository: Repository, folder: str) -> list[str]:
     """The same, among the files that git does not ignore."""
     below = ":(literal)" + disk.relative(folder, repository.root)
-    names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", below)
+    names = repository.files(below)
     return [disk.join(repository.root, name) for name in names if _is_suspect(disk.name(name))]
 
 

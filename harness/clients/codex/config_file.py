@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base.quickjson import table
 from harness.formats import toml
 
 SWITCHES = ("hooks", "codex_hooks")  # under `features`; the second is the older name, and gives way to the first
@@ -10,14 +11,6 @@ SWITCHES = ("hooks", "codex_hooks")  # under `features`; the second is the older
 def parse(text: str) -> toml.Table:
     """The config in `text`. Raises `toml.TomlError` where Codex would refuse to start."""
     return toml.LaterReader(text).read()
-
-
-def table(config: toml.Table, *keys: str) -> toml.Table:
-    """The table that the keys lead to; empty if there is none."""
-    for key in keys:
-        value = config.get(key)
-        config = value if isinstance(value, dict) else {}
-    return config
 
 
 def hooks_are_on(*layers: toml.Table) -> bool:

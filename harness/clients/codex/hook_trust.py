@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Iterator
 
 from harness import UserError
+from harness.base.quickjson import table
 from harness.clients import settings
 from harness.clients.checkup import FAIL, WARN, Finding
-from harness.clients.codex.config_file import hooks_are_on, parse, table
+from harness.clients.codex.config_file import hooks_are_on, parse
 from harness.clients.hook_entries import is_ours
 from harness.clients.installing import Places
 from harness.clients.settings import Json

@@ -9,10 +9,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Iterator
 
+from harness.base.quickjson import value_at
 from harness.clients.checkup import FAIL, OK, WARN, Finding
 from harness.clients.gemini import CLIENT
 from harness.clients.gemini.switches import switch_in
-from harness.clients.settings import value_at
 from harness.formats.json_edits import object_in
 from harness.formats.saved_text import SavedText
 
@@ -48,9 +48,9 @@ def _loads_our_extension(config: Path, project: Path) -> bool:
     """Of the paths that it was turned on or off for (`!`), the last that takes in the project decides."""
     if not (config / EXTENSION / EXTENSION_HOOKS).is_file():
         return False
-    if value_at(_read(config / "settings.json"), ["security", "allowedExtensions"]):  # which leaves out all local ones
+    if value_at(_read(config / "settings.json"), "security", "allowedExtensions"):  # which leaves out all local ones
         return False
-    rules = value_at(_read(config / EXTENSION.parent / "extension-enablement.json"), [EXTENSION.name, "overrides"])
+    rules = value_at(_read(config / EXTENSION.parent / "extension-enablement.json"), EXTENSION.name, "overrides")
     given = map(str, rules if isinstance(rules, list) else [])
     matching = [rule for rule in given if fnmatchcase(f"{project.resolve()}/", rule.lstrip("!"))]
     return not (matching and matching[-1].startswith("!"))
@@ -61,7 +61,7 @@ def is_trusted(config: Path, project: Path) -> bool:
     forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
     if forced == "false" or os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
         return False
-    if forced == "true" or value_at(_read(config / "settings.json"), ["security", "folderTrust", "enabled"]) is False:
+    if forced == "true" or value_at(_read(config / "settings.json"), "security", "folderTrust", "enabled") is False:
         return True
     rules = _read(Path(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or config / "trustedFolders.json"))
     folder = project.resolve()

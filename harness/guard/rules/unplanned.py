@@ -138,8 +138,7 @@ def _holding_code(folders: list[str], checkout: Checkout, code_paths: CodePaths)
     if not repository or not folders:
         return []
     twins = {disk.normal(repository.root + folder[len(checkout.root) :]): folder for folder in folders}
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
-    code = filter(code_paths.include, repository.names(*listing, *pathspecs(repository, list(twins))))
+    code = filter(code_paths.include, repository.files(*pathspecs(repository, list(twins))))
     files = [repository.workspace.stored(disk.join(repository.root, name)) for name in code]
     above_code = {folder for file in files for folder in folders_above(file, repository.root)}
     return [folder for twin, folder in twins.items() if twin in above_code]

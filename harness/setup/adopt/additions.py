@@ -21,6 +21,7 @@ from harness.plans.code_paths import is_in_src
 from harness.setup.install.places import installer_of
 from harness.workspace import detect
 from harness.workspace.git_commands import Git, run
+from harness.workspace.repository import LIST_FILES
 
 KEPT_FOLDERS = ("docs/superpowers/specs", "docs/superpowers/plans")
 SECTION = "CLAUDE.harness-section.md"
@@ -69,7 +70,7 @@ def for_project(git: Git, notes: list[str]) -> dict[str, Addition]:
 
 def _wanted(git: Git, notes: list[str]) -> dict[str, Addition]:
     root = git.root
-    files = git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    files = git(*LIST_FILES).split("\0")
     code = detect.code_paths(files)
     name = "".join(filter(str.isprintable, root.name))
     return {

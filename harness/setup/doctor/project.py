@@ -42,7 +42,7 @@ def project(installation: Installation) -> Iterator[Finding]:
 
 
 def _code_paths(repository: Repository, config: Config) -> Finding:
-    names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = repository.files()
     code_paths, fix = CodePaths(config), f"List the folders that hold code in {CODE_PATHS}."
     if code_paths.problem:
         return Finding(WARN, "code paths", code_paths.problem, "Save it as UTF-8.")

@@ -39,7 +39,7 @@ def _as_its_project_has_it(suite: Suite) -> Suite:
 class Project:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository = repository.waiting()
-        self.names = repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        self.names = repository.files()
         self.tests = [f"{repository.root}/{name}" for name in files_with_tests(self.names)]
         self.command = " && ".join(commands(Path(repository.root), self.names).get("Test", ()))
         self.suites = suites_in(self.command, repository.root)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from harness import UserError
 from harness.base import disk
+from harness.base.quickjson import value_at
 from harness.formats import toml
 from harness.workflow.release.commits import Commit
 from harness.workspace.repository import Repository
@@ -99,7 +100,7 @@ def in_manifest(repository: Repository) -> tuple[str, Version | None]:
     the placeholder of projects that go by their tags.
     """
     root = repository.root
-    own = set(repository.names("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    own = set(repository.files())
     generated = PYTHON_FILES if comes_from_tags(root) else ()
     for name, version in chain(_in_data_files(root), _in_code(root)):
         if version and any(version[:3]) and name in own and not name.endswith(generated):
@@ -139,9 +140,7 @@ def _value_at(name: str, text: str, key: str) -> object:
         value = json.loads(text) if name.endswith(".json") else toml.loads(text)
     except ValueError as error:  # passed over, it would lead to a wrong version
         raise UserError(f"Cannot read the version in {name}: {error}. Fix it, then try again.") from None
-    for part in key.split("."):
-        value = value.get(part) if isinstance(value, dict) else None
-    return value
+    return value_at(value, *key.split("."))
 
 
 def bumped(last: Version, commits: list[Commit]) -> tuple[Version, str]:

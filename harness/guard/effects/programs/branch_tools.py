@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.base.quickjson import table
 from harness.guard.effects.git_effects import Push
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs import program
@@ -55,7 +56,7 @@ def ships(call: Invocation, options: Options, rest: list[str]) -> None:
 
 def _town_strategy(call: Invocation) -> str:
     """The ship strategy in the project's own config file."""
-    from harness.guard.effects.languages.tasks import lenient, read, table
+    from harness.guard.effects.languages.tasks import lenient, read
 
     file = call.nearest("git-town.toml", ".git-town.toml", ".git-branches.toml")
     return str(table(lenient.toml(read(call, file)), "ship").get("strategy", "api"))

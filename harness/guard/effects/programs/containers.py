@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import disk
+from harness.base.quickjson import table
 from harness.guard.effects.model import EVERYTHING, UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
@@ -191,7 +192,7 @@ def _test_project_of_files(call: Invocation, options: Options) -> str:
     files = options.values("-f --file")
     if not files:
         return ""
-    from harness.guard.effects.languages.tasks import lenient, strings, table
+    from harness.guard.effects.languages.tasks import lenient, strings
 
     names = [name for file in files for name in strings(table(lenient.yaml(start_of(call, file))).get("name"))]
     name = "".join(names[-1:])

@@ -9,6 +9,7 @@ from harness.guard.effects.model import UNKNOWN, Delete, Write
 from harness.guard.effects.programs.git_settings import setting
 from harness.guard.effects.values import loaded
 from harness.workspace.only_copy import in_pathspecs
+from harness.workspace.repository import LIST_FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def changed_rules(call: Invocation, checkout: Checkout, repository: Repository) 
 
 def _ignore_files(call: Invocation, repository: Repository) -> list[str]:
     """The work tree's ignore files, with those that the call writes. An outer one stands before those below it."""
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude=!{IGNORE_FILE}")
+    listing = (*LIST_FILES, f"--exclude=!{IGNORE_FILE}")
     paths = [disk.join(repository.root, name) for name in repository.names(*listing, "--", f":(glob)**/{IGNORE_FILE}")]
     paths += [path for path in call.files.written if disk.name(path) == IGNORE_FILE and UNKNOWN not in path]
     return sorted({path for path in paths if disk.below(path, repository.root)}, key=len)

@@ -84,9 +84,7 @@ class PushCommand:
         return (_short(setting(self.call, f"branch.{source}.merge")) if follows_upstream else "") or source
 
     def _branches(self) -> list[str]:
-        from harness.workspace.branches import HEADS, tips
-
-        return [branch_name(ref) for ref in tips(self.repository) if ref.startswith(HEADS)] if self.repository else []
+        return self.repository.local_branches() if self.repository else []
 
     def _may_move_back(self) -> bool:
         return self.options.has("-f --force --force-with-lease") or any("+" in spec for spec in self.refspecs())

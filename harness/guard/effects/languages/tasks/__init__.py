@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness.base import quickjson
+from harness.base.quickjson import table
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.script_walk import look_inside, text_of
 
@@ -30,13 +31,6 @@ def read_json(call: Invocation, file: str) -> dict[str, Any]:
         from harness.guard.effects.languages.tasks import lenient
 
         return lenient.json(text)
-
-
-def table(value: object, *keys: str) -> dict[str, Any]:
-    """The table below these keys. Anything else that a file has there counts as empty."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def strings(value: object) -> list[str]:

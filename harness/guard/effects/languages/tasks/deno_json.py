@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.languages.tasks import package_json, read_json, run_task, strings, table
+from harness.base.quickjson import table
+from harness.guard.effects.languages.tasks import package_json, read_json, run_task, strings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

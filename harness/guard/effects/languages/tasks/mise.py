@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import matches
-from harness.guard.effects.languages.tasks import filled, lenient, listed, read, run_task, strings, table, variables
+from harness.base.quickjson import table
+from harness.guard.effects.languages.tasks import filled, lenient, listed, read, run_task, strings, variables
 from harness.guard.effects.model import UNKNOWN
 
 TYPE_CHECKING = False

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.base.patterns import matches
-from harness.guard.effects.languages.tasks import read, read_json, run_task, strings, table
+from harness.base.quickjson import table
+from harness.guard.effects.languages.tasks import read, read_json, run_task, strings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

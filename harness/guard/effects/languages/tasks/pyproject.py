@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.languages.tasks import lenient, listed, read, run_task, strings, table, variables
+from harness.base.quickjson import table
+from harness.guard.effects.languages.tasks import lenient, listed, read, run_task, strings, variables
 from harness.guard.effects.model import UNKNOWN
 
 TYPE_CHECKING = False

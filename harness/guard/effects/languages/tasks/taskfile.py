@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from harness.base import disk
-from harness.guard.effects.languages.tasks import filled, lenient, read, run_lines, strings, table, variables
+from harness.base.quickjson import table
+from harness.guard.effects.languages.tasks import filled, lenient, read, run_lines, strings, variables
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.script_walk import look_inside
 
