@@ -67,6 +67,15 @@ def within(path: str, folder: str) -> bool:
     return path == folder or below(path, folder)
 
 
+def folders_above(path: str, root: str = "/") -> list[str]:
+    """The folders from that of `path` up to `root`, nearest first; none if it is not below `root`."""
+    folders = []
+    while below(path, root):
+        path = parent(path)
+        folders.append(path)
+    return folders
+
+
 def relative(path: str, folder: str) -> str:
     """`path`, which is within `folder`, as seen from there."""
     return path[len(folder) :].lstrip("/") or "."

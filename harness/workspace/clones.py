@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.workspace.history import commits_only_in
-from harness.workspace.only_copy import folders_above, only_copies
+from harness.workspace.only_copy import only_copies
 from harness.workspace.regenerable import is_output
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ def is_spare_clone(workspace: Workspace, folder: str) -> bool:
     clone, outer = workspace.repository(folder), workspace.repository(disk.parent(folder))
     if not clone or not outer or outer.root == workspace.home or clone.common_dir != folder + "/.git":
         return False
-    if not any(is_output(above, ignored=True) for above in folders_above(folder, outer.root)[:-1]):
+    if not any(is_output(above, ignored=True) for above in disk.folders_above(folder, outer.root)[:-1]):
         return False
     if disk.entries(clone.common_dir + "/worktrees") or outer.unignored([folder + "/"]):
         return False

@@ -86,7 +86,7 @@ def in_pathspecs(paths: list[str], root: str, specs: list[str]) -> list[str]:
         for path in paths
         if disk.within(path, root)
         and (
-            not plain.isdisjoint([path, *folders_above(path, root)])
+            not plain.isdisjoint([path, *disk.folders_above(path, root)])
             or any(matches(spec, disk.relative(path, root)) for spec in wild)
         )
     ]
@@ -100,10 +100,10 @@ def _reached(changes: list[Change], paths: list[str], root: str) -> Iterator[tup
     wanted = set(paths)
     wanted_below: dict[str, list[str]] = {}
     for path in paths:
-        for folder in folders_above(path, root):
+        for folder in disk.folders_above(path, root):
             wanted_below.setdefault(folder, []).append(path)
     for change in changes:
-        if change.path in wanted or not wanted.isdisjoint(folders_above(change.path, root)):
+        if change.path in wanted or not wanted.isdisjoint(disk.folders_above(change.path, root)):
             yield change, change.path
         else:
             yield from [(change, path) for path in wanted_below.get(change.path, ())]
@@ -132,19 +132,11 @@ def _hidden(repository: Repository, paths: list[str], specs: list[str], found: d
     return {path: HIDDEN for path in edited if any(disk.within(path, top) for top in open_paths)}
 
 
-def folders_above(path: str, root: str) -> list[str]:
-    folders = []
-    while disk.below(path, root):
-        path = disk.parent(path)
-        folders.append(path)
-    return folders
-
-
 def _collect(
     workspace: Workspace, start: str, outer: str, reason: str, found: dict[str, str], left_out: Container[str] = ()
 ) -> None:
     """Add the files at or below `start`, none of which git tracks. Below `outer`, folders may be build output."""
-    above = folders_above(start, outer)[:-1] if outer else []
+    above = disk.folders_above(start, outer)[:-1] if outer else []
     if is_always_regenerable(workspace, start) or any(folder in left_out for folder in above):
         return
     output = next((folder for folder in reversed(above) if _is_output_folder(workspace, folder, reason)), "")
@@ -219,6 +211,16 @@ def _with_committed_content(repository: Repository, copies: list[str]) -> set[st
         return set()
     committed = {blob for _, blob in tree_files(repository.git("ls-tree", "-r", "-z", "HEAD")).values()}
     return {path for path, blob in ids.items() if blob in committed}
+
+
+def is_copy(path: str, original: str) -> bool:
+    """Whether both are files with the same content, or both are links to such."""
+    import filecmp
+
+    try:
+        return disk.kind(path) == disk.kind(original) and filecmp.cmp(path, original, shallow=False)
+    except OSError:
+        return False
 
 
 def is_disposable(workspace: Workspace, path: str) -> bool:

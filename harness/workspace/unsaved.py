@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import filecmp
-
 from harness import UserError
 from harness.base import disk
 from harness.workspace import Inquiry
 from harness.workspace.git_commands import worktrees
 from harness.workspace.litter import LITTER
-from harness.workspace.only_copy import only_copies
+from harness.workspace.only_copy import is_copy, only_copies
 from harness.workspace.repository import Repository
 from harness.workspace.status import read_status
 
@@ -33,9 +31,5 @@ def unsaved_files(project: Repository, path: str, expendable: str) -> list[str]:
     inquiry, home = Inquiry(workspace), worktrees(project)[0].path
     files = [file for file in only_copies(workspace, [path]) if disk.name(file) != expendable]
     files = [file for file in files if not LITTER.search(disk.relative(file, path))]
-    unsaved = [file for file in files if not _is_copy(file, disk.join(home, disk.relative(file, path)))]
+    unsaved = [file for file in files if not is_copy(file, disk.join(home, disk.relative(file, path)))]
     return unsaved or ([path] if inquiry.blind_spot else [])
-
-
-def _is_copy(file: str, original: str) -> bool:
-    return disk.kind(file) == disk.kind(original) == disk.FILE and filecmp.cmp(file, original, shallow=False)

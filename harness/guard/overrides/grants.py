@@ -66,9 +66,7 @@ def given_for(workspace: Workspace, root: str) -> list[Grant]:
 
 def in_force(workspace: Workspace, root: str) -> list[Grant]:
     """The grants that hold in a work tree; or in a folder outside any, where one for a folder above counts too."""
-    roots = [root]
-    while roots[-1] != "/" and not workspace.work_tree(root):
-        roots.append(disk.parent(roots[-1]))
+    roots = [root] if workspace.work_tree(root) else [root, *disk.folders_above(root)]
     return [grant for place in (*roots, EVERYWHERE) for grant in given_for(workspace, place)]
 
 

@@ -103,11 +103,8 @@ def _excess(files: dict[str, Effect], workspace: Workspace) -> str:
     return f"{megabytes(size)}, against a limit of {limit}"
 
 
-def _at_or_above(path: str) -> Iterator[str]:
-    while path != "/":
-        yield path
-        path = disk.parent(path)
-    yield path
+def _at_or_above(path: str) -> list[str]:
+    return [path, *disk.folders_above(path)]
 
 
 def too_large(call: JudgedCall) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ from harness.plans.branch import BOUNDED
 from harness.text import shell_quotes
 from harness.text.counts import counted
 from harness.workspace import branches, history
-from harness.workspace.only_copy import HIDDEN, IGNORED, in_pathspecs
+from harness.workspace.only_copy import HIDDEN, IGNORED, in_pathspecs, is_copy
 from harness.workspace.own_work import is_own_branch, is_own_stash, without_own
 from harness.workspace.regenerable import is_always_regenerable
 from harness.workspace.unfinished import RESOLVED
@@ -207,8 +207,7 @@ def _goes_with_worktree(path: str, reason: str, effect: RemoveWorktrees, reposit
         return effect.is_forced
     name = disk.relative(path, next(root for root in effect.names if disk.within(path, root)))
     original = disk.join(disk.parent(repository.common_dir), name)  # a worktree is often given a copy of `.env`
-    is_alike = disk.kind(original) and disk.size(original) == disk.size(path) <= disk.MAX_READ
-    return name != BOUNDED and not (is_alike and disk.read_bytes(original) == disk.read_bytes(path))
+    return name != BOUNDED and not (disk.size(path) <= disk.MAX_READ and is_copy(path, original))
 
 
 KINDS = "discard"

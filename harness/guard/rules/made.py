@@ -18,6 +18,4 @@ def session_made(call: JudgedCall, path: str) -> bool:
         workspace, session = call.workspace, call.caller.session
         is_noted = session and not workspace.config().is_off("undo.enable")
         call.known_made = set(SessionNotes(workspace.home, session).of(MADE) if is_noted else ())
-    while call.known_made and path not in call.known_made and path != "/":
-        path = disk.parent(path)
-    return path in call.known_made
+    return bool(call.known_made) and not call.known_made.isdisjoint([path, *disk.folders_above(path)])

@@ -132,7 +132,7 @@ def _changes_all_below(path: str, effect: Write | Delete, workspace: Workspace) 
 
 def _holding_code(folders: list[str], checkout: Checkout, code_paths: CodePaths) -> list[str]:
     """Those of the folders with code below them. Git is asked once, however many there are."""
-    from harness.workspace.only_copy import folders_above, pathspecs
+    from harness.workspace.only_copy import pathspecs
 
     repository = checkout.repository
     if not repository or not folders:
@@ -140,5 +140,5 @@ def _holding_code(folders: list[str], checkout: Checkout, code_paths: CodePaths)
     twins = {disk.normal(repository.root + folder[len(checkout.root) :]): folder for folder in folders}
     code = filter(code_paths.include, repository.files(*pathspecs(repository, list(twins))))
     files = [repository.workspace.stored(disk.join(repository.root, name)) for name in code]
-    above_code = {folder for file in files for folder in folders_above(file, repository.root)}
+    above_code = {folder for file in files for folder in disk.folders_above(file, repository.root)}
     return [folder for twin, folder in twins.items() if twin in above_code]
