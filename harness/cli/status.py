@@ -11,6 +11,7 @@ from harness.guard.overrides.grants import in_force
 from harness.hooks.lifecycle.subagents import tracked
 from harness.memory.backlog import pending, recorded
 from harness.memory.pages import load
+from harness.setup.doctor.state import helper_finding
 from harness.setup.install.places import find_places, others_of
 from harness.text.counts import first_lines, megabytes
 from harness.undo.coverage import coverage
@@ -50,10 +51,8 @@ def _helper(workspace: Workspace) -> Section:
         state = f"running, pid {process}"
     elif not folder:
         state = "not running: this copy of the kit is not installed"
-    elif workspace.config().is_off("hooks.warm"):
-        state = "not running: hooks.warm is false"
     else:
-        state = "not running; the next session or tool call starts it"
+        state = helper_finding(folder, workspace.config()).detail
     return Section({"running": running, "pid": process}, [f"Helper: {state}"])
 
 

@@ -12,6 +12,7 @@ from harness.base import DAY, crashlog, disk, helper_state, quickjson, times
 from harness.base.store import FORMAT
 from harness.clients.checkup import FAIL, NOTE, OK, WARN, Finding
 from harness.clients.fired import last_fired
+from harness.config import Config
 from harness.guard.overrides.configured import lowered
 from harness.guard.overrides.grants import in_force
 from harness.setup.doctor.installation import Installation
@@ -62,21 +63,23 @@ def grants(installation: Installation) -> Iterator[Finding]:
 
 
 def resident_helper(installation: Installation) -> Iterator[Finding]:
-    folder = installation.pins.helper_folder
-    if not folder:
-        return
+    if folder := installation.pins.helper_folder:
+        yield helper_finding(folder, installation.workspace.config())
+
+
+def helper_finding(folder: str, config: Config) -> Finding:
+    """Whether the helper with that folder is running, or else why not. `harness status` tells it too."""
     if os.path.lexists(folder) and not helper_state.is_private(folder):
-        yield Finding(WARN, "helper", f"cannot start: {folder} is not private", "Delete it; it is made again.")
-    elif helper_state.is_running(folder):
-        yield Finding(OK, "helper", "running")
-    elif fault := helper_state.recent_fault(folder):
+        return Finding(WARN, "helper", f"cannot start: {folder} is not private", "Delete it; it is made again.")
+    if helper_state.is_running(folder):
+        return Finding(OK, "helper", "running")
+    if fault := helper_state.recent_fault(folder):
         minutes = helper_state.PAUSE_MINUTES
         fix = f"Calls are judged without it, more slowly, for {minutes} minutes. If it recurs, report it."
-        yield Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
-    elif installation.workspace.config().is_off("hooks.warm"):
-        yield Finding(OK, "helper", "off, by hooks.warm")
-    else:
-        yield Finding(OK, "helper", "not running; the next session or tool call starts it")
+        return Finding(WARN, "helper", f"stepped aside after a fault: {fault}", fix)
+    if config.is_off("hooks.warm"):
+        return Finding(OK, "helper", "not running: hooks.warm is false")
+    return Finding(OK, "helper", "not running; the next session or tool call starts it")
 
 
 def errors(installation: Installation) -> Iterator[Finding]:

@@ -129,6 +129,7 @@ def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
     assert not (session.folder / "starting").exists() and int((session.folder / "lock").read_text()) == pid
     findings = "\n".join(doctor(session))
     assert "warn helper: stepped aside after a fault: ImportError" in findings and "fail sample" in findings
+    assert "Helper: stepped aside after a fault" in session.box.run("~/.local/bin/harness status")
 
     os.utime(session.folder / "fault", (0, 0))
     session.call("ls")
