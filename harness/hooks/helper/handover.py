@@ -73,6 +73,14 @@ class Handover:
             yield handler
         self.progress = len(handlers), event.told, event.warnings
 
+    def run_jobs(self) -> None:
+        """Run what was put off until after the reply. One that fails does not cost the others their turn."""
+        if self.jobs:
+            try:
+                self.jobs.pop(0)()
+            finally:
+                self.run_jobs()
+
     def note(self) -> bytes:
         return quickjson.dumps(self.progress).encode()
 

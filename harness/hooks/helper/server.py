@@ -78,8 +78,7 @@ class Helper:
                     slot.send(b"%d:%d\n%s\0" % (reply.code, len(text), text))
                     handover.progress = ()  # nothing is left to hand over
             finally:  # also after a fault: the cold path does not repeat the handlers that asked for these
-                for job in handover.jobs:
-                    job()
+                handover.run_jobs()
             return not (handover.event and handover.event.workspace.config().is_off("hooks.warm"))
         except (Exception, HelperFault) as error:
             _give_up(self.folder, error, handover)  # while the launcher still waits, so that it finds the notes

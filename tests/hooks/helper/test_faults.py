@@ -319,9 +319,11 @@ def test_a_job_is_done_once_though_a_later_handler_has_a_fault(session):
 
 
 def test_a_job_that_fails_after_the_reply_is_a_fault_of_the_helper(session):
-    change_module(session, "hooks/lifecycle/__init__.py", SOON.replace("soon(job)", "soon(lambda: 1 / 0)"))
+    failing_first = "soon(lambda: 1 / 0); event.soon(job)"
+    change_module(session, "hooks/lifecycle/__init__.py", SOON.replace("soon(job)", failing_first))
     served(session)
     assert prompt(session)[0] == 0
     until(session.is_gone)
+    assert (session.box.home / "done").read_text() == "x"
     assert "ZeroDivisionError" in helper_state.recent_fault(str(session.folder))
     assert not list(session.folder.glob("*.handover"))
