@@ -9,6 +9,7 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.session_notes import NoteKind
+from harness.base.store import DATA, Store
 from harness.clients import Event
 from harness.clients.stops import Stop
 from harness.clients.toolcall import SHELL_TOOL, Shell
@@ -60,7 +61,7 @@ def stop_for(event: Event) -> Stop | None:
 
 def stop_for_edit(workspace: Workspace, path: str) -> Stop | None:
     """An ask, if the file is a page of some project's memory."""
-    projects = workspace.home + "/.harness/projects"
+    projects = Store(workspace.home).path(DATA)
     if not disk.below(path, projects) or disk.relative(path, projects).split("/")[1:2] != ["context"]:
         return None
     return Stop("ask", "memory", "", f"This would change {workspace.show(path)}, a page of memory.", WHY)

@@ -17,7 +17,7 @@ from harness.memory.earlier import is_retired
 from harness.memory.entries import BY_HAND, FAIR, PINNED, TOPICS, WEAK, Entry, entries_in, id_of, read_lines
 from harness.memory.learn import Lesson
 from harness.memory.learn.conflicts import filed_under, replaces, sought_under
-from harness.text.display import shows
+from harness.text.display import flattened
 from harness.workspace.redactor import Redactor
 
 LIFE_DAYS = {WEAK: 30, FAIR: 120}
@@ -30,7 +30,7 @@ Index = Dict[object, Set[str]]  # the ids of entries, some of which may be dropp
 
 def entry_text(text: str) -> str:
     """Redacted text as an entry has it: one line with nothing unseen, which cannot pass for an entry's note."""
-    return re.sub("<!-+(?= id=)", "<!-", "".join(filter(shows, " ".join(text.split())))).strip()
+    return re.sub("<!-+(?= id=)", "<!-", flattened(text)).strip()
 
 
 def _entry_of(lesson: Lesson, redactor: Redactor) -> Entry:

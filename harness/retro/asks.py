@@ -15,6 +15,7 @@ from harness.retro.wording import LONGEST, QUESTION_MARKS, failing_checks, is_id
 from harness.text.inert import inert
 from harness.text.loosening import loosens
 from harness.text.own_sentences import own_sentences
+from harness.text.redact import is_redacted
 from harness.text.standing import is_for_now, may_stand
 from harness.workspace.redactor import Redactor
 
@@ -50,7 +51,7 @@ class Asks:
         if prompt.kind not in ("typed", "queued", "correction") or self._is_second_try(prompt):
             return
         for sentence in own_sentences(self.redactor.text(prompt.text)):
-            if len(sentence) <= LONGEST and "[REDACTED" not in sentence.upper():
+            if len(sentence) <= LONGEST and not is_redacted(sentence):
                 self._sentence(sentence, prompt.at)
 
     def _is_second_try(self, prompt: Prompt) -> bool:

@@ -17,6 +17,7 @@ from harness.text.command_text import own_output
 from harness.text.display import markdown_code
 from harness.text.failures import cause, is_diagnostic, plain_lines, signature, summary
 from harness.text.loosening import loosens
+from harness.text.redact import is_redacted
 
 # Given a failed command, its retry and the error: what changed, or nothing. It is memory's, which the CLI passes in.
 ChangeInWords = Callable[[str, str, str], str]
@@ -166,7 +167,7 @@ class Causes:
             fix, fixed = _usual_fix(failures)
             if _sessions(fixed) >= SESSIONS_FOR_LINE:
                 line = self.redactor.line(f"{markdown_code(task)} fails here: {fix}.")
-                if not (loosens(line) or "[REDACTED" in line.upper() or told.to_avoid(task)):
+                if not (loosens(line) or is_redacted(line) or told.to_avoid(task)):
                     last = day_of(max(failure.time for failure in fixed))
                     lines.append({"line": line, "sessions": _sessions(fixed), "last": last, "said": []})
         return lines

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from harness.plans.text import opened_fence, visible
+from harness.plans.text import heading_level, opened_fence, visible
 from harness.text.counts import and_more
 
-HEADING = re.compile(r"#+ +\S")
 NO_CONTENT = re.compile(r"[\s|:*_=-]*")  # a blank line, a rule, or the line under a table's head
 
 
@@ -64,10 +63,10 @@ def _marked(line: str, is_followed: bool) -> str:
 def _dangles(lines: list[str], number: int, kept: set[int]) -> bool:
     """Whether the line only announces what was left out: a short lead-in, or a heading such as "## Files"."""
     line, is_followed = lines[number], number + 1 in kept
-    if not HEADING.match(line):
-        return _is_lead_in(line) and not (is_followed and not HEADING.match(lines[number + 1]))
+    if not heading_level(line):
+        return _is_lead_in(line) and not (is_followed and not heading_level(lines[number + 1]))
     following = lines[min((later for later in kept if later > number), default=number)]
-    has_content = not HEADING.match(following) or following.index(" ") > line.index(" ")
+    has_content = not heading_level(following) or heading_level(following) > heading_level(line)
     return not has_content and len(line.split()) <= 4
 
 
@@ -84,7 +83,7 @@ def _prose(markdown: str) -> list[str]:
             lines.append(line.rstrip())
         elif was_shown and lines and opened_fence(line):
             last = lines.pop()
-            if HEADING.match(last) or not _is_lead_in(last):
+            if heading_level(last) or not _is_lead_in(last):
                 lines.append(_marked(last, is_followed=False))
         was_shown = is_shown
     return lines
@@ -94,7 +93,7 @@ def _ranks(lines: list[str]) -> list[int]:
     """How late each line is taken. Every section gets its first line before any gets its second."""
     ranks, place = [], 0
     for line in lines:
-        place = 0 if HEADING.match(line) else place + 1
+        place = 0 if heading_level(line) else place + 1
         ranks.append(place + 5 if line.startswith((" ", "\t", "|")) else place)
         if place and _is_lead_in(line):  # it is taken with the line that it announces
             place -= 1

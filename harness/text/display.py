@@ -23,6 +23,12 @@ def printable(text: str, keep: str = "") -> str:
     return "".join(letter if letter in keep or shows(letter) else ascii(letter)[1:-1] for letter in text)
 
 
+def flattened(text: str) -> str:
+    """On one line, with single spaces and without the characters that do not show."""
+    words = " ".join(text.split())
+    return words if words.isprintable() else "".join(filter(shows, words))
+
+
 def without_colours(text: str) -> str:
     """`text` without the codes that set a terminal's colours, cursor, title and links."""
     first, *parts = text.replace("\x1b\\", "\a").split("\x1b")  # either ends a title or a link

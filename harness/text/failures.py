@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness.base.store import digest
 from harness.text.runners import FAILED, PASS_MARKS, PASSED, PASSED_TEST, failed_test, tally
+from harness.text.words import runs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ def _steady_words(line: str) -> list[str]:
 
 def _words_in(token: str) -> list[str]:
     words: list[str] = []
-    for word in "".join([letter if letter.isalnum() else " " for letter in token]).split():
+    for word in runs_of(token):
         is_hash = len(word) >= 7 and not word.strip("0123456789abcdef") and not word.isalpha()
         if not word[0].isdigit() and not is_hash:
             words += [word] if word < "\u2e80" else word  # Chinese has no spaces

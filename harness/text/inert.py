@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from harness.text.display import cut, shows
+from harness.text.display import cut, flattened
 
 
 def inert(text: str, limit: int = 600) -> str:
     """The text on one line, with nothing unseen and no `<` that could start a tag. A shell's `< file` stays."""
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = "".join(filter(shows, text))
-    first, *parts = text.split("<")
+    first, *parts = flattened(text).split("<")
     for part in parts:
         name = part.lstrip(" /").partition(">")[0].rstrip()
         is_tag = part[:1] not in " =(<" or (">" in part and " " not in name) or name.lower().startswith("harness-")

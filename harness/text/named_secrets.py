@@ -67,9 +67,9 @@ def _strength(name: str) -> int:
 
 def _last_words(name: str) -> tuple[str, str]:
     """The last two words of a name in any style, in lower case, before an ending such as `_prod`."""
-    pairs = zip(" " + name, name)
-    spaced = "".join([f" {letter}" if letter.isupper() and last.islower() else letter for last, letter in pairs])
-    words = spaced.lower().replace("_", " ").replace("-", " ").rstrip("0123456789 ").split()
+    from harness.text.words import words_of
+
+    words = words_of(name.rstrip("0123456789_-"))
     while len(words) > 1 and words[-1] in SUFFIXES:
         words.pop()
     before, last = ["", "", *words][-2:]

@@ -64,6 +64,11 @@ def is_example(value: str) -> bool:
     return any(word in value.lower() for word in EXAMPLE_WORDS)
 
 
+def is_redacted(text: str) -> bool:
+    """Whether something was taken out of it, here or by whatever printed it."""
+    return MARK[:-1] in text.upper()
+
+
 def likely_spans(text: str) -> list[tuple[int, int]]:
     """Those and the likely ones, in no order. In what is stored, a false find costs only a word."""
     data = text.encode("ascii", "replace")

@@ -43,5 +43,6 @@ def has_random_run(word: str, length: int) -> bool:
     """Whether so many letters and digits in a row mix the two, as a key does and `claude-3-opus` does not."""
     if len(word) < length or word.isalpha() or not word.isascii():
         return False
-    runs = "".join([sign if sign.isalnum() else " " for sign in word[:400]]).split()
-    return any(len(run) >= length and not run.isalpha() and not run.isdigit() for run in runs)
+    from harness.text.words import runs_of
+
+    return any(len(run) >= length and not run.isalpha() and not run.isdigit() for run in runs_of(word[:400]))

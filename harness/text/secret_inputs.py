@@ -7,7 +7,9 @@ scripts, assignments and random words. Following a value through variables and g
 from __future__ import annotations
 
 from harness.base import disk
+from harness.text import ELLIPSIS
 from harness.text.command_text import EDITORS, PRINTERS, PUNCTUATION
+from harness.text.redact import MARK
 from harness.text.scanning import has_random_run
 from harness.text.secret_stores import WRITING_CODE, given_values, may_have_input, store_ends_at
 from harness.text.shell_steps import Step, Word, steps_of
@@ -151,7 +153,7 @@ def _runs_code(step: Step) -> bool:
 def _is_literal(text: str) -> bool:
     """Whether it is more than a variable, a format or a placeholder."""
     is_variable = text[:1] == "$" and (text == "$" or text[1:].strip("{}").isidentifier() or text[1:].isdigit())
-    return bool(text.strip()) and not is_variable and text not in ("%s", "%s\\n", "…", "...", "[REDACTED]")
+    return bool(text.strip()) and not is_variable and text not in ("%s", "%s\\n", ELLIPSIS, "...", MARK)
 
 
 def _moved(spans: Spans, offset: int) -> Spans:

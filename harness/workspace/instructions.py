@@ -6,6 +6,8 @@ import re
 from functools import cached_property
 
 from harness.base import disk
+from harness.text.own_sentences import sentences_of
+from harness.text.words import runs_of
 
 FOLDERS = (".", ".claude")
 NAMES = ("claude.md", "claude.local.md", "agents.md")
@@ -39,8 +41,8 @@ class Instructions:
     @cached_property
     def sentences(self) -> set[str]:
         lines = [re.sub(r"^\d+[.)] ", "", line) for line in self._text.splitlines()]
-        return {_words(part) for line in lines for part in (line, *re.split(r"(?<=[.!。])\s", line))} - {""}
+        return {_words(part) for line in lines for part in (line, *sentences_of(line))} - {""}
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+    return " ".join(runs_of(text.lower()))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness.text.display import LONGEST_SECRET, cut, shows
+from harness.text.display import LONGEST_SECRET, cut, flattened
 from harness.text.private_parts import private_parts, without_tag
 from harness.text.redact import likely_spans, marked
 from harness.text.secret_stores import may_have_input
@@ -62,8 +62,7 @@ class Redactor:
 
     def line(self, text: str, limit: int = 0) -> str:
         """As `text`, on one line and with nothing unseen."""
-        words = " ".join(self.text(_start(text, limit)).split())
-        return _cut(words if words.isprintable() else "".join(filter(shows, words)), limit)
+        return _cut(flattened(self.text(_start(text, limit))), limit)
 
     def command(self, command: str, limit: int = 0) -> str:
         """A shell command, also without what it puts into a secret file or gives to a store of secrets."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posix
 
 from harness.base import disk
+from harness.text.words import runs_of
 from harness.workspace.secrets import PLAIN_SETTINGS, is_configured_secret, is_env_file, is_secret_name
 
 TYPE_CHECKING = False
@@ -140,7 +141,7 @@ def _is_plain_value(last_word: str, value: str) -> bool:
 
 def _has_token(text: str) -> bool:
     """Whether it has a long run of letters and digits, as a key does and a word does not."""
-    runs = "".join([sign if sign.isalnum() else " " for sign in text.replace("-", "")]).split()
+    runs = runs_of(text.replace("-", ""))
     return any(len(run) >= SHORTEST_TOKEN and not (run.isalpha() and run[1:].islower()) for run in runs)
 
 

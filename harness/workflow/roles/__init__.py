@@ -100,9 +100,9 @@ def restore(event: Event) -> None:
 
 def hint(event: Event) -> None:
     """Suggest, once, the role that the session's title names. A title can be set at any time, so prompts count too."""
-    title, session = _words(event.session_title), event.caller.session
-    if not title.strip() or held(event.workspace, session):
+    if not event.session_title or held(event.workspace, event.caller.session):
         return
+    title = _words(event.session_title)
     named = [name for name in available(event.workspace) if _words(name).strip() and _words(name) in title]
     name = max(named, key=len, default="")
     if name:
@@ -120,4 +120,6 @@ def _suggest(event: Event, name: str) -> None:
 
 
 def _words(text: str) -> str:
-    return " " + " ".join("".join([letter if letter.isalnum() else " " for letter in text.lower()]).split()) + " "
+    from harness.text.words import runs_of
+
+    return f" {' '.join(runs_of(text.lower()))} "
