@@ -14,6 +14,11 @@ def is_masked(path: Path | str) -> bool:
     return Path(path).is_char_device()
 
 
+def leads_out(path: Path, folder: Path | str) -> bool:
+    """Whether a link on the way would take a write to `path` out of the folder."""
+    return Path(folder).resolve() not in path.resolve().parents
+
+
 def read_if_present(path: Path) -> bytes | None:
     try:
         return path.read_bytes()

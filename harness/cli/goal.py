@@ -12,7 +12,7 @@ from harness.cli.isolate import NEW_WORKTREE, add_answers, isolate, told
 from harness.workflow import planning
 from harness.workflow.goals import closing, progress, prompt, records
 from harness.workflow.isolation import ASK, Isolation
-from harness.workflow.prompts import check_enabled, cleaned, code, joined
+from harness.workflow.prompts import cleaned, code, joined
 from harness.workspace.repository import Repository
 
 EFFECTS = (NEW_WORKTREE, Unjudged("*", "it leaves a merged branch for its base, and loses nothing", when="--close"))
@@ -69,7 +69,7 @@ def start(
 ) -> tuple[progress.Progress | None, str]:
     """Isolate the work and record its goal. Returns no goal if the user has to be asked first, and what to print."""
     records.check(text)
-    check_enabled(repository.workspace, repository.root, "plan")
+    repository.workspace.config(repository.root).check_enabled("plan")
     decision = isolate(repository, text, answer)
     if decision.action == ASK:
         return None, told(decision)

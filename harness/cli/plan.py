@@ -11,7 +11,7 @@ from harness.workflow import planning
 from harness.workflow.goals import progress
 from harness.workflow.goals.prompt import summary
 from harness.workflow.isolation import ASK, move_to
-from harness.workflow.prompts import check_enabled, cleaned, joined, quoted
+from harness.workflow.prompts import cleaned, joined, quoted
 
 EFFECTS = (NEW_WORKTREE,)
 
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     repository, text = repository_at(workspace), cleaned(workspace, " ".join(args.goal))
-    check_enabled(workspace, repository.root, "plan")
+    workspace.config(repository.root).check_enabled("plan")
     here, known = progress.here(repository), progress.known(repository, text)
     if known and not (known.is_open and known.root):
         show(shown_again(repository, known))

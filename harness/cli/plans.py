@@ -44,8 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def chosen_plan(workspace: Workspace, file: str) -> Plan:
     """The plan in `file`, or else the active one. Says which statuses were not understood."""
     root = root_at(workspace)
-    if workspace.config(root).is_off("plan.enable"):
-        raise UserError("Plans are turned off here: `enable` is false under [plan].")
+    workspace.config(root).check_enabled("plan")
     plan = read_plan(os.path.abspath(os.path.expanduser(file))) if file else active_plan(workspace, root)
     if not plan and not plans_file(root):
         raise UserError(f"There is no plan in {workspace.show(root)}. Write a Plans.md, or name a plan file.")

@@ -16,8 +16,8 @@ from harness.memory.recall.history import History, opened
 from harness.memory.recall.hits import Hit, search
 from harness.memory.recall.passages import Passage, path_in_project
 from harness.memory.recall.search import Query
+from harness.sessions import own_session
 from harness.text.display import shell_line
-from harness.workflow.presence import own_sessions
 from harness.workspace import Workspace
 
 EFFECTS = (UserOnly("erase what may be the only copy of a past session", when="--forget"),)
@@ -46,10 +46,8 @@ def run(args: argparse.Namespace) -> int:
     until = math.inf if args.until is None else span_of(args.until).end
     if (args.query or args.file) and (args.show, args.forget) != (None, None):
         raise UserError("--show and --forget take one session's id, and no query. Search first, then give the id.")
-    if args.forget is None and workspace.config(root).is_off("memory.enable"):
-        raise UserError(
-            "memory.enable is off here, so sessions are neither kept nor searched. The user can turn it on."
-        )
+    if args.forget is None:
+        workspace.config(root).check_enabled("memory")
     with opened(workspace, root, lambda: warn("waiting for another run, which is reading past sessions.")) as history:
         if args.forget is not None:
             _forget(history, args)
@@ -76,7 +74,7 @@ def _search(history: History, args: argparse.Namespace, until: float) -> None:
     if len(text) > LONGEST_QUERY:
         raise UserError(f"the query has {len(text):,} characters, and the most is {LONGEST_QUERY:,}. Shorten it.")
     files = _readings(history, args.file) if args.file else ()
-    query = Query(text.strip(), files, until, _feature_branch(workspace, history.root), _asker(workspace))
+    query = Query(text.strip(), files, until, _feature_branch(workspace, history.root), own_session(workspace))
     with Progress(READING) as progress:
         hits = history.ask(lambda index: search(history, index, query, args.limit), progress, query.asker)
     if args.json:
@@ -101,10 +99,6 @@ def _feature_branch(workspace: Workspace, root: str) -> str:
     repository = workspace.repository(root)
     checkout = repository.checkout() if repository else None
     return checkout.branch if checkout and not checkout.is_protected else ""
-
-
-def _asker(workspace: Workspace) -> str:
-    return next(iter(own_sessions(workspace)), "")
 
 
 def _reading_command(history: History, session: str, place: int, until: float) -> str:

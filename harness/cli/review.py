@@ -10,7 +10,7 @@ from harness.cli.common import repository_at, show, workspace_at
 from harness.workflow.brief import brief
 from harness.workflow.goals.prompt import after_verdict
 from harness.workflow.isolation import Isolation, move_to
-from harness.workflow.prompts import check_enabled, joined
+from harness.workflow.prompts import joined
 from harness.workflow.review import Review
 from harness.workflow.verdicts import APPROVE, REQUEST_CHANGES
 
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_at()
     repository = repository_at(workspace)
-    check_enabled(workspace, repository.root, "review")
+    workspace.config(repository.root).check_enabled("review")
     if repository.checkout().is_protected and (worktree := Isolation(repository).earlier_worktree()):
         show(f"The work is in a worktree. {move_to(worktree)}\nThen run this command again.")
         return 1

@@ -13,7 +13,7 @@ from harness.plans.model import Plan
 from harness.workflow import staffing, work
 from harness.workflow.delegation import delegate
 from harness.workflow.isolation import ASK
-from harness.workflow.prompts import check_enabled, joined, plan_at
+from harness.workflow.prompts import joined, plan_at
 from harness.workspace.repository import Repository
 
 EFFECTS = (
@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repository = repository_at(workspace_at())
     workspace = repository.workspace
-    check_enabled(workspace, repository.root, "work")
+    workspace.config(repository.root).check_enabled("work")
     seconds, wanted = seconds_in(args.timeout), " ".join(args.tasks)
     _check_flags(args)
     mode, width = _mode(args), args.parallel or 0

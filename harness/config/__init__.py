@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness import UserError
 from harness.base import disk
 
 TYPE_CHECKING = False
@@ -44,6 +45,11 @@ class Config:
     def is_off(self, *keys: str) -> bool:
         """Whether a file sets any of these to false. Unlike `flag`, it never loads the schema."""
         return any(self.values.get(key) is False for key in keys)
+
+    def check_enabled(self, table: str) -> None:
+        """Refuse a command whose table has `enable = false`."""
+        if self.is_off(f"{table}.enable"):
+            raise UserError(f"this is turned off here: {table}.enable is false in the config. The user can turn it on.")
 
     def snapshot_megabytes(self) -> int:
         """The most that undo saves of one call."""

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from harness import UserError
 from harness.base.store import Store
 from harness.clients.transcript import Reader, advancing
 from harness.clients.transcript_files import Transcript, find_all, name_of
@@ -84,8 +83,7 @@ class Recorded:
 
 def run(workspace: Workspace, root: str, progress: Callable[[int, int], object] | None = None) -> Imported:
     """Import what is new in the project's transcripts, and compact. `progress` is told the bytes done and in all."""
-    if workspace.config(root).is_off("memory.enable"):
-        raise UserError("memory is off here. Set memory.enable = true to import.")
+    workspace.config(root).check_enabled("memory")
     folder, transcripts = data_folder(workspace, root, create=True), find_all(workspace, root)
     ledger, recorded = Ledger(Store(workspace.home), folder), Recorded(folder)
     advance, count = advancing(progress, sum(transcript.size for transcript in transcripts)), 0

@@ -14,8 +14,7 @@ MODES = ("auto", "mmx", "rules", "dry-run")
 def compact_in(workspace: Workspace, root: str, mode: str = "") -> tuple[str, Report]:
     """Compact, by default in the configured mode. Returns what was used, in words, and the result."""
     config = workspace.config(root)
-    if config.is_off("memory.enable"):
-        raise UserError("memory is off here. Set memory.enable = true to compact.")
+    config.check_enabled("memory")
     mode = mode or config.text("memory.mode")
     if mode == "dry-run":
         return "rules (dry run: nothing is written)", compact(workspace, root, dry_run=True)

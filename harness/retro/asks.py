@@ -11,10 +11,11 @@ from harness.clients.transcript import Call, Origin, Prompt
 from harness.retro.already_told import AlreadyTold
 from harness.retro.metrics_events import day_of
 from harness.retro.same_request import Said, groups, sessions
-from harness.retro.wording import LONGEST, QUESTION_MARKS, failing_checks, is_ideograph, requests_in, statement, stems
+from harness.retro.wording import LONGEST, QUESTION_MARKS, failing_checks, requests_in, statement, stems
 from harness.text.inert import inert
 from harness.text.loosening import loosens
 from harness.text.own_sentences import own_sentences
+from harness.text.phrases import is_han
 from harness.text.redact import is_redacted
 from harness.text.standing import is_for_now, may_stand
 from harness.workspace.redactor import Redactor
@@ -144,4 +145,5 @@ def _line(group: list[Said]) -> str:
 def _as_sentence(text: str) -> str:
     """In CLAUDE.md a bare `@path` would import that file, and a tag could pass for the client's."""
     text = MENTION.sub(lambda found: found[0] if found[0][0] == "`" else f"`{found[0]}`", inert(text))
-    return f"{text[0].upper()}{text[1:]}{'。' if is_ideograph(text[-1]) else '.'}"
+    is_chinese_or_japanese = is_han(text[-1]) or "ぁ" <= text[-1] <= "ー"
+    return text[0].upper() + text[1:] + ("。" if is_chinese_or_japanese else ".")

@@ -35,7 +35,7 @@ def _unused(project: Repository, refs: list[str], pulled: set[str]) -> set[str]:
         moves = moves_of.get(HEADS + name, [""])
         if any(move.startswith(merged.OWN_WORK) for move in moves):
             continue
-        if not remote and moves[-1].startswith("branch: Created") and not moves[-1].endswith(f"/{name}"):
+        if not remote and merged.only_caught_up(project, moves) and not moves[-1].endswith(f"/{name}"):
             unused.add(ref)
         elif name not in pulled:
             unsure.append(ref)

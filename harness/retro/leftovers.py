@@ -14,10 +14,10 @@ from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
 from harness.retro.branches import deletable, landed
 from harness.text.display import shell_line
-from harness.workspace import history
-from harness.workspace.branches import HEADS, split, tips, trunk
+from harness.workspace import git_commands, history
+from harness.workspace.branches import HEADS, REMOTES, prefix_for, split, tips, trunk
 from harness.workspace.forge import Forge, ForgeError, Item, forge_of
-from harness.workspace.git_commands import Git, run, worktrees
+from harness.workspace.git_commands import Git, worktrees
 from harness.workspace.litter import cleaning
 from harness.workspace.redactor import Redactor
 from harness.workspace.repository import Repository
@@ -65,11 +65,9 @@ class Survey:
 
     def _fetch(self, repository: Repository) -> None:
         for remote in repository.remotes():
-            # The refspec is spelled out, so that no setting makes this prune tags or local branches.
-            command = ["git", "fetch", "--quiet", "--prune", "--no-tags", "--refmap=", "--", remote]
-            command.append(f"+refs/heads/*:refs/remotes/{remote}/*")
+            refspec = f"+{HEADS}*:{REMOTES}{remote}/*"
             try:
-                run(command, repository.root, f"Fetching {remote}", timeout=FETCH_SECONDS)
+                git_commands.fetch(repository.root, remote, refspec, "--prune", seconds=FETCH_SECONDS)
             except UserError as error:
                 self.notes.append(f"{self.redactor.line(str(error))} Its branches are as last fetched.")
 
@@ -148,7 +146,7 @@ class Survey:
 
     def _chore(self, topic: str, *steps: list[str], root: str = "") -> str:
         """A command that takes these steps on a new branch, since tracked files change only on one."""
-        branch = "chore/" + "-".join(re.findall(r"\w+", topic))
+        branch = prefix_for(self.project, "chore") + "-".join(re.findall(r"\w+", topic))
         start = ["git", "switch", "--no-track", "-c", branch, self.trunk or "HEAD"]
         return " && ".join(map(shell_line, [["cd", root or self.project.root], start, *steps]))
 

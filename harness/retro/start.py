@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import UserError
 from harness.base import disk, times
-from harness.base.atomic import write_atomic
+from harness.base.atomic import leads_out, write_atomic
 from harness.clients import default_client
+from harness.text.counts import first_free
 from harness.text.display import shell_line
-from harness.workspace.branches import HEADS, tips, trunk
+from harness.workspace.branches import HEADS, prefix_for, tips, trunk
 from harness.workspace.exclude import exclude
 from harness.workspace.git_commands import Git, worktrees
 from harness.workspace.repository import Repository
@@ -63,10 +63,10 @@ def start(repository: Repository, since: str = "") -> Retro:
     if not base:
         raise UserError(f"{project.root} has no commit to branch from. Make the first commit, then try again.")
     name = _unused_name(project, base)
-    branch = f"docs{'-' if project.has_ref(HEADS + 'docs') else '/'}retro-{name}"  # git cannot have docs and docs/x
+    branch = prefix_for(project, "docs") + f"retro-{name}"
     tree = _worktree(project, branch, base, name)
     report = tree / FOLDER / f"{name}.md"
-    if tree.resolve() not in report.resolve().parents:
+    if leads_out(report, tree):
         raise UserError(f"{report.parent} is a link that leads out of the repository. Make it a folder.")
     if not report.exists():
         report.parent.mkdir(parents=True, exist_ok=True)
@@ -87,9 +87,7 @@ def start(repository: Repository, since: str = "") -> Retro:
 
 def _unused_name(project: Repository, base: str) -> str:
     """Today's date, with a number if `base` already has a report of that name."""
-    today = times.day()
-    names = (today if turn == 1 else f"{today}-{turn}" for turn in count(1))
-    return next(name for name in names if project.git("cat-file", "-e", f"{base}:{FOLDER}/{name}.md") is None)
+    return first_free(times.day(), lambda name: project.git("cat-file", "-e", f"{base}:{FOLDER}/{name}.md") is not None)
 
 
 def _fact_commands(root: str, since: str, previous: str, out: str) -> list[str]:

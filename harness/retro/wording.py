@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from harness.text.phrases import HAN
 from harness.text.stems import stem
 
 LONGEST = 200  # characters; more is a task's description
@@ -37,7 +38,7 @@ FUNCTION_WORDS = NO_ORDER | frozenset(
 DENIAL = re.compile(r"(?i)(?:do not|don'?t|never|stop|avoid|no more|(?:никогда )?не)\b|不要|别|永远不要")
 # What makes a request that of one moment: "add a test for this".
 POINTING = re.compile(r"(?i)(?: (?:for|to|in|on|of|about))? (?:this|that|it|these|those|here)$")
-WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")
+WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 STEM = 6
 REJECTING = re.compile(r"(?i)\b(?:not|never|don'?t|instead of|rather than|over|не)\b([^,;.]*)")
 CHECKS = {
@@ -108,10 +109,6 @@ def _lead(sentence: str) -> re.Match[str]:
 
 def _first_word(text: str) -> str:
     return next(iter(WORD.findall(text.lower())), "")
-
-
-def is_ideograph(character: str) -> bool:
-    return "\u2e80" <= character <= "\u9fff"
 
 
 def stems(text: str) -> tuple[str, ...]:

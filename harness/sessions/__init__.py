@@ -25,6 +25,19 @@ SMALL = 1 << 20  # a transcript that is saved after every turn
 TURN, PLANNED = "turn", "planned"
 
 
+def own_sessions(workspace: Workspace) -> list[str]:
+    """The session whose shell runs this command. There are more if one client was started from another."""
+    from harness.clients import all_clients
+
+    variables = (SESSION, *(client.session_variable for client in all_clients()))
+    return list(filter(None, map(workspace.env.get, variables)))
+
+
+def own_session(workspace: Workspace) -> str:
+    """The first of those; empty in the user's own terminal."""
+    return next(iter(own_sessions(workspace)), "")
+
+
 def saves_itself(event: Event) -> bool:
     has_transcript = disk.kind(event.transcript_path, follow=True) == disk.FILE or _is_in_database(event)
     return bool(event.caller.session) and has_transcript and not event.workspace.config().is_off("session.autoSave")

@@ -10,6 +10,7 @@ from harness.clients import Event
 from harness.clients.registry import all_clients
 from harness.clients.transcript import Call, Prompt, Reader, Text
 from harness.sessions.save_store import Save, SaveStore
+from harness.workspace.merged import is_unmerged
 
 HANDED_ON = NoteKind("plan-handed-on")  # when; noted for the work tree, as the next session has no id yet
 AT_ONCE = 10  # seconds
@@ -76,7 +77,4 @@ def _waits_in_a_worktree(saves: SaveStore, save: Save) -> bool:
     repository = saves.repository
     if not repository or save.root == saves.root or disk.kind(saves.root + "/.git") != disk.FOLDER:
         return False
-    if disk.kind(save.root + "/.git") == disk.FILE:
-        return True
-    branch = f"refs/heads/{save.branch}"
-    return repository.has_ref(branch) and bool(repository.line("rev-list", "-1", f"HEAD..{branch}", "--"))
+    return disk.kind(save.root + "/.git") == disk.FILE or is_unmerged(repository, save.branch)

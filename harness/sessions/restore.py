@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harness import UserError
 from harness.base import disk
 from harness.base.draft import Draft
-from harness.sessions import SESSION
+from harness.sessions import own_session
 from harness.sessions.offers import unfinished
 from harness.sessions.save import caught_up
 from harness.sessions.save_store import PACKED, PLAIN, RESTORED, Save, SaveStore
@@ -47,7 +47,7 @@ def restore(saves: SaveStore, save: Save, full: bool) -> Restored:
 
 def restore_latest(workspace: Workspace, root: str) -> str:
     saves = SaveStore(workspace, root)
-    save = unfinished(saves, workspace.env.get(SESSION, ""))
+    save = unfinished(saves, own_session(workspace))
     return restore(saves, save, full=False).in_words(workspace.cli) if save else ""
 
 
@@ -56,7 +56,7 @@ def restore_for_goal(workspace: Workspace, root: str, branch: str, since: float,
 
     The session that started the goal may have been killed with its only save made before it had the branch.
     """
-    saves, asking = SaveStore(workspace, root), workspace.env.get(SESSION, "")
+    saves, asking = SaveStore(workspace, root), own_session(workspace)
     others = [save for save in saves.listed() if save.subject and not (asking and save.session == asking)]
     found = [save for save in others if save.branch == branch and save.time >= since]
     found += [save for save in others if first_session and save.session == first_session][:1]

@@ -18,7 +18,7 @@ from harness.clients.transcript import ApprovedPlan, Call, Compaction, Prompt, R
 from harness.clients.transcript_files import latest, session_of
 from harness.guard.transcript_redactor import TranscriptRedactor
 from harness.plans.active import active_plan
-from harness.sessions import SESSION, TRANSCRIPT, TURN, saves_itself
+from harness.sessions import SESSION, TRANSCRIPT, TURN, own_session, saves_itself
 from harness.sessions.clipping import clip
 from harness.sessions.save_store import HANDOVER, PACKED, PLAIN, PLAN, RECOVERED, Save, SaveStore, discard
 from harness.sessions.tree import commit_of, uncommitted_of
@@ -50,7 +50,7 @@ def caught_up(saves: SaveStore, old: Save) -> Save:
     extent = extent_of(old.transcript)
     if not extent or extent.size <= old.transcript_bytes or old.reason in ("manual", "end") or old.is_finished:
         return old
-    if old.session == saves.workspace.env.get(SESSION) or saves.latest_of(old.session) != old:
+    if old.session == own_session(saves.workspace) or saves.latest_of(old.session) != old:
         return old
     kept = ("session", "note", "root", "branch", "commit", "uncommitted", "next_task")
     known = {field: getattr(old, field) for field in kept}

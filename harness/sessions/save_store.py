@@ -13,6 +13,7 @@ from harness.base import HOUR, disk
 from harness.base.store import Store
 from harness.sessions import PLANNED, TURN
 from harness.sessions.requests import sorted_out
+from harness.text.ids import place_of_id
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, repo_id
 
@@ -126,15 +127,11 @@ class SaveStore:
         return bool(disk.kind(self.path(save, RESTORED)))
 
     def find(self, prefix: str) -> Save:
-        start = prefix.strip().lower()
-        names = sorted(name for name in disk.entries(self.folder) if ID.fullmatch(name) and name.startswith(start))
-        if not start or not names:
-            raise UserError(f"no save has an id that starts with {prefix!r}. See: harness session list --all")
-        if len(names) > 1:
-            raise UserError(f"{len(names)} saves start with {prefix!r}: {', '.join(names[-5:])}. Give more of the id.")
-        save = self.load(names[0])
+        names = sorted(filter(ID.fullmatch, disk.entries(self.folder)), reverse=True)
+        name = names[place_of_id(prefix, names, "saves", "harness session list --all")]
+        save = self.load(name)
         if not save:
-            raise UserError(f"{self.folder}/{names[0]}/{HANDOVER} is damaged. Pick another: harness session list")
+            raise UserError(f"{self.folder}/{name}/{HANDOVER} is damaged. Pick another: harness session list")
         return save
 
     def superseded(self, session: str) -> list[Save]:

@@ -12,7 +12,7 @@ MOST_FILES = 2000
 
 
 def commit_of(saves: SaveStore) -> str:
-    return saves.repository.line("rev-parse", "-q", "--verify", "HEAD") if saves.repository else ""
+    return saves.repository.commit("HEAD") if saves.repository else ""
 
 
 def uncommitted_of(saves: SaveStore) -> dict[str, str]:

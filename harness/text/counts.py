@@ -1,6 +1,10 @@
-"""How many there are, in words, and lists that name only their first few."""
+"""How many there are, in words; numbered names; and lists that name only their first few."""
 
 from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 FEW = 5
 
@@ -8,6 +12,15 @@ FEW = 5
 def counted(count: int, noun: str) -> str:
     """Like `1 commit` or `1,200 commits`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def first_free(name: str, is_taken: Callable[[str], object]) -> str:
+    """The name or, if that is taken, the first of `name-2`, `name-3` and so on that is not."""
+    free, count = name, 1
+    while is_taken(free):
+        count += 1
+        free = f"{name}-{count}"
+    return free
 
 
 def megabytes(size: int) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 
 BREAK = "|"  # the word that stands between clauses, and at both ends of a sentence
 BREAKS = ",;:()!?—–…，；：（）！？。、\n"
+HAN = "\u4e00-\u9fff"  # as a pattern has a range
 
 
 def is_han(character: str) -> bool:
-    return "\u4e00" <= character <= "\u9fff"
+    return HAN[0] <= character <= HAN[-1]
 
 
 def words_of(text: str) -> list[str]:

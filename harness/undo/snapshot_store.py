@@ -5,7 +5,6 @@ from __future__ import annotations
 import posix
 import time
 
-from harness import UserError
 from harness.base import disk, quickjson
 from harness.base.store import Store
 from harness.undo.contents import Contents
@@ -36,14 +35,6 @@ def new_id() -> str:
     from harness.base import times
 
     return times.file_stamp() + "-" + posix.urandom(3).hex()
-
-
-def place_of_id(start: str, ids: list[str], things: str, command: str) -> int:
-    """Where the one id is that has this start. An error names the `things`, and the `command` that lists them."""
-    found = [at for at, name in enumerate(ids) if name.startswith(start)]
-    if len(found) != 1:
-        raise UserError(f"{len(found) or 'no'} {things} have an id that starts with {start}. See: {command}")
-    return found[0]
 
 
 def paths_in(snapshot: Record) -> list[str]:

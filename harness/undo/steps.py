@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from harness.base import disk
 from harness.base.processes import ProgramFailedError
+from harness.text.ids import place_of_id
 from harness.undo.contents import is_unreadable, state_of
 from harness.undo.databases import JOURNALS, WAL_INDEX, is_database
 from harness.undo.journal import states
 from harness.undo.rewind.sources import Sources, why_missing
-from harness.undo.snapshot_store import Record, SnapshotStore, place_of_id
+from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace.git import index_files
 from harness.workspace.git_commands import Git
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from harness import UserError
-from harness.base import processes
 from harness.base.atomic import write_atomic
 from harness.formats.saved_text import SavedText
 from harness.plans.branch import BOUNDED
@@ -18,10 +17,7 @@ def switch_to_new_branch(repository: Repository, name: str) -> None:
     """Make a branch at HEAD and switch to it, which keeps uncommitted changes."""
     if repository.protects(name):
         raise UserError(f"{name} is a protected branch. Choose another name, such as fix/typo.")
-    command = ["git", "switch", "--quiet", "--no-track", f"--create={name}"]
-    done = processes.run(command, repository.root, repository.workspace.env)
-    if done.code:
-        raise UserError(f"git could not make the branch: {done.errors.strip()}")
+    Git(repository.root)("switch", "--quiet", "--no-track", f"--create={name}")
 
 
 def mark_bounded(repository: Repository, reason: str) -> None:

@@ -14,7 +14,7 @@ from harness.base.lock import Lock
 from harness.base.store import Store, digest
 from harness.clients import Event
 from harness.guard.rules.locations import DELEGATED
-from harness.sessions import SESSION
+from harness.sessions import own_session
 from harness.workspace.repository import Repository
 
 
@@ -30,7 +30,7 @@ class Delegation(NamedTuple):
 def delegating(repository: Repository, task_id: str) -> Iterator[Delegation]:
     """Keep both files for the length of the block. A work tree has one delegation at a time."""
     workspace = repository.workspace
-    tickets = _tickets(workspace.home, workspace.env.get(SESSION, ""))
+    tickets = _tickets(workspace.home, own_session(workspace))
     delegation = Delegation(f"{repository.git_dir}/{DELEGATED}", f"{tickets}/{os.getpid()}")
     with contextlib.ExitStack() as cleanup:
         try:

@@ -14,7 +14,7 @@ from harness.workflow import changes, second_opinion
 from harness.workflow.evidence import tree
 from harness.workflow.prompts import DATA, SEVERITIES, joined, plan_at, quoted
 from harness.workflow.verdicts import APPROVE as APPROVE
-from harness.workflow.verdicts import REQUEST_CHANGES, remove_old, tree_of
+from harness.workflow.verdicts import REQUEST_CHANGES, remove_old
 from harness.workspace.projects import data_folder
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
@@ -48,7 +48,7 @@ def verdicts(repository: Repository) -> list[dict[str, Any]]:
 def _subject(repository: Repository, record: dict[str, Any]) -> str:
     """A digest of the content under review. Neither a commit nor a task's state changes it."""
     if record["kind"] == FINAL:
-        return tree_of(repository)
+        return tree.tree_of(repository)
     return digest(tree.without_status(disk.join(repository.root, record.get("plan", ""))))
 
 

@@ -7,8 +7,8 @@ import time
 
 from harness.base import DAY_NS, disk
 from harness.base.store import Store, digest
-from harness.clients import Event, all_clients
-from harness.sessions import SESSION
+from harness.clients import Event
+from harness.sessions import own_sessions
 from harness.workspace import Workspace
 
 FOLDER = "open-sessions"  # in the cache
@@ -43,12 +43,6 @@ def has_another_session(workspace: Workspace, root: str) -> bool:
     own = {_path(store, session) for session in own_sessions(workspace)}
     here = (path for path in _notes(store) if path not in own and store.record(path).get("root") == root)
     return any(time.time_ns() - _last_active(store, path) < QUIET_NS for path in here)
-
-
-def own_sessions(workspace: Workspace) -> list[str]:
-    """The session whose shell runs this command. There are more if one client was started from another."""
-    variables = (SESSION, *(client.session_variable for client in all_clients()))
-    return list(filter(None, map(workspace.env.get, variables)))
 
 
 def _key(session: str) -> str:

@@ -9,6 +9,7 @@ from harness.clients import default_client
 from harness.plans.active import active_plan
 from harness.plans.model import Plan, Task
 from harness.text.display import markdown_code, printable, shell_line
+from harness.text.words import runs_of
 from harness.workspace import Workspace
 from harness.workspace.redactor import redactor_for
 
@@ -32,6 +33,11 @@ def cleaned(workspace: Workspace, words: str) -> str:
     """A goal or a topic as it is stored and shown."""
     plain = disk.without_boms(words.encode("utf-8", "replace").decode())
     return " ".join(redactor_for(workspace).text(plain).split())
+
+
+def slug(text: str, limit: int) -> str:
+    """The start of a goal or a topic, as part of a file's or a branch's name."""
+    return "-".join(runs_of(text))[:limit].strip("-")
 
 
 def task_text(task: Task) -> str:
@@ -66,11 +72,6 @@ def start_reviewer(workspace: Workspace, root: str, wanted: str = "", base: str 
         f' "In {printable(root)}, run {code(command, *words, "--brief")}."'
         f" Then record its answer: {code(command, *words, '--verdict', 'approve')}, or `request-changes`."
     )
-
-
-def check_enabled(workspace: Workspace, root: str, table: str) -> None:
-    if not workspace.config(root).flag(f"{table}.enable"):
-        raise UserError(f"`harness {table}` is turned off: `enable` is false in the config's [{table}].")
 
 
 def plan_at(workspace: Workspace, root: str) -> Plan:

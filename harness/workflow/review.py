@@ -11,6 +11,7 @@ from harness.plans.markers import BLOCKED, DONE, DROPPED, WIP
 from harness.plans.model import Plan, Task
 from harness.plans.parser import parse
 from harness.workflow import changes, evidence
+from harness.workflow.evidence.tree import tree_of
 from harness.workflow.prompts import plan_at, start_reviewer, steps
 from harness.workflow.states import update_all
 from harness.workflow.verdicts import (
@@ -20,7 +21,6 @@ from harness.workflow.verdicts import (
     Verdict,
     Verdicts,
     asks_for_changes,
-    tree_of,
 )
 from harness.workspace.branches import fork_point
 from harness.workspace.redactor import redactor_for

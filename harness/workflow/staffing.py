@@ -15,7 +15,6 @@ from harness.workspace.projects import data_folder
 
 SOLO, PARALLEL, BREEZING = MODES = "Solo", "Parallel", "Breezing"
 WORKERS = 3  # at once, unless the user says otherwise
-FLAGS = {SOLO: "--solo", PARALLEL: f"--parallel {WORKERS}", BREEZING: "--breezing"}
 APPLY, CONFIRM, MENU = "apply", "confirm", "menu"
 ACCEPTED, REJECTED = "accepted", "rejected"
 FEEDBACK = "mode-feedback.log"
@@ -23,6 +22,14 @@ FEEDBACK = "mode-feedback.log"
 
 def mode_for(tasks: list[Task]) -> str:
     return SOLO if len(tasks) < 2 else PARALLEL if len(tasks) < 4 else BREEZING
+
+
+def flags_for(mode: str, width: int = WORKERS) -> list[str]:
+    """The options of `harness work` that choose this mode."""
+    if mode == SOLO:
+        return ["--solo"]
+    workers = ["--parallel", str(width)]
+    return workers if mode == PARALLEL else ["--breezing", *(workers if width != WORKERS else [])]
 
 
 def action_for(confidence: int) -> str:
@@ -116,7 +123,7 @@ class Recommendation:
 
     def question(self, cli: str) -> str:
         asked = f'"Work in {self.mode} mode?" If not, offer the others.' if self.action == CONFIRM else '"Which mode?"'
-        choices = [f"- {mode}: {FLAGS[mode]}" for mode in (self.mode, *self.alternatives)]
+        choices = [f"- {mode}: {' '.join(flags_for(mode))}" for mode in (self.mode, *self.alternatives)]
         return "\n".join(
             [
                 f"Nothing has started. Ask the user: {asked}",

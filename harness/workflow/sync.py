@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness import UserError
 from harness.base import disk
-from harness.base.atomic import write_atomic
+from harness.base.atomic import leads_out, write_atomic
 from harness.base.store import Store, digest
 from harness.clients import default_client, settings
 from harness.config import OWN_FILE
@@ -44,7 +44,7 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, Updat
         saved = SavedText.read(path)
         text, ours[name] = merge(saved, list(dict.fromkeys(source.values.get(key, []))), ours.get(name, []))
         if text != saved.text:
-            if Path(root).resolve() not in path.resolve().parents:
+            if leads_out(path, root):
                 raise UserError(f"{name} is a link that leads out of the project, so nothing was synced.")
             updates[name] = Update(saved, text)
     if write:
@@ -55,8 +55,7 @@ def sync(workspace: Workspace, root: str, write: bool = True) -> dict[str, Updat
 
 
 def _source(workspace: Workspace, root: str) -> ConfigFile:
-    if workspace.config(root).is_off("sync.enable"):
-        raise UserError("Sync is turned off here: `enable` is false under [sync].")
+    workspace.config(root).check_enabled("sync")
     if not Path(root, OWN_FILE).is_file():
         raise UserError(f"There is no {OWN_FILE} in {workspace.show(root)}. Write one with: harness init")
     source = read_file(workspace, f"{root}/{OWN_FILE}", OWN_FILE)

@@ -12,7 +12,7 @@ from harness.base import DAY_NS, disk
 from harness.base.store import Store, digest
 from harness.plans.model import Plan, Task
 from harness.sessions import SESSION
-from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workflow.evidence.tree import tree_of
 from harness.workspace.projects import data_folder
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
@@ -105,11 +105,6 @@ def asks_for_changes(reply: str) -> bool:
     """Whether the first line of a reviewer's reply that gives a verdict gives REQUEST_CHANGES."""
     found = ANSWER.search(reply)
     return bool(found and found[1] != "APPROVE")
-
-
-def tree_of(repository: Repository) -> str:
-    """The fingerprint of the work tree. Neither a commit nor a task's new state changes it."""
-    return fingerprint(manifest(repository))
 
 
 def branch_verdict(repository: Repository) -> str:

@@ -13,7 +13,7 @@ from harness.plans.check import problems
 from harness.plans.markers import WIP
 from harness.plans.model import Plan, Task
 from harness.text.display import printable
-from harness.workflow import staffing
+from harness.workflow import WORKER, staffing
 from harness.workflow.claims import Claims
 from harness.workflow.contract import Contract, write_contract
 from harness.workflow.evidence import how_to_test
@@ -139,7 +139,7 @@ def _on_your_own(repository: Repository, contract: Contract) -> str:
 
 def _with_workers(repository: Repository, plan: Plan, batch: Schedule) -> str:
     step = (
-        f"Wave by wave, start one `{agent_name('harness-worker')}` subagent for each task, all in one message, and wait"
+        f"Wave by wave, start one `{agent_name(WORKER)}` subagent for each task, all in one message, and wait"
         ' for all. Tell each only: "Your contract is <its path>."'
         " Tasks that turn out to share a file go one after the other."
     )
@@ -162,7 +162,5 @@ def closing_steps(repository: Repository, plan: Plan, batch: Schedule) -> list[s
 
 
 def _next_batch(cli: str, order: Schedule) -> str:
-    flag = {staffing.SOLO: "--solo", staffing.BREEZING: "--breezing"}.get(order.mode, f"--parallel {order.width}")
-    if order.mode == staffing.BREEZING and order.width != staffing.WORKERS:
-        flag += f" --parallel {order.width}"
-    return f"Run {code(f'{cli} work', order.wanted, *flag.split())} for the tasks that are left."
+    flags = staffing.flags_for(order.mode, order.width)
+    return f"Run {code(f'{cli} work', order.wanted, *flags)} for the tasks that are left."

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from harness.base import disk
+from harness.base.atomic import leads_out
 from harness.text.counts import first_few
 from harness.workspace import detect
 from harness.workspace.repository import Repository
@@ -20,7 +21,7 @@ PIP = "python3 -m pip install"
 def copy_into(origin: Repository, name: str, target: Path) -> bool:
     """Copy a file to the same place in `target`, but never out of it through a committed link."""
     source, copy = Path(origin.root, name), target / name
-    if not source.is_file() or target.resolve() not in copy.resolve().parents:
+    if not source.is_file() or leads_out(copy, target):
         return False
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(source, copy)

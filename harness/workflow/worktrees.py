@@ -11,10 +11,12 @@ from harness.base import disk
 from harness.clients import default_client
 from harness.plans.active import active_plan
 from harness.plans.branch import PLAN_FOLDERS
-from harness.text.counts import first_few
+from harness.text.counts import first_few, first_free
 from harness.workflow.changes import changed_since
+from harness.workflow.prompts import slug
 from harness.workflow.worktree_setup import NAMED, bring_ignored_files, copy_into
 from harness.workspace import Workspace
+from harness.workspace.branches import HEADS, prefix_for
 from harness.workspace.exclude import exclude
 from harness.workspace.git_commands import Git
 from harness.workspace.repository import Repository
@@ -56,12 +58,9 @@ def free_names(repository: Repository, topic: str) -> tuple[str, str]:
     """The names of a worktree and a branch that do not exist yet, from the topic or else the plan."""
     if not topic and (plan := active_plan(repository.workspace, repository.root)):
         topic = Path(plan.path).stem
-    slug = "-".join(re.findall(r"[^\W_]+", re.sub(r"^\d{4}-\d\d-\d\d-", "", topic.lower())))[:48].strip("-") or "work"
-    prefix = "feat-" if repository.has_ref("refs/heads/feat") else "feat/"  # git cannot have both feat and feat/x
-    folder, name, count = f"{_main_checkout(repository)}/{FOLDER}", slug, 1
-    while disk.kind(f"{folder}/{name}") or repository.has_ref(f"refs/heads/{prefix}{name}"):
-        count += 1
-        name = f"{slug}-{count}"
+    wanted = slug(re.sub(r"^\d{4}-\d\d-\d\d-", "", topic.lower()), 48) or "work"
+    folder, prefix = f"{_main_checkout(repository)}/{FOLDER}", prefix_for(repository, "feat")
+    name = first_free(wanted, lambda name: disk.kind(f"{folder}/{name}") or repository.has_ref(HEADS + prefix + name))
     return name, prefix + name
 
 

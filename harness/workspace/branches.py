@@ -45,6 +45,11 @@ def bases(repository: Repository) -> list[str]:
     return sorted((ref for ref, (_, name) in places.items() if name in names or repository.protects(name)), key=rank)
 
 
+def prefix_for(repository: Repository, kind: str) -> str:
+    """How the name of a new branch starts, such as `fix/`. Git cannot have both `fix` and `fix/x`."""
+    return kind + ("-" if repository.has_ref(HEADS + kind) else "/")
+
+
 def reflogs(repository: Repository, refs: set[str]) -> dict[str, list[str]]:
     """What moved each branch, the latest first."""
     moves: dict[str, list[str]] = {}

@@ -26,6 +26,12 @@ def run(
     return processes.run(command, folder, env, stdin, timeout).checked(what).stdout
 
 
+def fetch(folder: str, remote: str, refspec: str, *options: str, seconds: int) -> None:
+    """Renew just what the refspec names, so that no setting has it move or prune tags or local branches."""
+    command = ["git", "fetch", "--quiet", *options, "--no-tags", "--refmap=", "--", remote, refspec]
+    run(command, folder, f"Fetching {remote}", timeout=seconds)
+
+
 class Git:
     def __init__(self, folder: Path | str, *settings: str) -> None:
         self.folder = str(folder)

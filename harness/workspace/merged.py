@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Dict, List
 
-from harness.workspace.branches import tips
+from harness.workspace.branches import HEADS, bases, tips
 from harness.workspace.git import raw_diffs
 from harness.workspace.repository import Repository
 
@@ -27,9 +27,26 @@ DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always", "--no-renames",
 def landed(repository: Repository, homes: dict[str, list[str]]) -> dict[str, tuple[str, str]]:
     """For each ref whose work is in one of its `homes`: that base, and how."""
     commit_of = tips(repository)
-    pairs = [(ref, base) for ref, bases in homes.items() for base in bases if {ref, base} <= commit_of.keys()]
+    pairs = [(ref, base) for ref, refs in homes.items() for base in refs if {ref, base} <= commit_of.keys()]
     found = _first_landings(repository, pairs, commit_of) if pairs else {}
     return {ref: found[ref] for ref in homes if ref in found}
+
+
+def is_unmerged(repository: Repository, branch: str) -> bool:
+    """Whether the branch is there, and neither the one that is checked out nor a base has its work."""
+    ref = HEADS + branch
+    if not branch or not repository.has_ref(ref):
+        return False
+    landings = landed(repository, {ref: [HEADS + repository.checkout().branch, *bases(repository)]})
+    return all(how == EMPTY for _, how in landings.values())
+
+
+def only_caught_up(repository: Repository, moves: list[str]) -> bool:
+    """Whether a branch's reflog has it only follow a base since it was made, which git cannot tell from merged."""
+    if not moves or not moves[-1].startswith("branch: Created") or any(move.startswith(OWN_WORK) for move in moves):
+        return False
+    merged = [move[len("merge ") :].partition(":")[0] for move in moves if move.startswith("merge ")]
+    return all(repository.protects(name) or repository.protects(name.partition("/")[2]) for name in merged)
 
 
 def _first_landings(

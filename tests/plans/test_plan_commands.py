@@ -112,7 +112,7 @@ def test_sync_needs_trust_to_run_by_itself_and_keeps_what_is_the_users(fresh):
 @pytest.mark.parametrize(("table", "command"), [("plan", "plans"), ("plan", "sprint-contract"), ("sync", "sync")])
 def test_a_disabled_command_says_so(fresh, table, command):
     fresh.write("unplanned", {"Plans.md": PLAN, "harness.toml": f"[{table}]\nenable = false\n"})
-    assert f"false under [{table}]" in cli(fresh, command).stderr
+    assert f"{table}.enable is false" in cli(fresh, command).stderr
 
 
 @pytest.mark.parametrize(("at", "written"), [("unplanned", True), ("main", False)])

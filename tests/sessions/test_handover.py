@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from workflow.test_plan_work_review import harness
 
 from harness import UserError, sessions
 from harness.clients import Event
@@ -284,6 +285,30 @@ def test_a_worktrees_save_is_offered_in_the_main_checkout(installed):
     assert save["id"] in offered(installed)
     installed.run("git merge -q side", "feature")
     assert "Unfinished" not in offered(installed)
+
+
+def test_a_removed_worktrees_save_is_not_offered_once_its_branch_is_squashed(installed):
+    tree = installed.home / "code/side"
+    installed.run(f"git worktree add -qb side '{tree}' && cd '{tree}' && echo x >new && git add new", "feature")
+    installed.run(f"git -C '{tree}' commit -qm work", "feature")
+    side = Session(installed, "side")
+    side.root = str(tree)
+    side.hook("pre-compact")
+    installed.run(f"git worktree remove --force '{tree}'", "feature")
+    assert "Unfinished" in offered(installed)
+    installed.run("git merge -q --squash side && git commit -qm squashed", "feature")
+    assert "Unfinished" not in offered(installed)
+
+
+@pytest.mark.parametrize("variable", ["HARNESS_SESSION_ID", "CODEX_THREAD_ID"])
+def test_resume_does_not_hand_a_session_its_own_save(installed, variable, monkeypatch):
+    session = Session(installed)
+    session.hook("pre-compact")
+    monkeypatch.delitem(installed.env, "HARNESS_SESSION_ID", raising=False)
+    monkeypatch.setitem(installed.env, variable, session.name)
+    assert "Port the basket." not in harness(installed, "feature", "resume")
+    monkeypatch.setitem(installed.env, variable, "another")
+    assert "Port the basket." in harness(installed, "feature", "resume")
 
 
 @pytest.mark.parametrize(("last", "is_offered"), [("ExitPlanMode", False), ("Bash", True)])

@@ -123,7 +123,7 @@ def test_a_restore_tells_what_changed(one, setting):
     assert all(word in told for word in ("is now other", "Later", "Files changed: a.txt, b.txt"))
     assert "Port the basket." in Path(told.split()[-1]).read_text()
     assert one.box.run("git status --porcelain", "feature").strip() == "?? b.txt"
-    with pytest.raises(UserError, match="no save has an id"):
+    with pytest.raises(UserError, match="no saves have an id"):
         one.cli("show ../x")
 
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.text import shell_quotes
+from harness.text.counts import first_free
+from harness.workspace.branches import HEADS, prefix_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,12 +49,9 @@ def new_branch(checkout: Checkout, name: str) -> str:
     stem = disk.name(name.rstrip("/")).lstrip(".").partition(".")[0].lower()
     topic = "".join([sign for sign in stem if sign.isascii() and (sign.isalnum() or sign in "-_")]) or "changes"
     repository = checkout.repository
-    prefix = "fix-" if repository and repository.has_ref("refs/heads/fix") else "fix/"
-    branch, count = prefix + topic, 1
-    while repository and repository.has_ref(f"refs/heads/{branch}"):
-        count += 1
-        branch = f"{prefix}{topic}-{count}"
-    return branch
+    if not repository:
+        return f"fix/{topic}"
+    return first_free(prefix_for(repository, "fix") + topic, lambda branch: repository.has_ref(HEADS + branch))
 
 
 def usual_remote(repository: Repository) -> str:

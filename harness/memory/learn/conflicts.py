@@ -6,6 +6,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from harness.text.phrases import HAN
+
 FILLER = (
     r"\b(?:always|never|from now on|going forward|please|use|using|prefer|the|an?|we|you|i|should|must|do not|don't|not"
     r"|instead|rather|than|of|to|for|in|with|and|this|here|project|repo|only|ever|any ?more|no longer|stop|let's|will"
@@ -35,7 +37,7 @@ RIVALS = [
 def terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words that carry the meaning, and those of them that are turned down."""
     text = text.lower().replace("’", "'")
-    words = re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+(?:-[a-z\d]+)*", re.sub(FILLER, " ", text))
+    words = re.findall(rf"[{HAN}]|[^\W{HAN}]+(?:-[a-z\d]+)*", re.sub(FILLER, " ", text))
     return frozenset(words), frozenset(re.findall(REJECTED, text))
 
 

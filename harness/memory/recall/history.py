@@ -19,6 +19,7 @@ from harness.memory.recall.archive import Archive, Kept, stamp_of
 from harness.memory.recall.passages import Passage, passages_of
 from harness.memory.recall.sources import Source, all_trees, sources
 from harness.memory.recall.text_index import Entry, Index
+from harness.text.ids import place_of_id
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder, earlier_data_folders
 
@@ -78,13 +79,8 @@ class History:
 
     def find(self, start: str) -> str:
         """The session whose id starts so."""
-        known = {*self.archive.names(), *self._sources()} - self.forgotten
-        found = [start] if start in known else [session for session in known if start and session.startswith(start)]
-        if len(found) > 1:
-            raise UserError(f"{len(found)} sessions' ids start with {start!r}. Give more of the id.")
-        if not found:
-            raise UserError(f"this project has no session {start!r}. Take the id from a search with `harness recall`.")
-        return found[0]
+        known = sorted({*self.archive.names(), *self._sources()} - self.forgotten)
+        return known[place_of_id(start, known, "sessions of this project", "harness recall")]
 
     def passages(self, session: str, until: float) -> list[Passage]:
         """What the archive has of a session from before `until`."""

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from harness.base import DAY_NS, disk
 from harness.base.store import DATA, Store
+from harness.text.ids import place_of_id
 from harness.undo.journal import log, states
 from harness.undo.rewind.plan import Choice
-from harness.undo.snapshot_store import Record, SnapshotStore, place_of_id
+from harness.undo.snapshot_store import Record, SnapshotStore
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 

@@ -8,7 +8,7 @@ from harness.workflow.evidence import records, waivers
 from harness.workflow.evidence.project import Project
 from harness.workflow.evidence.records import Record
 from harness.workflow.evidence.seen import wait_for_runs
-from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workflow.evidence.tree import tree_of
 from harness.workspace import Workspace
 from harness.workspace.repository import Repository
 
@@ -62,7 +62,7 @@ def assess(workspace: Workspace, root: str) -> Assessment:
     if not repository:
         return Assessment(MISSING, NO_RUN)
     runs, reasons = stored_runs(workspace, root), waivers.reasons(repository)
-    tree = fingerprint(manifest(repository)) if runs or reasons else ""
+    tree = tree_of(repository) if runs or reasons else ""
     found = _by_the_runs(Project(repository), runs, tree)
     if tree in reasons and not found.allows_approval:
         return Assessment(WAIVED, f"The user waived the evidence for this tree ({reasons[tree]}). {found.text}")

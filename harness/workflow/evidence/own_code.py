@@ -5,7 +5,6 @@ Only files are read. A hook runs outside the agent's sandbox, so it must not sta
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shlex
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.base import disk
+from harness.formats import json_edits
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.runs.command_line import Step
 from harness.guard.runs.suites import NOT_SUITES, TEST_FOLDERS, suite_of
@@ -181,8 +181,4 @@ def _resolved(folder: str, name: str) -> str:
 
 
 def json_object(path: str) -> dict[str, object]:
-    try:
-        value = json.loads(disk.read_text(path))
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+    return json_edits.object_in(disk.read_text(path), path)

@@ -12,6 +12,7 @@ from harness.base import disk
 from harness.base.store import Store
 from harness.plans.active import active_plan
 from harness.text.display import cut
+from harness.text.ids import place_of_id
 from harness.workflow.complexity import FAILURES
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
@@ -97,10 +98,7 @@ def find(runs: list[Record], id: str) -> Record:
     """The run with this id or start of one; the latest if `id` is empty."""
     if not runs:
         raise UserError("No run is stored. Make one with: harness evidence collect")
-    found = [run for run in runs if run.id.startswith(id.lower())]
-    if not found or (id and len(found) > 1):
-        raise UserError(f"{len(found)} runs have an id that starts with {id!r}. See: harness evidence list")
-    return found[-1]
+    return runs[place_of_id(id, [run.id for run in runs], "runs", "harness evidence list") if id else -1]
 
 
 def task_named(workspace: Workspace, root: str, task_id: str) -> tuple[str, str]:

@@ -63,6 +63,11 @@ def _read_index(repository: Repository) -> tuple[dict[str, str], set[str]]:
     return entries, unsure
 
 
+def tree_of(repository: Repository) -> str:
+    """The fingerprint of the work tree. Neither a commit nor a task's new state changes it."""
+    return fingerprint(manifest(repository))
+
+
 def fingerprint(entries: dict[str, str]) -> str:
     return _digest("".join(f"{name}\0{entry}\0" for name, entry in sorted(entries.items())))
 
@@ -100,7 +105,7 @@ def _special_entry(repository: Repository, path: str, found: os.stat_result, old
         blob = repository.git("hash-object", "--stdin", stdin=os.readlink(path)) or ""
         return f"{LINK} {blob.strip()}"
     if inner := open_repository(repository.workspace, path):
-        return f"{SUBMODULE} {fingerprint(manifest(inner))}"
+        return f"{SUBMODULE} {tree_of(inner)}"
     if stat.S_ISDIR(found.st_mode) and old_entry.startswith(SUBMODULE):  # not checked out
         return old_entry
     return f"unreadable {found.st_size} {found.st_mtime_ns}" if stat.S_ISREG(found.st_mode) else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from harness.base.store import Store
-from harness.workflow.evidence.tree import fingerprint, manifest
+from harness.workflow.evidence.tree import tree_of
 from harness.workspace.projects import protected_folder
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
@@ -25,7 +25,7 @@ def reasons(repository: Repository) -> dict[str, str]:
 
 def set_reason(repository: Repository, reason: str) -> None:
     """Waive the evidence of the tree as it is now. An empty reason takes the waiver back."""
-    tree = fingerprint(manifest(repository))
+    tree = tree_of(repository)
     waivers = [(other, text) for other, text in reasons(repository).items() if other != tree]
     if reason:
         waivers.append((tree, redactor_for(repository.workspace).line(reason, 300)))

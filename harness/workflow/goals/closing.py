@@ -6,6 +6,7 @@ from harness import UserError
 from harness.base import disk
 from harness.plans.branch import BOUNDED
 from harness.plans.search import OTHER_BASES
+from harness.text.counts import first_few
 from harness.text.display import printable
 from harness.workflow.bounded import unmark
 from harness.workflow.goals import progress
@@ -15,7 +16,7 @@ from harness.workflow.presence import has_another_session
 from harness.workflow.prompts import code
 from harness.workflow.worktrees import FOLDER
 from harness.workspace.branches import HEADS, bases, split
-from harness.workspace.git_commands import Git, run, worktrees
+from harness.workspace.git_commands import Git, fetch, worktrees
 from harness.workspace.litter import cleaning
 from harness.workspace.redactor import redactor_for
 from harness.workspace.repository import Repository
@@ -87,9 +88,8 @@ class _Clearing:
         for ref, remote, name in remote_bases:
             if remote not in self.repository.remotes():
                 continue
-            fetch = ["git", "fetch", "--quiet", "--no-tags", "--refmap=", "--", remote, f"+{HEADS}{name}:{ref}"]
             try:
-                run(fetch, self.home, f"Fetching {remote}", timeout=FETCH_SECONDS)
+                fetch(self.home, remote, f"+{HEADS}{name}:{ref}", seconds=FETCH_SECONDS)
             except UserError as error:
                 self.said.append(redactor_for(self.workspace).line(str(error)))
                 continue
@@ -107,7 +107,7 @@ class _Clearing:
         if has_another_session(self.workspace, place.root):
             raise UserError(f"Another session was at work in its worktree {place.root} in the last half hour. End it.")
         if unsaved := unsaved_files(self.repository, place.root, BOUNDED):
-            names = ", ".join(disk.relative(path, place.root) or path for path in unsaved[:5])
+            names = first_few([disk.relative(path, place.root) for path in unsaved])
             raise UserError(f"Its worktree {place.root} holds what is saved nowhere else: {names}.")
         if clean := cleaning(place):
             Git(place.root)(*clean)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness.workspace.branches import HEADS, bases, reflogs, tips
-from harness.workspace.merged import EMPTY, OWN_WORK, landed
+from harness.workspace.merged import EMPTY, landed, only_caught_up
 from harness.workspace.repository import Repository
 
 
@@ -20,13 +20,5 @@ def merged_branches(repository: Repository, branches: list[tuple[str, str]]) -> 
     landings = landed(repository, dict.fromkeys(moved.values(), bases(repository))) if moved else {}
     base_of = {ref: base for ref, (base, how) in landings.items() if how != EMPTY}
     moves = reflogs(repository, set(base_of))
-    merged = {ref for ref in base_of if not _only_caught_up(repository, moves.get(ref, []))}
+    merged = {ref for ref in base_of if not only_caught_up(repository, moves.get(ref, []))}
     return {branch: base_of[ref] for branch, ref in moved.items() if ref in merged}
-
-
-def _only_caught_up(repository: Repository, moves: list[str]) -> bool:
-    """Whether a branch has only followed a base since it was made, which git cannot tell from being merged."""
-    if not moves or not moves[-1].startswith("branch: Created") or any(move.startswith(OWN_WORK) for move in moves):
-        return False
-    merged = [move[len("merge ") :].partition(":")[0] for move in moves if move.startswith("merge ")]
-    return all(repository.protects(name) or repository.protects(name.partition("/")[2]) for name in merged)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import time
 import unicodedata
 from typing import NamedTuple
@@ -14,8 +13,10 @@ from harness.base.store import Store, digest
 from harness.plans.active import active_plan, assign_plan
 from harness.plans.branch import PLAN_FOLDERS
 from harness.plans.model import Task
-from harness.sessions import SESSION
+from harness.sessions import own_session
+from harness.text.counts import first_free
 from harness.workflow.goals import landing
+from harness.workflow.prompts import slug
 from harness.workspace import Workspace
 from harness.workspace.projects import data_folder
 from harness.workspace.repository import Repository
@@ -52,7 +53,7 @@ def name_of(text: str) -> str:
 
 
 def _slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", _folded(text)))[:40].strip("-") or "goal"
+    return slug(_folded(text), 40) or "goal"
 
 
 def task_key(task: Task) -> str:
@@ -110,7 +111,7 @@ class Goals:
             earlier_worktree=earlier_worktree,
             closed=False,
             plan=self.free_plan_name(text),
-            session=self.workspace.env.get(SESSION, ""),
+            session=own_session(self.workspace),
         )
         return self.save(goal)
 
@@ -118,11 +119,7 @@ class Goals:
         """A plan file that neither this work tree nor another goal has, so that no two goals meet in a merge."""
         taken = {goal.plan for goal in self.all()}
         stem = f"{PLAN_FOLDERS[0]}/{times.day()}-{_slug(text)}"
-        name, count = f"{stem}.md", 1
-        while name in taken or disk.kind(f"{self.root}/{name}"):
-            count += 1
-            name = f"{stem}-{count}.md"
-        return name
+        return first_free(stem, lambda name: f"{name}.md" in taken or disk.kind(f"{self.root}/{name}.md")) + ".md"
 
 
 def current(repository: Repository) -> Goal | None:

@@ -10,7 +10,6 @@ from harness.plans.active import active_plan
 from harness.plans.check import problems
 from harness.text.counts import first_few
 from harness.workflow import evidence
-from harness.workflow.prompts import check_enabled
 from harness.workflow.release import commits, versions
 from harness.workflow.release.versions import Tag, Version
 from harness.workspace.repository import Repository
@@ -32,7 +31,7 @@ class Proposal(NamedTuple):
 def propose(repository: Repository) -> Proposal:
     repository = repository.waiting()
     root, config = repository.root, repository.workspace.config(repository.root)
-    check_enabled(repository.workspace, root, "release")
+    config.check_enabled("release")
     if not repository.checkout().revision:
         raise UserError("There is no commit yet, so nothing to release.")
     tags = versions.tags(repository, "--merged", "HEAD")
