@@ -18,6 +18,7 @@ from harness.guard.shell.parser import parse
 from harness.memory.backlog import Event
 from harness.text import ELLIPSIS, runners
 from harness.text.command_text import VIEWERS
+from harness.text.redact import is_redacted
 
 if TYPE_CHECKING:
     from harness.guard.shell.nodes import Part
@@ -170,7 +171,7 @@ def _shown(first: Simple, pipeline: Pipeline) -> str:
 def _known(word: Word) -> str:
     """The word's text. `$HOME` and `$PATH` stay as they are, since they mean the same in any session."""
     text = word.literal if word.literal is not None else "".join(map(_known_part, word.parts))
-    return UNKNOWN if UNKNOWN in text or ELLIPSIS in text or "REDACTED" in text.upper() else text
+    return UNKNOWN if UNKNOWN in text or ELLIPSIS in text or is_redacted(text) else text
 
 
 def _known_part(part: Part) -> str:
