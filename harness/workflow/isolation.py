@@ -30,7 +30,6 @@ from harness.workspace.status import read_status
 BRANCH, SWITCH, CREATE, REUSE, STAY, ASK = "branch", "switch", "create", "reuse", "stay", "ask"
 ISOLATE, WORKTREE = "isolate", "worktree"  # with STAY, the answers that the user can give
 OWN_BRANCH = "this work already has its branch"
-UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
 
 
 class Decision(NamedTuple):
@@ -117,7 +116,7 @@ class Isolation:
         """Why this checkout cannot change its branch; empty if it can."""
         if self._is_another_goals(topic):
             return "another goal has this checkout"
-        if self.repository.in_progress(*UNDER_WAY):
+        if self.repository.unfinished_operation():
             return "a merge, a rebase or the like is under way in this checkout"
         if any(not change.is_untracked for change in worktrees.other_changes(self.repository)):
             return "this checkout has uncommitted changes"

@@ -154,7 +154,7 @@ def forge_of(repository: Repository, remote: str = "") -> Forge | None:
     For a fork on GitHub, that is the repository in which `gh` opens its pull requests.
     """
     remotes = repository.remotes()
-    remote = remote or ("origin" if "origin" in remotes else "".join(remotes[:1]))
+    remote = remote or repository.usual_remote()
     forge = _forge_at(repository, _address(repository, remote))
     if forge and forge.program == "gh" and remote in remotes:
         _follow_upstream(forge)

@@ -13,6 +13,15 @@ if TYPE_CHECKING:
 LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 PROTECTED = ("main", "master")
 UNKNOWN_BRANCH = "\0"
+# By the file in git's folder that tells of each.
+OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
 TAKE_ANY_CASE = ("status", "diff", "log", "ls-files")  # the git commands that know --icase-pathspecs
 
 
@@ -213,6 +222,11 @@ class Repository:
     def remotes(self) -> list[str]:
         return self.line("remote").split()
 
+    def usual_remote(self) -> str:
+        """`origin`, or else the first remote; empty if there is none."""
+        remotes = self.remotes()
+        return "origin" if "origin" in remotes else "".join(remotes[:1])
+
     def settings(self) -> dict[str, list[str]]:
         """The values that git's config files give each key, weakest first. The keys are as `setting_key` has them."""
         settings: dict[str, list[str]] = {}
@@ -281,6 +295,10 @@ class Repository:
     def in_progress(self, *states: str) -> bool:
         """Whether git's folder holds one of these state files, such as MERGE_HEAD or BISECT_LOG."""
         return any(disk.kind(f"{self.git_dir}/{state}") for state in states)
+
+    def unfinished_operation(self) -> str:
+        """The merge, rebase or the like that is under way in this work tree, by git's word for it; else empty."""
+        return next((operation for state, operation in OPERATIONS.items() if self.in_progress(state)), "")
 
     def commit(self, revision: str) -> str:
         """The commit id that `revision` names; empty if none."""

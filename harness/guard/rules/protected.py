@@ -7,7 +7,7 @@ from harness.guard.effects.git_effects import MoveBranch, Push
 from harness.guard.effects.model import UNKNOWN, Write
 from harness.guard.rules.model import ASK, Finding
 from harness.guard.rules.process import describe
-from harness.guard.rules.remedies import branch_off, is_here, mark_small_task, new_branch, push_branch, usual_remote
+from harness.guard.rules.remedies import branch_off, is_here, mark_small_task, new_branch, push_branch
 from harness.plans import branch
 from harness.plans.code_paths import CodePaths
 from harness.text import shell_quotes
@@ -109,7 +109,7 @@ def _way_to_move(effect: MoveBranch, checkout: Checkout, call: JudgedCall) -> st
     repository, source = checkout.repository, (effect.sources or [""])[0]
     is_landing = effect.verb in ("merge", "rebase") and repository and repository.has_ref(f"refs/heads/{source}")
     if is_landing and repository and repository.remotes():
-        return f"{push_branch(checkout.root, usual_remote(repository), source, call.workspace)}    {IN_PLACE_OF_CALL}"
+        return f"{push_branch(checkout.root, repository.usual_remote(), source, call.workspace)}    {IN_PLACE_OF_CALL}"
     if not effect.is_checked_out:
         return "Push your branch, and open a pull request."
     return _way_off(checkout, [], call)

@@ -13,7 +13,7 @@ from harness.workspace.branches import HEADS, prefix_for
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.workspace import Workspace
-    from harness.workspace.repository import Checkout, Repository
+    from harness.workspace.repository import Checkout
 
 SMALL_TASK = '"small change"'
 
@@ -52,12 +52,6 @@ def new_branch(checkout: Checkout, name: str) -> str:
     if not repository:
         return f"fix/{topic}"
     return first_free(prefix_for(repository, "fix") + topic, lambda branch: repository.has_ref(HEADS + branch))
-
-
-def usual_remote(repository: Repository) -> str:
-    """`origin`, or else the first remote."""
-    remotes = repository.remotes()
-    return "origin" if "origin" in remotes or not remotes else remotes[0]
 
 
 def push_branch(root: str, remote: str, branch: str, workspace: Workspace) -> str:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from harness.workspace import Workspace
     from harness.workspace.repository import Checkout
 
-UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-
 
 def unplanned_code(
     checkout: Checkout, changes: dict[str, Write | Delete], effects: list[Effect], workspace: Workspace
@@ -80,7 +78,7 @@ def may_change_code(checkout: Checkout, config: Config) -> bool:
         return True
     if branch.plan_of(checkout, config):  # last, since the search asks git
         return True
-    return checkout.repository is not None and checkout.repository.in_progress(*UNFINISHED)  # a conflict is no new work
+    return bool(checkout.repository and checkout.repository.unfinished_operation())  # a conflict is no new work
 
 
 def _before_a_plan(

@@ -15,18 +15,10 @@ from harness import UserError
 from harness.setup.adopt import additions, removals
 from harness.setup.adopt.commit import Change, Edit, bring_in, commit, stage, workbench
 from harness.workspace.git_commands import Git, run
-from harness.workspace.repository import branch_name
+from harness.workspace.repository import OPERATIONS, branch_name
 
 BRANCH = "chore/harness-init"
 REF = f"refs/heads/{BRANCH}"
-UNFINISHED = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "BISECT_LOG": "bisect",
-}
 
 
 @dataclass(frozen=True)
@@ -143,7 +135,7 @@ def _open(folder: Path) -> Git:
     if not root.samefile(folder):
         raise UserError(f"{folder} is inside the repository {root}. Adopt that, or run `git init` in the folder.")
     git = Git(root)
-    for marker, operation in UNFINISHED.items():
+    for marker, operation in OPERATIONS.items():
         if git.own_path(marker).exists():
             raise UserError(f"A {operation} is in progress. Finish or abort it first.")
     if git("ls-files", "--unmerged"):

@@ -120,8 +120,8 @@ def _evidence_blockers(repository: Repository, assessment: evidence.Assessment) 
 
 def _git_blockers(repository: Repository) -> list[str]:
     found = _some("Uncommitted work", [change.name for change in read_status(repository) or []])
-    if repository.in_progress("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"):
-        found.append("A merge, rebase, cherry-pick or revert is under way.")
+    if operation := repository.unfinished_operation():
+        found.append(f"A {operation} is under way.")
     if disk.kind(repository.common_dir + "/shallow"):
         found.append("This clone is shallow, so tags and commits may be missing. Run: git fetch --unshallow --tags")
     return found
