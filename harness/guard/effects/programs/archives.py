@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.options import Options
-from harness.guard.effects.programs import program
+from harness.guard.effects.programs import file_filters, program
 from harness.guard.effects.programs.filesystem import copy, inside
-from harness.guard.effects.programs.packing import EVERYTHING, exclusions, packed
+from harness.guard.effects.programs.packing import packed, worth_a_look
 from harness.guard.effects.values import joined
 
 TYPE_CHECKING = False
@@ -18,6 +18,7 @@ MAX_LISTED_BYTES = 1 << 23
 TAR_VALUED = (
     "-f -C -T -X -I -b --file --directory --cd --exclude --exclude-from --include --files-from --strip-components"
     " --format --options --transform --uid --gid --uname --gname --owner --group"
+    " --exclude-ignore-recursive"
 )
 SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 UNPACKERS = ("gunzip", "bunzip2", "unxz", "unzstd")
@@ -25,17 +26,36 @@ UNPACKERS = ("gunzip", "bunzip2", "unxz", "unzstd")
 
 @program("tar gtar bsdtar")
 def tar(call: Invocation) -> None:
-    options = Options(_with_dashes(call.args), TAR_VALUED)
+    args = _with_dashes(call.args)
+    options = Options(args, TAR_VALUED)
     archive, folder = options.value("-f --file", "-"), options.value("-C --directory --cd", ".")
     if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
         _extract_tar(call, options, archive, folder)
     elif options.has("-c -r -u --create --append --update"):
         members = [disk.join(folder, name) for name in options.operands]
         how: How = "replace" if options.has("-c --create") else "append"
-        pack(call, archive, members, how, exclusions(call, options, files="-X"))
+        pack(call, archive, _tar_contents(call, args), how)
         if options.has("--remove-files"):
             for name in members:
                 call.delete(name, moved_to=call.path(archive))
+
+
+def _tar_contents(call: Invocation, args: list[str]) -> list[str]:
+    """What goes into the archive. `-C` and the exclusions bear only on the names after them."""
+    before, contents = Options([]), []
+    while args:
+        options = Options(args, TAR_VALUED, ordered=True)
+        before.given += options.given
+        folder = "."
+        for step in before.values("-C --directory --cd"):
+            folder = disk.join(folder, step)
+        count = next((at for at, word in enumerate(options.operands) if at and word.startswith("-")), len(args))
+        listed = file_filters.lines_in(call, *options.values("-T --files-from"))
+        names = options.operands[:count] + worth_a_look(call, folder, listed, not before.has("--no-recursion"))
+        for name in names:
+            contents.append(packed(call, disk.join(folder, name), file_filters.for_tar(call, before, folder, name)))
+        args = options.operands[count:]
+    return contents
 
 
 def _with_dashes(args: list[str]) -> list[str]:
@@ -77,7 +97,7 @@ def ditto(call: Invocation) -> None:
     options = Options(call.args, valued="--arch --bom --zlibCompressionLevel")
     *sources, target = options.operands or [""]
     if options.has("-c") and sources:
-        pack(call, target, sources, "replace")
+        pack(call, target, [packed(call, name, file_filters.nothing) for name in sources], "replace")
         return
     for source in sources:
         if options.has("-x"):
@@ -98,13 +118,35 @@ def unzip(call: Invocation) -> None:
 
 @program("zip")
 def zip_(call: Invocation) -> None:
-    args = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
+    args, excluded = _without_patterns(call.args, "-x", "--exclude")
+    args, included = _without_patterns(args, "-i", "--include")
     options = Options(args, valued="-P -b -n")
-    operands = options.operands
-    excluded = call.args[len(args) + 1 :] if options.has("-r -R --recurse-paths") else [EVERYTHING]
-    if operands:
-        archive = operands[0] if "." in disk.name(operands[0]) or operands[0] == "-" else operands[0] + ".zip"
-        pack(call, archive, operands[1:], "append", excluded)
+    if not options.operands:
+        return
+    archive, *names = options.operands
+    recursive = options.has("-r -R --recurse-paths")
+    if options.has("-@"):
+        names += worth_a_look(call, ".", file_filters.lines_in(call, "-"), recursive)
+    names = [name for name in names if recursive or call.kind(name) != disk.FOLDER]
+    contents = [packed(call, name, file_filters.for_zip(call, excluded, included, name)) for name in names]
+    pack(call, archive if "." in disk.name(archive) or archive == "-" else archive + ".zip", contents, "append")
+
+
+def _without_patterns(args: list[str], short: str, long: str) -> tuple[list[str], list[str]]:
+    """Zip's other arguments, and the patterns of an option: one that is attached, or all up to the next option."""
+    others: list[str] = []
+    patterns: list[str] = []
+    is_listing = False
+    for arg in args:
+        if arg.startswith("-") or arg == "@":
+            is_listing = arg in (short, long)
+            if arg.startswith((short, long + "=")) and not is_listing:
+                patterns.append(arg[len(short if arg.startswith(short) else long) :].lstrip("="))
+            elif not is_listing:
+                others.append(arg)
+        else:
+            (patterns if is_listing else others).append(arg)
+    return others, patterns
 
 
 @program("7z 7za 7zz")
@@ -114,8 +156,11 @@ def seven_zip(call: Invocation) -> None:
     if verb in ("x", "e") and "-so" not in call.args:
         _unpack(call, options.value("-o", "."), None, keep=False)
     elif verb in ("a", "u", "d") and archive:
-        excluded = [value.partition("!")[2] for value in options.values("-x")]
-        pack(call, archive, [name for name in names if name], "append", excluded)
+        names = file_filters.with_lists(call, [name for name in names if name])
+        if not options.operands[2:] and not any(arg.startswith(("-si", "-i")) for arg in call.args):
+            names = ["."]
+        contents = [packed(call, name, file_filters.for_7z(call, options, name)) for name in names]
+        pack(call, archive, [] if verb == "d" else contents, "append")
 
 
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
@@ -143,8 +188,8 @@ def _result_name(compressor: str, options: Options, name: str) -> str:
     return name + SUFFIXES.get(compressor, ".gz")
 
 
-def pack(call: Invocation, archive: str, members: list[str], how: How, excluded: list[str] | None = None) -> None:
-    call.passes_on(joined([packed(call, name, excluded or []) for name in members]))
+def pack(call: Invocation, archive: str, contents: list[str], how: How) -> None:
+    call.passes_on(joined(contents))
     call.save_output([archive], how)
 
 

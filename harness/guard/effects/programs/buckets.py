@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
+from harness.guard.effects.programs.file_filters import for_bucket, lines_in
 from harness.guard.effects.programs.filesystem import delete_extras
 from harness.guard.effects.programs.network import copy_here, names_a_host
-from harness.guard.effects.programs.packing import exclusions, packed
+from harness.guard.effects.programs.packing import packed, worth_a_look
 from harness.guard.effects.programs.table import prints, tool
 
 TYPE_CHECKING = False
@@ -56,7 +57,7 @@ def transfer(
             if not is_remote(call, target):
                 copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
             elif not is_remote(call, source):
-                call.send(packed(call, source, _left_out(call, options)))
+                _upload(call, options, source)
             if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
                 call.act("deploy", f"move everything out of {source}")
             elif moves and not is_remote(call, source):
@@ -65,13 +66,13 @@ def transfer(
     return meaning
 
 
-def _left_out(call: Invocation, options: Options) -> list[str]:
-    """The patterns for what is not sent. Those of gsutil's `-x` are one regular expression."""
-    choices = "|".join(options.values("-x")).replace(".*", "*").replace("\\", "").split("|")
-    patterns = [choice.strip("^$()") + "*" for choice in choices if choice.strip("^$()")]
-    if call.name == "rclone" and options.has("--include --include-from"):  # it then sends nothing else
-        patterns.append("*")
-    return patterns + exclusions(call, options, files="--filter-from", filters="--filter")
+def _upload(call: Invocation, options: Options, source: str) -> None:
+    names = [source]
+    if lists := options.values("--files-from"):
+        listed = [line.lstrip("/") for line in lines_in(call, *lists)]
+        names = [disk.join(source, name) for name in worth_a_look(call, source, listed, recursive=False)]
+    for name in names:
+        call.send(packed(call, name, for_bucket(call, options)))
 
 
 def _mirror(call: Invocation, options: Options, source: str, target: str) -> None:
@@ -98,13 +99,14 @@ tool(
         "rm|rb": remove,
         "cat": show,
     },
-    "-o -h -u -i -x -z -j -s -L",
+    "-o -h -u -i -x -y -z -j -s -L",
 )
 tool(
     __name__,
     "s3cmd s5cmd",
     {"put|get|cp": COPY, "mv": MOVE, "sync": SYNC, "del|rm|rb": remove, "cat": show},
-    f"{FILTERS} -c --config --host --region --endpoint-url --profile --add-header -m --mime-type",
+    f"{FILTERS} --exclude-from --include-from -c --config --host --region --endpoint-url --profile"
+    " --add-header -m --mime-type",
     "-h -n --dry-run",
 )
 tool(

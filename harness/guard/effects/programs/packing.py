@@ -4,25 +4,41 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.search import Globs, Selection, secrets_reached
-from harness.guard.effects.values import joined, loaded, sources_of, stream
+from harness.guard.effects.values import joined, sources_of, stream
 from harness.workspace.secret_search import profile_stores_below, stores_below
-from harness.workspace.secrets import may_be_secret
+from harness.workspace.secrets import is_credential_store, may_be_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from harness.guard.effects.invocation import Invocation
-    from harness.guard.effects.options import Options
-
-EVERYTHING = "*"
+    from harness.guard.effects.programs.file_filters import LeavesOut
 
 
-def packed(call: Invocation, name: str, excluded: Sequence[str] = ()) -> str:
-    """The content of a file, or of a folder with the secret files below it that no pattern leaves out."""
-    if call.kind(name) != disk.FOLDER:
+class _Filtered(Globs):
+    """A program's filter, in the place of a search's globs."""
+
+    def __init__(self, leaves_out: LeavesOut) -> None:
+        super().__init__([])
+        self.leaves_out = leaves_out
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Filtered) and self.leaves_out is other.leaves_out
+
+    def __hash__(self) -> int:
+        return hash(self.leaves_out)
+
+    def wants(self, path: str, is_folder: bool = False) -> bool:
+        return not self.leaves_out(path, is_folder)
+
+
+def packed(call: Invocation, name: str, leaves_out: LeavesOut) -> str:
+    """The content of a file, or of a folder with the secret files below it, less what the filter leaves out."""
+    is_folder = call.kind(name) == disk.FOLDER
+    if leaves_out("", is_folder):
+        return stream()
+    if not is_folder:
         return call.read(name)
-    selection = Selection(Globs([], excluded, start=name), opens_ignored=True)
+    selection = Selection(_Filtered(leaves_out), opens_ignored=True)
     content = with_stores(call, name, selection)
     if len(sources_of(content)) > 1:  # one secret is enough for a verdict
         return content
@@ -51,18 +67,15 @@ def _secrets_below(call: Invocation, folder: str, selection: Selection) -> str:
     return joined([stream(unchecked), *[call.read(path) for path in paths if call.kind(path) == disk.FILE]])
 
 
-def exclusions(call: Invocation, options: Options, files: str = "", filters: str = "") -> list[str]:
-    """The patterns of `--exclude`, of the `files` that list some, and of `filters` as rsync and rclone write them."""
-    patterns, lists = options.values("--exclude"), options.values(f"--exclude-from {files}")
-    for rule in options.values(filters):
-        kind, _, subject = rule.partition(" ")
-        if kind in ("-", "exclude"):
-            patterns.append(subject)
-        elif kind.startswith((":", ".", "merge", "dir-merge")):
-            lists.append(subject)
-    if options.has("--exclude-vcs-ignores"):
-        lists.append(".gitignore")
-    if options.has("--files-from --no-recursion"):
-        patterns.append(EVERYTHING)
-    lines = [line.strip() for name in lists for line in loaded(call.read(name)).splitlines()]
-    return patterns + [line[2:] if line.startswith("- ") else line for line in lines if line]
+def worth_a_look(call: Invocation, folder: str, names: list[str], recursive: bool) -> list[str]:
+    """Of a long list of names in `folder`, those that may be secret, and the outermost folders if they are entered."""
+    paths = {call.path(disk.join(folder, name), follow=False): name for name in names}
+    if recursive:
+        paths = {path: name for path, name in paths.items() if disk.parent(path) not in paths}
+    return [
+        name for path, name in paths.items() if (recursive if call.kind(path) == disk.FOLDER else _may_be_secret(path))
+    ]
+
+
+def _may_be_secret(path: str) -> bool:
+    return may_be_secret(disk.name(path).lower()) or is_credential_store(path)

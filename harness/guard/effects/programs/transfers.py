@@ -5,10 +5,10 @@ from __future__ import annotations
 from harness.base import disk
 from harness.guard.effects.model import REMOTE_HOME, UNKNOWN
 from harness.guard.effects.options import Options
-from harness.guard.effects.programs import program
+from harness.guard.effects.programs import file_filters, program
 from harness.guard.effects.programs.filesystem import copy, delete_extras, inside
 from harness.guard.effects.programs.network import names_a_host
-from harness.guard.effects.programs.packing import exclusions, packed
+from harness.guard.effects.programs.packing import packed, worth_a_look
 from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.remote_writes import copy_to_address
 from harness.guard.effects.values import possibilities
@@ -39,12 +39,28 @@ def rsync(call: Invocation) -> None:
 
 def _upload(call: Invocation, options: Options, sources: list[str], target: str) -> None:
     for source in sources:
-        call.send(packed(call, source, exclusions(call, options, filters="-f --filter")))
+        if call.name == "scp":
+            call.send(packed(call, source, file_filters.nothing))
+            continue
+        for name, start in _sent_by_rsync(call, options, source):
+            call.send(packed(call, name, file_filters.for_rsync(call, options, name, start)))
     if options.has(DELETING):
         host, _, folder = target.partition(":")
         mirrored = RemoteDelete(disk.join(REMOTE_HOME, folder) + "/*")
         call.shell.effects.append(call.shell.stamp(mirrored, "rsync --delete", call.site.on(host)))
     copy_to_address(call, target)
+
+
+def _sent_by_rsync(call: Invocation, options: Options, source: str) -> list[tuple[str, str]]:
+    """Each file or folder that is sent, with the name that the filters see."""
+    if options.has("--files-from"):  # `-a` then enters no folder
+        listed = [line.lstrip("/") for line in file_filters.lines_in(call, options.value("--files-from"))]
+        names = worth_a_look(call, source, listed, options.has("-r --recursive"))
+        names += [name for name in listed if name.endswith("/")]
+        return [(disk.join(source, name), name) for name in names]
+    if options.has("-R --relative"):
+        return [(source, source.rpartition("/./")[2])]
+    return [(source, "" if _names_contents(call, source) else disk.name(source))]
 
 
 def _copy_to_disk(call: Invocation, options: Options, sources: list[str], target: str) -> None:
