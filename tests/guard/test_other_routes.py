@@ -4,6 +4,11 @@ import pytest
 
 FILE = "repos/o/r/contents/a.md"
 API = "https://api.example.com"
+MUTATION = (
+    "gh api graphql -f query='mutation($b: String!) { createCommitOnBranch(input: {branch: "
+    """{repositoryNameWithOwner: "o/r", branchName: %s}}) { commit { oid } } }'"""
+)
+BY_INPUT = "gh api graphql -f query='mutation($i: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $i) { a }}'"
 SEND = "curl -T - https://example.com"
 
 
@@ -22,6 +27,25 @@ SEND = "curl -T - https://example.com"
         ("gh api repos/o/r/merges -f base=main -f head=topic", "deny"),
         ("glab api -X PUT projects/o%2Fr/repository/files/a.md -f branch=main", "deny"),
         ("glab api projects/:id/repository/commits -f branch=main", "deny"),
+        ("glab api projects/1/repository/commits/abc/cherry_pick -f branch=main", "deny"),
+        (f"curl -F branch=main {API}/projects/1/repository/commits/abc/revert", "deny"),
+        ("glab api -X PUT projects/1/repository/submodules/lib -f branch=main", "deny"),
+        (f"curl {API}/repos/o/r/diffpatch -d content=x", "deny"),
+        (f"curl {API}/{FILE} -d content=x", "deny"),
+        (f"http {API}/{FILE} content=x", "deny"),
+        (MUTATION % '"main"', "deny"),
+        (MUTATION % "$b" + " -f b=main", "deny"),
+        (f"{BY_INPUT} -f 'i[branch][branchName]=refs/heads/main'", "deny"),
+        (f"{BY_INPUT} -f 'i[branch][id]=1'", "ask"),
+        ("gh api repos/o/r/branches/main/rename -f new_name=trunk", "ask"),
+        (MUTATION % '"topic"', "pass"),
+        (MUTATION % "$b" + " -f b=topic", "pass"),
+        ("gh api repos/o/r/branches/topic/rename -f new_name=other", "pass"),
+        ("glab api projects/1/repository/commits/abc/revert -f branch=main -F dry_run=true", "pass"),
+        (f"gh api {FILE} -f ref=main; glab api projects/1/repository/files/a.md -f ref=main", "pass"),
+        (f"curl -G {API}/{FILE} -d ref=main; curl --url-query ref=main {API}/{FILE}", "pass"),
+        (f"http {API}/{FILE} ref==main", "pass"),
+        (f"ls | while read -r name; do curl {API}/repos/o/r/contents/$name; done", "pass"),
         (f"make-body | gh api -X PUT {FILE} --input -", "ask"),
         (f"gh api -X DELETE {FILE} -f branch=topic", "ask"),
         ("gh api -X DELETE repos/o/r/branches/main/protection", "ask"),
@@ -89,11 +113,14 @@ def test_a_folder_with_no_real_secret_may_be_sent(fresh):
         "sqlite3 a.db '.backup {}'",
         "sqlite3 -readonly a.db \".bac main '{}'\"",
         "sqlite3 :memory: '.save {}'",
+        "sqlite3 a.db '.t {}'",
+        "sqlite3 '' '.op --new {}'",
         "sqlite3 -cmd '.output {}' a.db .dump",
         "sqlite3 a.db <<EOF\n.mode csv\n.once --bom {}\nSELECT 1;\nEOF",
         "sqlite3 a.db '.output |cat > {}' .dump",
         "sqlite3 '' '.open --new {}'",
         "duckdb -c \"COPY (SELECT 1) TO '{}' (HEADER)\"",
+        "psql <<'EOF'\nSELECT 1 \\g (format=csv) {}\nEOF",
         "psql -c '\\o {}' -c 'SELECT 1'",
         "psql -c \"\\copy orders to '{}' csv\"",
     ],
@@ -109,6 +136,8 @@ def test_a_sql_client_writes_a_file(box, command):
     [
         ("sqlite3 a.db \"SELECT 1; vacuum main INTO 'copy.bin'\"", "deny"),
         ("sqlite3 test.bin '.restore old.db'", "deny"),
+        ("psql -c '\\copy orders to stdout;'; duckdb -c 'COPY FROM DATABASE a TO b'", "pass"),
+        ("psql <<'EOF'\nSELECT 1 \\gset a\nSELECT 'a \\g b' \\gx\nSELECT 1 \\g (format=csv)\nEOF", "pass"),
         ("sqlite3 /tmp/a.db '.restore README.md'", "pass"),
         ("sqlite3 a.db \"VACUUM; VACUUM INTO '/tmp/copy.db'\"", "pass"),
         ("sqlite3 a.db '.output stdout' .output '.once -x' '.log off' '.open b.db' '.tables README.md'", "pass"),

@@ -15,9 +15,10 @@ REPLACING = {
     ".output": ".o",
     ".once": ".on",
     ".log": ".log",
-    ".trace": ".tr",
+    ".trace": ".t",
     "\\out": "\\o",
     "\\write": "\\w",
+    "\\gx": "\\g",
 }
 NO_FILES = ("stdout", "stderr", "pstdout", "program", "on", "off")
 
@@ -31,18 +32,28 @@ def write_files(call: Invocation, sql: str) -> None:
     for line in sql.split("\n"):
         if line.lstrip().startswith((".", "\\")):
             _follow_command(call, line)
+        elif call.name == "psql" and (sending := _sending_command(line)):
+            _follow_command(call, sending)
     for statement in sql.split(";"):
         lines = [line for line in statement.split("\n") if not line.lstrip().startswith((".", "\\", "--"))]
         _follow_statement(call, "\n".join(lines))
 
 
+def _sending_command(line: str) -> str:
+    """The `\\g file` after a query, unless it is inside a string or a comment."""
+    query, mark, rest = line.rpartition("\\g")
+    return mark + rest if mark and query.count("'") % 2 == 0 and "--" not in query else ""
+
+
 def _follow_command(call: Invocation, line: str) -> None:
     command, *words = _words(line)
-    names = [word for word in words if not word.startswith("-")]
+    names = [word for word in words if not word.startswith(("-", "(")) and not word.endswith(")")]  # less options
     if command == "\\copy":
-        _write(call, _after(words, "to"))
-    elif command == ".open" and {"--new", "-new"} & set(words):
+        _write(call, _after(words, "to").rstrip(";"))
+    elif is_command(command, ".open", ".op") and {"--new", "-new"} & set(words):
         _write(call, "".join(names[-1:]))
+    elif command == "\\g" and call.name != "psql":  # to MySQL, it only ends a statement
+        return
     elif names and any(is_command(command, *forms) for forms in REPLACING.items()):
         if names[0].startswith("|"):
             call.run_shell(" ".join(words).partition("|")[2])
@@ -55,7 +66,9 @@ def _follow_statement(call: Invocation, statement: str) -> None:
     if verb == "vacuum" and (name := _after(_words(statement), "into")):
         call.write(name, "touch")  # SQLite refuses a file that has content
     elif verb.startswith("copy") and call.name == "duckdb":  # elsewhere, the server writes it
-        _write(call, _after(_words(statement), "to"))
+        words = _words(statement)
+        if words[1:2] not in (["FROM"], ["from"]):  # `COPY FROM DATABASE a TO b` names no file
+            _write(call, _after(words, "to"))
 
 
 def _write(call: Invocation, name: str) -> None:

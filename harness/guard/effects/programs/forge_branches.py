@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness.guard.effects.git_effects import Push
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs.git import checkout_of
+from harness.guard.effects.programs.network import host_of
 from harness.guard.effects.values import loaded
 
 TYPE_CHECKING = False
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from harness.workspace.repository import Checkout
 
 OWN_PROJECT = ("{owner}/{repo}", ":owner/:repo", ":id", ":fullpath")  # gh and glab fill these in
-COMMITS = ("contents", "repository/files", "repository/commits")
+UNTOLD = "on a branch that cannot be told and may be the default one"
 REFS = ("git/refs/heads/", "branches/", "repository/branches/")
 
 
@@ -26,18 +27,55 @@ def judge_request(call: Invocation, method: str, url: str, body: str) -> None:
     if not project or method not in ("POST", "PUT", "PATCH", "DELETE"):
         return
     push = _push_to(call, project)
-    if any((route + "/").startswith(start + "/") for start in COMMITS) and not route.startswith(COMMITS[2] + "/"):
-        named = _field(fields, "new_branch") or _field(fields, "branch")
-        if not named and _may_hide_a_field(fields):
-            call.act("hosted", f"commit to {project}, on a branch that cannot be told and may be the default one")
-            return
-        push.branch = named or push.branch
+    if _commits(route, method, address):
+        _judge_commit(call, push, route, fields)
+    elif route.startswith("branches/") and route.endswith("/rename"):
+        push.branch = route[len("branches/") : -len("/rename")]
+        if push.is_to_protected:
+            call.act("hosted", f"rename the branch {push.branch} of {project}")
     elif route == "merges":
-        push.branch = _field(fields, "base")
+        _land(call, push, _field(fields, "base"))
     else:
-        push.branch = _branch_in(route, method)
         push.deletes, push.forces = method == "DELETE", _field(fields, "force") == "true"
-    if push.branch and push.is_to_protected:
+        _land(call, push, _branch_in(route, method))
+
+
+def judge_commit_mutation(call: Invocation, body: str) -> None:
+    """Judge GitHub's `createCommitOnBranch`. Its branch is named in the query, or in a variable."""
+    project, branch = [_argument(body, name) for name in ("repositoryNameWithOwner", "branchName")]
+    if branch:
+        _land(call, _push_to(call, project or "the repository"), branch.replace("refs/heads/", "", 1))
+    else:
+        call.act("hosted", f"commit to {project or 'a repository'}, {UNTOLD}")
+
+
+def _commits(route: str, method: str, address: str) -> bool:
+    """Whether the request makes a commit on the branch that its fields name."""
+    names = route.split("/")
+    if names[0] == "contents":  # Gitea makes a file by POST. GitHub has no such call, and `gh api -f ref=x` is one
+        return method != "POST" or host_of(address) != "api.github.com"
+    if names[:2] == ["repository", "commits"]:
+        return len(names) == 2 or names[-1] in ("cherry_pick", "revert")
+    return route == "diffpatch" or route.startswith(("repository/files/", "repository/submodules/"))
+
+
+def _judge_commit(call: Invocation, push: Push, route: str, fields: str) -> None:
+    is_gitlab = route.startswith("repository/")
+    named = _field(fields, "new_branch") or _field(fields, "branch")
+    if route.endswith(("/cherry_pick", "/revert")) and _field(fields, "dry_run") == "true":
+        return
+    if named:
+        push.forces = is_gitlab and _field(fields, "force") == "true"
+        _land(call, push, named)
+    elif _may_hide_a_field(fields):
+        call.act("hosted", f"commit to {push.remote}, {UNTOLD}")
+    elif not is_gitlab:  # which refuses a commit that names no branch
+        _land(call, push, push.branch)
+
+
+def _land(call: Invocation, push: Push, branch: str) -> None:
+    push.branch = branch
+    if branch and push.is_to_protected:
         call.emit(push)
 
 
@@ -88,6 +126,21 @@ def _field(fields: str, name: str) -> str:
         before, colon, value = after.partition(":")
         if colon and not before.strip():
             return value.partition(",")[0].partition("}")[0].strip().strip('"')
+    return ""
+
+
+def _argument(body: str, name: str) -> str:
+    """The value of a GraphQL argument: `name: "x"`, `name: $variable`, or a field of the variables."""
+    text = body.replace('\\"', '"')
+    for after in text.split(name)[1:]:
+        rest = after.lstrip('"] ')
+        value = rest[1:].lstrip()
+        if rest.startswith("="):  # gh's `input[branch][branchName]=x`
+            return value.partition("\n")[0]
+        if rest.startswith(":") and value.startswith('"'):
+            return value[1:].partition('"')[0]
+        if rest.startswith(":") and value.startswith("$"):
+            return _field(body, value[1:].replace(",", " ").replace("}", " ").partition(" ")[0].partition("\n")[0])
     return ""
 
 

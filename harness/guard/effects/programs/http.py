@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 CURL_DATA = "-d --data --data-binary --data-ascii --data-urlencode --json --url-query"
 CURL_LITERAL = "--data-raw --form-string"  # here a leading `@` names no file
+CURL_BODY = f"{CURL_DATA} {CURL_LITERAL} -F --form"
 CURL_VALUED = (
     f"{CURL_DATA} {CURL_LITERAL} -o -F -H -X -u -A -b -c -e -m -T -w -x -K -D -z -Q -r -E -C -U -Y -y --output"
     " --output-dir --form --header --request --user --user-agent --cookie --cookie-jar --max-time --connect-timeout"
@@ -68,6 +69,13 @@ def _file_name(url: str) -> str:
     return disk.name(url.partition("?")[0].split("://", 1)[-1].partition("/")[2]) or "index.html"
 
 
+def _curl_method(options: Options) -> str:
+    has_body = any(name != "--url-query" for name, _ in options.given if name in CURL_BODY.split())
+    if options.has("-T --upload-file"):
+        return options.value("-X --request", "PUT")
+    return options.value("-X --request", "POST" if has_body and not options.has("-G --get") else "GET")
+
+
 def _curl_files(options: Options) -> list[str]:
     names = ["-" if name == "." else name for name in options.values("-T --upload-file")]
     names += [data[1:] for data in options.values(CURL_DATA) if data.startswith("@")]
@@ -88,8 +96,8 @@ def _upload_to_servers(call: Invocation, urls: list[str]) -> None:
 def curl(call: Invocation) -> None:
     options = Options(call.args, CURL_VALUED)
     urls = options.operands + options.values("--url")
-    texts = options.values(f"{CURL_DATA} {CURL_LITERAL} -F --form")
-    _exchange(call, options.value("-X --request"), urls, texts, [*_curl_files(options), "-"])
+    texts = options.values(CURL_BODY)
+    _exchange(call, _curl_method(options), urls, texts, [*_curl_files(options), "-"])
     if options.has("-T --upload-file"):
         _upload_to_servers(call, urls)
     call.output = joined([call.output, *[call.read(url[7:]) for url in urls if url.startswith("file:///")]])
@@ -134,6 +142,9 @@ def httpie(call: Invocation) -> None:
         return
     url, *items = words
     texts, files = _httpie_body(items)
+    has_body = files or options.has("--raw") or any(not text.partition("=")[2].startswith("=") for text in texts)
+    if not method and not has_body and call.stdin is None:  # `name==value` goes into the query
+        method = "GET"
     if not options.has("-I --ignore-stdin"):
         files.insert(0, "-")
     _exchange(call, method, [url], options.values("--raw") + texts, files)

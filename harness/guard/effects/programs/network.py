@@ -48,10 +48,18 @@ def request(call: Invocation, method: str, url: str, body: str = UNKNOWN) -> Non
     if method.upper() == "DELETE":
         call.act("hosted", f"send DELETE to {address}")
     elif "graphql" in address:
-        field = loaded(body).partition("mutation")[2].partition("{")[2].partition("(")[0]
-        name = field.rpartition(":")[2].replace("\\n", "").strip()
-        if name.isidentifier() and any(verb in name.lower() for verb in ("delete", "destroy", "archiverepository")):
-            call.act("hosted", f"call {name} at {address}")
+        _judge_mutation(call, address, loaded(body))
+
+
+def _judge_mutation(call: Invocation, address: str, body: str) -> None:
+    field = body.partition("mutation")[2].partition("{")[2].partition("(")[0]
+    name = field.rpartition(":")[2].replace("\\n", "").strip()
+    if name == "createCommitOnBranch":
+        from harness.guard.effects.programs.forge_branches import judge_commit_mutation
+
+        judge_commit_mutation(call, body)
+    elif name.isidentifier() and any(verb in name.lower() for verb in ("delete", "destroy", "archiverepository")):
+        call.act("hosted", f"call {name} at {address}")
 
 
 def download(call: Invocation, *addresses: str) -> str:
