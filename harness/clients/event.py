@@ -151,6 +151,15 @@ class Event:
         """At a session's start, the file of `export` lines that the agent's shell will read, if the client has one."""
         return self.workspace.env.get(self.caller.client.exports_variable, "")
 
+    def export(self, assignments: str) -> None:
+        """Set variables in the agent's shell, if the client has a way. `assignments` are quoted for a shell."""
+        line = f"export {assignments}\n"
+        start = line.partition("=")[0] + "="
+        earlier = [known for known in disk.read_text(self.exports_file).splitlines(True) if known.startswith(start)]
+        if self.exports_file and earlier[-1:] != [line]:
+            with open(self.exports_file, "a", encoding="utf-8") as exports:
+                exports.write(line)
+
     def context_use(self) -> tuple[int, int]:
         """The tokens that the main agent's context holds, and the size of its window. Each is 0 where unknown."""
         from harness.clients.usage import latest_usage

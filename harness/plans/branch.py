@@ -6,7 +6,7 @@ from harness import UserError
 from harness.base import disk
 from harness.base.store import Store, digest
 from harness.config import OWN_FILE
-from harness.plans import CODE_PATHS
+from harness.plans import CODE_PATHS, is_plans_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def is_plan(name: str) -> bool:
 
 def plans_file(root: str) -> str:
     """The path of the Plans.md in `root`, in whatever letter case; empty if there is none."""
-    names = [name for name in disk.entries(root) if name.lower() == "plans.md"]
+    names = [name for name in disk.entries(root) if is_plans_file(name)]
     paths = (disk.join(root, name) for name in sorted(names, key=lambda name: (name != "Plans.md", name)))
     return next((path for path in paths if disk.kind(path, follow=True) == disk.FILE), "")
 

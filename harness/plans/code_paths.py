@@ -5,7 +5,7 @@ from __future__ import annotations
 import posix
 
 from harness.base import disk
-from harness.plans import CODE_PATHS
+from harness.plans import CODE_PATHS, is_plans_file
 from harness.plans.branch import BOUNDED, is_plan
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ class CodePaths:
         """Whether `name`, relative to the root, is code. A folder's own name ends in a slash."""
         if is_in_src(name):
             return True
-        if name.lower() in (BOUNDED, "plans.md") or is_plan(name):  # the way out stays open where everything is code
+        if name.lower() == BOUNDED or is_plans_file(name) or is_plan(name):  # the way out, where everything is code
             return False
         last = next((entry for entry in reversed(self.entries) if covers(entry.lstrip("!"), name)), "!")
         return not last.startswith("!") and not (name.endswith(".md") and self._is_for_planning(name))

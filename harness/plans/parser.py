@@ -7,7 +7,7 @@ import posix
 from harness import UserError
 from harness.base import disk
 from harness.formats.saved_text import SavedText
-from harness.plans import markers, progress
+from harness.plans import is_plans_file, markers, progress
 from harness.plans.items import read_item
 from harness.plans.markers import fold
 from harness.plans.model import Plan, Task
@@ -43,7 +43,7 @@ def parse(text: str, path: str, root: str = "") -> Plan:
     reader = _Reader()
     spaced = without_noise(text).replace("\xa0", " ").replace("\u3000", " ")  # one for one, which moves no column
     tasks = reader.read(spaced.split(line_end(text)))
-    if disk.name(path).lower() == "plans.md" or any(task.marker or task.box or task.in_table for task in tasks):
+    if is_plans_file(disk.name(path)) or any(task.marker or task.box or task.in_table for task in tasks):
         plan = Plan(path, tasks, text=text)
         plan.doubts = reader.doubts
         return plan

@@ -79,7 +79,7 @@ def _naming_in_head(repository: Repository, plans: set[str], layouts: list[Layou
     likely = repository.names("grep", "-lzF", "-e", branch, "HEAD", "--", *_folders(layouts)) if plans else []
     for blob in likely:
         name = blob.partition(":")[2]
-        if name in plans and _names(repository.git("cat-file", "blob", blob) or "", branch):
+        if name in plans and _names(repository.stored_text(blob) or "", branch):
             return name
     return ""
 

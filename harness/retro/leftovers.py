@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from harness import UserError
 from harness.base import DAY, disk
+from harness.plans import is_plans_file
 from harness.plans.branch import BOUNDED, bounded_branches, is_bounded, is_plan
 from harness.plans.markers import DROPPED
 from harness.plans.parser import parse
@@ -166,7 +167,7 @@ class Survey:
     def _plans(self) -> Iterator[Leftover]:
         root = self.project.root
         files = self.project.names("ls-tree", "-r", "-z", "--name-only", self.trunk)
-        names = [name for name in files if name.lower() == "plans.md" or (name[-3:].lower() == ".md" and is_plan(name))]
+        names = [name for name in files if is_plans_file(name) or (name[-3:].lower() == ".md" and is_plan(name))]
         for name, text in Git(root).texts(self.trunk, names).items():
             plan = parse(text, disk.join(root, name), root)
             if tasks := plan.open_tasks():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 
-from harness.base import disk
 from harness.clients import HAND_OVER, Event
 from harness.sessions import COMPACTED, PASSED, PLANNED, SESSION, TRANSCRIPT, save_detached, saves_itself
 from harness.sessions.offers import hands_on_a_plan, is_given_a_plan, unfinished
@@ -14,12 +13,9 @@ from harness.sessions.wording import handover, offer
 
 def name_session(event: Event) -> None:
     """Export the session's id and transcript, so that `harness session save` in its shell knows whose it is."""
-    file = event.exports_file
     session, transcript = event.caller.session, event.transcript_path
-    line = f"export {SESSION}={shlex.quote(session)} {TRANSCRIPT}={shlex.quote(transcript)}\n"
-    if file and session and not disk.read_text(file).endswith(line):
-        with open(file, "a", encoding="utf-8") as exports:
-            exports.write(line)
+    if session:
+        event.export(f"{SESSION}={shlex.quote(session)} {TRANSCRIPT}={shlex.quote(transcript)}")
 
 
 def at_session_start(event: Event) -> None:

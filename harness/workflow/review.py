@@ -52,7 +52,7 @@ class Review:
     def _started(self, plan: Plan) -> list[Task]:
         """The tasks in progress, and those done on this branch. A small change takes over none from its base."""
         base = fork_point(self.repository.waiting(), self.named_base)
-        text = base and self.repository.git("cat-file", "blob", f"{base}:{disk.relative(plan.path, self.root)}")
+        text = base and self.repository.stored_text(f"{base}:{disk.relative(plan.path, self.root)}")
         before = {(task.id, task.title): task.state for task in parse(text or "", plan.path).tasks}
         inherited = (DONE, WIP) if is_bounded(self.repository.checkout()) else (DONE,)
         return [

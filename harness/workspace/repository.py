@@ -150,6 +150,10 @@ class Repository:
         """The names of the files that are tracked, or new and not ignored."""
         return self.names(*LIST_FILES, "--", *pathspecs)
 
+    def stored_text(self, blob: str) -> str | None:
+        """The content of a blob, given by its id or as `REVISION:NAME`; None if there is none."""
+        return self.git("cat-file", "blob", blob)
+
     def blob_ids(self, files: list[str]) -> dict[str, str]:
         from harness.workspace.git import hash_files
 

@@ -81,7 +81,7 @@ def _committed_text(workspace: Workspace, path: str) -> str:
     repository = workspace.repository(path)
     if not repository:
         return ""
-    return plain(repository.git("cat-file", "blob", f"HEAD:{disk.relative(path, repository.root)}") or "")
+    return plain(repository.stored_text(f"HEAD:{disk.relative(path, repository.root)}") or "")
 
 
 def _keep(event: Event, edit: Edit) -> None:

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import Write
 from harness.guard.rules.model import Finding
 from harness.guard.rules.process import describe
-from harness.plans import branch
+from harness.plans import branch, is_plans_file
 from harness.plans.code_paths import CodePaths
 from harness.workspace import Inquiry
 
@@ -95,7 +95,7 @@ def _before_a_plan(
 
 def makes_a_plan(path: str, effect: Write | Delete, checkout: Checkout, effects: list[Effect], config: Config) -> bool:
     name = _name(path, checkout)
-    if name.lower() == "plans.md":
+    if is_plans_file(name):
         return _starts_a_task(path, effects)
     if not isinstance(effect, Write):
         return False

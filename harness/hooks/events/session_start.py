@@ -1,7 +1,7 @@
 """When a session starts, is resumed, or goes on after a compaction."""
 
 from harness import KIT, memory, undo
-from harness.base import bundle, disk
+from harness.base import bundle
 from harness.clients import Event, fired
 from harness.hooks import helper, lifecycle, working_python
 from harness.hooks.events import Hook
@@ -25,11 +25,8 @@ def start_helper(event: Event) -> None:
 
 def put_cli_on_path(event: Event) -> None:
     """Let the agent's commands find `harness`."""
-    workspace, file = event.workspace, event.exports_file
-    line = f'export PATH={workspace.quote(workspace.expand(KIT + "/bin", workspace.cwd))}:"$PATH"\n'
-    if file and line not in disk.read_text(file):
-        with open(file, "a", encoding="utf-8") as exports:
-            exports.write(line)
+    workspace = event.workspace
+    event.export(f'PATH={workspace.quote(workspace.expand(KIT + "/bin", workspace.cwd))}:"$PATH"')
 
 
 # Those of the hook's handlers that tell what a compaction has taken away.

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from harness import UserError
 from harness.base import disk
+from harness.plans import is_plans_file
 from harness.plans.alignment import is_row, without_padding
 from harness.plans.branch import PLAN_FOLDERS, is_plan
 from harness.plans.parser import parse, plan_text
@@ -40,7 +41,7 @@ def _is_bookkeeping(name: str) -> bool:
 
 
 def _is_a_plan(name: str) -> bool:
-    return name.lower() == "plans.md" or (name.startswith(PLAN_FOLDERS) and is_plan(name))
+    return is_plans_file(name) or (name.startswith(PLAN_FOLDERS) and is_plan(name))
 
 
 def _read_index(repository: Repository) -> tuple[dict[str, str], set[str]]:

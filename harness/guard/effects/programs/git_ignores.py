@@ -67,7 +67,7 @@ def _after_switch(call: Invocation, checkout: Checkout, repository: Repository, 
 def _stored(repository: Repository, revision: str, path: str) -> str | None:
     """A file's text in a revision, or with none in the index; None if it is not there."""
     blob = repository.line("rev-parse", "--verify", "-q", f"{revision}:{disk.relative(path, repository.root)}")
-    return repository.git("cat-file", "blob", blob) if blob else None
+    return repository.stored_text(blob) if blob else None
 
 
 def _after_write(effect: Effect, path: str, text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harness import UserError
 from harness.base import command_effects, disk
 from harness.guard.effects.model import UNKNOWN, Site, Write
+from harness.plans import is_plans_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def set_task_state(call: Invocation, line: CommandLine, declared: command_effect
         starts = False
     for path in call.paths(file):
         write = Write(path, "edit")
-        write.starts_task = starts and disk.relative(path, root).lower() == "plans.md"
+        write.starts_task = starts and is_plans_file(disk.relative(path, root))
         call.emit(write)
 
 
