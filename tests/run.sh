@@ -6,13 +6,14 @@
 #   python     the pytest suite, less the slow parts below
 #   scripts    the bats suite
 # `all` runs them and the slow parts:
+#   long       every command and the manual run for real, upgrades, comparisons with real shells, long random runs
 #   faults     kills, full disks, damaged files, crowds and limits
 #   platforms  a disk that ignores letter case, odd names, and what macOS lacks
 #   client     real Claude Code and Codex against a scripted model
 #   clients    one suite in those two, Gemini CLI, Copilot CLI and both OpenCodes; installs about 1.5 GB
 #   forge      one feature's whole cycle on a real Gitea on loopback; needs micromamba
 #   package    the wheel, the sdist and a git URL, installed with pipx and uv; one benchmark
-#   versions   python, faults and platforms on the oldest and the newest Python at hand, unless they used it
+#   versions   python, long, faults and platforms on the oldest and the newest Python at hand, unless they used it
 # Any other NAME is a test file or folder, or a pytest keyword. ARGs go to pytest or bats.
 # TEST_BASH=/path/to/bash runs it all with that bash as /bin/bash and first on PATH. This takes Linux.
 set -euo pipefail
@@ -31,6 +32,10 @@ tools=$PWD/.tools
 unset PYTHONDONTWRITEBYTECODE # or every worker compiles every test, on every run
 export PATH=$tools/venv/bin:$tools/node_modules/.bin:$tools/node_modules/bats/bin:$PATH # npm does not link bats
 suite=(-n auto --ignore tests/client --ignore tests/forge --ignore tests/package)
+long=(
+  tests/manual tests/cli/test_declared_effects.py tests/setup/install/test_upgrade.py tests/undo/test_rewind_property.py
+  tests/guard/effects/test_against_{bash,zsh}.py tests/guard/shell/test_{against_shfmt,fuzz}.py
+)
 every_client=tests/client/test_every_client.py
 
 die() {
@@ -152,7 +157,15 @@ part_python() {
   need_python_tools
   want_system_tools
   want_jj
-  pytest "${suite[@]}" --ignore tests/faults --ignore tests/platforms "$@"
+  local path left_out=()
+  for path in "${long[@]}" tests/faults tests/platforms; do left_out+=(--ignore "$path"); done
+  pytest "${suite[@]}" "${left_out[@]}" "$@"
+}
+
+part_long() {
+  need_python_tools
+  want_system_tools
+  pytest -n auto "${long[@]}" "$@"
 }
 
 part_faults() {
@@ -256,8 +269,8 @@ run_named() {
 
 case ${1-} in
   "") run_quick_parts ;;
-  all) run_parts lint python scripts faults platforms client clients forge package versions ;;
+  all) run_parts lint python scripts long faults platforms client clients forge package versions ;;
   -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' tests/run.sh ;;
-  lint | python | scripts | faults | platforms | client | clients | forge | package | versions) "part_$1" "${@:2}" ;;
+  lint | python | scripts | long | faults | platforms | client | clients | forge | package | versions) "part_$1" "${@:2}" ;;
   *) run_named "$@" ;;
 esac

@@ -14,9 +14,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, python: "3.x", parts: lint python scripts faults platforms client clients package }
-          - { os: ubuntu-22.04, python: "3.8", parts: python scripts faults platforms }
-          - { os: macos-latest, parts: python scripts faults platforms client }
+          - { os: ubuntu-latest, python: "3.x", parts: lint python scripts long faults platforms client clients package }
+          - { os: ubuntu-22.04, python: "3.8", parts: python scripts long faults platforms }
+          - { os: macos-latest, parts: python scripts long faults platforms client }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:

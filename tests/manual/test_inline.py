@@ -34,6 +34,7 @@ EXAMPLES = {
     "REF": "main",
     "STATE": "wip",
     "TOPIC": "facts",
+    "WHEN": "7d",
     "YYYY-MM-DD": "2027-01-02",
 }
 

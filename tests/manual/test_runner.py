@@ -56,8 +56,9 @@ def test_it_fetches_its_tools_once_and_leaves_no_test_out(run):
     assert {call.split()[0] for call in calls} >= set(TOOLS) - {"claude"}
     suite, *parts = (call.split() for call in calls if call.startswith("pytest"))
     left_out = [after for call in (suite, *parts) for word, after in zip(call, call[1:]) if word == "--ignore"]
-    assert sorted(left_out) == sorted(part[-1] for part in parts)
-    whole_suite = " ".join(suite).replace(" --ignore tests/faults --ignore tests/platforms", "")
+    named = [word for part in parts for before, word in zip(part, part[1:]) if "/" in word and before != "--ignore"]
+    assert sorted(left_out) == sorted(named) and all((KIT / path).exists() for path in named)
+    whole_suite = "pytest -n auto --ignore tests/client --ignore tests/forge --ignore tests/package"
     assert f"python -m {whole_suite}" in calls  # under the other Pythons
 
     done, calls = run(WHOLE, failing="pytest -n auto tests/forge")
