@@ -6,7 +6,7 @@
 #   python     the pytest suite, less the slow parts below
 #   scripts    the bats suite
 # `all` runs them and the slow parts:
-#   long       every command and the manual run for real, upgrades, comparisons with real shells, long random runs
+#   long       the manual and every command run for real, damaged and upgraded installs, real shells, long random runs
 #   faults     kills, full disks, damaged files, crowds and limits
 #   platforms  a disk that ignores letter case, odd names, and what macOS lacks
 #   client     real Claude Code and Codex against a scripted model
@@ -33,7 +33,8 @@ unset PYTHONDONTWRITEBYTECODE # or every worker compiles every test, on every ru
 export PATH=$tools/venv/bin:$tools/node_modules/.bin:$tools/node_modules/bats/bin:$PATH # npm does not link bats
 suite=(-n auto --ignore tests/client --ignore tests/forge --ignore tests/package)
 long=(
-  tests/manual tests/cli/test_declared_effects.py tests/setup/install/test_upgrade.py tests/undo/test_rewind_property.py
+  tests/manual tests/cli/test_declared_effects.py tests/undo/test_rewind_property.py
+  tests/setup/doctor/test_findings.py tests/setup/install/test_{kit_files,upgrade}.py
   tests/guard/effects/test_against_{bash,zsh}.py tests/guard/shell/test_{against_shfmt,fuzz}.py
 )
 every_client=tests/client/test_every_client.py
