@@ -23,7 +23,7 @@ off() {
   esac
   finish 0
 }
-client='' hook='' python='' no_cache='' run='' per_call='' payload='' tag='' writer=''
+client='' hook='' python='' no_cache='' run='' per_call='' payload='' rest='' tag='' writer=''
 trap 'off "its launcher failed"' EXIT
 
 if [[ ${1-} == --client && $# -gt 1 ]]; then
