@@ -2,9 +2,15 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 
+from harness.undo.journal import checkpoint, commits
+from harness.undo.journal.tree import Tree
+from harness.undo.snapshot_store import SnapshotStore
+from harness.workspace import Workspace
+from harness.workspace.projects import data_folder
 from support.lived import cli, hook_payload, run_hook
 
 SECRET = "not-a-real-key"  # in the sandbox's .env
@@ -91,6 +97,23 @@ def test_it_stays_while_a_ref_has_it_and_goes_a_day_after(installed):
         hours_pass(installed, 20)
         call(installed)
     assert packed_in(installed) == set()
+
+
+def test_a_new_commit_is_kept_though_renewing_the_secrets_runs_out_of_time(installed, monkeypatch):
+    def too_slow(*_):
+        raise TimeoutError
+
+    installed.run("git stash -qa", "dirty")
+    call(installed)
+    hours_pass(installed, 2)
+    installed.run("echo oranges > fruit; git add fruit; git commit -qm fruit", "dirty")
+    root = str(installed.path("dirty"))
+    workspace = Workspace(root, dict(installed.env))
+    tree = Tree(SnapshotStore(workspace, data_folder(workspace, root)), root, time.monotonic() + 60)
+    monkeypatch.setattr(commits, "_renew_secrets", too_slow)
+    with pytest.raises(TimeoutError):
+        commits.keep(tree, checkpoint.take(tree, {}))
+    assert packed_in(installed, "oranges") == {"commits"}
 
 
 def test_a_staged_private_value_that_a_call_discards_expires_too(installed):

@@ -220,6 +220,15 @@ def test_release_checks_that_the_work_is_done(project):
     assert "Evidence is stale" in project.release()["blockers"][0]
 
 
+@pytest.mark.parametrize(
+    ("script", "operation"),
+    [("git bisect start", "bisect"), ("git revert --no-commit HEAD", "revert")],
+)
+def test_release_waits_for_what_git_has_under_way(project, script, operation):
+    project.sh(f"echo 2 > a; git commit -qam 'fix: two'; {script}")
+    assert f"A {operation} is under way." in project.release()["blockers"]
+
+
 def test_release_keys(project):
     config = project.root / "harness.toml"
     config.write_text("[release]\nauto_version = false\nchangelog_enabled = false\n")
