@@ -55,7 +55,6 @@ CHECKED = {
         az account get-access-token -o none
         az sql db show-connection-string -c ado.net
         az storage remove -c logs --recursive --dryrun
-        az storage blob sync -c a -s dist --delete-destination false
         az extension remove -n ml
         gcloud components remove kubectl
         gcloud compute instances remove-labels web --labels a

@@ -6,8 +6,8 @@ from harness.base import disk
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import file_filters, program
 from harness.guard.effects.programs.filesystem import copy, inside
-from harness.guard.effects.programs.packing import packed, worth_a_look
-from harness.guard.effects.values import joined
+from harness.guard.effects.programs.packing import named_by, packed, worth_a_look
+from harness.guard.effects.values import joined, possibilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,12 +32,16 @@ def tar(call: Invocation) -> None:
     if options.has("-x --extract --get") and not options.has("-O --to-stdout"):
         _extract_tar(call, options, archive, folder)
     elif options.has("-c -r -u --create --append --update"):
-        members = [disk.join(folder, name) for name in options.operands]
         how: How = "replace" if options.has("-c --create") else "append"
         pack(call, archive, _tar_contents(call, args), how)
         if options.has("--remove-files"):
-            for name in members:
-                call.delete(name, moved_to=call.path(archive))
+            _remove_packed(call, folder, options.operands, archive)
+
+
+def _remove_packed(call: Invocation, folder: str, operands: list[str], archive: str) -> None:
+    for operand in operands:
+        for name in possibilities(operand):
+            call.delete(disk.join(folder, name), moved_to=call.path(archive))
 
 
 def _tar_contents(call: Invocation, args: list[str]) -> list[str]:
@@ -51,7 +55,9 @@ def _tar_contents(call: Invocation, args: list[str]) -> list[str]:
             folder = disk.join(folder, step)
         count = next((at for at, word in enumerate(options.operands) if at and word.startswith("-")), len(args))
         listed = file_filters.lines_in(call, *options.values("-T --files-from"))
-        names = options.operands[:count] + worth_a_look(call, folder, listed, not before.has("--no-recursion"))
+        recursive = not before.has("--no-recursion")
+        names = named_by(call, folder, options.operands[:count], recursive)
+        names += worth_a_look(call, folder, listed, recursive)
         for name in names:
             contents.append(packed(call, disk.join(folder, name), file_filters.for_tar(call, before, folder, name)))
         args = options.operands[count:]
@@ -97,7 +103,8 @@ def ditto(call: Invocation) -> None:
     options = Options(call.args, valued="--arch --bom --zlibCompressionLevel")
     *sources, target = options.operands or [""]
     if options.has("-c") and sources:
-        pack(call, target, [packed(call, name, file_filters.nothing) for name in sources], "replace")
+        names = named_by(call, ".", sources)
+        pack(call, target, [packed(call, name, file_filters.nothing) for name in names], "replace")
         return
     for source in sources:
         if options.has("-x"):
@@ -123,13 +130,17 @@ def zip_(call: Invocation) -> None:
     options = Options(args, valued="-P -b -n")
     if not options.operands:
         return
-    archive, *names = options.operands
+    archive, *operands = options.operands
     recursive = options.has("-r -R --recurse-paths")
+    names = named_by(call, ".", operands, recursive)
     if options.has("-@"):
         names += worth_a_look(call, ".", file_filters.lines_in(call, "-"), recursive)
     names = [name for name in names if recursive or call.kind(name) != disk.FOLDER]
     contents = [packed(call, name, file_filters.for_zip(call, excluded, included, name)) for name in names]
-    pack(call, archive if "." in disk.name(archive) or archive == "-" else archive + ".zip", contents, "append")
+    archive += "" if "." in disk.name(archive) or archive == "-" else ".zip"
+    pack(call, archive, contents, "append")
+    if options.has("-m --move"):
+        _remove_packed(call, ".", [name for name in operands if recursive or call.kind(name) != disk.FOLDER], archive)
 
 
 def _without_patterns(args: list[str], short: str, long: str) -> tuple[list[str], list[str]]:
@@ -151,16 +162,36 @@ def _without_patterns(args: list[str], short: str, long: str) -> tuple[list[str]
 
 @program("7z 7za 7zz")
 def seven_zip(call: Invocation) -> None:
-    options = Options(call.args, optional="-o -p -t -m -x")
-    verb, archive, *names = [*options.operands, "", ""]
+    options = Options(call.args, optional="-o -p -t -m -x -i")
+    verb, archive, *_ = [*options.operands, "", ""]
     if verb in ("x", "e") and "-so" not in call.args:
         _unpack(call, options.value("-o", "."), None, keep=False)
     elif verb in ("a", "u", "d") and archive:
-        names = file_filters.with_lists(call, [name for name in names if name])
-        if not options.operands[2:] and not any(arg.startswith(("-si", "-i")) for arg in call.args):
-            names = ["."]
-        contents = [packed(call, name, file_filters.for_7z(call, options, name)) for name in names]
-        pack(call, archive, [] if verb == "d" else contents, "append")
+        pack(call, archive, [] if verb == "d" else _7z_contents(call, options), "append")
+        if verb != "d" and "-sdel" in call.args:
+            _remove_packed(call, ".", options.operands[2:] or ["."], archive)
+
+
+def _7z_contents(call: Invocation, options: Options) -> list[str]:
+    """What goes into the archive. 7z expands wildcards itself, and with no names takes this folder."""
+    names = file_filters.with_lists(call, named_by(call, ".", options.operands[2:]))
+    wildcards = [name for name in names if "*" in name]
+    contents = [packed(call, name, file_filters.for_7z(call, options, name)) for name in names if "*" not in name]
+    is_stdin = any(arg.startswith("-si") for arg in call.args)
+    if not is_stdin and (wildcards or options.has("-i") or not options.operands[2:]):
+        contents.append(packed(call, ".", file_filters.for_7z(call, options, ".", ["!" + name for name in wildcards])))
+    return contents
+
+
+@program("cpio")
+def cpio(call: Invocation) -> None:
+    """Pack the files that the input names. What it unpacks or copies is not known."""
+    options = Options(call.args, "-H -F -O -I -C -R -D --format --file --owner --directory")
+    if not options.has("-o --create"):
+        call.opaque()
+        return
+    names = worth_a_look(call, ".", file_filters.lines_in(call, "-"), recursive=False)
+    pack(call, options.value("-O -F --file", "-"), [call.read(name) for name in names], "replace")
 
 
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
@@ -171,8 +202,8 @@ def compress(call: Invocation) -> None:
     if options.has("-c --stdout") or not options.operands:
         call.passes_on(call.read_all(options.operands))
         return
-    keeps_input = call.name in ("zstd", "unzstd") or options.has("-k --keep")
-    for name in options.operands:
+    keeps_input = options.has("-k --keep") or (call.name in ("zstd", "unzstd") and not options.has("--rm"))
+    for name in [name for operand in options.operands for name in possibilities(operand)]:
         result = _result_name(call.name, options, name)
         call.write(result)
         if not keeps_input:

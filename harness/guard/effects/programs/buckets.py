@@ -7,8 +7,10 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs.file_filters import for_bucket, lines_in
 from harness.guard.effects.programs.filesystem import delete_extras
 from harness.guard.effects.programs.network import copy_here, names_a_host
-from harness.guard.effects.programs.packing import packed, worth_a_look
+from harness.guard.effects.programs.packing import named_by, packed, worth_a_look
 from harness.guard.effects.programs.table import prints, tool
+from harness.guard.effects.readings import possible_values
+from harness.guard.effects.values import possibilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +22,19 @@ if TYPE_CHECKING:
 MIRRORING = "--delete --delete-removed --delete-unmatched-destination-objects --delete-destination --remove"
 RECURSIVE = "-r -R --recursive"
 FILTERS = "--exclude --include"
+AZURE_FILTERS = "--pattern --include-pattern --include-path --exclude-pattern --exclude-path"
 
 
 def is_remote(call: Invocation, name: str) -> bool:
-    """Whether a name is `s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`. An unknown one counts too."""
+    """Whether a name is an address, or starts with something unknown that may be one."""
+    return _is_address(call, name) or UNKNOWN in name.partition("/")[0]
+
+
+def _is_address(call: Invocation, name: str) -> bool:
+    """Whether a name is `s3://bucket`, rclone's `remote:path` or mc's `alias/bucket`."""
     first, slash, _ = name.partition("/")
     is_alias = call.name in ("mc", "mcli") and bool(first and slash) and not call.kind(first)
-    return names_a_host(name) or UNKNOWN in first or is_alias
+    return names_a_host(name) or is_alias
 
 
 def remove(call: Invocation, options: Options, rest: list[str]) -> None:
@@ -50,25 +58,51 @@ def transfer(
         call.opaque()
         if len(rest) < 2:
             return
-        *sources, target = rest
+        *sources, target = _without_values(call, options, rest)
         if not mirrors or any(value != "false" for value in options.values(mirrors)):
             _mirror(call, options, sources[0], target)
         for source in sources:
             if not is_remote(call, target):
                 copy_here(call, source, target, tree or options.has(RECURSIVE) or call.kind(source) == disk.FOLDER)
-            elif not is_remote(call, source):
+            else:
                 _upload(call, options, source)
-            if moves and is_remote(call, source) and (tree or options.has(RECURSIVE)):
-                call.act("deploy", f"move everything out of {source}")
-            elif moves and not is_remote(call, source):
-                call.delete(source, moved_to=target if is_remote(call, target) else call.path(target))
+            for name in possibilities(source) if moves else ():
+                _move_away(call, name, target, tree or options.has(RECURSIVE))
 
     return meaning
 
 
+def _move_away(call: Invocation, source: str, target: str, is_tree: bool) -> None:
+    if not is_remote(call, source):
+        call.delete(source, moved_to=target if is_remote(call, target) else call.path(target))
+    elif is_tree:
+        call.act("deploy", f"move everything out of {source}")
+
+
+def _without_values(call: Invocation, options: Options, rest: list[str]) -> list[str]:
+    """The sources and the target, less the words that are rather the values of options that we do not know."""
+    first, values, names = len(options.operands) - len(rest), possible_values(options), list(rest)
+    for place in reversed(range(len(rest))):
+        name, is_last = rest[place], place == len(names) - 1
+        is_pair = "=" in name and name.partition("=")[0].isalpha()  # aws takes several after one option
+        may_be_value = is_pair or (first + place in values and not is_remote(call, name))
+        if may_be_value and len(names) > 2 and (is_last or not call.kind(name)):
+            del names[place]
+    return names
+
+
+def upload_source(call: Invocation, options: Options, rest: list[str]) -> None:
+    """The meaning of az's commands that send the file or folder of an option."""
+    call.opaque()
+    for source in options.values("-f --file -s --source"):
+        _upload(call, options, source)
+
+
 def _upload(call: Invocation, options: Options, source: str) -> None:
-    names = [source]
-    if lists := options.values("--files-from"):
+    if call.name == "azcopy" and disk.name(source) == "*":  # it expands that itself
+        source = source[:-1] or "."
+    names = [name for name in named_by(call, ".", [source]) if not _is_address(call, name)]
+    if names and (lists := options.values("--files-from")):
         listed = [line.lstrip("/") for line in lines_in(call, *lists)]
         names = [disk.join(source, name) for name in worth_a_look(call, source, listed, recursive=False)]
     for name in names:
@@ -143,4 +177,10 @@ tool(
     f"{FILTERS} -C --config-dir --older-than --newer-than --attr",
     "-h --dry-run --fake",
 )
-tool(__name__, "azcopy", {"copy|cp": COPY, "sync": SYNC, "remove|rm": remove}, "--delete-destination", "-h --dry-run")
+tool(
+    __name__,
+    "azcopy",
+    {"copy|cp": COPY, "sync": SYNC, "remove|rm": remove},
+    f"{AZURE_FILTERS} --delete-destination",
+    "-h --dry-run",
+)

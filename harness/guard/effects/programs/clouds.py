@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
-from harness.guard.effects.programs.buckets import COPY, FILTERS, MOVE, SYNC, remove, show
+from harness.guard.effects.programs.buckets import AZURE_FILTERS, COPY, FILTERS, MOVE, SYNC, remove, show, upload_source
 from harness.guard.effects.programs.network import host_of, is_local, names_a_host
 from harness.guard.effects.programs.table import consult, naming, opaque, tool, uploads
 from harness.guard.effects.remote_writes import copy_to_address
@@ -236,7 +236,8 @@ tool(
         "webapp|functionapp config container set": DEPLOY,
         "webapp|functionapp deployment source sync": DEPLOY,
         "aks ... upgrade|scale": CHANGE,
-        "storage blob|file upload|upload-batch": uploads("-f --file -s --source"),
+        "storage ... upload|upload-batch|sync": upload_source,
+        "storage copy": upload_source,
         "rest --method=delete|-m=delete": delete,
         "deployment ... create -w": None,  # what-if
         "deployment|stack ... create": DEPLOY,
@@ -247,7 +248,7 @@ tool(
         "... deploy|up|config-zip|swap": DEPLOY,
     },
     "-g -o -f -s -m --resource-group --subscription --output --query --file --source --method -n --name --cmd"
-    " --scripts --delete-destination",
+    f" --scripts --delete-destination {AZURE_FILTERS}",
     "-h --dry-run --dryrun --what-if",
     clusters=False,
 )

@@ -68,16 +68,31 @@ def for_zip(call: Invocation, excluded: list[str], included: list[str], member: 
     return lambda path, is_folder: _skips_files(rules, _plain(f"{member}/{path}"), is_folder, matches)
 
 
-def for_7z(call: Invocation, options: Options, member: str) -> LeavesOut:
-    """`-x!name` counts from the archive's top, and `-xr!name` in any folder."""
+def for_7z(call: Invocation, options: Options, member: str, wildcards: list[str] | None = None) -> LeavesOut:
+    """Given `wildcards`, it takes only what fits one of them or an `-i`, if there are any."""
     start = disk.name(member) if member.startswith(("/", "./", "../")) else member
+    excluded = _7z_patterns(call, options, options.values("-x"))
+    included = [] if wildcards is None else _7z_patterns(call, options, [*options.values("-i"), *wildcards])
+    included += [pattern + "/**" for pattern in included]
+
+    def leaves_out(path: str, is_folder: bool) -> bool:
+        whole = _plain(f"{start}/{path}")
+        if included and not is_folder and not any(_fits(pattern, whole) for pattern in included):
+            return True
+        return any(_fits(pattern, whole, is_folder) for pattern in excluded)
+
+    return leaves_out
+
+
+def _7z_patterns(call: Invocation, options: Options, values: list[str]) -> list[str]:
+    """As rsync would write them: `!name` counts from the archive's top, and `r!name` in any folder."""
     patterns = []
-    for value in options.values("-x"):
+    for value in values:
         written = value.lstrip("r0-")
         is_recursive = value.startswith("r") or options.has("-r")
         anchor = "" if is_recursive and not value.startswith("r-") else "/"
         patterns += [anchor + pattern for pattern in with_lists(call, [written.lstrip("!")])]
-    return lambda path, is_folder: any(_fits(pattern, _plain(f"{start}/{path}"), is_folder) for pattern in patterns)
+    return patterns
 
 
 def for_rsync(call: Invocation, options: Options, source: str, start: str) -> LeavesOut:
@@ -106,6 +121,8 @@ def for_bucket(call: Invocation, options: Options) -> LeavesOut:
         return _for_google(call, options)
     if call.name == "rclone":
         return _for_rclone(call, options)
+    if call.name in ("azcopy", "az"):
+        return _for_azure(options)
     rules = [rule for name, value in options.given if name in SIGNS for rule in _rules(call, name, value)]
     if call.name == "aws":  # the last pattern that fits the whole path decides
         return lambda path, is_folder: _skips_files(rules[::-1], path, is_folder, matches)
@@ -123,6 +140,27 @@ def _for_google(call: Invocation, options: Options) -> LeavesOut:
 
     def leaves_out(path: str, is_folder: bool) -> bool:
         return bool(path) and not is_folder and any(pattern and pattern.match(path) for pattern in patterns)
+
+    return leaves_out
+
+
+def _for_azure(options: Options) -> LeavesOut:
+    """Lists with `;` between. A pattern fits a file's name, and a path the start of its own. `--pattern` fits all."""
+
+    def listed(option: str) -> list[str]:
+        return [entry for entry in options.value(option).split(";") if entry]
+
+    taken_names, taken_paths = listed("--include-pattern") or ["*"], tuple(listed("--include-path") or [""])
+    skipped_names, skipped_paths = listed("--exclude-pattern"), tuple(listed("--exclude-path"))
+    whole_pattern = options.value("--pattern", "*").lstrip("/")
+
+    def leaves_out(path: str, is_folder: bool) -> bool:
+        if is_folder or not path:
+            return path.startswith(skipped_paths)
+        name = disk.name(path)
+        is_taken = path.startswith(taken_paths) and any(matches(pattern, name) for pattern in taken_names)
+        is_skipped = path.startswith(skipped_paths) or any(matches(pattern, name) for pattern in skipped_names)
+        return is_skipped or not is_taken or not matches(whole_pattern, path)
 
     return leaves_out
 

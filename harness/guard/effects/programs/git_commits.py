@@ -24,6 +24,16 @@ def add(call: Invocation) -> None:
         call.emit(Stage(checkout, specs, is_forced=options.has("-f --force"), tracked_only=options.has("-u --update")))
 
 
+@program("git:update-index")
+def update_index(call: Invocation) -> None:
+    """With `--add`, this stages the named files, ignored or not."""
+    options = Options(call.args, valued="--cacheinfo --index-version")
+    if options.has("--add") and options.operands and not options.has("--cacheinfo"):
+        checkout = checkout_of(call)
+        call.emit(Stage(checkout, pathspecs(call, checkout, options.operands), is_forced=True, tracked_only=False))
+    call.opaque()
+
+
 @program("git:commit")
 def commit(call: Invocation) -> None:
     options = Options(call.args, COMMIT_VALUED, optional="-u -S")

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.network import download, host_of, is_local, request, send_embedded
-from harness.guard.effects.values import joined, sources_of, spaced
+from harness.guard.effects.values import joined, possibilities, sources_of, spaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,10 +78,16 @@ def _curl_method(options: Options) -> str:
 
 def _curl_files(options: Options) -> list[str]:
     names = ["-" if name == "." else name for name in options.values("-T --upload-file")]
-    names += [data[1:] for data in options.values(CURL_DATA) if data.startswith("@")]
-    names += [data.partition("=")[0].partition("@")[2] for data in options.values("--data-urlencode --url-query")]
-    fields = [field.partition("=")[2] for field in options.values("-F --form")]
+    names += [data[1:] for data in _marked(options.values(CURL_DATA)) if data.startswith("@")]
+    encoded = _marked(options.values("--data-urlencode --url-query"))
+    names += [data.partition("=")[0].partition("@")[2] for data in encoded]
+    fields = [field.partition("=")[2] for field in _marked(options.values("-F --form"))]
     return names + [field[1:].partition(";")[0].strip('"') for field in fields if field.startswith(("@", "<"))]
+
+
+def _marked(values: list[str]) -> list[str]:
+    """The values that may name a file. In a loop over a listing, one stands for a value for each name."""
+    return [line for value in values if "@" in value or "<" in value for line in possibilities(value)]
 
 
 def _upload_to_servers(call: Invocation, urls: list[str]) -> None:
@@ -163,9 +169,9 @@ def _httpie_body(items: list[str]) -> tuple[list[str], list[str]]:
     """
     texts, files = [], []
     for item in items:
-        name, at, path = item.partition("@")
+        name, at, _ = item.partition("@")
         if at and not set(name.rstrip(":=")) & set(":="):
-            files.append(path.partition(";")[0])
+            files += [line.partition("@")[2].partition(";")[0] for line in possibilities(item)]
         elif "=" in item and ":" not in item.partition("=")[0].rstrip(":"):
             texts.append(item)
     return texts, files

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness.base import disk
 from harness.guard.effects.search import Globs, Selection, secrets_reached
-from harness.guard.effects.values import joined, sources_of, stream
+from harness.guard.effects.values import joined, possibilities, sources_of, stream
 from harness.workspace.secret_search import profile_stores_below, stores_below
 from harness.workspace.secrets import is_credential_store, may_be_secret
 
@@ -65,6 +65,15 @@ def _secrets_below(call: Invocation, folder: str, selection: Selection) -> str:
         elif kind == "credential":
             unchecked.append(call.source(kind, subject))
     return joined([stream(unchecked), *[call.read(path) for path in paths if call.kind(path) == disk.FILE]])
+
+
+def named_by(call: Invocation, folder: str, operands: list[str], recursive: bool = True) -> list[str]:
+    """The names that these operands give. One that stands for a command's output, as with `xargs`, is a list."""
+    names = []
+    for operand in operands:
+        lines = possibilities(operand)
+        names += worth_a_look(call, folder, lines, recursive) if len(lines) > 1 else lines
+    return names
 
 
 def worth_a_look(call: Invocation, folder: str, names: list[str], recursive: bool) -> list[str]:

@@ -17,16 +17,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from harness.guard.effects.invocation import Invocation
 
+# All that rsync 3.4 has: the value of one that is missing here would be taken for the target.
 RSYNC_VALUED = (
-    "-e -f -T -B --rsh --filter --exclude --include --exclude-from --include-from --files-from --rsync-path --port"
-    " --chmod --chown --link-dest --backup-dir --timeout --bwlimit --log-file --max-size"
+    "-e -f -T -B -M -@ --rsh --filter --exclude --include --exclude-from --include-from --files-from --rsync-path"
+    " --port --chmod --chown --link-dest --backup-dir --timeout --bwlimit --log-file --max-size --min-size --max-delete"
+    " --max-alloc --info --debug --stderr --suffix --checksum-choice --cc --checksum-seed --block-size --partial-dir"
+    " --usermap --groupmap --contimeout --modify-window --temp-dir --compare-dest --copy-dest --compress-choice --zc"
+    " --compress-level --zl --compress-threads --zt --skip-compress --copy-as --address --sockopts --outbuf --protocol"
+    " --remote-option --out-format --log-file-format --password-file --early-input --stop-after --stop-at --iconv"
+    " --write-batch --only-write-batch --read-batch"
 )
 DELETING = "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded"
 
 
 @program("rsync scp")
 def rsync(call: Invocation) -> None:
-    options = Options(call.args, RSYNC_VALUED if call.name == "rsync" else "-i -P -o -F -J -l -c -S")
+    options = Options(call.args, RSYNC_VALUED if call.name == "rsync" else "-i -P -o -F -J -l -c -S -D -X")
     if len(options.operands) < 2 or (call.name == "rsync" and options.has("-n --dry-run --list-only")):
         return
     *names, target = options.operands
