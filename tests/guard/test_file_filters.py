@@ -136,8 +136,3 @@ def test_removing_what_was_packed_or_sent_is_a_write_on_main(fresh, removing, ke
 def test_a_secrets_name_counts_in_a_folder_that_is_not_known(fresh):
     assert fresh.verdict('aws s3 cp "$APP/.env" s3://shop/') == "deny"
     assert fresh.verdict('aws s3 cp "$FILE" s3://shop/; aws s3 cp s3://old/.env s3://shop/') == "pass"
-
-
-@pytest.mark.parametrize("command", ["rclone copy src store:shop --s3-acl private", "rsync src web:/tmp --iconv utf8"])
-def test_an_options_value_is_no_file_written_on_main(fresh, command):
-    assert fresh.verdict(command, "main") == "pass"

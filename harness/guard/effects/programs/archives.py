@@ -196,7 +196,7 @@ def cpio(call: Invocation) -> None:
 
 @program(" ".join([*SUFFIXES, *UNPACKERS]))
 def compress(call: Invocation) -> None:
-    options = Options(call.args, valued="-S -T -o")
+    options = Options(call.args, valued="-S -T -o --suffix --threads")
     if options.has("-l -t --list --test"):
         return
     if options.has("-c --stdout") or not options.operands:

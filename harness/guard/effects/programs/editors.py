@@ -42,7 +42,7 @@ def sed(call: Invocation) -> None:
 def _sed_options(call: Invocation) -> Options:
     args = _with_suffix_attached(call)
     has_line_length = any(arg == "-l" and following.isdecimal() for arg, following in zip(args, args[1:]))
-    valued = "-e -f --expression --file" + (" -l" if has_line_length else "")  # BSD's -l takes no value
+    valued = "-e -f --expression --file --line-length" + (" -l" if has_line_length else "")  # BSD's -l takes no value
     return Options(args, valued, optional="-i -I")
 
 

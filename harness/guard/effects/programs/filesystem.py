@@ -52,7 +52,7 @@ def rmdir(call: Invocation) -> None:
 
 @program("touch")
 def touch(call: Invocation) -> None:
-    options = Options(call.args, valued="-A -d -t -r --date --reference")
+    options = Options(call.args, valued="-A -d -t -r --date --reference --time")
     for name in options.operands:
         if call.kind(name) or not options.has("-c --no-create"):
             call.write(name, "touch")
@@ -79,7 +79,8 @@ def truncate(call: Invocation) -> None:
 
 @program("split")
 def split(call: Invocation) -> None:
-    names = Options(call.args, valued="-a -b -C -l -n -p -t --bytes --lines --number --additional-suffix").operands
+    valued = "-a -b -C -l -n -p -t --bytes --lines --number --line-bytes --separator"
+    names = Options(call.args, valued + " --additional-suffix --suffix-length --filter").operands
     call.write([*names[1:], "x"][0] + UNKNOWN, "touch")
 
 
@@ -110,7 +111,7 @@ def transfer(call: Invocation) -> None:
 
 
 def _transfer_options(call: Invocation) -> Options:
-    valued = TARGET + " --suffix"
+    valued = TARGET + " --suffix --no-preserve --sparse --strip-program"
     if call.name.endswith("install"):
         valued += " -m -o -g -B -f --mode --owner --group"
     with_suffix = Options(call.args, valued + " -S")
@@ -133,7 +134,7 @@ def _transfer_folder(call: Invocation, source: str, target: str, keeps: bool) ->
 
 @program("ln")
 def ln(call: Invocation) -> None:
-    options = Options(call.args, valued=TARGET)
+    options = Options(call.args, valued=TARGET + " -S --suffix")
     if len(options.operands) == 1 and not options.has(TARGET):
         options.operands.append(".")
     for source, target in pairs(call, options):

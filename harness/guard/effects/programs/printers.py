@@ -17,7 +17,7 @@ SELECTING = {
     "head": "-n -c --lines --bytes",
     "tail": "-n -c --lines --bytes -s --pid",
     "sort": "-k -t -o -S -T --key --output",
-    "uniq": "-f -s -w",
+    "uniq": "-f -s -w --skip-fields --skip-chars --check-chars",
     "tac": "-s",
     "less": "-p -x",
     "more": "-n",
