@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from harness import KIT
 from harness.base import disk
@@ -18,6 +19,11 @@ LINUX_ONLY = "undo/journal/watching"  # loaded only where `journal.can_watch`
 def module_names() -> list[str]:
     paths = [path for wanted in WANTED for path in _modules_at(wanted) if path != LINUX_ONLY]
     return ["harness." + path.replace("/", ".") for path in paths]
+
+
+def load(name: str) -> None:
+    with suppress(Exception):  # a call that needs the module meets the fault itself, and the others stay warm
+        __import__(name)
 
 
 def _modules_at(path: str) -> Iterator[str]:

@@ -90,7 +90,7 @@ class Helper:
             _reap()
             gc.collect()  # here, between two calls, and never during one
         elif self.unloaded:
-            __import__(self.unloaded.pop(0))
+            preload.load(self.unloaded.pop(0))
         gc.freeze()  # the rest is modules, and going through them each time would hold up the next call
         if time.monotonic() - self.last_sweep >= TICK_SECONDS:
             self.slots.sweep()

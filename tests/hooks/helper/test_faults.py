@@ -48,6 +48,11 @@ def copy_python(prefix):
     return library
 
 
+def take_away(folder):
+    """At one stroke: a helper that is still loading modules adds their compiled forms to the folder."""
+    folder.rename(folder.with_name("gone"))
+
+
 def change_module(session, name, source):
     """Add to the end of a module of the installed kit."""
     for bundle in session.kit.glob("harness/__pycache__/bundle.3*"):
@@ -88,7 +93,7 @@ def test_an_upgrade_that_removes_the_old_python(session, tmp_path):
     first = served(session)
     link.unlink()
     link.symlink_to("new")
-    shutil.rmtree(tmp_path / "old")
+    take_away(tmp_path / "old")
 
     for command in (FORCE_PUSH, "python3 -c \"open('a', 'w')\"", "sed -i s/a/b/ README.md"):
         assert session.call(command) == session.call(command, HARNESS_WARM="0")
@@ -101,7 +106,7 @@ def test_it_leaves_when_its_library_does(session, tmp_path):
     library = copy_python(tmp_path)
     pin(session, python=tmp_path / "bin/python3")
     served(session)
-    shutil.rmtree(library)
+    take_away(library)
     until(session.is_gone)
 
 
@@ -116,6 +121,16 @@ def test_a_fault_of_the_helper_alone_costs_no_verdict(session, module):
     until(session.is_gone)
     assert [stop["rule"] for stop in log(session, "stops")] == ["guard-main"]
     assert log(session, "errors") == []
+
+
+def test_a_module_that_no_call_needs_does_not_end_the_helper(session):
+    loaded_later = session.box.home / "loaded"
+    change_module(session, "guard/effects/languages/inline/__init__.py", IN_THE_HELPER)
+    leaving_a_mark = IN_THE_HELPER.replace("raise ImportError", f"open({str(loaded_later)!r}, 'w').close()")
+    change_module(session, "plans/alignment.py", leaving_a_mark)
+    pid = served(session)
+    until(loaded_later.exists)
+    assert session.warm_only(FORCE_PUSH)[0] == 2 and session.pid() == pid
 
 
 def test_a_lasting_fault_is_logged_once_a_call_and_pauses_the_helper(session):
