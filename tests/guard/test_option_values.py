@@ -29,3 +29,7 @@ def test_the_target_decides(box, command, option):
 @pytest.mark.parametrize("command", ["rclone copy src store:shop --s3-acl private", "rsync src web:/tmp --iconv utf8"])
 def test_an_upload_writes_nothing_on_main(box, command):
     assert box.verdict(command, "main") == "pass"
+
+
+def test_a_target_after_a_switch_stays_the_target(box):
+    assert box.verdict("rclone copy --buffer-size 1M store:shop --progress src", "main") == "deny"

@@ -75,7 +75,10 @@ CHECKED = {
         dotnet user-secrets set A 1
         dotnet dev-certs https --check --trust
     """,
+    "read:file:network": "az storage blob sync -c a -s dist --delete-destination false",
     "deploy": """
+        az storage blob delete -c upload -n a
+        az storage share delete --account-name sync -n a
         az storage remove -c logs --recursive
         az storage blob sync -c a -s dist
         az storage message clear -q jobs

@@ -176,7 +176,7 @@ def _7z_contents(call: Invocation, options: Options) -> list[str]:
     """What goes into the archive. 7z expands wildcards itself, and with no names takes this folder."""
     names = file_filters.with_lists(call, named_by(call, ".", options.operands[2:]))
     wildcards = [name for name in names if "*" in name]
-    contents = [packed(call, name, file_filters.for_7z(call, options, name)) for name in names if "*" not in name]
+    contents = [packed(call, name, file_filters.for_7z(call, options, name)) for name in names]
     is_stdin = any(arg.startswith("-si") for arg in call.args)
     if not is_stdin and (wildcards or options.has("-i") or not options.operands[2:]):
         contents.append(packed(call, ".", file_filters.for_7z(call, options, ".", ["!" + name for name in wildcards])))

@@ -80,21 +80,24 @@ def _move_away(call: Invocation, source: str, target: str, is_tree: bool) -> Non
 
 
 def _without_values(call: Invocation, options: Options, rest: list[str]) -> list[str]:
-    """The sources and the target, less the words that are rather the values of options that we do not know."""
-    first, values, names = len(options.operands) - len(rest), possible_values(options), list(rest)
-    for place in reversed(range(len(rest))):
-        name, is_last = rest[place], place == len(names) - 1
-        is_pair = "=" in name and name.partition("=")[0].isalpha()  # aws takes several after one option
-        may_be_value = is_pair or (first + place in values and not is_remote(call, name))
-        if may_be_value and len(names) > 2 and (is_last or not call.kind(name)):
-            del names[place]
-    return names
+    """The sources and the target, less the last words if those are rather the values of options that we do not know."""
+    first, values = len(options.operands) - len(rest), possible_values(options)
+
+    def may_be_value(place: int) -> bool:
+        key, equals, _ = rest[place].partition("=")  # aws takes several pairs after one option
+        return bool(equals and key.isalpha()) or (first + place in values and not is_remote(call, rest[place]))
+
+    end = len(rest)
+    while end > 2 and may_be_value(end - 1):
+        end -= 1
+    sure = [place for place in range(end) if not may_be_value(place) or call.kind(rest[place])]
+    return rest[:end] if len(sure) >= 2 else rest
 
 
 def upload_source(call: Invocation, options: Options, rest: list[str]) -> None:
-    """The meaning of az's commands that send the file or folder of an option."""
+    """The meaning of az's commands that send the file or folder of an option, or else their input."""
     call.opaque()
-    for source in options.values("-f --file -s --source"):
+    for source in options.values("-f --file -s --source") or ["-"]:
         _upload(call, options, source)
 
 

@@ -236,7 +236,8 @@ tool(
         "webapp|functionapp config container set": DEPLOY,
         "webapp|functionapp deployment source sync": DEPLOY,
         "aks ... upgrade|scale": CHANGE,
-        "storage ... upload|upload-batch|sync": upload_source,
+        "storage blob|file upload|upload-batch|sync": upload_source,
+        "storage blob|fs directory|file upload": upload_source,
         "storage copy": upload_source,
         "rest --method=delete|-m=delete": delete,
         "deployment ... create -w": None,  # what-if
