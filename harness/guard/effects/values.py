@@ -85,6 +85,11 @@ def possibilities(value: str) -> list[str]:
     return [value]
 
 
+def all_possibilities(values: Sequence[str]) -> list[str]:
+    """What these arguments may be, one after another."""
+    return [line for value in values for line in possibilities(value)]
+
+
 def each_line(value: str, change: Callable[[str], str]) -> str:
     """`change` applied to a value or, later, to each line that a stream stands for."""
     if isinstance(value, Stream) and value.load:

@@ -7,7 +7,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import file_filters, program
 from harness.guard.effects.programs.filesystem import copy, inside
 from harness.guard.effects.programs.packing import named_by, packed, worth_a_look
-from harness.guard.effects.values import joined, possibilities
+from harness.guard.effects.values import all_possibilities, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,9 +39,8 @@ def tar(call: Invocation) -> None:
 
 
 def _remove_packed(call: Invocation, folder: str, operands: list[str], archive: str) -> None:
-    for operand in operands:
-        for name in possibilities(operand):
-            call.delete(disk.join(folder, name), moved_to=call.path(archive))
+    for name in all_possibilities(operands):
+        call.delete(disk.join(folder, name), moved_to=call.path(archive))
 
 
 def _tar_contents(call: Invocation, args: list[str]) -> list[str]:
@@ -203,7 +202,7 @@ def compress(call: Invocation) -> None:
         call.passes_on(call.read_all(options.operands))
         return
     keeps_input = options.has("-k --keep") or (call.name in ("zstd", "unzstd") and not options.has("--rm"))
-    for name in [name for operand in options.operands for name in possibilities(operand)]:
+    for name in all_possibilities(options.operands):
         result = _result_name(call.name, options, name)
         call.write(result)
         if not keeps_input:

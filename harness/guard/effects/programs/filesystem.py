@@ -7,7 +7,7 @@ from harness.guard.effects.model import UNKNOWN, Action, Write
 from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
-from harness.guard.effects.values import assigned, possibilities
+from harness.guard.effects.values import all_possibilities, assigned, possibilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ def pairs(call: Invocation, options: Options) -> list[tuple[str, str]]:
     names = options.operands + options.values(TARGET)[-1:]
     if len(names) < 2:
         return []
-    sources = [source for name in names[:-1] for source in possibilities(name)]
+    sources = all_possibilities(names[:-1])
     targets = possibilities(names[-1])
     if len(targets) == len(sources) > 1:  # `mv "$f" "$f.bak"`, for each line of a listing
         return [(source, inside(call, source, target)) for source, target in zip(sources, targets)]

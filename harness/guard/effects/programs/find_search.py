@@ -8,7 +8,7 @@ from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.programs.find_words import ACTIONS, EXECS, SETTINGS, Term
 from harness.guard.effects.search import compiled
 from harness.guard.effects.trees import walk
-from harness.guard.effects.values import loaded, possibilities
+from harness.guard.effects.values import all_possibilities, loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ class Search:
     # The walk
 
     def run(self) -> None:
-        for start in [path for given in self.line.starts for path in possibilities(given)]:
+        for start in all_possibilities(self.line.starts):
             earlier = [len(term.found) for term in self.line.terms]
             if self.call.site.host or UNKNOWN in self.call.path(start) or not self._search(start, 0):
                 for term, count in zip(self.line.terms, earlier):

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.model import UNKNOWN
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import handler_for, program
-from harness.guard.effects.values import Stream, loaded, possibilities, stream
+from harness.guard.effects.values import Stream, all_possibilities, loaded, stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ def checkout_of(call: Invocation) -> Checkout | None:
 def pathspecs(call: Invocation, checkout: Checkout | None, names: list[str]) -> list[str]:
     """Paths as git takes them at the root. One that is not known stands for everything it could be."""
     specs = []
-    for name in [possible for given in names for possible in possibilities(given)]:
+    for name in all_possibilities(names):
         path = call.path(name, follow=False)
         if name.startswith(":") or not checkout:
             specs.append(name.replace(UNKNOWN, "*"))

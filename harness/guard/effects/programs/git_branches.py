@@ -9,7 +9,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.planned_disk import Planned
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of, list_refs
-from harness.guard.effects.values import possibilities
+from harness.guard.effects.values import all_possibilities, possibilities
 from harness.workspace.repository import Checkout, branch_name
 
 TYPE_CHECKING = False
@@ -195,7 +195,7 @@ def branch(call: Invocation) -> None:
 
 
 def _delete_branches(call: Invocation, given: list[str]) -> None:
-    names = [possible.strip("*+ ") for word in given for possible in possibilities(word)]  # marks from a listing
+    names = [possible.strip("*+ ") for possible in all_possibilities(given)]  # marks from a listing
     call.emit(RemoveBranches(checkout_of(call), [name for name in names if name]))
 
 

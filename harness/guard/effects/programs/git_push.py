@@ -8,7 +8,7 @@ from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.git import checkout_of
 from harness.guard.effects.programs.git_settings import setting, setting_values, switch
-from harness.guard.effects.values import possibilities
+from harness.guard.effects.values import all_possibilities
 from harness.workspace.repository import branch_name
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ class PushCommand:
         self.repository = self.checkout.repository if self.checkout else None
         self.branch = self.checkout.branch if self.checkout else UNKNOWN
         self.remote = options.operands[0] if options.operands else options.value("--repo") or self._default_remote()
-        self.given = [refspec for word in options.operands[1:] for refspec in possibilities(word)]
+        self.given = all_possibilities(options.operands[1:])
 
     def _default_remote(self) -> str:
         keys = (f"branch.{self.branch}.pushRemote", "remote.pushDefault", f"branch.{self.branch}.remote")

@@ -6,7 +6,7 @@ from harness.base import disk
 from harness.guard.effects.options import Options
 from harness.guard.effects.programs import program
 from harness.guard.effects.programs.network import download, host_of, is_local, request, send_embedded
-from harness.guard.effects.values import joined, possibilities, sources_of, spaced
+from harness.guard.effects.values import all_possibilities, joined, possibilities, sources_of, spaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _curl_files(options: Options) -> list[str]:
 
 def _marked(values: list[str]) -> list[str]:
     """The values that may name a file. In a loop over a listing, one stands for a value for each name."""
-    return [line for value in values if "@" in value or "<" in value for line in possibilities(value)]
+    return all_possibilities([value for value in values if "@" in value or "<" in value])
 
 
 def _upload_to_servers(call: Invocation, urls: list[str]) -> None:

@@ -11,7 +11,7 @@ from harness.guard.effects.programs.network import names_a_host
 from harness.guard.effects.programs.packing import packed, worth_a_look
 from harness.guard.effects.remote_delete import RemoteDelete
 from harness.guard.effects.remote_writes import copy_to_address
-from harness.guard.effects.values import possibilities
+from harness.guard.effects.values import all_possibilities
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def rsync(call: Invocation) -> None:
     if len(options.operands) < 2 or (call.name == "rsync" and options.has("-n --dry-run --list-only")):
         return
     *names, target = options.operands
-    sources = [source for name in names for source in possibilities(name)]
+    sources = all_possibilities(names)
     if names_a_host(target):
         _upload(call, options, sources, target)
     else:
